@@ -1,0 +1,67 @@
+"""A task: samples with their predictors and outcome, ready to be split."""
+
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class ClassOutcome:
+    kind: ClassVar[str] = "class"
+
+    labels: tuple[str, ...]  # as the user wrote them, sorted
+    codes: np.ndarray  # per sample, an index into `labels`
+    positive: int | None = None  # an index into `labels`; None unless there are two classes
+
+    @property
+    def strata(self) -> np.ndarray:
+        return self.codes
+
+    def take(self, rows: np.ndarray) -> "ClassOutcome":
+        return ClassOutcome(self.labels, self.codes[rows], self.positive)
+
+
+@dataclass(frozen=True, eq=False)
+class SurvivalOutcome:
+    kind: ClassVar[str] = "survival"
+
+    time: np.ndarray  # float64, never negative
+    event: np.ndarray  # bool; False is censored
+
+    @property
+    def strata(self) -> np.ndarray:
+        return self.event.astype(np.int64)
+
+    def take(self, rows: np.ndarray) -> "SurvivalOutcome":
+        return SurvivalOutcome(self.time[rows], self.event[rows])
+
+
+Outcome = ClassOutcome | SurvivalOutcome
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Samples or features of the input that are not in the task."""
+
+    what: str  # "samples" or "features"
+    reason: str  # completes "12 samples were left out because ..."
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Every per-sample field follows `samples`, which is sorted, so the order of input rows decides nothing."""
+
+    name: str
+    samples: tuple[str, ...]
+    features: tuple[str, ...]  # unique
+    expression: np.ndarray  # features x samples, C-contiguous float64, NaN where missing; after --log2
+    covariates: pd.DataFrame  # float64 columns (NaN is missing) or object columns of str (None is missing)
+    outcome: Outcome
+    groups: np.ndarray | None = None  # object array of str
+    cohorts: np.ndarray | None = None  # object array of str: the column named by --test-by
+    left_out: tuple[LeftOut, ...] = ()
+    notices: tuple[str, ...] = ()  # how the input was understood, a sentence each
+    input_hashes: dict[str, str] = field(default_factory=dict)  # path, or a label for a DataFrame -> SHA-256

@@ -1,0 +1,109 @@
+"""Answer requests by calling a plugin's functions."""
+
+import errno
+import importlib
+import json
+import pickle
+import sys
+import traceback
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from harness_worker import files, usage
+from harness_worker.types import Algorithm, Fit, Query
+
+CONTRACT = 1
+Message = dict[str, Any]
+
+
+def serve(folder: Path, requests: IO[bytes], replies: IO[bytes]) -> None:
+    worker = Worker(folder)
+    for line in requests:
+        cpu_before = usage.cpu_seconds()
+        try:
+            request = json.loads(line)
+            reply = {"status": "ok", **getattr(worker, request["type"])(request)}
+        except Exception as error:
+            traceback.print_exc()
+            reply = {"status": _status(error), "message": f"{type(error).__name__}: {error}"[:2000]}
+        reply["cpu_seconds"] = max(usage.cpu_seconds() - cpu_before, 0.0)
+        reply["peak_memory_bytes"] = usage.peak_memory_bytes()
+        sys.stderr.flush()
+        replies.write(json.dumps(reply).encode() + b"\n")
+        replies.flush()
+
+
+def _status(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "out_of_memory"
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "disk_full"
+    return "error"
+
+
+class Worker:
+    """One method per request type. Holds at most one model."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.model: Any = None
+
+    def hello(self, request: Message) -> Message:
+        self.inputs, self.outputs = Path(request["input_dir"]), Path(request["output_dir"])
+        self.plugin = self._import_plugin()
+        algorithms = [Algorithm(**algorithm) for algorithm in request["algorithms"]]
+        versions = self.plugin.start(algorithms) if hasattr(self.plugin, "start") else {}
+        return {"contract": CONTRACT, "versions": {name: str(version) for name, version in versions.items()}}
+
+    def train(self, request: Message) -> Message:
+        self.model = None
+        self.model = self.plugin.train(self._fit(request))
+        if "save_to" in request:
+            folder = self.outputs / request["save_to"]
+            folder.mkdir()
+            if hasattr(self.plugin, "save"):
+                self.plugin.save(self.model, folder)
+            else:
+                (folder / "model.pickle").write_bytes(pickle.dumps(self.model))
+        return {}
+
+    def predict(self, request: Message) -> Message:
+        query = Query(
+            Algorithm(**request["algorithm"]),
+            files.read_features(self.inputs, request["features"]),
+            tuple(request.get("classes", ())),
+            np.array(request["times"], dtype=np.float64) if "times" in request else None,
+        )
+        if "model" in request:
+            folder = self.inputs / request["model"]
+            if hasattr(self.plugin, "load"):
+                self.model = self.plugin.load(folder, query.algorithm)
+            else:
+                self.model = pickle.loads((folder / "model.pickle").read_bytes())
+        files.write_prediction(self.outputs / request["output"], self.plugin.predict(self.model, query), query.classes)
+        return {}
+
+    def rank(self, request: Message) -> Message:
+        fit = self._fit(request)
+        files.write_ranking(self.outputs / request["output"], self.plugin.rank(fit), fit.features)
+        return {}
+
+    def _fit(self, request: Message) -> Fit:
+        return Fit(
+            Algorithm(**request["algorithm"]),
+            request["parameters"],
+            request["seed"],
+            files.read_features(self.inputs, request["features"]),
+            files.read_outcome(self.inputs, request["outcome"]),
+            request.get("depth"),
+        )
+
+    def _import_plugin(self) -> Any:
+        if not (self.folder / "worker.py").exists():
+            from harness_worker.r import RPlugin
+
+            return RPlugin(self.folder / "worker.R")
+        sys.path.insert(0, str(self.folder))
+        return importlib.import_module("worker")
