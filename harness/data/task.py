@@ -65,3 +65,17 @@ class Task:
     left_out: tuple[LeftOut, ...] = ()
     notices: tuple[str, ...] = ()  # how the input was understood, a sentence each
     input_hashes: dict[str, str] = field(default_factory=dict)  # path, or a label for a DataFrame -> SHA-256
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Samples to predict. The fields that it shares with `Task` mean the same."""
+
+    samples: tuple[str, ...]
+    features: tuple[str, ...]
+    expression: np.ndarray
+    covariates: pd.DataFrame
+    groups: np.ndarray | None
+    outcome: Outcome | None  # of the rows in `scored` only
+    scored: np.ndarray  # indices of the samples that have an outcome
+    notices: tuple[str, ...] = ()
