@@ -1,0 +1,1 @@
+"""Plugins, the runtimes that start them, and the pool of running workers."""

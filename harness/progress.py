@@ -1,0 +1,27 @@
+"""How long-running work tells its caller what is going on."""
+
+import logging
+
+_log = logging.getLogger("harness")
+
+
+class Progress:
+    """Sends notices to the `harness` logger and ignores the rest. The command line draws them instead."""
+
+    def notice(self, text: str) -> None:
+        _log.info(text)
+
+    def warning(self, text: str) -> None:
+        _log.warning(text)
+
+    def building(self, plugin: str, line: str) -> None:
+        """A line of output from building an environment."""
+
+    def start(self, fits: int) -> None:
+        """This many fits are about to be computed."""
+
+    def advance(self, fits: int) -> None:
+        """This many more are done. Called from any thread."""
+
+    def pause(self) -> None:
+        """The build or the fits have ended."""

@@ -1,0 +1,166 @@
+"""Train, predict and rank through the pool: the contract as Python functions."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from harness.evaluation.predictions import Prediction
+from harness.workers import outputs
+from harness.workers.exchange import FeaturesFile, OutcomeFile, class_names
+from harness.workers.failure import FitFailure
+from harness.workers.manifest import Algorithm
+from harness.workers.parameters import Setting
+from harness.workers.pool import WorkerPool
+from harness.workers.process import Message, WorkerProcess
+
+_OUTPUT = "output.arrow"
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a learner or a ranker is fitted on."""
+
+    algorithm: Algorithm
+    parameters: Setting
+    seed: int
+    features: FeaturesFile
+    outcome: OutcomeFile
+    index: str | None = None  # with `count`, selects features
+    count: int = 0
+
+    def request(self, kind: str) -> Message:
+        return {
+            "type": kind,
+            "algorithm": self.algorithm.message,
+            "parameters": self.parameters,
+            "seed": self.seed,
+            "features": self.features.reference(self.index, self.count),
+            "outcome": self.outcome.reference,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """The samples to predict, and the form that the answer must have."""
+
+    features: FeaturesFile
+    classes: int = 0  # how many the task has
+    times: np.ndarray | None = None
+
+
+@dataclass
+class Usage:
+    """Seconds are measured here, outside the worker; CPU time and memory are the worker's own account."""
+
+    train_seconds: float = 0.0
+    predict_seconds: float = 0.0
+    cpu_seconds: float | None = None
+    peak_memory_bytes: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    order: np.ndarray  # every feature on offer: the scored ones, best first, then the rest
+    scores: np.ndarray  # of the scored ones
+
+
+def train_and_predict(pool: WorkerPool, training: Training, query: Query) -> tuple[Prediction, Usage]:
+    def work(worker: WorkerProcess) -> tuple[Prediction, Usage]:
+        fit = _Conversation(worker, pool.limits.timeout)
+        fit.ask(training.request("train"))
+        features = query.features.reference(training.index, training.count)
+        return _predict(fit, training.algorithm, query, training.outcome.classes, features=features), fit.usage
+
+    return pool.call(training.algorithm.plugin, work)
+
+
+def train_and_save(pool: WorkerPool, training: Training, folder: Path) -> None:
+    def work(worker: WorkerProcess) -> None:
+        name = pool.exchange.new_name("model")
+        fit = _Conversation(worker, pool.limits.timeout)
+        fit.ask({**training.request("train"), "save_to": name})
+        with fit.checking():
+            outputs.copy_model(worker.sandbox.outputs / name, folder)
+
+    pool.call(training.algorithm.plugin, work)
+
+
+def predict_saved(
+    pool: WorkerPool, algorithm: Algorithm, folder: Path, query: Query, trained: tuple[int, ...] | None
+) -> Prediction:
+    """`trained` holds the codes of the classes that the model was trained on; None for survival."""
+    name = pool.exchange.new_name("model")
+    outputs.copy_model(folder, pool.exchange.folder / name)
+
+    def work(worker: WorkerProcess) -> Prediction:
+        fit = _Conversation(worker, pool.limits.timeout)
+        return _predict(fit, algorithm, query, trained, features=query.features.reference(), model=name)
+
+    return pool.call(algorithm.plugin, work)
+
+
+def rank(pool: WorkerPool, training: Training, depth: int) -> tuple[Ranking, Usage]:
+    """Rank a whole file, or with an index its first `count` rows. Ties and unscored features go in seeded order."""
+    offered = training.count if training.index else training.features.features
+
+    def work(worker: WorkerProcess) -> tuple[Ranking, Usage]:
+        fit = _Conversation(worker, pool.limits.timeout)
+        fit.ask({**training.request("rank"), "depth": depth, "output": _OUTPUT})
+        with fit.checking():
+            index, scores = outputs.ranking(outputs.read_output(worker.sandbox.outputs / _OUTPUT), offered)
+        every = np.full(offered, -np.inf)
+        every[index] = scores
+        shuffled = np.random.RandomState(training.seed).permutation(offered)
+        order = shuffled[np.argsort(-every[shuffled], kind="stable")]
+        return Ranking(order.astype(np.int32), scores), fit.usage
+
+    return pool.call(training.algorithm.plugin, work)
+
+
+class _Conversation:
+    """The requests of one fit, under one time limit."""
+
+    def __init__(self, worker: WorkerProcess, timeout: float) -> None:
+        self.worker, self.usage = worker, Usage()
+        self._deadline = time.monotonic() + timeout
+
+    def ask(self, request: Message) -> None:
+        started = time.perf_counter()
+        reply = self.worker.ask(request, self._deadline)
+        seconds = time.perf_counter() - started
+        if request["type"] == "predict":
+            self.usage.predict_seconds = seconds
+        else:
+            self.usage.train_seconds = seconds
+        if "cpu_seconds" in reply:
+            self.usage.cpu_seconds = (self.usage.cpu_seconds or 0.0) + reply["cpu_seconds"]
+        self.usage.peak_memory_bytes = self.worker.peak_memory_bytes
+
+    @contextlib.contextmanager
+    def checking(self) -> Iterator[None]:
+        """Give the worker's log to any fault that is found in its output."""
+        try:
+            yield
+        except FitFailure as failure:
+            failure.log = self.worker.log
+            raise
+
+
+def _predict(
+    fit: _Conversation, algorithm: Algorithm, query: Query, trained: tuple[int, ...] | None, **fields: Any
+) -> Prediction:
+    if query.times is not None:
+        fields["times"] = query.times.tolist()
+    if trained is not None:
+        fields["classes"] = class_names(trained)
+    fit.ask({"type": "predict", "algorithm": algorithm.message, "output": _OUTPUT, **fields})
+    with fit.checking():
+        table = outputs.read_output(fit.worker.sandbox.outputs / _OUTPUT)
+        if trained is None:
+            return outputs.survival_prediction(table, query.features.samples, len(fields["times"]))
+        return outputs.class_prediction(table, query.features.samples, trained, query.classes)

@@ -1,0 +1,135 @@
+"""Plugins and their algorithms, as `plugin.yaml` declares them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from harness import resources
+from harness.digests import digest
+from harness.documents import read_yaml, schema_problem
+from harness.errors import InputError
+
+MANIFEST = "plugin.yaml"
+ENVIRONMENT_FILES = ("environment.yml", "pom.xml")
+# A folder with one of these is another plugin, or something that a run wrote; neither is this plugin's code.
+_FOREIGN_MARKS = (MANIFEST, ".harness", "store.json", "pyvenv.cfg")
+
+
+@dataclass(frozen=True)
+class Plugin:
+    name: str
+    folder: Path
+    image: str | None = None
+
+    @property
+    def needs_container(self) -> bool:
+        """Whether it brings its own image or Dockerfile, and no environment for us to build."""
+        return self.image is not None or not (self.folder / "environment.yml").exists()
+
+    def code_files(self) -> list[Path]:
+        return list(source_files(self.folder))
+
+    @cached_property
+    def environment_digest(self) -> str:
+        files = [self.folder / name for name in ENVIRONMENT_FILES]
+        return digest(*(file.read_bytes() for file in files if file.exists()))
+
+    @cached_property
+    def code_digest(self) -> str:
+        """Covers the worker's code, its pinned environment and the SDK, but no path or time."""
+        parts: list[object] = [self.image]
+        for root in [self.folder] if self.needs_container else [self.folder, resources.SDK]:
+            for file in source_files(root):
+                parts += [file.relative_to(root).as_posix(), file.read_bytes()]
+        return digest(*parts)
+
+
+def source_files(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or path.name in (MANIFEST, "__pycache__") or path.suffix == ".md":
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not any((path / mark).exists() for mark in _FOREIGN_MARKS):
+            yield from source_files(path)
+
+
+@dataclass(frozen=True, eq=False)
+class Algorithm:
+    """One manifest entry. `schemas/plugin.json` describes the fields."""
+
+    plugin: Plugin
+    id: str
+    role: str
+    outcomes: list[str]
+    description: str
+    category: str = ""
+    citation: str = ""
+    differences: str = ""
+    implementation: Any = None
+    parameters: dict[str, dict[str, Any]] = field(default_factory=dict)
+    grid: dict[str, list[Any]] = field(default_factory=dict)
+    exclude: list[dict[str, Any]] = field(default_factory=list)
+    check: dict[str, dict[str, Any]] = field(default_factory=dict)
+    greedy: bool = False
+    only_scored: bool = False
+    survival: dict[str, Any] = field(default_factory=dict)
+
+    def for_outcome(self, kind: str) -> Algorithm:
+        return replace(self, **self.survival) if kind == "survival" and self.survival else self
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        return {name: schema["default"] for name, schema in self.parameters.items()}
+
+    @property
+    def message(self) -> dict[str, Any]:
+        """How requests name it."""
+        return {"id": self.id, "role": self.role, "implementation": self.implementation}
+
+    @cached_property
+    def digest(self) -> str:
+        """All of the entry that can change a result, given the parameters. Rewording it costs no refit."""
+        return digest(self.message, self.only_scored, self.plugin.code_digest)
+
+
+def read_manifest(folder: Path) -> list[Algorithm]:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(
+            f"{folder} is not a plugin: it has no {MANIFEST}.", "Check the path, or make one with `harness plugin new`."
+        )
+    manifest = read_yaml(path)
+    if problem := schema_problem(manifest, "plugin"):
+        raise InputError(f"{path}: {problem}.", "Correct the manifest; docs/plugins.md lists its keys.")
+    plugin = Plugin(manifest["name"], folder.resolve(), manifest.get("image"))
+    _require_worker(plugin)
+    algorithms = [Algorithm(plugin, **entry) for entry in manifest["algorithms"]]
+    for algorithm in algorithms:
+        for kind in algorithm.outcomes:
+            _require_declared(algorithm.for_outcome(kind), path)
+    return algorithms
+
+
+def _require_worker(plugin: Plugin) -> None:
+    def has(*names: str) -> bool:
+        return any((plugin.folder / name).exists() for name in names)
+
+    if not (plugin.image or has("Dockerfile") if plugin.needs_container else has("worker.py", "worker.R")):
+        raise InputError(
+            f"The plugin in {plugin.folder} has nothing to run.",
+            f"Add environment.yml with worker.py or worker.R, or a Dockerfile, or name an `image` in {MANIFEST}.",
+        )
+
+
+def _require_declared(algorithm: Algorithm, path: Path) -> None:
+    used = {*algorithm.grid, *algorithm.check.get("parameters", {}), *(k for rule in algorithm.exclude for k in rule)}
+    if undeclared := sorted(used - set(algorithm.parameters)):
+        raise InputError(
+            f"{path}: {algorithm.id} uses the parameter '{undeclared[0]}' without declaring it.",
+            "Add it under `parameters`, with a default.",
+        )

@@ -1,0 +1,178 @@
+"""The pool of warm workers."""
+
+import itertools
+import shutil
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+from harness.errors import MachineError
+from harness.workers.exchange import Exchange, disk_full
+from harness.workers.failure import FitFailure, StartFailure, Stopped
+from harness.workers.limits import CoreClaim, Limits, usable_memory
+from harness.workers.manifest import Algorithm, Plugin
+from harness.workers.process import WorkerProcess
+from harness.workers.runtime import Runtime, Sandbox
+
+Answer = TypeVar("Answer")
+
+CONTRACT = 1
+START_SECONDS = 300
+_MOST_FAILED_STARTS = 3
+_NEARLY_FULL_BYTES = 1 << 20
+
+
+class WorkerPool:
+    """Lends workers to any number of threads, at most `jobs` at once. Environments must already be built."""
+
+    def __init__(
+        self, runtime: Runtime, algorithms: Iterable[Algorithm], scratch: Path, jobs: int, limits: Limits
+    ) -> None:
+        self.runtime, self.jobs, self.limits = runtime, jobs, limits
+        self.exchange = Exchange(scratch / "inputs")
+        self.versions: dict[Plugin, dict[str, str]] = {}
+        self._algorithms = list({algorithm.digest: algorithm for algorithm in algorithms}.values())
+        self._scratch = scratch
+        self._numbers = itertools.count(1)
+        self._turns = threading.Semaphore(jobs)
+        self._lock = threading.Lock()
+        self._claims = [CoreClaim() for _ in range(jobs)]
+        self._free_cores = [claim.core for claim in reversed(self._claims)]
+        self._idle: list[tuple[Plugin, WorkerProcess]] = []  # the longest idle first
+        self._busy: set[WorkerProcess] = set()
+        self._idle_memory = usable_memory() // 3
+        self._failed_starts: Counter[Plugin] = Counter()
+        self._start_failures: dict[Plugin, StartFailure] = {}
+        self._closed = False
+
+    def call(self, plugin: Plugin, work: Callable[[WorkerProcess], Answer]) -> Answer:
+        """Do `work` with a worker of the plugin. Raises FitFailure if the algorithm is at fault."""
+        with self._turns:
+            try:
+                return self._attempt(plugin, work)
+            except FitFailure as failure:
+                if failure.status != "crashed" or isinstance(failure, StartFailure):
+                    raise
+            # Something outside may have killed the worker. Only a crash that repeats is the algorithm's.
+            return self._attempt(plugin, work)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            idle, self._idle, busy = self._idle, [], list(self._busy)
+        endings = [*(worker.kill for worker in busy), *(worker.close for _, worker in idle)]
+        with ThreadPoolExecutor(16) as threads:  # removing a container takes a moment
+            for ending in endings:
+                threads.submit(ending)
+        for claim in self._claims:
+            claim.release()
+
+    def _attempt(self, plugin: Plugin, work: Callable[[WorkerProcess], Answer]) -> Answer:
+        core, worker = self._take(plugin)
+        healthy = False
+        try:
+            if worker is None:
+                worker = self._spawn(plugin)
+                worker.pin(core)
+                self._greet(plugin, worker)
+            worker.pin(core)
+            worker.clear_log()
+            answer = work(worker)
+            healthy = True
+            return answer
+        except FitFailure as failure:
+            self._blame_the_machine(failure)
+            raise
+        finally:
+            self._give_back(plugin, core, worker, healthy)
+
+    def _take(self, plugin: Plugin) -> tuple[int | None, WorkerProcess | None]:
+        """A free core and, if there is one, a warm worker: best of all one that is already pinned to a free core."""
+        with self._lock:
+            if self._closed:
+                raise Stopped
+            warm = [worker for owner, worker in reversed(self._idle) if owner == plugin]
+            worker = next((w for w in warm if w.core in self._free_cores), warm[0] if warm else None)
+            core = worker.core if worker and worker.core in self._free_cores else self._free_cores[-1]
+            self._free_cores.remove(core)
+            if worker:
+                self._idle.remove((plugin, worker))
+                self._busy.add(worker)
+            return core, worker
+
+    def _give_back(self, plugin: Plugin, core: int | None, worker: WorkerProcess | None, healthy: bool) -> None:
+        surplus = []
+        with self._lock:
+            self._free_cores.append(core)
+            if worker is None:
+                return
+            self._busy.discard(worker)
+            if healthy and not self._closed:
+                self._idle.append((plugin, worker))
+            else:
+                surplus.append(worker)
+            while len(self._idle) > 1 and (
+                len(self._idle) > max(16, 4 * self.jobs)
+                or sum(idle.peak_memory_bytes for _, idle in self._idle) > self._idle_memory
+            ):
+                surplus.append(self._idle.pop(0)[1])
+        for worker in surplus:
+            worker.close()
+            shutil.rmtree(worker.sandbox.outputs.parent, ignore_errors=True)
+
+    def _spawn(self, plugin: Plugin) -> WorkerProcess:
+        if self._failed_starts[plugin] >= _MOST_FAILED_STARTS:
+            last = self._start_failures[plugin]
+            raise StartFailure(last.status, last.message, last.log)
+        folder = self._scratch / f"worker-{next(self._numbers)}"
+        sandbox = Sandbox(self.exchange.folder, folder / "outputs", folder / "tmp", self.limits.memory_bytes)
+        try:
+            sandbox.outputs.mkdir(parents=True)
+            sandbox.temporary.mkdir()
+            worker = WorkerProcess(self.runtime.launch(plugin, sandbox), sandbox)
+        except OSError as error:
+            raise MachineError(
+                f"Cannot start a worker for '{plugin.name}': {error}.", "`harness doctor` shows what works here."
+            ) from None
+        with self._lock:
+            self._busy.add(worker)
+            if self._closed:
+                worker.kill()
+        return worker
+
+    def _greet(self, plugin: Plugin, worker: WorkerProcess) -> None:
+        hello = {
+            "type": "hello",
+            "contract": CONTRACT,
+            "input_dir": worker.launch.input_dir,
+            "output_dir": worker.launch.output_dir,
+            "algorithms": [algorithm.message for algorithm in self._algorithms if algorithm.plugin == plugin],
+        }
+        try:
+            self.versions[plugin] = worker.ask(hello, time.monotonic() + START_SECONDS)["versions"]
+        except FitFailure as failure:
+            message = f"the worker did not start: {failure.message}"
+            self._start_failures[plugin] = StartFailure(failure.status, message, failure.log)
+            self._failed_starts[plugin] += 1
+            raise self._start_failures[plugin] from None
+        self._failed_starts[plugin] = 0
+
+    def _blame_the_machine(self, failure: FitFailure) -> None:
+        """Raise another error if the failure is not the algorithm's, so that it is never stored as such."""
+        if self._closed:
+            raise Stopped from None
+        if (
+            failure.status == "disk_full"
+            or shutil.disk_usage(self._scratch).free < _NEARLY_FULL_BYTES
+            or "No space left on device" in failure.message + failure.log
+        ):
+            raise disk_full(self._scratch) from None
+        if failure.status != "error" and (problem := self.runtime.problem()):
+            raise MachineError(
+                f"The {self.runtime.name} runtime stopped working: {problem}",
+                "Finished fits are stored; the same command resumes.",
+            ) from None

@@ -1,0 +1,118 @@
+"""Workers in Docker containers. The docker package builds and inspects; the command carries the pipes."""
+
+import contextlib
+import os
+import shutil
+import time
+import uuid
+from collections import deque
+from functools import cached_property
+from typing import Any
+
+from harness.workers.manifest import Plugin
+from harness.workers.runtime import Launch, Report, Sandbox
+from harness.workers.runtimes import images
+from harness.workers.runtimes.building import build_failure, build_lock
+
+# The docker package's errors, and those of the requests package below it, are not of one family.
+_ENGINE_ERRORS = Exception
+_BUILD_ADVICE = " If the base image cannot be pulled, name another with HARNESS_BASE_IMAGE, or use --runtime local."
+
+
+class DockerRuntime:
+    name = "docker"
+
+    @cached_property
+    def _api(self) -> Any:
+        import docker
+
+        return docker.from_env(timeout=10).api
+
+    @cached_property
+    def _engine(self) -> dict[str, Any]:
+        return self._api.info()
+
+    def problem(self) -> str | None:
+        if shutil.which("docker") is None:
+            return "the `docker` command is not installed."
+        if os.environ.get("DOCKER_HOST", "").startswith("ssh://"):
+            return "DOCKER_HOST names another machine, which cannot see this one's files."
+        try:
+            self._api.ping()
+        except _ENGINE_ERRORS as error:
+            if "Permission denied" in str(error):
+                return "you may not use the Docker engine. Ask to join the `docker` group."
+            return "no Docker engine answers. Start Docker, or set DOCKER_HOST."
+        return None
+
+    def enforced(self) -> list[str]:
+        supported = {"one_cpu": self._engine.get("CpuCfsQuota"), "memory": self._engine.get("MemoryLimit")}
+        return [*(limit for limit, works in supported.items() if works), "no_network", "isolated_files"]
+
+    def is_built(self, plugin: Plugin) -> bool:
+        try:
+            self._api.inspect_image(images.image_name(plugin))
+        except _ENGINE_ERRORS:
+            return False
+        return True
+
+    def build(self, plugin: Plugin, report: Report) -> None:
+        with build_lock(f"docker-{plugin.name}", report):
+            if self.is_built(plugin):
+                return
+            log: deque[str] = deque(maxlen=25)
+            try:
+                for event in self._build_events(plugin):
+                    for line in (event.get("stream") or event.get("status") or event.get("error") or "").splitlines():
+                        if line.strip():
+                            log.append(line)
+                            report(line.strip())
+            except _ENGINE_ERRORS as error:
+                log.append(str(error))
+            if not self.is_built(plugin):
+                raise build_failure(plugin, log, _BUILD_ADVICE)
+
+    def _build_events(self, plugin: Plugin) -> Any:
+        if plugin.image:
+            return self._api.pull(plugin.image, stream=True, decode=True)
+        return self._api.build(
+            fileobj=images.build_context(plugin),
+            custom_context=True,
+            tag=images.image_name(plugin),
+            buildargs=images.build_arguments(),
+            network_mode="host",  # so that the machine's proxies and mirrors work
+            forcerm=True,
+            rm=True,
+            decode=True,
+        )
+
+    def launch(self, plugin: Plugin, sandbox: Sandbox) -> Launch:
+        name, started = f"harness-{plugin.name}-{uuid.uuid4().hex[:12]}", time.time()
+        flags = images.confinement_flags(name, sandbox)
+        # A rootless engine maps the caller to the container's root.
+        rootless = any("rootless" in option for option in self._engine.get("SecurityOptions") or ())
+        flags += ["--user", "0:0" if rootless else f"{os.getuid()}:{os.getgid()}"]
+        if "one_cpu" in self.enforced():
+            flags += ["--cpus", "1"]
+        if "memory" in self.enforced():
+            flags += ["--memory", str(sandbox.memory_bytes), "--memory-swap", str(sandbox.memory_bytes)]
+        return Launch(
+            ["docker", "run", "--pull", "never", *flags, images.image_name(plugin)],
+            dict(os.environ),
+            images.INPUT_DIR,
+            images.OUTPUT_DIR,
+            limit_from_outside=False,
+            stop=lambda: self._remove(name),
+            ran_out_of_memory=lambda: self._was_oom_killed(name, started),
+        )
+
+    def _remove(self, name: str) -> None:
+        with contextlib.suppress(_ENGINE_ERRORS):  # it has usually removed itself
+            self._api.remove_container(name, force=True)
+
+    def _was_oom_killed(self, name: str, started: float) -> bool:
+        """The container is gone by now, but the engine remembers its events."""
+        filters = {"container": name, "event": "oom"}
+        with contextlib.suppress(_ENGINE_ERRORS):
+            return any(True for _ in self._api.events(int(started), f"{time.time():.6f}", filters, decode=True))
+        return False

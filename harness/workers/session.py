@@ -1,0 +1,35 @@
+"""From a list of algorithms to a pool that can run them."""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from harness.progress import Progress
+from harness.workers.limits import Limits
+from harness.workers.manifest import Algorithm, Plugin
+from harness.workers.pool import WorkerPool
+from harness.workers.runtime import Runtime
+from harness.workers.scratch import scratch_folder
+
+
+def build_missing(runtime: Runtime, plugins: Iterable[Plugin], progress: Progress) -> None:
+    missing = [plugin for plugin in dict.fromkeys(plugins) if not runtime.is_built(plugin)]
+    for plugin in missing:
+        progress.notice(f"Building '{plugin.name}' for the {runtime.name} runtime. Later runs reuse it.")
+        try:
+            runtime.build(plugin, partial(progress.building, plugin.name))
+        finally:
+            progress.pause()
+
+
+@contextlib.contextmanager
+def open_pool(
+    runtime: Runtime, algorithms: Sequence[Algorithm], jobs: int, limits: Limits, scratch: Path | None = None
+) -> Iterator[WorkerPool]:
+    with scratch_folder(scratch) as folder:
+        pool = WorkerPool(runtime, algorithms, folder, jobs, limits)
+        try:
+            yield pool
+        finally:
+            pool.close()
