@@ -1,0 +1,1 @@
+"""`harness plugin check`: the checks that follow from what a manifest declares."""

@@ -1,0 +1,102 @@
+"""Notices and progress on stderr."""
+
+import sys
+import threading
+import time
+from typing import Any
+
+from harness.progress import Progress
+
+_PLAIN_INTERVAL = 30.0
+
+
+def printable(text: str) -> str:
+    """Names and logs come from users' files and from workers, and must not drive the terminal."""
+    return "".join(c if c.isprintable() or c in "\n\t" else repr(c)[1:-1] for c in text)
+
+
+def say(text: str = "") -> None:
+    print(printable(text), flush=True)
+
+
+def tell(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def duration(seconds: float) -> str:
+    return f"{int(seconds // 3600)}:{int(seconds // 60 % 60):02}:{int(seconds % 60):02}"
+
+
+class TerminalProgress(Progress):
+    """A bar on a terminal; in a log file, a plain line every half minute."""
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+        self._lock = threading.Lock()
+        self._total = self._done = 0
+        self._started = self._last_line = time.monotonic()
+
+    def notice(self, text: str) -> None:
+        tell(text)
+
+    def warning(self, text: str) -> None:
+        tell(f"Warning: {text}")
+
+    def building(self, plugin: str, line: str) -> None:
+        if sys.stderr.isatty():
+            self._bar = self._bar or _live_bar(total=None)
+            self._bar.update(0, description=printable(f"{plugin}: {line[:60]}"))
+        elif self._line_is_due():
+            tell(f"  {plugin}: {line[:100]}")
+
+    def start(self, fits: int) -> None:
+        self._total, self._done, self._started = fits, 0, time.monotonic()
+        self._last_line = self._started
+        if sys.stderr.isatty() and fits:
+            self._bar = _live_bar(total=fits)
+
+    def advance(self, fits: int) -> None:
+        with self._lock:
+            self._done = min(self._done + fits, self._total)
+            if self._bar:
+                self._bar.update(0, completed=self._done)
+            elif self._done and self._line_is_due():
+                left = (time.monotonic() - self._started) * (self._total - self._done) / self._done
+                tell(f"  {self._done:,} of {self._total:,} fits, about {duration(left)} left")
+
+    def pause(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+    def _line_is_due(self) -> bool:
+        due = time.monotonic() - self._last_line >= _PLAIN_INTERVAL
+        if due:
+            self._last_line = time.monotonic()
+        return due
+
+
+def _live_bar(total: int | None) -> Any:
+    from rich import progress
+    from rich.console import Console
+
+    if total is None:
+        columns = [
+            progress.SpinnerColumn(),
+            progress.TimeElapsedColumn(),
+            progress.TextColumn("{task.description}", markup=False),
+        ]
+    else:
+        columns = [
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TextColumn("fits,"),
+            progress.TimeRemainingColumn(),
+            progress.TextColumn("left"),
+        ]
+    bar = progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, refresh_per_second=4, speed_estimate_period=3600
+    )
+    bar.add_task("", total=total)
+    bar.start()
+    return bar

@@ -1,0 +1,58 @@
+"""`harness plugin new`, `check` and `build`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from harness.cli.console import TerminalProgress, say
+
+if TYPE_CHECKING:
+    from harness.api.conformance.runner import Verdict
+
+app = typer.Typer(help="Make, check and build plugins.", no_args_is_help=True, rich_markup_mode=None)
+
+Runtime = Annotated[str, typer.Option(metavar="NAME", help="auto, docker, podman, apptainer or local.")]
+
+
+@app.command()
+def new(name: str, language: Literal["python", "r"] = "python") -> None:
+    """Make the folder NAME with a working learner and ranker to edit."""
+    from harness.api.scaffold import new_plugin
+
+    folder = new_plugin(name, language)
+    say(f"Made {folder}. Edit its plugin.yaml and worker, then:")
+    say(f"  harness plugin check {folder}")
+    say(f"  harness run --plugin {folder} -a '{folder.name}/*' -a weka/LibSVM")
+
+
+@app.command()
+def check(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    algorithm: Annotated[list[str], typer.Option("--algorithm", "-a", metavar="GLOB", help="Check only these.")] = [],
+    grid: Annotated[bool, typer.Option("--grid", help="Train every grid setting, in place of the checks.")] = False,
+    runtime: Runtime = "auto",
+) -> None:
+    """Test that a plugin's algorithms keep the contract."""
+    from harness.api.conformance.runner import check_plugin
+
+    totals: Counter[str] = Counter()
+    for verdicts in check_plugin(folder, algorithm, runtime, grid, TerminalProgress()):
+        totals.update(verdict.status for verdict in verdicts)
+        _print_verdicts(verdicts)
+    say(f"Checks passed: {totals['passed']}. Failed: {totals['failed']}. Known exceptions: {totals['excepted']}.")
+    raise typer.Exit(1 if totals["failed"] else 0)
+
+
+def _print_verdicts(verdicts: list["Verdict"]) -> None:
+    failed = any(verdict.status == "failed" for verdict in verdicts)
+    say(f"{'FAILED' if failed else 'ok':6} {verdicts[0].algorithm} ({verdicts[0].role}, {verdicts[0].outcome})")
+    alike: dict[tuple[str, str], list[Verdict]] = {}
+    for verdict in verdicts:
+        if verdict.status != "passed":
+            alike.setdefault((verdict.status, verdict.message), []).append(verdict)
+    for (status, message), group in alike.items():
+        say(f"         {status} {', '.join(verdict.check for verdict in group)}: {message}")
+        for line in group[0].log.splitlines()[-12:]:
+            say(f"           | {line}")

@@ -1,0 +1,45 @@
+import contextlib
+import os
+
+import pytest
+
+from harness.api.conformance.bench import open_bench
+from harness.workers.registry import Registry
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("docker") and (problem := Registry().unchecked_runtime("docker").problem()):
+        if os.environ.get("CI"):
+            pytest.fail(f"CI must run the Docker tests, but {problem}")
+        pytest.skip(problem)
+
+
+class Benches:
+    """`bench.predict("sklearn/svm", ...)`: the calls of `Bench` by id, with one warm worker for each plugin."""
+
+    def __init__(self, stack):
+        self.registry, self._stack, self._open = Registry(), stack, {}
+
+    def predict(self, algorithm, *arguments, **options):
+        return self._call("predict", "learner", algorithm, *arguments, **options)
+
+    def predict_after_saving(self, algorithm, *arguments, **options):
+        return self._call("predict_after_saving", "learner", algorithm, *arguments, **options)
+
+    def rank(self, algorithm, *arguments, **options):
+        return self._call("rank", "ranker", algorithm, *arguments, **options)
+
+    def _call(self, method, role, algorithm, *arguments, **options):
+        if isinstance(algorithm, str):
+            [algorithm] = self.registry.matching(algorithm, role)
+        plugin = algorithm.plugin
+        if plugin not in self._open:
+            own = [a for a in self.registry.algorithms if a.plugin == plugin] or [algorithm]
+            self._open[plugin] = self._stack.enter_context(open_bench(self.registry.runtime("local"), own))
+        return getattr(self._open[plugin], method)(algorithm, *arguments, **options)
+
+
+@pytest.fixture(scope="module")
+def bench():
+    with contextlib.ExitStack() as stack:
+        yield Benches(stack)
