@@ -1,0 +1,177 @@
+"""How alike feature selections are: SMA-Count stability (Bommert and Rahnenführer 2020) and the ordered-list score."""
+
+import itertools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+THRESHOLD = 0.9  # the absolute correlation from which two features are neighbours
+
+_SINGLE_PRECISION_SLACK = 1e-6  # so that a correlation of exactly 0.9 counts
+_BLOCK = 1024
+_LISTED = 128  # neighbours kept per feature; any others are found again when needed
+_WORD = 64  # pairs of sets that are compared at once, one to a bit
+_FEWEST_DRAWS, _PLAIN_DRAWS = 256, 10_000
+
+
+class Neighbours:
+    """Which rows of a features x samples matrix correlate. Memory is linear in the number of features.
+
+    A missing value counts as its feature's mean, and a constant feature has no neighbours.
+    """
+
+    def __init__(self, expression: np.ndarray) -> None:
+        self.features = len(expression)
+        unit = _unit_rows(expression)
+        degree, listed = _find_neighbours(unit)
+        # From here on, only features with neighbours exist, numbered by their place in `linked`.
+        self.linked = np.flatnonzero(degree)
+        self._unit, self._degree = unit[self.linked], degree[self.linked]
+        lengths = np.minimum(self._degree, _LISTED)
+        self._starts = np.cumsum(lengths) - lengths
+        self._listed = np.searchsorted(self.linked, listed[self.linked][np.arange(_LISTED) < lengths[:, None]])
+        self._expected: dict[tuple[int, int], float] = {}
+
+    def matched(self, sets: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """For each of up to 64 pairs of disjoint masks over `linked`: how many of a set have a neighbour in the other."""
+        if not len(self.linked):
+            return np.zeros(len(sets), dtype=np.int64)
+        bits = np.arange(len(sets), dtype=np.uint64)[:, None]
+        words = np.bitwise_or.reduce(others.astype(np.uint64) << bits, axis=0)
+        reached = (np.bitwise_or.reduceat(words[self._listed], self._starts) >> bits & np.uint64(1)).astype(bool)
+        counts = (sets & reached).sum(axis=1)
+        unsure = sets & ~reached & (self._degree > _LISTED)
+        for pair in np.flatnonzero(unsure.any(axis=1)):
+            rows, other = self._unit[unsure[pair]], self._unit[others[pair]]
+            found = np.zeros(len(rows), dtype=bool)
+            for i, j in itertools.product(_blocks(len(rows)), _blocks(len(other))):
+                found[i] |= _correlated(rows[i], other[j]).any(axis=1)
+            counts[pair] += found.sum()
+        return counts
+
+    def expected(self, size: int, other_size: int) -> float:
+        """The mean similarity of two uniformly random sets of these sizes.
+
+        With x and y the two counts of matched features, similarity = overlap + (x + y)/2 - |x - y|/2. The means of the
+        overlap, x and y have closed forms, so only the last and smallest term is simulated.
+        """
+        a, b = sorted((size, other_size))
+        if (a, b) not in self._expected:
+            matched = self._mean_matched(a, b) + self._mean_matched(b, a)
+            self._expected[a, b] = a * b / self.features + (matched - self._mean_imbalance(a, b)) / 2
+        return self._expected[a, b]
+
+    def _mean_matched(self, a: int, b: int) -> float:
+        from scipy.special import gammaln
+
+        def log_choose(n: np.ndarray | int, k: np.ndarray | int) -> np.ndarray:
+            return gammaln(n + 1) - gammaln(k + 1) - gammaln(np.maximum(n - k + 1, 0))  # -inf where k > n
+
+        p = self.features
+        overlap = np.arange(max(0, a + b - p), min(a - 1, b - 1) + 1)
+        chance = np.exp(log_choose(a, overlap) + log_choose(p - a, b - overlap) - log_choose(p, b))
+        overlap, chance = overlap[chance > 1e-16], chance[chance > 1e-16]
+        degree, how_many = np.unique(self._degree, return_counts=True)
+        only_b = (b - overlap)[:, None]
+        missed = np.exp(log_choose(p - 1 - degree, only_b) - log_choose(p - 1, only_b))
+        return float((chance * (a - overlap) / p) @ (1 - missed) @ how_many)
+
+    def _mean_imbalance(self, a: int, b: int) -> float:
+        """The mean of |x - y|, from enough draws to match the standard error of 10,000 draws of the similarity."""
+        p = self.features
+        if self._degree.max(initial=0) <= 1 or a == 0 or b == p:
+            return 0.0  # neighbours come only in pairs, or one set lies within the other: x = y
+        rng = np.random.default_rng([a, b])
+        imbalance, similarity = np.empty(0), np.empty(0)
+        while len(imbalance) < _PLAIN_DRAWS:
+            overlap = rng.hypergeometric(a, p - a, b, size=(_WORD, 1))
+            # In a shuffle of all features, the first are those only in one set and the last those only in the other.
+            place = np.array([rng.choice(p, len(self.linked), replace=False) for _ in range(_WORD)])
+            only_a, only_b = place < a - overlap, place >= p - (b - overlap)
+            x, y = self.matched(only_a, only_b), self.matched(only_b, only_a)
+            imbalance = np.append(imbalance, np.abs(x - y))
+            similarity = np.append(similarity, overlap[:, 0] + np.minimum(x, y))
+            draws = len(imbalance)
+            if draws >= _FEWEST_DRAWS and np.var(imbalance / 2) / draws <= np.var(similarity) / _PLAIN_DRAWS:
+                break
+        return float(imbalance.mean())
+
+
+def sma_count(sets: Sequence[np.ndarray], neighbours: Neighbours) -> float:
+    """The stability of sets of feature indices: 1 if they are equal up to neighbours, about 0 if they are random.
+
+    NaN with fewer than two sets, an empty set, or two sets that both hold every feature.
+    """
+    member = np.zeros((len(sets), neighbours.features), dtype=bool)
+    for row, features in zip(member, sets, strict=True):
+        row[np.asarray(features, dtype=np.intp)] = True
+    sizes = member.sum(axis=1)
+    if len(sets) < 2 or sizes.min() == 0 or np.sum(sizes == neighbours.features) > 1:
+        return math.nan
+    firsts, seconds = np.triu_indices(len(sets), k=1)
+    linked = member[:, neighbours.linked]
+    scores = []
+    for pairs in _blocks(len(firsts), _WORD):
+        i, j = firsts[pairs], seconds[pairs]
+        only_i, only_j = linked[i] & ~linked[j], linked[j] & ~linked[i]
+        adjustment = np.minimum(neighbours.matched(only_i, only_j), neighbours.matched(only_j, only_i))
+        similarity = (member[i] & member[j]).sum(axis=1) + adjustment
+        expected = np.array([neighbours.expected(int(a), int(b)) for a, b in zip(sizes[i], sizes[j], strict=True)])
+        scores.append((similarity - expected) / (np.sqrt(sizes[i] * sizes[j]) - expected))
+    return float(np.concatenate(scores).mean())
+
+
+def ordered_list_score(a: np.ndarray, b: np.ndarray, depth: int = 100) -> float:
+    """The overlap of two rankings' top k for k up to `depth` (or their length), with linearly falling weights; 0 to 1."""
+    depth = min(depth, len(a), len(b))
+    if depth == 0:
+        return math.nan
+    _, in_a, in_b = np.intersect1d(a[:depth], b[:depth], return_indices=True)
+    overlaps = np.cumsum(np.bincount(np.maximum(in_a, in_b), minlength=depth))
+    return float(overlaps @ np.arange(depth, 0, -1) / math.comb(depth + 2, 3))
+
+
+def _blocks(length: int, size: int = _BLOCK) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, length, size)]
+
+
+def _unit_rows(expression: np.ndarray) -> np.ndarray:
+    """Rows whose dot products are correlations; all zero for a constant row."""
+    unit = np.zeros(expression.shape, dtype=np.float32)
+    for block in _blocks(len(expression)):
+        values = np.asarray(expression[block], dtype=np.float64)
+        values = values - np.fmin.reduce(values, axis=1, keepdims=True)  # makes a constant row exactly 0
+        known = ~np.isnan(values)
+        mean = np.nansum(values, axis=1, keepdims=True) / np.maximum(known.sum(axis=1, keepdims=True), 1)
+        centred = np.where(known, values - mean, 0.0)
+        length = np.linalg.norm(centred, axis=1, keepdims=True)
+        unit[block] = centred / np.where(length > 0, length, 1.0)
+    return unit
+
+
+def _correlated(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return np.abs(rows @ others.T) >= THRESHOLD - _SINGLE_PRECISION_SLACK
+
+
+def _find_neighbours(unit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each feature's number of neighbours, and the first of them."""
+    degree = np.zeros(len(unit), dtype=np.int64)
+    listed = np.zeros((len(unit), _LISTED), dtype=np.int32)
+
+    def record(close: np.ndarray, rows: slice, columns: slice) -> None:
+        counts = np.count_nonzero(close, axis=1)
+        for row in np.flatnonzero((counts > 0) & (degree[rows] < _LISTED)):
+            free = listed[rows.start + row, degree[rows.start + row] :]
+            found = np.flatnonzero(close[row])[: len(free)]
+            free[: len(found)] = columns.start + found
+        degree[rows] += counts
+
+    for i, j in itertools.combinations_with_replacement(_blocks(len(unit)), 2):
+        close = _correlated(unit[i], unit[j])
+        if i == j:
+            close = np.triu(close, k=1)
+        if close.any():
+            record(close, i, j)
+            record(close.T, j, i)
+    return degree, listed
