@@ -34,7 +34,7 @@ class Neighbours:
         self._expected: dict[tuple[int, int], float] = {}
 
     def matched(self, sets: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """For each of up to 64 pairs of disjoint masks over `linked`: how many of a set have a neighbour in the other."""
+        """For up to 64 pairs of disjoint masks over `linked`: how many of each set have a neighbour in the other."""
         if not len(self.linked):
             return np.zeros(len(sets), dtype=np.int64)
         bits = np.arange(len(sets), dtype=np.uint64)[:, None]
@@ -123,7 +123,7 @@ def sma_count(sets: Sequence[np.ndarray], neighbours: Neighbours) -> float:
 
 
 def ordered_list_score(a: np.ndarray, b: np.ndarray, depth: int = 100) -> float:
-    """The overlap of two rankings' top k for k up to `depth` (or their length), with linearly falling weights; 0 to 1."""
+    """From 0 to 1: the overlap of two top-k lists, for k up to `depth` or their length, with falling weights."""
     depth = min(depth, len(a), len(b))
     if depth == 0:
         return math.nan
