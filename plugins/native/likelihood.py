@@ -1,0 +1,73 @@
+"""Cox's partial likelihood with Breslow's ties, for many linear predictors at once.
+
+Samples are sorted by falling time, so that every risk set is a prefix. Predictors are rows: fits x samples.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_WIDEST_SPREAD = 600.0  # of a linear predictor: beyond it, a relative risk would underflow
+
+
+class RiskSets:
+    def __init__(self, time: np.ndarray, event: np.ndarray) -> None:
+        self.event = event.astype(np.float64)
+        negated, deaths = np.unique(-time[event], return_counts=True)
+        self.times, self.deaths = -negated, deaths.astype(np.float64)  # the distinct event times, falling
+        self.last = np.searchsorted(-time, negated, side="right") - 1  # of each risk set
+        self.passed = len(negated) - np.searchsorted(negated, -time)  # for each sample, event times up to its own
+        self.saturated = -self.deaths @ np.log(self.deaths)  # the likelihood's upper bound
+
+    def sums(self, values: np.ndarray) -> np.ndarray:
+        """Along the last axis, the sum over each risk set."""
+        return np.cumsum(values, axis=-1).take(self.last, axis=-1)
+
+    def log_likelihood(self, predictors: np.ndarray) -> np.ndarray:
+        shifted = _shifted(predictors)
+        return shifted @ self.event - np.log(self.sums(np.exp(shifted))) @ self.deaths
+
+    def at(self, predictors: np.ndarray) -> "Hazards":
+        risks = np.exp(_shifted(predictors))
+        totals = self.sums(risks)
+        cumulative = np.zeros((*totals.shape[:-1], len(self.times) + 1))
+        np.cumsum((self.deaths / totals)[..., ::-1], axis=-1, out=cumulative[..., 1:])
+        return Hazards(self, risks, totals, risks * cumulative.take(self.passed, axis=-1))
+
+    def log_baseline_hazard(self, predictor: np.ndarray) -> np.ndarray:
+        """Breslow's cumulative hazard at each event time, earliest first."""
+        steps = np.log(self.deaths) - np.logaddexp.accumulate(predictor)[self.last]
+        return np.logaddexp.accumulate(steps[::-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Hazards:
+    """The likelihood's derivatives by the linear predictor."""
+
+    sets: RiskSets
+    risks: np.ndarray
+    totals: np.ndarray  # of the risks, in each risk set
+    expected: np.ndarray  # events, for each sample
+
+    @property
+    def residuals(self) -> np.ndarray:
+        return self.sets.event - self.expected
+
+    def of(self, fits: np.ndarray) -> "Hazards":
+        return Hazards(self.sets, self.risks[fits], self.totals[fits], self.expected[fits])
+
+    def curvature(self, directions: np.ndarray) -> np.ndarray:
+        """For each fit, the negated second derivative along its own direction."""
+        return np.vecdot(self.expected * directions, directions) - self._means(directions) ** 2 @ self.sets.deaths
+
+    def information(self, directions: np.ndarray) -> np.ndarray:
+        """For a single fit, the negated Hessian in the basis of the directions."""
+        scaled, means = directions * np.sqrt(self.expected), self._means(directions) * np.sqrt(self.sets.deaths)
+        return scaled @ scaled.T - means @ means.T
+
+    def _means(self, directions: np.ndarray) -> np.ndarray:
+        return self.sets.sums(self.risks * directions) / self.totals
+
+
+def _shifted(predictors: np.ndarray) -> np.ndarray:
+    return np.maximum(predictors - predictors.max(axis=-1, keepdims=True), -_WIDEST_SPREAD)

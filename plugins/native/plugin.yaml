@@ -1,0 +1,118 @@
+name: native
+contract: 1
+description: Fast filters and ridge Cox regression, written for this project in NumPy and numba.
+algorithms:
+  - id: native/ridge_cox
+    role: learner
+    outcomes: [survival]
+    category: Linear
+    description: Cox regression with a cross-validated ridge penalty on the genes, unpenalised covariates and Breslow curves.
+    citation: Verweij and van Houwelingen 1994, Statistics in Medicine; Simon, Friedman, Hastie and Tibshirani 2011, Journal of Statistical Software
+    differences: Bommert et al. 2022 used cv.glmnet, whose penalties and choice this follows. Survival curves are Breslow's, where theirs rose with the risk.
+    implementation: ridge_cox
+    parameters:
+      penalty:
+        description: glmnet's lambda for standardised genes, or cv to choose it by cross-validation.
+        anyOf: [{const: cv}, {type: number, minimum: 0.000001, maximum: 1000000000}]
+        default: cv
+      folds:
+        description: Folds of that cross-validation.
+        type: integer
+        minimum: 3
+        maximum: 20
+        default: 10
+
+  - id: native/variance
+    role: ranker
+    outcomes: [class, survival]
+    category: Univariate
+    description: The variance of each feature, whatever the outcome.
+    citation: &bommert Bommert, Welchowski, Schmid and Rahnenführer 2022, Briefings in Bioinformatics
+    implementation: variance
+
+  - id: native/correlation
+    role: ranker
+    outcomes: [survival]
+    category: Univariate
+    description: The absolute Pearson correlation with the martingale residuals.
+    citation: *bommert
+    implementation: correlation
+
+  - id: native/cox.score
+    role: ranker
+    outcomes: [survival]
+    category: Univariate
+    description: The score test of a Cox model with that feature alone, with Efron's ties.
+    citation: Cox 1972, Journal of the Royal Statistical Society B
+    implementation: cox_score
+
+  - id: native/carss
+    role: ranker
+    outcomes: [survival]
+    category: Multivariate
+    description: The censoring-weighted correlation with log time, after decorrelating the features.
+    citation: Welchowski, Zuber and Schmid 2019, Statistics in Medicine
+    differences: Constant features get no score, and a time of 0 counts as half the smallest positive time; the original fails on both.
+    implementation: carss
+
+  - id: native/mim
+    role: ranker
+    outcomes: [class, survival]
+    category: Univariate
+    description: The mutual information of each binned feature with the outcome.
+    citation: Lewis 1992, Workshop on Speech and Natural Language
+    implementation: mim
+
+  - id: native/mrmr
+    role: ranker
+    outcomes: [class, survival]
+    category: Multivariate
+    description: Picks by mutual information with the outcome, less the mean with the features picked so far.
+    citation: Peng, Long and Ding 2005, IEEE Transactions on Pattern Analysis and Machine Intelligence
+    implementation: mrmr
+    greedy: true
+
+  - id: native/jmi
+    role: ranker
+    outcomes: [class, survival]
+    category: Multivariate
+    description: Picks by the summed information that a feature, paired with each one picked so far, gives about the outcome.
+    citation: Yang and Moody 1999, Advances in Neural Information Processing Systems
+    implementation: jmi
+    greedy: true
+
+  - id: native/jmim
+    role: ranker
+    outcomes: [class, survival]
+    category: Multivariate
+    description: Picks by the least information that a feature, paired with any one picked so far, gives about the outcome.
+    citation: &bennasar Bennasar, Hicks and Setchi 2015, Expert Systems with Applications
+    implementation: jmim
+    greedy: true
+
+  - id: native/disr
+    role: ranker
+    outcomes: [class, survival]
+    category: Multivariate
+    description: As jmi, with each term divided by the joint entropy of the pair and the outcome.
+    citation: Meyer and Bontempi 2006, Applications of Evolutionary Computing
+    implementation: disr
+    greedy: true
+
+  - id: native/njmim
+    role: ranker
+    outcomes: [class, survival]
+    category: Multivariate
+    description: As jmim, with each term divided by the joint entropy of the pair and the outcome.
+    citation: *bennasar
+    implementation: njmim
+    greedy: true
+
+  - id: native/cmim
+    role: ranker
+    outcomes: [class, survival]
+    category: Multivariate
+    description: Picks by the least information that a feature gives about the outcome, alone or given any one picked so far.
+    citation: Fleuret 2004, Journal of Machine Learning Research
+    implementation: cmim
+    greedy: true

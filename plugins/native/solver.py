@@ -1,0 +1,71 @@
+"""Maximise the partial likelihood of `coefficients @ basis`, less `ridge @ coefficients**2 / 2`."""
+
+import numpy as np
+from likelihood import RiskSets
+
+_NEWTON_STEPS, _NEWTON_TOLERANCE, _HALVINGS = 100, 1e-10, 30
+_GRADIENT_STEPS, _GRADIENT_TOLERANCE = 100, 1e-8
+_LONGEST_MOVE = 2.0  # of any sample's linear predictor in a step without a line search
+
+
+def newton(sets: RiskSets, basis: np.ndarray, ridge: np.ndarray, start: np.ndarray) -> np.ndarray:
+    """One fit to full precision. Step halving makes it converge from anywhere, at cubic cost."""
+
+    def objective(coefficients: np.ndarray) -> float:
+        return float(sets.log_likelihood(coefficients @ basis) - ridge @ coefficients**2 / 2)
+
+    current = start
+    for _ in range(_NEWTON_STEPS):
+        hazards = sets.at(current @ basis)
+        gradient = basis @ hazards.residuals - ridge * current
+        step = np.linalg.solve(hazards.information(basis) + np.diag(ridge), gradient)
+        gain = gradient @ step
+        if gain < _NEWTON_TOLERANCE:
+            return current + step if gain >= 0 else current
+        value = objective(current)
+        lengths = (0.5**halvings for halvings in range(_HALVINGS))
+        length = next((t for t in lengths if objective(current + t * step) > value + 1e-4 * t * gain), None)
+        if length is None:
+            break  # rounding hides any further gain
+        current = current + length * step
+    return current
+
+
+def conjugate_gradients(
+    sets: RiskSets, basis: np.ndarray, curvature: np.ndarray, ridges: np.ndarray, starts: np.ndarray
+) -> np.ndarray:
+    """One fit per row of `ridges`, together, at quadratic cost.
+
+    `curvature` approximates the Hessian as a diagonal in this basis. A fit that does not settle goes to `newton`.
+    """
+    solutions = starts.copy()
+    active = np.arange(len(starts))
+    predictors = starts @ basis
+    direction, last_scaled, last_gain = np.zeros_like(starts), np.zeros_like(starts), np.ones(len(starts))
+    for _ in range(_GRADIENT_STEPS):
+        hazards = sets.at(predictors)
+        gradient = hazards.residuals @ basis.T - ridges * solutions[active]
+        scaled = gradient / (curvature + ridges)
+        gain = np.vecdot(gradient, scaled)
+        momentum = np.maximum(gain - np.vecdot(gradient, last_scaled), 0) / last_gain  # Polak-Ribière
+        direction = scaled + momentum[:, None] * direction
+        last_scaled, last_gain = scaled, gain
+
+        going = gain >= _GRADIENT_TOLERANCE
+        if not going.any():
+            return solutions
+        if not going.all():
+            hazards = hazards.of(going)
+            active, ridges, predictors, gradient, direction, last_scaled, last_gain = (
+                array[going] for array in (active, ridges, predictors, gradient, direction, last_scaled, last_gain)
+            )
+
+        move = direction @ basis
+        bend = np.maximum(hazards.curvature(move), 0) + np.vecdot(ridges * direction, direction)
+        length = np.vecdot(gradient, direction) / bend
+        length /= np.maximum(np.abs(length) * np.abs(move).max(axis=1) / _LONGEST_MOVE, 1)
+        solutions[active] += length[:, None] * direction
+        predictors += length[:, None] * move
+    for fit, ridge in zip(active, ridges, strict=True):
+        solutions[fit] = newton(sets, basis, ridge, solutions[fit])
+    return solutions
