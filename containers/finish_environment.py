@@ -31,7 +31,9 @@ def fetch_jars(pom: Path) -> None:
             "outputDirectory": PREFIX / "share" / "jars",
             "includeScope": "runtime",
         }
-        command = ["mvn", "--batch-mode", "--no-transfer-progress", "--file", str(pom), "dependency:copy-dependencies"]
+        # In the `validate` phase a pom can copy what cannot be a dependency, such as a second version of a library.
+        goals = ["validate", "dependency:copy-dependencies"]
+        command = ["mvn", "--batch-mode", "--no-transfer-progress", "--file", str(pom), *goals]
         environment = {**os.environ, "JAVA_HOME": f"{PREFIX}/lib/jvm", "PATH": f"{PREFIX}/bin:/usr/bin:/bin"}
         subprocess.run([*command, *(f"-D{k}={v}" for k, v in options.items())], env=environment, check=True)
 
