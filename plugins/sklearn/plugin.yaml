@@ -1,17 +1,340 @@
+# docs/families/sklearn.md describes the `implementation` keys.
 name: sklearn
 contract: 1
 description: scikit-learn
 algorithms:
+  - id: sklearn/adaboost
+    role: learner
+    outcomes: [class]
+    category: Ensemble
+    description: AdaBoost, which refits a weak learner with more weight on the samples that it got wrong.
+    citation: Zhu, Zou, Rosset and Hastie (2009), Statistics and Its Interface 2(3)
+    differences: The default base learner is a stump, not an unpruned tree. The `algorithm` axis is gone with SAMME.R.
+    implementation:
+      class: sklearn.ensemble.AdaBoostClassifier
+      choices:
+        estimator:
+          stump: null
+          tree: {class: sklearn.tree.DecisionTreeClassifier}
+          logistic_regression: {class: sklearn.linear_model.LogisticRegression}
+    parameters:
+      estimator: {enum: [stump, tree, logistic_regression], default: stump}
+      n_estimators: {type: integer, minimum: 1, default: 50}
+      learning_rate: &positive_one {type: number, exclusiveMinimum: 0, default: 1.0}
+    grid:
+      estimator: [stump, tree, logistic_regression]
+      n_estimators: [50, 1000]
+    check: &few_trees {parameters: {n_estimators: 15}}
+
+  - id: sklearn/decision_tree
+    role: learner
+    outcomes: [class]
+    category: Tree- or rule-based
+    description: One classification tree (CART).
+    citation: Breiman, Friedman, Olshen and Stone (1984), Classification and Regression Trees, Wadsworth
+    implementation: {class: sklearn.tree.DecisionTreeClassifier}
+    parameters:
+      criterion: &criterion {enum: [gini, entropy, log_loss], default: gini}
+      splitter: {enum: [best, random], default: best}
+      max_depth: &max_depth {type: [integer, "null"], minimum: 1, default: null}
+      min_samples_split: &min_samples_split {type: integer, minimum: 2, default: 2}
+      min_samples_leaf: &min_samples_leaf {type: integer, minimum: 1, default: 1}
+      max_leaf_nodes: {type: [integer, "null"], minimum: 2, default: null}
+      ccp_alpha: {type: number, minimum: 0, default: 0.0}
+      class_weight: &class_weight {enum: [null, balanced], default: null}
+    grid:
+      criterion: [gini, entropy]
+      splitter: [best, random]
+      min_samples_split: [2, 4]
+      min_samples_leaf: [1, 3, 5]
+      max_leaf_nodes: [null, 5]
+      class_weight: [null, balanced]
+
+  - id: sklearn/extra_trees
+    role: learner
+    outcomes: [class]
+    category: Ensemble
+    description: A forest of trees whose cut points are drawn at random.
+    citation: Geurts, Ernst and Wehenkel (2006), Machine Learning 63(1)
+    differences: >-
+      Defaults are 100 trees, no bootstrap and the square root of the features at each split, not 50, bootstrap and
+      all. The `oob_score` axis is dropped, as it cannot change the model.
+    implementation: {class: sklearn.ensemble.ExtraTreesClassifier}
+    parameters:
+      n_estimators: &hundred {type: integer, minimum: 1, default: 100}
+      criterion: *criterion
+      bootstrap: {type: boolean, default: false}
+      max_features: &max_features
+        description: Features tried at a split; a count, a share below 1, or null for all.
+        anyOf:
+          - {enum: [sqrt, log2, null]}
+          - {type: integer, minimum: 1}
+          - {type: number, exclusiveMinimum: 0, maximum: 1}
+        default: sqrt
+      max_depth: *max_depth
+      min_samples_split: *min_samples_split
+      min_samples_leaf: *min_samples_leaf
+      class_weight: *class_weight
+    grid: &forest_grid
+      n_estimators: [50, 1000]
+      criterion: [gini, entropy]
+      bootstrap: [true, false]
+      class_weight: [null, balanced]
+    check: *few_trees
+
+  - id: sklearn/gradient_boosting
+    role: learner
+    outcomes: [class]
+    category: Ensemble
+    description: Shallow regression trees, each fitted to the gradient of the log loss.
+    citation: Friedman (2001), Annals of Statistics 29(5)
+    differences: The default is 100 trees, not 50. The `criterion` axis is dropped, as scikit-learn has retired it.
+    implementation: {class: sklearn.ensemble.GradientBoostingClassifier}
+    parameters:
+      n_estimators: *hundred
+      learning_rate: {type: number, exclusiveMinimum: 0, default: 0.1}
+      max_depth: {type: [integer, "null"], minimum: 1, default: 3}
+      subsample: {type: number, exclusiveMinimum: 0, maximum: 1, default: 1.0}
+      max_features: {<<: *max_features, default: null}
+      min_samples_leaf: *min_samples_leaf
+    grid: {n_estimators: [50, 1000]}
+    check: *few_trees
+
+  - id: sklearn/knn
+    role: learner
+    outcomes: [class]
+    category: Miscellaneous
+    description: A vote among the nearest training samples.
+    citation: Cover and Hart (1967), IEEE Transactions on Information Theory 13(1)
+    differences: Defaults are 5 neighbours and Euclidean distance, not 1 and Manhattan.
+    implementation: {class: sklearn.neighbors.KNeighborsClassifier}
+    parameters:
+      n_neighbors: &n_neighbors {type: integer, minimum: 1, default: 5}
+      weights: {enum: [uniform, distance], default: uniform}
+      p: {description: The power of the Minkowski distance., type: number, minimum: 1, default: 2}
+    grid:
+      n_neighbors: [1, 5, 10]
+      weights: [uniform, distance]
+      p: [1, 2]
+
+  - id: sklearn/lda
+    role: learner
+    outcomes: [class]
+    category: Linear discriminant
+    description: Linear discriminant analysis, solved by singular value decomposition.
+    citation: Fisher (1936), Annals of Eugenics 7(2)
+    implementation: {class: sklearn.discriminant_analysis.LinearDiscriminantAnalysis}
+    parameters:
+      tol: {type: number, minimum: 0, default: 0.0001}
+    grid: {tol: [0.0001, 0.00001, 0.001]}
+
   - id: sklearn/logistic_regression
     role: learner
     outcomes: [class]
+    category: Kernel-based
     description: Logistic regression with an L2 penalty.
-    implementation: {class: sklearn.linear_model.LogisticRegression}
+    citation: Cox (1958), Journal of the Royal Statistical Society B 20(2)
+    differences: >-
+      The default solver is lbfgs, not liblinear. Several classes get one multinomial model; only liblinear is still
+      fitted one against the rest.
+    implementation:
+      class: sklearn.linear_model.LogisticRegression
+      one_vs_rest_if: {solver: liblinear}
     parameters:
-      C: {type: number, exclusiveMinimum: 0, default: 1.0}
-    grid: {C: [1.0, 0.1, 10.0, 100.0]}
+      C: *positive_one
+      l1_ratio:
+        description: 0 is ridge; 1 is the lasso and needs liblinear or saga; values between need saga.
+        type: number
+        minimum: 0
+        maximum: 1
+        default: 0.0
+      solver: {enum: [lbfgs, liblinear, newton-cg, sag, saga], default: lbfgs}
+      max_iter: *hundred
+      tol: {type: number, minimum: 0, default: 0.0001}
+      class_weight: *class_weight
+    grid:
+      C: &costs [1.0, 0.1, 10.0, 100.0]
+      class_weight: [null, balanced]
+      solver: [liblinear, newton-cg, lbfgs, sag]
+
+  - id: sklearn/multilayer_perceptron
+    role: learner
+    outcomes: [class]
+    category: Artificial neural network
+    description: A feed-forward network, by default with one hidden layer of 100 units.
+    citation: Rumelhart, Hinton and Williams (1986), Nature 323
+    implementation: {class: sklearn.neural_network.MLPClassifier}
+    parameters:
+      hidden_layer_sizes: {type: array, minItems: 1, items: {type: integer, minimum: 1}, default: [100]}
+      activation: {enum: [relu, identity, logistic, tanh], default: relu}
+      solver: {enum: [adam, lbfgs, sgd], default: adam}
+      alpha: {type: number, minimum: 0, default: 0.0001}
+      learning_rate_init: {type: number, exclusiveMinimum: 0, default: 0.001}
+      max_iter: {type: integer, minimum: 1, default: 200}
+    grid:
+      hidden_layer_sizes: [[100], [500]]
+      activation: [relu, identity, logistic, tanh]
+      solver: [adam, lbfgs, sgd]
+
+  - id: sklearn/random_forest
+    role: learner
+    outcomes: [class]
+    category: Ensemble
+    description: A forest of trees, each grown on a bootstrap sample with random features at each split.
+    citation: Breiman (2001), Machine Learning 45(1)
+    differences: The default is 100 trees, not 50. The `oob_score` axis is dropped, as it cannot change the model.
+    implementation: {class: sklearn.ensemble.RandomForestClassifier}
+    parameters:
+      n_estimators: *hundred
+      criterion: *criterion
+      bootstrap: {type: boolean, default: true}
+      max_features: *max_features
+      max_depth: *max_depth
+      min_samples_split: *min_samples_split
+      min_samples_leaf: *min_samples_leaf
+      class_weight: *class_weight
+    grid: *forest_grid
+    check: *few_trees
+
+  - id: sklearn/sgd
+    role: learner
+    outcomes: [class]
+    category: Linear discriminant
+    description: A linear model fitted by stochastic gradient descent, with a loss that gives probabilities.
+    citation: Zhang (2004), International Conference on Machine Learning
+    differences: By default it runs until the loss settles, not for 5 epochs. The `n_iter` axis is now `max_iter`.
+    implementation: {class: sklearn.linear_model.SGDClassifier}
+    parameters:
+      loss: {enum: [modified_huber, log_loss], default: modified_huber}
+      penalty: {enum: [l2, l1, elasticnet, null], default: l2}
+      alpha: {type: number, exclusiveMinimum: 0, default: 0.0001}
+      l1_ratio: {type: number, minimum: 0, maximum: 1, default: 0.15}
+      max_iter: {type: integer, minimum: 1, default: 1000}
+      class_weight: *class_weight
+    grid:
+      penalty: [l2, l1, elasticnet]
+      alpha: [0.0001, 0.00001, 0.001]
+      max_iter: [5, 50]
+      class_weight: [null, balanced]
+
+  - id: sklearn/svm
+    role: learner
+    outcomes: [class]
+    category: Kernel-based
+    description: A support vector machine (LIBSVM), with Platt's probabilities.
+    citation: Chang and Lin (2011), ACM Transactions on Intelligent Systems and Technology 2(3)
+    differences: The default `gamma` is scale, not auto.
+    implementation: {class: sklearn.svm.SVC}
+    parameters:
+      C: *positive_one
+      kernel: &kernel {enum: [rbf, linear, poly, sigmoid], default: rbf}
+      gamma:
+        anyOf: [{enum: [scale, auto]}, {type: number, exclusiveMinimum: 0}]
+        default: scale
+      degree: {type: integer, minimum: 1, default: 3}
+      coef0: {type: number, default: 0.0}
+      max_iter: {description: -1 is no limit., type: integer, minimum: -1, not: {const: 0}, default: -1}
+      class_weight: *class_weight
+      probability: {enum: [true], default: true}
+    grid:
+      C: *costs
+      kernel: [rbf, linear, poly, sigmoid]
+      class_weight: [null, balanced]
+
   - id: sklearn/anova
     role: ranker
     outcomes: [class]
+    category: Univariate
     description: The F statistic of a one-way analysis of variance.
-    implementation: {class: sklearn.feature_selection.f_classif}
+    citation: Fisher (1925), Statistical Methods for Research Workers, Oliver and Boyd
+    differences: Ranks by F, not by its p-value; the order is the same, but F does not underflow into ties.
+    implementation: {method: score, function: sklearn.feature_selection.f_classif}
+
+  - id: sklearn/mutual_info
+    role: ranker
+    outcomes: [class]
+    category: Univariate
+    description: Mutual information with the class, estimated from nearest neighbours.
+    citation: Ross (2014), PLoS ONE 9(2)
+    implementation: {method: score, function: sklearn.feature_selection.mutual_info_classif}
+    parameters:
+      n_neighbors: {type: integer, minimum: 1, default: 3}
+    grid: {n_neighbors: [3, 1, 5, 10]}
+
+  - id: sklearn/random_forest_rfe
+    role: ranker
+    outcomes: [class]
+    category: Multivariate
+    description: Recursive elimination by a random forest's impurity importance.
+    citation: Granitto, Furlanello, Biasioli and Gasperi (2006), Chemometrics and Intelligent Laboratory Systems 83(2)
+    differences: &by_weight Features that leave in the same round are ordered by their weight, not by name.
+    implementation: {method: eliminate, class: sklearn.ensemble.RandomForestClassifier}
+    parameters:
+      step: &step
+        description: The share of the original features that each round drops.
+        type: number
+        exclusiveMinimum: 0
+        exclusiveMaximum: 1
+        default: 0.1
+      n_estimators: *hundred
+    grid: &steps {step: [0.1, 0.02, 0.05, 0.2]}
+    check: {parameters: {n_estimators: 25, step: 0.34}}
+
+  - id: sklearn/svm_rfe
+    role: ranker
+    outcomes: [class]
+    category: Multivariate
+    description: Recursive elimination by the squared weights of a linear support vector machine.
+    citation: Guyon, Weston, Barnhill and Vapnik (2002), Machine Learning 46
+    differences: *by_weight
+    implementation: {method: eliminate, class: sklearn.svm.SVC, arguments: {kernel: linear}}
+    parameters:
+      step: *step
+      C: *positive_one
+      max_iter:
+        description: Without a limit, the last rounds on unscaled values can take hours.
+        type: integer
+        minimum: 1
+        default: 1000000
+    grid: *steps
+
+  - id: sklearn/forward_knn
+    role: ranker
+    outcomes: [class]
+    category: Wrapper
+    description: Forward selection by the cross-validated AUROC of nearest neighbours, from a univariate shortlist.
+    citation: &kohavi Kohavi and John (1997), Artificial Intelligence 97
+    differences: &shortlisted Searches a shortlist and stops at `max_features`; the other features follow by F statistic.
+    greedy: true
+    implementation: {method: forward, class: sklearn.neighbors.KNeighborsClassifier}
+    parameters:
+      shortlist: &shortlist
+        description: How many features, the best by F statistic, are candidates.
+        type: integer
+        minimum: 1
+        default: 50
+      max_features: &most_picks
+        description: How many are picked by cross-validation.
+        type: integer
+        minimum: 1
+        default: 10
+      folds: &folds {type: integer, minimum: 2, default: 5}
+      n_neighbors: *n_neighbors
+    check: &short_search {parameters: {shortlist: 6, max_features: 3, folds: 3}}
+
+  - id: sklearn/forward_svm
+    role: ranker
+    outcomes: [class]
+    category: Wrapper
+    description: Forward selection by the cross-validated AUROC of a support vector machine, from a univariate shortlist.
+    citation: *kohavi
+    differences: *shortlisted
+    greedy: true
+    implementation: {method: forward, class: sklearn.svm.SVC}
+    parameters:
+      shortlist: *shortlist
+      max_features: *most_picks
+      folds: *folds
+      C: *positive_one
+      kernel: *kernel
+    check: *short_search

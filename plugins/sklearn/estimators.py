@@ -1,0 +1,38 @@
+"""From a manifest entry to a seeded scikit-learn estimator."""
+
+import pkgutil
+from typing import Any
+
+
+def build_estimator(implementation: dict[str, Any], parameters: dict[str, Any], seed: int) -> Any:
+    choices = implementation.get("choices", {})
+    chosen = {name: _build(choices[name][value]) if name in choices else value for name, value in parameters.items()}
+    estimator = _build(implementation).set_params(**chosen)
+    seeds = [name for name in estimator.get_params() if name.rpartition("__")[2] == "random_state"]
+    return estimator.set_params(**{name: seed for name in seeds if name not in parameters})
+
+
+def resolve(name: str) -> Any:
+    try:
+        return pkgutil.resolve_name(name)
+    except (ImportError, AttributeError):
+        raise ValueError(f"'{name}' cannot be imported. Check its spelling in plugin.yaml.") from None
+
+
+def import_named(value: Any) -> None:
+    """Import every class and function that an `implementation` names, at any depth."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            if key in ("class", "function"):
+                resolve(item)
+            else:
+                import_named(item)
+
+
+def _build(value: Any) -> Any:
+    """A mapping with a `class` becomes an instance, made with its `arguments`; anything else stays as it is."""
+    if isinstance(value, list):
+        return [_build(item) for item in value]
+    if isinstance(value, dict) and "class" in value:
+        return resolve(value["class"])(**{name: _build(item) for name, item in value.get("arguments", {}).items()})
+    return value
