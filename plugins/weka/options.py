@@ -1,0 +1,43 @@
+"""From a manifest entry and its named parameters to Weka's command-line options."""
+
+import json
+import shlex
+from typing import Any
+
+
+def command_line(implementation: dict[str, Any], parameters: dict[str, Any], seed: int) -> list[str]:
+    rules = implementation.get("options", {})
+    if unknown := sorted(set(parameters) - set(rules)):
+        raise ValueError(f"The parameter '{unknown[0]}' has no entry under `implementation.options` in plugin.yaml.")
+    overruled = {
+        name
+        for switch, names in implementation.get("overrules", {}).items()
+        if parameters.get(switch)
+        for name in names
+    }
+    parts = [[implementation["seed"], str(seed)]] if "seed" in implementation else []
+    parts += [_words(rules[name], value, parameters) for name, value in parameters.items() if name not in overruled]
+    parts.append(shlex.split(implementation.get("fixed", "")))
+    # Whatever follows "--" goes to a base classifier, so it must come last.
+    return [word for part in sorted(parts, key=lambda words: "--" in words) for word in part]
+
+
+def _words(rule: str | dict[str, str] | None, value: Any, parameters: dict[str, Any]) -> list[str]:
+    if isinstance(rule, dict):
+        text = rule.get(value if isinstance(value, str) else json.dumps(value), "")
+        return shlex.split(text.format(**parameters))
+    if rule is None or value is None or value is False:
+        return []
+    return [rule] if value is True else [rule, str(value)]
+
+
+def fit_hidden_layers(parameters: dict[str, Any], features: int, classes: int) -> dict[str, Any]:
+    """Narrow the perceptron's layers that Weka sizes from the data, to keep within `maxWeights` each.
+
+    Weka's default at 12,625 genes is 6,313 units: 80 million weights, and days of training.
+    """
+    sized = {"a": (features + classes) // 2, "i": features, "t": features + classes}
+    most = max(parameters["maxWeights"] // features, classes)
+    layers = [layer.strip() for layer in str(parameters["hiddenLayers"]).split(",")]
+    narrowed = [str(most) if sized.get(layer, 0) > most else layer for layer in layers]
+    return {**parameters, "hiddenLayers": ",".join(narrowed)}
