@@ -1,67 +1,255 @@
-"""From what the user says to a task."""
+"""From what the user says to a task, or to a cohort to predict."""
 
-import hashlib
-from pathlib import Path
+import math
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 
-from harness.data.spec import Source, TaskSpec
-from harness.data.task import ClassOutcome, Outcome, SurvivalOutcome, Task
-from harness.errors import InputError, did_you_mean, listing
-
-
-def _read(source: Source) -> pd.DataFrame:
-    if isinstance(source, pd.DataFrame):
-        return source
-    if not source.is_file():
-        raise InputError(f"{source} is not a file.", "Check the path.")
-    separator = "," if ".csv" in source.suffixes else "\t"
-    table = pd.DataFrame(np.loadtxt(source, dtype=object, delimiter=separator, comments=None))
-    return table.iloc[1:, 1:].set_axis(table.iloc[1:, 0]).set_axis(table.iloc[0, 1:], axis=1)
+from harness.data import outcomes
+from harness.data.account import Account, counted
+from harness.data.dataset import DEFAULT_TARGET, TCGA_SAMPLE_TYPE, load_dataset
+from harness.data.features import Expression
+from harness.data.selection import Selection
+from harness.data.spec import TaskSpec
+from harness.data.task import ClassOutcome, Cohort, Outcome, SurvivalOutcome, Task
+from harness.errors import InputError, listing
 
 
 def load_task(spec: TaskSpec) -> Task:
-    data = pd.concat([_read(source) for source in spec.data], axis=1, join="inner")
-    clinical = pd.concat([_read(source) for source in spec.clinical], axis=1).replace("", None)
-    if not data.index.isin(clinical.index).any():
-        data = data.T
-    clinical = clinical[clinical.index.isin(data.index)].sort_index()
-    if clinical.empty:
-        raise InputError("The sample ids of the data and the clinical table do not match.")
-    outcome_columns = [*spec.time, spec.event] if spec.event else [spec.target or "Class"]
-    for name in [*outcome_columns, *spec.keep, *spec.covariates, *filter(None, [spec.group, spec.test_by])]:
-        if name not in clinical:
-            raise InputError(f"No column {name!r}.", f"{did_you_mean(name, clinical)}Columns: {listing(clinical)}.")
-    for name, values in spec.keep.items():
-        clinical = clinical[clinical[name].isin(values)]
-    clinical = clinical.dropna(subset=outcome_columns)
-    outcome: Outcome
-    if spec.event:
-        event = clinical[spec.event].isin([spec.event_value] if spec.event_value else ["1", "TRUE"])
-        outcome = SurvivalOutcome(clinical[spec.time[0]].to_numpy(float), event.to_numpy())
-    else:
-        labels, codes, counts = np.unique(clinical[outcome_columns[0]], return_inverse=True, return_counts=True)
-        if len(labels) < 2 or counts.min() < 2:
-            raise InputError("A task needs two classes or more, each with at least 2 samples.")
-        positive = list(labels).index(spec.positive) if spec.positive else int(counts.argmin())
-        outcome = ClassOutcome(tuple(labels), codes, positive if len(labels) == 2 else None)
-    covariates = pd.DataFrame(index=clinical.index)
-    for name in spec.covariates:
-        try:
-            covariates[name] = clinical[name].astype(float)
-        except ValueError:
-            covariates[name] = clinical[name].astype(object).where(clinical[name].notna(), None)
-    cells = data.to_numpy()[data.index.get_indexer(clinical.index)]
-    paths = [source for source in (*spec.data, *spec.clinical) if isinstance(source, Path)]
+    return make_task(spec, select_samples(spec))
+
+
+def select_samples(spec: TaskSpec) -> Selection:
+    """The samples that have values and annotations, and that --keep keeps."""
+    _check_flags(spec)
+    account = Account()
+    dataset = load_dataset(spec, account)
+    selection = Selection(dataset, account)
+    selection.retain(~dataset.empty[selection.rows], "of having no expression values")
+    if not any(dataset.holds(selection.clinical.find(name) or name) for name in _outcome_columns(spec)):
+        selection.retain(dataset.annotated[selection.rows], "no clinical table has the id")
+    selection.apply_keep(spec.keep)
+    return selection
+
+
+def names_outcome(spec: TaskSpec, selection: Selection) -> bool:
+    return bool(spec.target or spec.event or selection.clinical.find(DEFAULT_TARGET))
+
+
+def make_task(spec: TaskSpec, selection: Selection) -> Task:
+    account = selection.account
+    if not names_outcome(spec, selection):
+        raise InputError(
+            f"The task has no outcome, and no column is called {DEFAULT_TARGET!r}.",
+            f"Name one with --target, or with --time and --event. The columns are {listing(selection.clinical.names, 60)}.",
+        )
+    columns = _check_roles(spec, selection)
+    for flag, name in (("--group", spec.group), ("--test-by", spec.test_by)):
+        if name:
+            selection.retain(selection.column(name, flag).present, f"{name!r} ({flag}) is missing")
+    outcome = _survival_task(spec, selection) if spec.event and spec.horizon is None else _class_task(spec, selection)
+    covariates = selection.covariates(spec)
+    if blank := [name for name in covariates if covariates[name].isna().all()]:
+        raise InputError(f"The covariate {blank[0]!r} is missing for every sample.", "Leave it out.")
+    if not selection.dataset.parts and not spec.covariates:
+        raise InputError("The task has no predictors.", "Give a matrix with --data, or name columns with --covariate.")
+    expression = selection.dataset.expression(selection.rows, account)
+    if any(map(selection.dataset.holds, columns)):
+        expression = _without_outcome_copies(expression, outcome, account)
+    groups = selection.groups(spec.group)
+    cohorts = selection.column(spec.test_by, "--test-by").categories(account) if spec.test_by else None
+    for flag, name, values in (("--group", spec.group, groups), ("--test-by", spec.test_by, cohorts)):
+        if values is not None and len(set(values)) < 2:
+            raise InputError(f"All samples have {values[0]!r} for {flag} {name or ''}.", "A split needs two or more.")
+    _tell_of_normal_tissue(selection, outcome)
     return Task(
         spec.name,
-        tuple(clinical.index),
-        tuple(data.columns),
-        np.ascontiguousarray(np.where(cells == "", np.nan, cells).astype(float).T),
+        tuple(selection.samples),
+        expression.features,
+        expression.values,
         covariates,
         outcome,
-        clinical[spec.group].to_numpy(object) if spec.group else None,
-        clinical[spec.test_by].to_numpy(object) if spec.test_by else None,
-        input_hashes={str(path): hashlib.sha256(path.read_bytes()).hexdigest() for path in paths},
+        groups,
+        cohorts,
+        tuple(account.left_out),
+        tuple(account.notices),
+        account.hashes,
     )
+
+
+def load_cohort(spec: TaskSpec) -> Cohort:
+    """All samples of the data, or those that --keep keeps, with the outcome of those that have one."""
+    _check_flags(spec)
+    account = Account()
+    dataset = load_dataset(spec, account, suspicious=False)  # the model picks its features by name
+    everyone = Selection(dataset, account)
+    everyone.apply_keep(spec.keep)
+    if empty := everyone.samples[dataset.empty[everyone.rows]].tolist():
+        account.tell(f"There are no expression values for {counted(len(empty), 'sample')} ({listing(empty, 3)}).")
+    covariates = everyone.covariates(spec)
+    expression = dataset.expression(everyone.rows, account)
+    groups = everyone.groups(spec.group if spec.group and everyone.clinical.find(spec.group) else None)
+    outcome, scored = _outcome_of_some(spec, everyone)
+    samples = tuple(everyone.samples)
+    notices = tuple(account.notices)
+    return Cohort(samples, expression.features, expression.values, covariates, groups, outcome, scored, notices)
+
+
+def _outcome_of_some(spec: TaskSpec, everyone: Selection) -> tuple[Outcome | None, np.ndarray]:
+    account, nobody = everyone.account, np.empty(0, int)
+    if absent := [name for name in _outcome_columns(spec) if not everyone.clinical.find(name)]:
+        account.tell(f"There is no column {listing(absent)}, so the predictions cannot be scored.")
+        return None, nobody
+    outcome: Outcome
+    if spec.event:
+        outcome, known = _read_survival(spec, everyone, must_occur=False)
+        labels = outcomes.classes_at(spec.horizon, outcome) if spec.horizon else None
+    else:
+        labels = everyone.column(spec.target or DEFAULT_TARGET, "--target").categories(account)
+        known = np.ones(len(labels), bool)
+    scored = np.flatnonzero(known if labels is None else known & pd.notna(labels))
+    if not scored.size:
+        account.tell("No sample has a known outcome, so the predictions cannot be scored.")
+        return None, nobody
+    positive = outcomes.EVENT if spec.horizon else spec.positive
+    outcome = outcome.take(scored) if labels is None else outcomes.class_outcome(labels[scored], positive)
+    account.tell(f"The outcome is known for {len(scored):,} of {len(known):,} samples: {outcomes.summarise(outcome)}.")
+    return outcome, scored
+
+
+def _outcome_columns(spec: TaskSpec) -> list[str]:
+    return [*spec.time, spec.event] if spec.event else [spec.target or DEFAULT_TARGET]
+
+
+def _check_flags(spec: TaskSpec) -> None:
+    survival = bool(spec.time or spec.event)
+    faults = [
+        (spec.target and survival, "--target was given with --time or --event.", "Choose classes or survival."),
+        (survival and not (spec.time and spec.event), "Survival needs both --time and --event.", "Add the other."),
+        (len(spec.time) > 2, "--time was given more than twice.", "Name the time for events, then for the censored."),
+        (spec.horizon is not None and not survival, "--horizon needs survival.", "Add --time and --event."),
+        (spec.event_value is not None and not survival, "--event-value needs survival.", "Add --time and --event."),
+        (
+            spec.horizon is not None and not 0 < spec.horizon < math.inf,
+            f"--horizon cannot be {spec.horizon}.",
+            "Give a time above 0, in the units of --time.",
+        ),
+        (
+            survival and spec.horizon is None and (spec.positive or spec.min_class_size),
+            "--positive and --min-class-size are for classes, but the outcome is survival.",
+            "Leave them out, or add --horizon.",
+        ),
+        (
+            spec.min_class_size is not None and spec.min_class_size < 1,
+            f"--min-class-size cannot be {spec.min_class_size}.",
+            "Give a number of samples, such as 5.",
+        ),
+    ]
+    for wrong, cause, remedy in faults:
+        if wrong:
+            raise InputError(cause, remedy)
+
+
+def _check_roles(spec: TaskSpec, selection: Selection) -> list[str]:
+    """Check that the columns exist, agree between rows and keep the outcome to itself. Returns the outcome's."""
+    flags = ["--time"] * len(spec.time) + ["--event"] if spec.event else ["--target"]
+    outcome = list(map(selection.name, _outcome_columns(spec), flags))
+    if outcome[-1] in outcome[:-1]:
+        raise InputError(f"{outcome[-1]!r} is both --time and --event.", "Name a column for each.")
+    roles = [("--covariate", name) for name in spec.covariates] + [("--group", spec.group), ("--test-by", spec.test_by)]
+    others = [(flag, selection.name(name, flag)) for flag, name in roles if name]
+    for flag, name in others:
+        if name in outcome:
+            raise InputError(f"{name!r} is the outcome, so it cannot be {flag} too.", f"Leave out {flag} {name}.")
+    selection.clinical.columns(outcome + [name for _, name in others])
+    return outcome
+
+
+def _read_survival(spec: TaskSpec, selection: Selection, must_occur: bool) -> tuple[SurvivalOutcome, np.ndarray]:
+    """The outcome of all samples, and for which of them it is known."""
+    status = selection.column(spec.event or "", "--event")
+    event = outcomes.read_events(status, spec.event_value, selection.account, must_occur)
+    known = status.present
+    time = np.full(len(event), np.nan)
+    time[known] = outcomes.read_times(
+        [selection.column(name, "--time").take(known) for name in spec.time], event[known]
+    )
+    return SurvivalOutcome(time, event), ~np.isnan(time)
+
+
+def _survival_task(spec: TaskSpec, selection: Selection) -> SurvivalOutcome:
+    everyone, known = _read_survival(spec, selection, must_occur=True)
+    has_status = selection.column(spec.event or "", "--event").present
+    selection.retain(known, f"{' or '.join(map(repr, _outcome_columns(spec)))} is missing")
+    outcome = everyone.take(np.flatnonzero(known))
+    if outcome.event.all() and (has_status & ~everyone.event).sum() > 0.1 * len(known):
+        raise InputError(
+            f"No censored sample has a time in {spec.time[-1]!r}, and the events alone would give a biased result.",
+            "Give --time twice: the time for events, and then the time of last follow-up.",
+        )
+    if outcome.event.sum() < 2:
+        raise InputError(
+            f"There are too few events in {spec.event!r}: {outcomes.summarise(outcome)}; at least 2 are needed.",
+            "Check --event, --event-value and --keep.",
+        )
+    selection.account.tell(f"There are {outcomes.summarise(outcome)}.")
+    return outcome
+
+
+def _class_task(spec: TaskSpec, selection: Selection) -> ClassOutcome:
+    if spec.horizon is None:
+        column = selection.column(spec.target or DEFAULT_TARGET, "--target")
+        labels, name, where = column.categories(selection.account), column.name, str(column)
+        reason, positive = f"{name!r} is missing", spec.positive
+    else:
+        labels = outcomes.classes_at(spec.horizon, _survival_task(spec, selection))
+        name, where = None, f"the outcome at --horizon {spec.horizon:g}"
+        reason, positive = f"of being censored before --horizon {spec.horizon:g}", spec.positive or outcomes.EVENT
+    selection.retain(known := pd.notna(labels), reason)
+    labels = labels[known]
+    if rare := {label for label, size in Counter(labels).items() if size < (spec.min_class_size or 0)}:
+        common = np.array([label not in rare for label in labels])
+        selection.retain(common, f"--min-class-size {spec.min_class_size} drops {listing(sorted(rare))}")
+        labels = labels[common]
+    outcomes.check_classes(labels, where, name)
+    outcome = outcomes.class_outcome(labels, positive)
+    if spec.positive is not None:
+        outcomes.require_level(spec.positive, list(outcome.labels), "--positive", where)
+        if outcome.positive is None:
+            raise InputError(
+                f"--positive is for two classes, but {where} has {listing(outcome.labels)}.",
+                "Leave it out, or choose two classes with --keep.",
+            )
+    if outcome.positive is not None:
+        hint = "" if positive else "; --positive chooses the other"
+        selection.account.tell(f"The positive class is {outcome.labels[outcome.positive]!r}{hint}.")
+    return outcome
+
+
+def _without_outcome_copies(expression: Expression, outcome: Outcome, account: Account) -> Expression:
+    """Drop columns that merely recode the class or the event, as tables that hold the outcome often have."""
+    strata, values = outcome.strata, expression.values
+    _, first, codes = np.unique(strata, return_index=True, return_inverse=True)
+    copies = np.flatnonzero(np.ptp(values[:, first], axis=1) > 0)
+    for sample, code in enumerate(codes):
+        cells = values[copies, sample]
+        copies = copies[(cells == values[copies, first[code]]) | np.isnan(cells)]
+    if not copies.size or copies.size == len(values):
+        return expression
+    account.leave_out("features", "of being the outcome in another coding", (expression.features[at] for at in copies))
+    kept = np.setdiff1d(np.arange(len(values)), copies)
+    return Expression(tuple(expression.features[at] for at in kept), values[kept])
+
+
+def _tell_of_normal_tissue(selection: Selection, outcome: Outcome) -> None:
+    if not selection.clinical.find(TCGA_SAMPLE_TYPE):
+        return
+    types = selection.clinical.merge(TCGA_SAMPLE_TYPE)[0].values
+    normal = np.array([bool(code) and code.startswith("1") for code in types])
+    # Where normal tissue has classes of its own, telling it from tumour is the task.
+    if normal.any() and set(outcome.strata[normal]) & set(outcome.strata[~normal]):
+        selection.account.tell(
+            f"The TCGA barcodes show normal tissue in {counted(int(normal.sum()), 'sample')}; "
+            f"--keep {TCGA_SAMPLE_TYPE}=01 keeps primary tumours only."
+        )

@@ -32,3 +32,4 @@ class TaskSpec:
     min_class_size: int | None = None
     log2: bool = False
     feature_map: Source | None = None
+    categorical: tuple[str, ...] = ()  # covariates to read as text even if they hold numbers, as a model was trained

@@ -1,0 +1,147 @@
+"""Say how the files of a task were understood, and export them in that form."""
+
+import csv
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from harness.data.account import counted
+from harness.data.cells import number_text
+from harness.data.clinical import Column
+from harness.data.load import make_task, names_outcome, select_samples
+from harness.data.names import make_unique
+from harness.data.outcomes import summarise
+from harness.data.selection import Selection
+from harness.data.spec import TaskSpec
+from harness.data.spoilers import check_values, find_spoilers
+from harness.data.task import Task
+from harness.errors import InputError
+
+_RECEIPT = ".harness-export.json"  # the hashes of what was exported, so that nothing else is ever overwritten
+_SHOWN_LEVELS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    expression: pd.DataFrame  # samples in rows
+    clinical: pd.DataFrame  # text as it was written; None is missing
+    task: Task | None  # None if no outcome was named
+    columns: dict[str, str]  # a summary of each clinical column
+    notices: tuple[str, ...]
+    spoilers: tuple[str, ...]
+    exported: tuple[Path, ...] = ()
+
+    def lines(self) -> list[str]:
+        values = self.expression.to_numpy()
+        facts = {"Samples": _some(self.expression.index), "Features": _some(self.expression.columns)}
+        if known := int((values == values).sum()):
+            low, high = pd.Series(values.ravel("K")).agg(["min", "max"])
+            facts["Values"] = f"{low:g} to {high:g}; {values.size - known:,} missing"
+        if self.task is None:
+            facts["Outcome"] = "none yet: name one with --target, or with --time and --event"
+        else:
+            facts["Classes" if self.task.outcome.kind == "class" else "Survival"] = summarise(self.task.outcome)
+        sections = {
+            "Clinical columns": _aligned(self.columns),
+            "How the input was read": list(self.notices),
+            "Warnings": list(self.spoilers),
+            "Exported": list(map(str, self.exported)),
+        }
+        lines = _aligned(facts)
+        for title, entries in sections.items():
+            lines += ["", title, *(f"  {entry}" for entry in entries)] if entries else []
+        return ["".join(c if c.isprintable() else repr(c)[1:-1] for c in line) for line in lines]
+
+
+def inspect_task(spec: TaskSpec, export: Path | None = None) -> Inspection:
+    selection = select_samples(spec)
+    account = selection.account
+    task = make_task(spec, selection) if names_outcome(spec, selection) else None
+    if task:
+        features, values, spoilers = task.features, task.expression, find_spoilers(task)
+    else:
+        selection.covariates(spec)
+        found = selection.dataset.expression(selection.rows, account)
+        features, values = found.features, found.values
+        spoilers = check_values(tuple(selection.samples), values, selection.groups(spec.group))
+    index = pd.Index(selection.samples, name="sample")
+    expression = pd.DataFrame(values.T, index, list(features), copy=False)
+    cells, summaries = _clinical_columns(selection)
+    clinical = pd.DataFrame(cells, index, dtype=object)
+    tables = {"expression.tsv": expression, "clinical.tsv": clinical}
+    exported = () if export is None else _export(tables, Path(export), list(account.hashes))
+    return Inspection(expression, clinical, task, summaries, tuple(account.notices), tuple(spoilers), exported)
+
+
+def _clinical_columns(selection: Selection) -> tuple[dict[str, object], dict[str, str]]:
+    cells: dict[str, object] = {}
+    summaries = {}
+    for name in selection.clinical.names:
+        column, conflicts = selection.clinical.merge(name)
+        if (column.values == selection.samples).all():
+            continue
+        cells[name] = column.values
+        parts = [_summary(column)]
+        if missing := int((~column.present).sum()) - len(conflicts):
+            parts.append(f"{missing:,} missing")
+        if conflicts:
+            parts.append(f"rows disagree for {counted(len(conflicts), 'sample')}")
+        summaries[name] = "; ".join(filter(None, parts))
+    return cells, summaries
+
+
+def _summary(column: Column) -> str:
+    levels = sorted(column.levels.items(), key=lambda level: -level[1])
+    if len(levels) > _SHOWN_LEVELS and column.is_numeric():
+        try:
+            numbers = pd.Series(column.numbers())
+        except InputError:
+            return "numbers, but not all of them readable"
+        return f"numbers from {numbers.min():g} to {numbers.max():g}"
+    shown = levels[: _SHOWN_LEVELS if levels and levels[0][1] > 1 else 2]
+    text = ", ".join(f"{level[:40]} ({count:,})" for level, count in shown)
+    return text if len(shown) == len(levels) else f"{text} and {len(levels) - len(shown):,} more"
+
+
+def _some(names: pd.Index) -> str:
+    return f"{len(names):,} ({', '.join(names[:3])}{', ...' * (len(names) > 3)})" if len(names) else "0"
+
+
+def _aligned(entries: dict[str, str]) -> list[str]:
+    width = min(max(map(len, entries), default=0), 40)
+    return [f"{name:<{width}}  {text}" for name, text in entries.items()]
+
+
+def _export(tables: dict[str, pd.DataFrame], folder: Path, inputs: list[str]) -> tuple[Path, ...]:
+    receipt = folder / _RECEIPT
+    try:
+        ours = receipt.read_text(encoding="utf-8") if receipt.is_file() else ""
+        for path in (folder / name for name in tables):
+            is_input = path.exists() and any(Path(name).exists() and path.samefile(name) for name in inputs)
+            if is_input or path.is_symlink() or (path.exists() and _digest(path) not in ours):
+                whose = "is an input of this task" if is_input else "is there already, and is not an untouched export"
+                raise InputError(f"{path} {whose}.", "Give --export another folder.")
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, table in tables.items():
+            _write(table, folder / name)
+        receipt.write_text(json.dumps({name: _digest(folder / name) for name in tables}), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot export to {folder}: {error.strerror}.", "Give --export another folder.") from None
+    return tuple(folder / name for name in tables)
+
+
+def _write(table: pd.DataFrame, path: Path) -> None:
+    values = table.to_numpy()
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+        writer.writerow(make_unique(["sample", *table.columns]))
+        for sample, row in zip(table.index, values, strict=True):
+            writer.writerow([sample, *(map(number_text, row.tolist()) if values.dtype.kind == "f" else row)])
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

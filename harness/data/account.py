@@ -1,0 +1,31 @@
+"""What the user is told about how the input was understood."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from harness.data.task import LeftOut
+from harness.errors import listing
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+@dataclass
+class Account:
+    notices: list[str] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+    hashes: dict[str, str] = field(default_factory=dict)
+
+    def tell(self, *notices: str) -> None:
+        self.notices += [notice for notice in notices if notice not in self.notices]
+
+    def leave_out(self, what: str, reason: str, names: Iterable[str]) -> None:
+        if names := tuple(sorted(names)):
+            self.left_out.append(LeftOut(what, reason, names))
+            subject = f"{counted(len(names), what[:-1])} {'was' if len(names) == 1 else 'were'}"
+            self.tell(f"{subject} left out because {reason} ({listing(names, 3 if what == 'samples' else 8)}).")
+
+    def include(self, other: "Account") -> None:
+        self.tell(*other.notices)
+        self.left_out += other.left_out

@@ -1,0 +1,101 @@
+"""What the text of a cell means: a number, a missing value or a word."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from harness.errors import InputError
+
+# COMMA is a number with a decimal comma. UNCLEAR is one like 1,234, which is read as 1.234 until `check_marks` objects.
+NUMBER, MISSING, WORD, COMMA, UNCLEAR = range(5)
+
+_PHRASES = ("not available", "not applicable", "not evaluated", "not reported", "unknown", "missing")
+MISSING_WORDS = frozenset(
+    {"", "na", "n/a", "n.a.", "nan", "<na>", "null", "?", ".", "--", "'--", "---", "[discrepancy]", "[pending]"}
+    | {"#n/a", "#na", "#value!", "#div/0!", "#num!", "#ref!", "#null!", "#name?"}
+    | {form for phrase in _PHRASES for form in (phrase, f"[{phrase}]")}
+)
+DASHES = frozenset("-\N{EN DASH}\N{EM DASH}")
+# These can be real labels (treatment: none), but never numbers.
+_NO_NUMBER = sorted(MISSING_WORDS | DASHES | {"none", "nd", "n.d.", "-nan", "[completed]"})
+
+_PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+_WITH_COMMA = r"^[-+]?\d*,\d+(e[-+]?\d+)?$"
+_LIKE_THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
+
+
+def number_text(value: float) -> str:
+    return "" if value != value else repr(value).removesuffix(".0")
+
+
+def matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(cells, pattern, ignore_case=True).to_numpy(zero_copy_only=False)
+
+
+def strings(cells: Iterable[str | None]) -> pa.Array:
+    return pa.array(cells, pa.string())
+
+
+def parse_cells(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The number in each cell (NaN if there is none), and its kind."""
+    cells = pc.utf8_trim_whitespace(pc.ascii_lower(cells.fill_null("")))
+    cells = pc.replace_substring(cells, "\N{MINUS SIGN}", "-")
+    kinds = np.where(matches(cells, _PLAIN), NUMBER, WORD).astype(np.uint8)
+    rest = np.flatnonzero(kinds)
+    others = cells.take(rest)
+    kinds[rest[pc.is_in(others, strings(_NO_NUMBER)).to_numpy(zero_copy_only=False)]] = MISSING
+    if (commas := matches(others, _WITH_COMMA)).any():
+        kinds[rest[commas]] = COMMA
+        kinds[rest[matches(others, _LIKE_THOUSANDS)]] = UNCLEAR
+        cells = pc.replace_substring(cells, ",", ".")
+    numbers = np.full(len(cells), np.nan)
+    numeric = is_number(kinds)
+    numbers[numeric] = cells.filter(numeric).cast(pa.float64()).to_numpy()
+    return numbers, kinds
+
+
+def parse_block(cells: pa.Array, doubtful: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`parse_cells`, several times faster where nearly all cells but the `doubtful` ones are plain numbers."""
+    _, offsets, characters = cells.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(cells) + 1)
+    if not ends[-1]:
+        return parse_cells(cells)
+    last = np.frombuffer(characters, np.uint8).take(ends[1:] - 1)
+    plain = (last - np.uint8(ord("0")) < 10) & (ends[1:] != ends[:-1]) & ~doubtful
+    valid = pa.py_buffer(np.packbits(plain, bitorder="little"))
+    masked = pa.StringArray.from_buffers(len(cells), offsets, characters, valid)
+    try:
+        masked[:256].cast(pa.float64())  # a cast that fails on every cell is slow, so try a few first
+        numbers = np.frombuffer(masked.cast(pa.float64()).buffers()[1], np.float64, len(cells))
+    except pa.ArrowInvalid:
+        return parse_cells(cells)
+    kinds = np.zeros(len(cells), np.uint8)
+    rest = np.flatnonzero(~plain)
+    numbers[rest], kinds[rest] = parse_cells(cells.take(rest))
+    return numbers, kinds
+
+
+def is_number(kinds: np.ndarray) -> np.ndarray:
+    return (kinds != MISSING) & (kinds != WORD)
+
+
+def check_marks(numbers: np.ndarray, kinds: np.ndarray, semicolons: bool, describe: Callable[[int], str]) -> None:
+    """Refuse numbers whose commas or points could separate thousands. `describe` says where a flat index lies."""
+    remedy = "Save the numbers without thousands separators, and with one decimal mark throughout."
+    commas = kinds >= COMMA
+    points = (kinds == NUMBER) & (numbers != np.floor(numbers))
+    if commas.any() and points.any():
+        first, second = describe(int(commas.argmax())), describe(int(points.argmax()))
+        raise InputError(f"Commas and points are mixed in numbers: {first}, but {second}.", remedy)
+    if commas.any() and not semicolons and not (kinds == COMMA).any():
+        raise InputError(f"{describe(int(commas.argmax()))}, where the comma may mark decimals or thousands.", remedy)
+    if semicolons and points.any():
+        # Counts and days saved in a European locale: whole numbers up to 999, then 1.000, 1.001 and so on.
+        sizes = np.abs(numbers[(kinds == NUMBER) & (numbers != 0)])
+        thousands = sizes[sizes != np.floor(sizes)] * 1000
+        grouped = sizes.min() >= 1 and sizes.max() < 1000 and np.allclose(thousands, thousands.round(), 0, 1e-6)
+        if grouped and len(thousands) < 0.95 * len(sizes) and (thousands.round() % 10 != 0).mean() > 0.5:
+            where = describe(int(points.argmax()))
+            raise InputError(f"{where}, where the point may mark decimals or thousands.", remedy)

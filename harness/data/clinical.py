@@ -1,0 +1,143 @@
+"""The clinical columns of the samples, merged from all rows and files that have them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from harness.data.account import Account
+from harness.data.cells import DASHES, MISSING_WORDS, WORD, check_marks, is_number, parse_cells, strings
+from harness.data.join import Joined
+from harness.errors import InputError, did_you_mean, listing
+
+
+def spelling_key(value: str) -> str:
+    """Equal for spellings of one value: `Tumor` and `tumor`, `1` and `1.0`, but not the genotypes `AA` and `Aa`."""
+    folded = " ".join(value.casefold().split())
+    if folded.isalpha() and len(folded) > 1 and folded[::2] == folded[1::2]:
+        return value
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", folded)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    label: str  # of its files
+    samples: np.ndarray
+    values: np.ndarray  # per sample, text or None
+    semicolons: bool
+
+    def __str__(self) -> str:
+        return f"column {self.name!r} of {self.label}"
+
+    @property
+    def present(self) -> np.ndarray:
+        return np.array([value is not None for value in self.values], bool)
+
+    @property
+    def levels(self) -> dict[str, int]:
+        return dict(sorted(Counter(self.values[self.present]).items()))
+
+    def take(self, rows: np.ndarray) -> "Column":
+        return Column(self.name, self.label, self.samples[rows], self.values[rows], self.semicolons)
+
+    def describe(self, row: int) -> str:
+        return f"sample {self.samples[row]!r} has {self.values[row]!r} in {self}"
+
+    def is_numeric(self) -> bool:
+        """Grades 1, 2, 3 and `2b` are categories; ages with one `>89` among them are numbers, and one is faulty."""
+        numbers, kinds = parse_cells(strings(self.values))
+        numeric, words = is_number(kinds), (kinds == WORD).sum()
+        return bool(numeric.any() and (not words or (len(set(numbers[numeric])) > 10 and numeric.sum() > words)))
+
+    def numbers(self) -> np.ndarray:
+        numbers, kinds = parse_cells(strings(self.values))
+        if (bad := (kinds == WORD) | np.isinf(numbers)).any():
+            raise InputError(
+                f"A finite number is needed, but {self.describe(int(bad.argmax()))}.",
+                "Write a plain number, without units or thousands separators, or NA.",
+            )
+        check_marks(numbers, kinds, self.semicolons, self.describe)
+        return numbers
+
+    def categories(self, account: Account) -> np.ndarray:
+        """The values, with other spellings of one replaced by its commonest."""
+        levels = self.levels
+        spellings = defaultdict(list)
+        for level in sorted(levels, key=lambda level: -levels[level]):
+            spellings[spelling_key(level)].append(level)
+        usual = {other: first for first, *others in spellings.values() for other in others}
+        if usual:
+            changes = ", ".join(f"{other!r} as {first!r}" for other, first in sorted(usual.items())[:6])
+            account.tell(f"In {self}, other spellings were merged: {changes}.")
+        return np.array([usual.get(value, value) for value in self.values], object)
+
+
+@dataclass(frozen=True, eq=False)
+class Clinical:
+    samples: np.ndarray  # of str
+    sources: Sequence[Joined]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name for source in self.sources for name in source.sheet.names if name))
+
+    def take(self, rows: np.ndarray) -> "Clinical":
+        sources = [Joined(source.sheet, [source.rows[at] for at in rows]) for source in self.sources]
+        return Clinical(self.samples[rows], sources)
+
+    def find(self, name: str) -> str | None:
+        """The column of that name, or else the only one that differs from it in letter case alone."""
+        alike = [known for known in self.names if known.casefold() == name.strip().casefold()]
+        return name if name in alike else alike[0] if len(alike) == 1 else None
+
+    def require(self, name: str, flag: str) -> str:
+        if found := self.find(name):
+            return found
+        labels = " or ".join(dict.fromkeys(source.sheet.label for source in self.sources if source.sheet.label))
+        there = f"The columns are {listing(self.names, 60)}." if self.names[1:] else "Add annotations with --clinical."
+        raise InputError(f"There is no column {name!r} ({flag}) in {labels}.", did_you_mean(name, self.names) + there)
+
+    def merge(self, name: str) -> tuple[Column, dict[str, list[str]]]:
+        """A column, and the samples whose rows disagree on it, with their values. Those are missing in the column."""
+        found: list[set[str]] = [set() for _ in self.samples]
+        sources = [source for source in self.sources if name in source.sheet.names]
+        for source in sources:
+            for at in (at for at, other in enumerate(source.sheet.names) if other == name):
+                cells = source.sheet.cells[:, at].tolist()
+                absent = _missing_among(set(cells))
+                for values, rows in zip(found, source.rows, strict=True):
+                    values.update(cells[row] for row in rows if cells[row] not in absent)
+        conflicts = {
+            sample: sorted(values)
+            for sample, values in zip(self.samples, found, strict=True)
+            if len(values) > 1 and len(set(map(spelling_key, values))) > 1
+        }
+        merged = [
+            None if at in conflicts else min(values, default=None)
+            for at, values in zip(self.samples, found, strict=True)
+        ]
+        label = " and ".join(dict.fromkeys(source.sheet.label or "the samples" for source in sources))
+        semicolons = all(source.sheet.semicolons for source in sources)
+        return Column(name, label, self.samples, np.array(merged, object), semicolons), conflicts
+
+    def columns(self, names: Sequence[str]) -> dict[str, Column]:
+        """Columns that the task uses, so the rows of a sample have to agree on them."""
+        merged = {name: self.merge(name) for name in names}
+        if samples := sorted({sample for _, conflicts in merged.values() for sample in conflicts}):
+            first = samples[0]
+            clashes = [f"{column} ({listing(found[first])})" for column, found in merged.values() if first in found]
+            others = f" So do those of {listing(samples[1:], 5)}." if samples[1:] else ""
+            raise InputError(
+                f"The rows of sample {first!r} disagree in {' and in '.join(clashes)}.{others}",
+                "Keep one value for each sample, or rename columns that mean different things.",
+            )
+        return {name: column for name, (column, _) in merged.items()}
+
+
+def _missing_among(values: set[str]) -> set[str]:
+    signs = any("+" in value for value in values)  # beside a plus, a dash means negative
+    return {value for value in values if value.casefold() in MISSING_WORDS or (value in DASHES and not signs)}

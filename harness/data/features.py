@@ -1,0 +1,119 @@
+"""Changes to the features that involve no fitting: --log2, --feature-map, unique names, stacking cohorts."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from harness.data.account import Account, counted
+from harness.data.cells import MISSING_WORDS
+from harness.data.names import GENE_SYMBOL, is_like, make_unique
+from harness.data.sheet import Sheet
+from harness.errors import InputError, listing
+
+
+@dataclass(frozen=True, eq=False)
+class Expression:
+    features: tuple[str, ...]
+    values: np.ndarray  # features x samples
+
+
+def sorted_unique(names: Sequence[str], account: Account) -> tuple[tuple[str, ...], np.ndarray]:
+    """The names made unique and sorted, so that the order of a file's genes decides nothing, and where each was."""
+    unique = make_unique(names)
+    if unique != list(names):
+        renamed = [new for new, old in zip(unique, names, strict=True) if new != old]
+        account.tell(
+            f"{counted(len(renamed), 'feature')} with a repeated or blank name stayed apart, "
+            f"numbered in the order of the file ({listing(renamed, 3)})."
+        )
+    if dates := [name for name in unique if name[:1].isdigit() and "-" in name and is_like(name, _DATE)]:
+        account.tell(f"Some feature names look like dates, as spreadsheets make of SEPT2 ({listing(dates, 3)}).")
+    order = sorted(range(len(unique)), key=unique.__getitem__)
+    return tuple([unique[at] for at in order]), np.array(order, int)
+
+
+_DATE = r"^(\d\d?-(mar|sep|oct|dec)|\d{4}-\d\d-\d\d)"
+
+
+def take_log2(expression: Expression, samples: Sequence[str], label: str) -> None:
+    """log2(x + 1), in place."""
+    values = expression.values
+    if (negative := values < 0).any():
+        feature, sample = np.unravel_index(negative.argmax(), values.shape)
+        raise InputError(
+            f"--log2 needs values of 0 or more, but {label} has {values[feature, sample]:g} "
+            f"for {expression.features[feature]!r} in sample {samples[sample]!r}.",
+            "Leave out --log2: negative values mostly mean that the data are on a log scale already.",
+        )
+    values += 1
+    np.log2(values, out=values)
+
+
+def map_features(expression: Expression, sheet: Sheet, label: str, account: Account) -> Expression:
+    """Rename features and average those that get one name. One that already has a name of the map keeps it."""
+    new_names = _read_map(sheet, set(expression.features))
+    targets = set().union(*new_names.values())
+    rows = defaultdict(list)
+    unmapped = []
+    for at, name in enumerate(expression.features):
+        genes = new_names.get(name) or ({name} & targets)
+        for gene in genes:
+            rows[gene].append(at)
+        if not genes:
+            unmapped.append(name)
+    if not rows:
+        raise InputError(
+            f"{sheet.label} (--feature-map) names no feature of {label}: "
+            f"it has {listing(sheet.cells[:, 0], 3)}, and the data have {listing(expression.features, 3)}.",
+            "Give a table of two columns: the names in the data, and the new names.",
+        )
+    genes_sorted = sorted(rows)
+    values = expression.values[[rows[gene][0] for gene in genes_sorted]]
+    for at, gene in enumerate(genes_sorted):
+        if len(rows[gene]) > 1:
+            block = expression.values[sorted(rows[gene], key=expression.features.__getitem__)]
+            with np.errstate(invalid="ignore"):
+                values[at] = np.nansum(block, axis=0) / (block == block).sum(axis=0)
+    mapped = counted(len(expression.features) - len(unmapped), "feature")
+    account.tell(f"--feature-map turned {mapped} of {label} into {len(rows):,}, averaging repeats.")
+    account.leave_out("features", f"{sheet.label} gives no new name", unmapped)
+    return Expression(tuple(genes_sorted), values)
+
+
+def _read_map(sheet: Sheet, features: set[str]) -> dict[str, set[str]]:
+    width = len(sheet.names)
+    symbols = [at for at in range(1, width) if is_like(sheet.names[at], GENE_SYMBOL)]
+    hits = [len(features.intersection(sheet.cells[:, at])) for at in range(width)]
+    # Data that match the last column or the symbols have their new names already.
+    old = max((at for at in range(width - 1) if at not in symbols), key=hits.__getitem__, default=0)
+    new = next((at for at in symbols if at != old), old + 1)
+    if new >= width or (not symbols and width - old > 2):
+        raise InputError(
+            f"It is unclear which column of {sheet.label} (--feature-map) holds the new names: {listing(sheet.names)}.",
+            "Keep two columns, the old names and then the new, or call the new one 'symbol'.",
+        )
+    pairs = sheet.cells[:, [old, new]].tolist()
+    if sheet.names[old] in features or sheet.names[new] in features:  # it has no header
+        pairs.append([sheet.names[old], sheet.names[new]])
+    new_names = defaultdict(set)
+    for name, gene in pairs:
+        if gene.casefold() not in MISSING_WORDS:
+            new_names[name].add(gene)
+    return new_names
+
+
+def stack(cohorts: Mapping[str, Expression], account: Account) -> Expression:
+    """The cohorts side by side, on the features that all of them have."""
+    sets = [set(cohort.features) for cohort in cohorts.values()]
+    shared = sorted(set.intersection(*sets))
+    if not shared:
+        examples = "; ".join(f"{name} has {listing(cohort.features, 3)}" for name, cohort in cohorts.items())
+        raise InputError(f"The cohorts share no feature: {examples}.", "Give them common names with --feature-map.")
+    account.leave_out("features", "of being absent from some cohort", set.union(*sets).difference(shared))
+    parts = []
+    for cohort in cohorts.values():
+        position = {name: at for at, name in enumerate(cohort.features)}
+        parts.append(cohort.values[[position[name] for name in shared]])
+    return Expression(tuple(shared), np.hstack(parts))

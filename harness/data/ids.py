@@ -1,0 +1,116 @@
+"""Matching the sample ids of two files."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from harness.data.names import UNNAMED, is_like
+
+_BARCODE = re.compile(r"TCGA[-._]\w\w[-._][A-Z0-9]{4}(?:[-._]\d\d[A-Z]?(?:[-._][A-Z0-9]+)*)?", re.IGNORECASE)
+_FILE_ENDING = re.compile(
+    r"([._]?Aligned.*|([._](sorted|sort|dedup|markdup))*)\.(bam|sam|cram|cel|fastq|fq|txt|counts?)(\.gz)?$",
+    re.IGNORECASE,
+)
+PATIENT_LENGTH = len("TCGA-00-0000")
+
+
+def barcode(name: str) -> str | None:
+    """A TCGA barcode in its standard spelling."""
+    return name.upper().replace(".", "-").replace("_", "-") if _BARCODE.fullmatch(name) else None
+
+
+def tcga_patient(name: str) -> str:
+    code = barcode(name)
+    return code[:PATIENT_LENGTH] if code else name
+
+
+def r_name(name: str) -> str:
+    """What R's `make.names` makes of a name."""
+    return re.sub(r"[^\w.]", ".", name if re.match(r"[^\W\d_]|\.(?!\d)", name) else f"X{name}")
+
+
+def _fold(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _fold_r(name: str) -> str:
+    return r_name(_fold(name)).casefold()
+
+
+def _fold_zeros(name: str) -> str:
+    return re.sub(r"^x0+(?=\d+$)", "x", _fold_r(name))
+
+
+def _fold_path(name: str) -> str:
+    stem = _FILE_ENDING.sub("", name)
+    return _fold_zeros(name if stem == name else re.split(r"[/\\]", stem)[-1])
+
+
+_FOLDS: dict[str, Callable[[str], str]] = {
+    "ignoring letter case": _fold,
+    "allowing for R's renaming": _fold_r,
+    "ignoring leading zeros": _fold_zeros,
+    "ignoring folders and file endings": _fold_path,
+}
+
+
+@dataclass(frozen=True)
+class Match:
+    keys: dict[str, list[str]]  # id -> the other file's ids for it; several only where those are longer barcodes
+    loosely: dict[str, list[str]]  # how -> the ids that were matched in that way
+    unclear: dict[str, list[str]]  # id -> the other file's ids that it resembles, though not one to one
+
+    @property
+    def exact(self) -> int:
+        return len(self.keys) - sum(map(len, self.loosely.values()))
+
+
+def match_ids(ids: Iterable[str], others: Iterable[str]) -> Match:
+    ours, theirs = set(ids) - {""}, set(others) - {""}
+    match = Match({name: [name] for name in ours & theirs}, {}, {})
+    left, right = sorted(ours - theirs), sorted(theirs - ours)
+    for how, fold in _FOLDS.items():
+        if not left or not right:
+            break
+        candidates = _by_key(right, fold)
+        for key, names in _by_key(left, fold).items():
+            if len(names) == 1 and len(candidates.get(key, ())) == 1:
+                match.keys[names[0]] = candidates.pop(key)
+                match.loosely.setdefault(how, []).append(names[0])
+            elif key in candidates:
+                match.unclear.update(dict.fromkeys(names, candidates[key]))
+        left = [name for name in left if name not in match.keys]
+        right = [name for names in candidates.values() for name in names]
+    if codes := {name: code for name in left if (code := barcode(name))}:
+        by_patient = _by_key(sorted(filter(barcode, theirs)), tcga_patient)
+        for name, code in codes.items():
+            known = {other: barcode(other) or "" for other in by_patient.get(code[:PATIENT_LENGTH], ())}
+            longer = [other for other in known if known[other].startswith(code)]
+            shorter = sorted((other for other in known if code.startswith(known[other])), key=len)
+            if longer or shorter:
+                match.keys[name] = longer or shorter[-1:]
+                match.loosely.setdefault("as TCGA barcodes of another length", []).append(name)
+                match.unclear.pop(name, None)
+    return match
+
+
+def _by_key(names: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    grouped = defaultdict(list)
+    for name in names:
+        grouped[key(name)].append(name)
+    return grouped
+
+
+def rough_keys(names: Iterable[str]) -> set[str]:
+    """Keys that are equal for any two ids that `match_ids` could pair."""
+    return {_fold_path(tcga_patient(name)) for name in names}
+
+
+def is_row_numbers(name: str, cells: Sequence[str], has_named_ids: bool) -> bool:
+    """Whether a column is what R and pandas write for rows that have no names; a subset of rows leaves gaps in it."""
+    if not is_like(name, UNNAMED) or not all(re.fullmatch(r"0|[1-9]\d{0,8}", cell) for cell in cells):
+        return False
+    start = int(cells[0])
+    return has_named_ids or (start <= 1 and list(map(int, cells)) == list(range(start, start + len(cells))))

@@ -1,0 +1,160 @@
+"""The one place where rows of different files are paired by sample id."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from harness.data.account import Account, counted
+from harness.data.ids import PATIENT_LENGTH, Match, barcode, match_ids, r_name
+from harness.data.matrix import Matrix
+from harness.data.names import ANY_ID, is_like
+from harness.data.sheet import Sheet
+from harness.errors import InputError, listing
+
+_ID_REMEDY = "Make the ids the same in both files; samples are never paired by position."
+
+
+@dataclass(frozen=True, eq=False)
+class Joined:
+    sheet: Sheet
+    rows: Sequence[Sequence[int]]  # for each sample, its rows of the sheet
+
+
+def in_order(sheet: Sheet, offset: int, total: int) -> Joined:
+    """A sheet with one row for each of the samples from `offset` on."""
+    return Joined(sheet, [[at - offset] if 0 <= at - offset < len(sheet.cells) else [] for at in range(total)])
+
+
+def join_matrices(matrices: Sequence[Matrix], account: Account) -> list[np.ndarray]:
+    """For each matrix, the positions of the samples that all of them have."""
+    first = matrices[0]
+    found = [{name: at for at, name in enumerate(first.samples)}]
+    for other in matrices[1:]:
+        require_ids(first)
+        require_ids(other)
+        match = match_ids(first.samples, other.samples)
+        if not match.keys:
+            raise InputError(
+                _mismatch(first.label, first.samples, other.label, other.samples),
+                f"{_ID_REMEDY} To stack files of different samples, use --cohort NAME=FILE.",
+            )
+        claims = defaultdict(list)
+        for name, keys in match.keys.items():
+            for key in keys:
+                claims[key].append(name)
+        match.unclear.update({name: keys for name, keys in match.keys.items() if len(keys) > 1})
+        match.unclear.update({name: [key] for key, names in claims.items() if len(names) > 1 for name in names})
+        _report(match, other.label, account)
+        position = {name: at for at, name in enumerate(other.samples)}
+        found.append({name: position[keys[0]] for name, keys in match.keys.items()})
+        account.leave_out("samples", f"{other.label} lacks the id", set(first.samples) - set(match.keys))
+        account.leave_out("samples", f"{first.label} lacks the id", set(other.samples) - set(claims))
+    shared = [name for name in first.samples if all(name in positions for positions in found)]
+    if not shared:
+        raise InputError(f"No sample is in all of {listing(matrix.label for matrix in matrices)}.", _ID_REMEDY)
+    return [np.array([positions[name] for name in shared]) for positions in found]
+
+
+def require_ids(matrix: Matrix) -> None:
+    if matrix.numbered:
+        raise InputError(
+            f"{matrix.label} has no sample ids, so it cannot be joined to another table.",
+            "Add a column 'sample' or, if the row numbers are the ids, give their column that name.",
+        )
+
+
+def join_sheets(
+    label: str, samples: tuple[str, ...], sheets: Sequence[Sheet], joined: list[Joined], account: Account
+) -> dict[str, str]:
+    """Add the sheets to `joined`. Returns the original spelling of ids that R or a path had changed."""
+    spelling: dict[str, str] = {}
+    plans = [_best_key(sheet, samples) for sheet in sheets]
+    # A table of patients is reached through a table of samples, so the closest matches go first.
+    plans.sort(key=lambda plan: (not plan[2].keys, is_like(plan[0].names[plan[1]], "patient|subject"), -plan[2].exact))
+    for sheet, column, match in plans:
+        ids: Sequence[str] = samples
+        for shared in [column] if match.keys else sheet.id_columns:
+            through = _linking_ids(sheet.names[shared], joined, len(samples))
+            linked = match_ids(through, sheet.cells[:, shared])
+            # Patients and samples may both be numbered 1, 2, 3: a column of the same name is the better witness.
+            differs = any(link not in ("", name) for name, link in zip(samples, through, strict=True))
+            if linked.keys and (not match.keys or (differs and not match.loosely)):
+                ids, column, match = through, shared, linked
+                account.tell(f"{sheet.label} was joined through the column {sheet.names[column]!r}.")
+                break
+        if not match.keys and not match.unclear:
+            raise InputError(_mismatch(label, samples, sheet.label, sheet.cells[:, column]), _remedy(sheet))
+        _report(match, sheet.label, account)
+        rows = defaultdict(list)
+        for at, key in enumerate(sheet.cells[:, column]):
+            rows[key].append(at)
+        joined.append(Joined(sheet, [[at for key in match.keys.get(name, ()) for at in rows[key]] for name in ids]))
+        if unused := set(rows) - {key for keys in match.keys.values() for key in keys} - {""}:
+            account.tell(f"{sheet.label} has {counted(len(unused), 'id')} without data ({listing(sorted(unused), 3)}).")
+        if ids is samples:
+            if column > 0 and sheet.names[0]:
+                account.tell(f"The sample ids were found in the column {sheet.names[column]!r} of {sheet.label}.")
+            for how, names in match.loosely.items():
+                for name in names:
+                    original = match.keys[name][0]
+                    if name == r_name(original) or ("folders" in how and len(original) < len(name)):
+                        spelling.setdefault(name, original)
+    return spelling if len({spelling.get(name, name) for name in samples}) == len(samples) else {}
+
+
+def _best_key(sheet: Sheet, samples: tuple[str, ...]) -> tuple[Sheet, int, Match]:
+    """The sheet, turned if its samples are columns, with its column of sample ids and how they match."""
+
+    def merit(option: tuple[Sheet, int, Match]) -> tuple[bool, int, int]:
+        _, column, match = option
+        # A sample must not get the row of its patient's other sample while the sheet has ids of samples.
+        codes = [barcode(cell) or "" for cell in sheet.cells[:, column]] if match.keys else []
+        by_sample = sum(len(code) > PATIENT_LENGTH for code in codes) > 0.9 * len(sheet.cells)
+        return by_sample, len(match.keys), match.exact
+
+    if samples not in sheet.memo:
+        options = [(sheet, at, match_ids(samples, sheet.cells[:, at])) for at in sheet.id_columns]
+        best = max(options, key=merit, default=(sheet, 0, Match({}, {}, {})))
+        if not best[2].keys and (across := match_ids(samples, sheet.names[1:])).keys:
+            best = sheet.flipped, 0, across
+        sheet.memo[samples] = best
+    return sheet.memo[samples]
+
+
+def _linking_ids(name: str, joined: Sequence[Joined], count: int) -> list[str]:
+    """For each sample, its value in an id column of that name that is joined already."""
+    ids = [""] * count
+    for source in joined if is_like(name, ANY_ID) and name.casefold() not in ("id", "name") else ():
+        for at, other in enumerate(source.sheet.names):
+            if other.casefold() == name.casefold():
+                for sample, rows in enumerate(source.rows):
+                    if len(values := {source.sheet.cells[row, at] for row in rows}) == 1:
+                        ids[sample] = ids[sample] or values.pop()
+    return ids
+
+
+def _report(match: Match, label: str, account: Account) -> None:
+    if match.unclear:
+        name = min(match.unclear)
+        raise InputError(
+            f"The sample id {name!r} does not match one to one in {label}, which has {listing(match.unclear[name])}.",
+            _ID_REMEDY,
+        )
+    for how, names in match.loosely.items():
+        example = f"{names[0]!r} is {match.keys[names[0]][0]!r}"
+        account.tell(f"In {label}, {counted(len(names), 'sample id')} matched {how} ({example}).")
+
+
+def _mismatch(label: str, ids: Sequence[str], other: str, other_ids: Sequence[str] | np.ndarray) -> str:
+    return (
+        f"The sample ids do not match: {label} has {listing(sorted(set(ids)), 4)}, "
+        f"but {other} has {listing(sorted(set(other_ids)), 4)}."
+    )
+
+
+def _remedy(sheet: Sheet) -> str:
+    if 0 in sheet.id_columns:
+        return _ID_REMEDY
+    return f"{_ID_REMEDY} If the row numbers of {sheet.label} are the ids, name their column 'sample'."

@@ -1,0 +1,65 @@
+"""What the names of rows and columns say about them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from harness.data.cells import matches, strings
+
+UNNAMED = r"^(|x|v1|\.\.\.1|unnamed: 0|index|row|row[._ ]?names?|#)$"
+SAMPLE_ID = r"^#?(.*[._ ])?((sample|specimen|aliquot|array)s?[._ ]?(id|name|barcode)?|geo_accession)$"
+PATIENT_ID = r"^#?(.*[._ ])?(patient|subject|case|donor|participant|individual|submitter)[._ ]?(id|barcode)?$"
+ANY_ID = rf"{SAMPLE_ID}|{PATIENT_ID}|^#?(id|name|barcode|instance|accession)$|[._ ]id$"
+GENE_SYMBOL = r"^(gene|hugo|hgnc)?[._ ]?(symbol|name)s?$"
+GENE_ID = (
+    r"^#?((gene|probe|probe[._ ]?set|feature|transcript|ensembl|hugo|entrez)s?([._ ]?(id|name|symbol).*)?|id_ref)$"
+)
+GENE_ANNOTATION = (
+    rf"{GENE_ID}|{GENE_SYMBOL}|^(entrez|ensembl).*id$|^(gene[._ ]?)?(chr|chrom|chromosome|start|end|stop|strand|length"
+    r"|width|description|biotype|type|locus[._ ]?id|cytoband|gc|gweight|effective[._ ]?length)$"
+)
+# Rows that HTSeq, STAR and spreadsheets add to the genes.
+TALLY = r"^(__[a-z_]+|n_(unmapped|multimapping|nofeature|ambiguous)|(grand )?totals?|sum|mean|average)$"
+
+_CLINICAL_WORD = (
+    "(age|sex|gender|race|stage|grade|batch|site|cohort|group|class|label|target|outcome|response|responder|subtype"
+    "|diagnosis|status|vital|event|censor|censored|dead|death|died|alive|relapse|recurrence|progression|metastasis"
+    "|survival|surv|time|futime|fustat|follow|followup|days?|months?|years?|os|rfs|dfs|pfs|pfi|dfi|dss|efs|dmfs|tdm"
+    "|treatment|purity|bmi|patient|subject)"
+)
+_FILLER = "(to|at|of|last|up|overall|free|disease|tumou?r|id)"
+_ONLY_CLINICAL = rf"^({_FILLER}[._ ]?)*{_CLINICAL_WORD}([._ ]?({_CLINICAL_WORD}|{_FILLER}))*$"
+_PARTLY_CLINICAL = rf"^([a-z0-9]*[-._ (]+){{0,3}}{_CLINICAL_WORD}([-._ ()]+[a-z0-9]*){{0,3}}$"
+
+
+def is_like(name: str, pattern: str) -> bool:
+    return re.search(pattern, name, re.IGNORECASE) is not None
+
+
+def sound_clinical(names: Sequence[str], loosely: bool) -> np.ndarray:
+    """Which names are made of clinical words (`os_time`) or, `loosely`, have one among their few words (`t.tdm`)."""
+    return matches(strings(names), f"{_ONLY_CLINICAL}|{_PARTLY_CLINICAL}" if loosely else _ONLY_CLINICAL)
+
+
+def repeated(names: Sequence[str]) -> list[str]:
+    return sorted(name for name, count in Counter(names).items() if count > 1)
+
+
+def make_unique(names: Sequence[str]) -> list[str]:
+    """The second `TP53` becomes `TP53#2`, and blank names `unnamed#1` and on."""
+    taken = set(names)
+    if len(taken) == len(names) and "" not in taken:
+        return list(names)
+    seen: Counter[str] = Counter()
+    unique = []
+    for name in names:
+        seen[name] += 1
+        if seen[name] > 1 or not name:
+            while (numbered := f"{name or 'unnamed'}#{seen[name]}") in taken:
+                seen[name] += 1
+            taken.add(numbered)
+            name = numbered
+        unique.append(name)
+    return unique

@@ -1,0 +1,182 @@
+"""TSV, CSV and their kin: find the separator and the header, and check that each row fits."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+
+from harness.data import limits
+from harness.data.table import Record, Table, Verbatim, build_table, join_cells, split_cells
+from harness.errors import InputError
+
+_ALIGNED = "aligned"  # columns lined up with runs of spaces
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
+_QUOTED = re.compile(r'"[^"]*"')
+
+
+def read_delimited(label: str, lines: Iterator[Record], verbatim: Verbatim) -> Table:
+    head = _head(lines)
+    dialect = _find_separator(label, [line for _, line in head])
+    records = unquote(label, chain(head, lines), dialect)
+    return read_records(label, records, "\t" if dialect == _ALIGNED else dialect, verbatim)
+
+
+def read_records(label: str, records: Iterator[Record], separator: str, verbatim: Verbatim) -> Table:
+    """A table from rows that may begin with titles and comments."""
+    records = (record for record in records if not _is_blank(record[1], separator))
+    head = _head(records)
+    rows = [_Row(text, separator) for _, text in head]
+    if len(rows) < 2:
+        raise InputError(f"{label} has no rows under a header.", "Check that the file is complete.")
+    at = _find_header(rows)
+    header = split_cells(head[at][1], separator)
+    body = rows[at + 1 :]
+    longer = [row for row in body if row.width == len(header) + 1]
+    if 2 * len(longer) > len(body) and not all(row.ends_empty for row in longer):
+        header.insert(0, "")  # R gives the row names no heading
+    notices = [f"In {label}, the header was taken to be line {head[at][0]}."] if at else []
+    # TCGA Biotab puts other names and then CDE ids under the header.
+    start = next((i for i in range(at, len(rows))[1:3] if "CDE_ID:" in head[i][1]), at) + 1
+    fitted = fit_rows(label, header, chain(head[start:], records), separator, notices, head[at][1])
+    table = build_table(label, header, fitted, separator, verbatim)
+    if not len(table.lines):
+        raise InputError(f"{label} has no rows under its header on line {head[at][0]}.", "Check that it is complete.")
+    return replace(table, notices=tuple(notices))
+
+
+def unquote(label: str, lines: Iterator[Record], dialect: str) -> Iterator[Record]:
+    """Resolve quotes, so that every separator that is left parts two cells."""
+    for number, line in lines:
+        end = "\n" if line.endswith("\n") else ""
+        try:
+            if dialect == _ALIGNED:
+                cells = next(csv.reader([line.strip()], delimiter=" ", skipinitialspace=True), [])
+                line = join_cells(cells) + end
+            elif '"' in line and not line.startswith("# "):
+                line = _unquote_line(line, lines, dialect)
+        except csv.Error:
+            raise InputError(
+                f"{label} has a quotation mark on line {number} that is not closed.",
+                "Mend that line or, if the file is cut short, copy it again.",
+            ) from None
+        yield number, line
+
+
+def _unquote_line(line: str, following: Iterator[Record], separator: str) -> str:
+    spanning = line.count('"') % 2 == 1
+    # Mostly only the row's name is quoted, and the numbers after it need no parsing.
+    cut = -1 if spanning else line.find(separator, line.rfind('"'))
+    source = chain([line if cut < 0 else line[:cut]], (text for _, text in following) if spanning else ())
+    cells = next(csv.reader(source, delimiter=separator, skipinitialspace=separator != " ", strict=spanning))
+    return join_cells(cells, separator) + ("\n" * line.endswith("\n") if cut < 0 else line[cut:])
+
+
+def fit_rows(
+    label: str, header: list[str], records: Iterable[Record], separator: str, notices: list[str], heading: str = ""
+) -> Iterator[Record]:
+    """Rows exactly as wide as the header, without blank lines, notes and repeats of the `heading` line."""
+    width = len(header)
+    named_width = next((i + 1 for i in reversed(range(width)) if header[i]), 0)
+    heading = heading.rstrip("\n")
+    notes = []
+    for number, line in records:
+        text = line.removesuffix("\n")
+        if text == heading or _is_blank(text, separator):
+            continue
+        found = text.count(separator) + 1
+        if (text.startswith("#") and found != width) or (found == 1 and line != text and _is_prose(text)):
+            notes.append(number)
+            continue
+        if named_width <= found < width:
+            text += separator * (width - found)
+        elif found > width and _is_blank(extra := text.split(separator, width)[-1], separator):
+            text = text[: -len(extra) - 1]
+        elif found != width:
+            raise InputError(
+                f"{label} has {found:,} cells on line {number}, but its header has {width:,}.",
+                "If the file is cut short, copy it again; otherwise look on that line for a lost or stray separator.",
+            )
+        yield number, text
+    if notes:
+        notices.append(f"In {label}, lines of notes were skipped ({len(notes)}, the first on line {notes[0]}).")
+
+
+def _is_prose(text: str) -> bool:
+    return " " in text.strip() and sum(map(str.isalpha, text)) > sum(map(str.isdigit, text))
+
+
+def _is_blank(text: str, separator: str) -> bool:
+    return not text.lstrip(separator + " \n\xa0")
+
+
+def _head(records: Iterator[Record]) -> list[Record]:
+    """Enough of the start to tell the layout, however many comments come first."""
+    head, rows, size = [], 0, 0
+    for record in records:
+        head.append(record)
+        size += len(record[1])
+        rows += bool(record[1].strip()) and not record[1].startswith("#")
+        if rows >= 60 or (rows >= 8 and size > 1 << 19) or size > limits.MAX_LINE:
+            break
+    return head
+
+
+def _find_separator(label: str, lines: list[str]) -> str:
+    lines = [line.rstrip("\n") for line in lines if line.strip()]
+    if not lines:
+        raise InputError(f"{label} is empty.", "Check the path, or copy the file again.")
+    lines = [_QUOTED.sub("q", line) for line in [line for line in lines if line[0] != "#"] or lines]
+    if 2 * sum("\t" in line for line in lines) >= len(lines):
+        return "\t"
+
+    def agreeing(separator: str) -> int:
+        counts = [line.count(separator) for line in lines]
+        usual = Counter(reversed(counts)).most_common(1)[0][0]
+        return sum(count > 0 and usual - count in (0, 1) for count in counts)
+
+    best = max(";,|", key=agreeing)
+    spaces = agreeing(" ")
+    # Where spaces part numbers with decimal commas, the header has no comma.
+    if agreeing(best) and not (spaces == len(lines) > agreeing(best) and best not in lines[0]):
+        return best
+    if 2 * sum(" " in line.strip() for line in lines) < len(lines):
+        raise InputError(
+            f"{label} is no table: its first lines have one column.",
+            "Separate the columns with tabs, commas, semicolons or spaces.",
+        )
+    # One space for each separator can leave a cell empty, but never a whole column.
+    columns = zip(*(line.split(" ") for line in lines[1:]), strict=False)
+    padded = any(not any(column) for column in columns) or lines[-1].startswith(" ")
+    return " " if spaces == len(lines) and not padded else _ALIGNED
+
+
+class _Row:
+    """The first cells of a line near the top."""
+
+    def __init__(self, text: str, separator: str) -> None:
+        self.width = text.count(separator) + 1
+        self.cells = [cell.strip() for cell in text.split(separator, 200)[:200]]
+        self.filled = sum(map(bool, self.cells))
+        self.ends_empty = not text.rpartition(separator)[2].strip()
+        self.is_comment = text.startswith("#")
+
+
+def _find_header(rows: list[_Row]) -> int:
+    full = max((row.filled for row in rows if not row.is_comment), default=0)
+
+    def is_data(at: int) -> bool:
+        below = {cell for row in rows[at + 1 :] if row.cells != rows[at].cells for cell in enumerate(row.cells)}
+        return any(_NUMBER.fullmatch(cell) or (cell and (i, cell) in below) for i, cell in enumerate(rows[at].cells))
+
+    for at, row in enumerate(rows[:-1]):
+        following = rows[at + 1]
+        if row.is_comment:
+            if row.filled >= max(full, 2) and not following.is_comment and is_data(at + 1):
+                return at
+        elif row.filled + (not row.cells[0]) >= full:
+            return at
+        elif (2 * row.filled > full or row.width == full - 1) and following.filled > 1 and is_data(at + 1):
+            return at  # some columns have no name
+    return 0

@@ -1,0 +1,66 @@
+"""DataFrames, and the Parquet and Feather files that hold them."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from harness.data import limits
+from harness.data.cells import MISSING, WORD, number_text, parse_cells, strings
+from harness.data.table import Table, Verbatim, verbatim_columns
+from harness.errors import InputError
+
+
+def read_arrow(path: Path, verbatim: Verbatim) -> Table:
+    from pyarrow import feather, parquet
+
+    try:
+        if path.suffix.lower() in (".parquet", ".pq"):
+            with parquet.ParquetFile(path, thrift_string_size_limit=1 << 30) as file:
+                cells = file.metadata.num_rows * file.metadata.num_columns
+                limits.check_limit(str(path), cells, limits.MAX_CELLS, "cells")
+                frame = file.read().to_pandas()
+        else:
+            limits.check_limit(str(path), path.stat().st_size, limits.MAX_BYTES, "bytes")
+            frame = feather.read_table(path).to_pandas()
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise InputError(f"{path} is cut short or damaged: {error}", "Save or copy it again.") from None
+    return read_frame(str(path), frame, verbatim)
+
+
+def read_frame(label: str, frame: pd.DataFrame, verbatim: Verbatim) -> Table:
+    limits.check_limit(label, frame.size, limits.MAX_CELLS, "cells")
+    if frame.empty:
+        raise InputError(f"{label} is empty.", "Check how it was made.")
+    index = frame.index
+    counts_rows = index.names == [None] and index.equals(pd.RangeIndex(len(frame)))
+    levels = [] if counts_rows else [index.get_level_values(level) for level in range(index.nlevels)]
+    header = ["" if name is None else str(name).strip() for name in (*(ids.name for ids in levels), *frame.columns)]
+    numeric = np.array([False] * len(levels) + [dtype.kind in "fiu" for dtype in frame.dtypes])
+    numbers = np.empty((len(frame), len(header)))
+    numbers[:, numeric] = frame.iloc[:, numeric[len(levels) :]].to_numpy(np.float64, na_value=np.nan)
+    kinds = np.isnan(numbers).astype(np.uint8) * np.uint8(MISSING)
+
+    wanted = verbatim_columns(header, verbatim)
+    spelled = np.flatnonzero(~numeric | wanted)
+    columns = [_texts(levels[at] if at < len(levels) else frame.iloc[:, at - len(levels)]) for at in spelled]
+    text = strings([cell for row in zip(*columns, strict=True) for cell in row])
+    text_at = np.add.outer(np.arange(len(frame)) * len(header), spelled).ravel()
+    numbers.flat[text_at], kinds.flat[text_at] = parse_cells(text)
+    keep = (kinds.flat[text_at] == WORD) | np.tile(wanted[spelled], len(frame))
+    return Table(label, tuple(header), numbers, kinds, text_at[keep], text.filter(keep), np.arange(len(frame)) + 1)
+
+
+def _texts(column: pd.Series | pd.Index) -> list[str]:
+    return [
+        "" if missing else number_text(float(value)) if isinstance(value, float) else str(value).strip()
+        for value, missing in zip(column.tolist(), column.isna(), strict=True)
+    ]
+
+
+def hash_table(table: Table) -> str:
+    digest = hashlib.sha256(repr((table.header, table.text.to_pylist())).encode())
+    digest.update(table.numbers.data)
+    return digest.hexdigest()

@@ -1,0 +1,157 @@
+"""The one table type that every reader gives."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from harness.data import limits
+from harness.data.cells import WORD, matches, number_text, parse_block, strings
+from harness.data.names import ANY_ID
+
+# A line's number and its cells, joined by a separator. A separator inside a cell is replaced by HELD_SEPARATOR.
+Record: TypeAlias = tuple[int, str]
+HELD_SEPARATOR = "\x1f"
+# The rows and columns, by casefolded name, whose numbers are labels and must keep their spelling; None for all.
+Verbatim: TypeAlias = frozenset[str] | None
+
+LEADING_COLUMNS = 8  # where ids are looked for
+_BLOCK_CHARACTERS = 1 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A header and rows. Text is kept for words, ids and verbatim cells only, so a matrix costs 9 bytes a cell."""
+
+    label: str  # names the file in messages
+    header: tuple[str, ...]
+    numbers: np.ndarray  # rows x columns, NaN where a cell holds no number
+    kinds: np.ndarray  # rows x columns, of the kinds in `cells`
+    text_at: np.ndarray  # sorted flat indices of the cells in `text`
+    text: pa.Array
+    lines: np.ndarray  # each row's line in the file
+    semicolons: bool = False  # the sign of a locale that writes decimal commas
+    notices: tuple[str, ...] = ()
+    genes_in: str | None = None  # where the format settles it
+    descriptive: tuple[int, ...] = ()  # columns that the format says are no measurements
+    memo: dict[object, Any] = field(default_factory=dict)  # what was worked out from it, for the next task
+
+    def cells(self, flat: np.ndarray) -> np.ndarray:
+        found = np.searchsorted(self.text_at, flat)
+        kept = found < len(self.text_at)
+        kept[kept] = self.text_at[found[kept]] == flat[kept]
+        cells = np.empty(flat.shape, object)
+        cells[kept] = self.text.take(found[kept]).to_numpy(zero_copy_only=False)
+        cells[~kept] = [number_text(value) for value in self.numbers.flat[flat[~kept]].tolist()]
+        return cells
+
+    def block(self, rows: Sequence[int] | np.ndarray, columns: Sequence[int] | np.ndarray) -> np.ndarray:
+        return self.cells(np.add.outer(np.asarray(rows, int) * len(self.header), np.asarray(columns, int)))
+
+    def column(self, index: int) -> tuple[str, ...]:
+        return tuple(self.block(np.arange(len(self.lines)), [index])[:, 0])
+
+    def describe(self, row: int, column: int) -> str:
+        cell = self.block([row], [column])[0, 0]
+        return f"{self.label} has {cell[:60]!r} on line {self.lines[row]}, in column {self.header[column]!r}"
+
+    @cached_property
+    def folded_header(self) -> frozenset[str]:
+        return frozenset(map(str.casefold, self.header))
+
+    @cached_property
+    def folded_first_column(self) -> frozenset[str]:
+        return frozenset(map(str.casefold, self.column(0)))
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What a file holds. GEO and GCT files can annotate the samples of their own matrix."""
+
+    table: Table | None
+    annotations: Table | None = None
+    by_position: bool = False  # the annotations have no ids
+
+
+def join_cells(cells: Iterable[str], separator: str = "\t") -> str:
+    return separator.join(cell.replace(separator, HELD_SEPARATOR) for cell in cells)
+
+
+def split_cells(text: str, separator: str) -> list[str]:
+    return [cell.replace(HELD_SEPARATOR, separator).strip() for cell in text.split(separator)]
+
+
+def verbatim_columns(header: Sequence[str], verbatim: Verbatim) -> np.ndarray:
+    if verbatim is None:
+        return np.ones(len(header), bool)
+    wanted = matches(strings(header), ANY_ID) | np.array([name.casefold() in verbatim for name in header], bool)
+    wanted[:LEADING_COLUMNS] = True
+    return wanted
+
+
+def table_from_rows(label: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
+    return build_table(label, header, enumerate(map(join_cells, rows), 1), "\t", None)
+
+
+def build_table(
+    label: str, header: Sequence[str], records: Iterable[Record], separator: str, verbatim: Verbatim
+) -> Table:
+    """Parse records that are as wide as the header, a block at a time, so that the file is never held as text."""
+    width = len(header)
+    wanted = verbatim_columns(header, verbatim)
+    doubtful = np.arange(width) == 0
+    numbers, kinds = bytearray(), bytearray()  # these grow in place; joining blocks would need twice the memory
+    text_at, text = [np.empty(0, int)], [pa.array([], pa.large_string())]
+    lines: list[int] = []
+    for block in _blocks(records):
+        limits.check_limit(label, len(kinds) + len(block) * width, limits.MAX_CELLS, "cells")
+        cells = pc.split_pattern(strings([row for _, row in block]), separator).flatten()
+        block_numbers, block_kinds = _parse(cells, np.tile(doubtful, len(block)), block, separator)
+        words = block_kinds.reshape(-1, width) == WORD
+        doubtful = words.all(axis=0) | (words[0] & words[-1]) | (np.arange(width) == 0)
+        keep = words | wanted
+        if verbatim:
+            keep[[row[: row.find(separator)].strip().casefold() in verbatim for _, row in block]] = True
+        at = np.flatnonzero(keep)
+        text_at.append(at + len(kinds))
+        text.append(pc.utf8_trim_whitespace(_release(cells.take(at), separator)).cast(pa.large_string()))
+        numbers += block_numbers.data
+        kinds += block_kinds.data
+        lines += [number for number, _ in block]
+    return Table(
+        label,
+        tuple(header),
+        np.frombuffer(numbers, np.float64).reshape(-1, width),
+        np.frombuffer(kinds, np.uint8).reshape(-1, width),
+        np.concatenate(text_at),
+        pa.concat_arrays(text),
+        np.array(lines, int),
+        semicolons=separator == ";",
+    )
+
+
+def _parse(cells: pa.Array, doubtful: np.ndarray, block: list[Record], separator: str) -> tuple[np.ndarray, np.ndarray]:
+    if separator == "," and any(HELD_SEPARATOR in row for _, row in block):  # perhaps a quoted decimal comma
+        cells = _release(cells, separator)
+    return parse_block(cells, doubtful)
+
+
+def _release(cells: pa.Array, separator: str) -> pa.Array:
+    return pc.replace_substring(cells, HELD_SEPARATOR, separator)
+
+
+def _blocks(records: Iterable[Record]) -> Iterator[list[Record]]:
+    block: list[Record] = []
+    size = 0
+    for record in records:
+        block.append(record)
+        size += len(record[1])
+        if size >= _BLOCK_CHARACTERS:
+            yield block
+            block, size = [], 0
+    if block:
+        yield block
