@@ -14,6 +14,7 @@ from harness_worker import memory_limit
 
 JARS = Path(sys.prefix, "share", "jars")
 CURRENT = "3.8"
+_NETLIB = "com.github.fommil.netlib"
 _OUTSIDE_HEAP_BYTES = 300 << 20  # Python, the mapped features, and the JVM's own code and stacks
 
 
@@ -35,10 +36,8 @@ def start_jvm() -> None:
         "-Dweka.packageManager.loadPackages=false",
         # Weka's switch for taking class names as given; otherwise it first scans every jar for abbreviations.
         "-Dweka.test.maventest=true",
-        *(
-            f"-Dcom.github.fommil.netlib.{api}=com.github.fommil.netlib.F2j{api}"
-            for api in ("BLAS", "LAPACK", "ARPACK")
-        ),
+        # Linear algebra in Java: the native kind would unpack itself, and may start threads.
+        *(f"-D{_NETLIB}.{api}={_NETLIB}.F2j{api}" for api in ("BLAS", "LAPACK", "ARPACK")),
         jvmpath=str(library),
         classpath=sorted(str(jar) for jar in JARS.glob("*.jar")),
         convertStrings=True,

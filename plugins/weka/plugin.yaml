@@ -41,7 +41,7 @@ algorithms:
     citation: Cooper and Herskovits (1992), Machine Learning 9(4)
     implementation:
       class: weka.classifiers.bayes.BayesNet
-      fixed: -D -Q weka.classifiers.bayes.net.search.local.K2
+      fixed: -D
       options:
         estimator:
           SimpleEstimator: -E weka.classifiers.bayes.net.estimate.SimpleEstimator

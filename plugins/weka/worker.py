@@ -19,12 +19,7 @@ def start(algorithms: list[Algorithm]) -> dict[str, str]:
     for algorithm in algorithms:
         # A faulty entry fails its own fits, and not those of the algorithms that share this worker.
         with contextlib.suppress(ValueError, jpype.JException):
-            release = _release(algorithm)
-            versions["weka" if release == CURRENT else f"weka {release}"] = java_class(
-                "weka.core.Version", release
-            ).VERSION
-            for name in algorithm.implementation.get("jars", []):
-                versions |= {name: jar.stem.removeprefix(f"{name}-") for jar in JARS.glob(f"{name}-[0-9]*.jar")}
+            versions |= _versions(algorithm)
             _load_classes(algorithm)
     return versions
 
@@ -82,6 +77,16 @@ def load(folder: Path, algorithm: Algorithm) -> Any:
 
 def _release(algorithm: Algorithm) -> str:
     return str(algorithm.implementation.get("release", CURRENT))
+
+
+def _versions(algorithm: Algorithm) -> dict[str, str]:
+    release = _release(algorithm)
+    versions = {"weka" if release == CURRENT else f"weka {release}": java_class("weka.core.Version", release).VERSION}
+    for jar in JARS.glob("*.jar"):
+        name, _, version = jar.stem.rpartition("-")
+        if name in algorithm.implementation.get("jars", []):
+            versions[name] = version
+    return versions
 
 
 def _configured(algorithm: Algorithm, parameters: dict[str, Any], seed: int) -> Any:
