@@ -1,1 +1,43 @@
+"""Fair, leak-free comparison of learners and feature rankers on gene-expression data."""
+
+import importlib
+import sys
+from types import ModuleType
+from typing import Any
+
 __version__ = "0.1.0"
+
+# Imported on first use, so that `harness --help` does not wait for pandas.
+_HOMES = {
+    "HarnessError": "harness.errors",
+    "InputError": "harness.errors",
+    "Results": "harness.api.results",
+    "algorithms": "harness.api.algorithms",
+    "dry_run": "harness.api.run",
+    "hookimpl": "harness.workers.hooks",
+    "inspect": "harness.api.inspect",
+    "predict": "harness.api.predict",
+    "rank": "harness.api.rank",
+    "report": "harness.api.report",
+    "run": "harness.api.run",
+    "train": "harness.api.train",
+}
+__all__ = list(_HOMES)
+
+
+class _Package(ModuleType):
+    def __getattr__(self, name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'harness' has no attribute '{name}'")
+        return getattr(importlib.import_module(_HOMES[name]), name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # Importing the subpackage `harness.report` would otherwise hide the function of that name.
+        if not (name in _HOMES and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
+
+    def __dir__(self) -> list[str]:
+        return [*__all__, "__version__"]
+
+
+sys.modules[__name__].__class__ = _Package

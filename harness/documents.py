@@ -16,8 +16,8 @@ from harness.errors import InputError, did_you_mean, listing
 MAX_YAML_BYTES = 10 << 20
 
 
-class ValueLoader(yaml.CSafeLoader):
-    """YAML 1.2's scalars: `1e-5` is a number, while `no`, `on` and `010` stay text. A key may not repeat."""
+class TextLoader(yaml.CSafeLoader):
+    """Every scalar but an empty one stays text, as written. A key may not repeat."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
 
@@ -31,12 +31,19 @@ class ValueLoader(yaml.CSafeLoader):
         return super().construct_mapping(node, deep)
 
 
+TextLoader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile("^<<$"), None)
+TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile("^$"), None)
+
+
+class ValueLoader(TextLoader):
+    """YAML 1.2's scalars: `1e-5` is a number, while `no`, `on` and `010` stay text."""
+
+
 for _tag, _pattern in {
-    "null": r"~|null|Null|NULL|",
+    "null": r"~|null|Null|NULL",
     "bool": r"true|True|TRUE|false|False|FALSE",
     "int": r"[-+]?(0|[1-9][0-9]*)",
     "float": r"[-+]?((\.[0-9]+|[0-9]+\.[0-9]*)([eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+)",
-    "merge": r"<<",
 }.items():
     ValueLoader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"^(?:{_pattern})$"), None)
 

@@ -23,6 +23,16 @@ class MachineError(HarnessError):
     exit_status = 3
 
 
+class FitError(HarnessError):
+    """An algorithm failed where there is no run to carry on with. `partial` holds what did succeed, if anything."""
+
+    exit_status = 1
+
+    def __init__(self, cause: str, partial: object = None) -> None:
+        super().__init__(cause)
+        self.partial = partial
+
+
 def listing(names: Iterable[object], most: int = 12) -> str:
     """Quote names for a message, cutting a long list short."""
     names = list(names)

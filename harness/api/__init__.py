@@ -1,0 +1,1 @@
+"""What `import harness` offers. The commands call these functions."""

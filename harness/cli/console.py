@@ -100,3 +100,9 @@ def _live_bar(total: int | None) -> Any:
     bar.add_task("", total=total)
     bar.start()
     return bar
+
+
+def columns(rows: list[list[str]]) -> str:
+    """Aligned text that is never cut to the terminal's width, so that ids can be copied and searched."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

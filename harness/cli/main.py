@@ -1,18 +1,42 @@
 """The `harness` command."""
 
+import signal
 import sys
+from typing import Annotated
 
 import typer
 
-from harness.cli import plugin
-from harness.cli.console import tell
+from harness import __version__
+from harness.cli import commands, plugin
+from harness.cli.algorithms import algorithms
+from harness.cli.console import say, tell
 from harness.errors import HarnessError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+for command in (commands.run, commands.inspect, commands.rank, algorithms, commands.doctor):
+    app.command()(command)
 app.add_typer(plugin.app, name="plugin")
 
 
+@app.callback(invoke_without_command=True)
+def harness(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    """Fair, leak-free comparison of learners and feature rankers on gene-expression data."""
+    if version:
+        say(f"omics-harness {__version__}")
+        raise typer.Exit
+
+
 def main() -> None:
+    # A scheduler's cancellation or a closed terminal ends a run as Ctrl-C does, with its finished fits stored.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is signal.SIG_DFL:  # nohup ignores SIGHUP on purpose
+            signal.signal(number, signal.default_int_handler)
     try:
         app(prog_name="harness")
     except HarnessError as error:

@@ -56,3 +56,16 @@ def _print_verdicts(verdicts: list["Verdict"]) -> None:
         say(f"         {status} {', '.join(verdict.check for verdict in group)}: {message}")
         for line in group[0].log.splitlines()[-12:]:
             say(f"           | {line}")
+
+
+@app.command()
+def build(
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", show_default=False)] = None,
+    runtime: Runtime = "auto",
+    plugin: Annotated[list[Path], typer.Option(metavar="DIR", help="A plugin's folder. Repeats.")] = [],
+) -> None:
+    """Build environments now, not on first use. NAME is a plugin or its folder; the default is all."""
+    from harness.api.algorithms import build_plugins
+
+    name, ready = build_plugins(names or (), runtime, plugin, TerminalProgress())
+    say(f"Ready for the {name} runtime: {', '.join(ready)}.")

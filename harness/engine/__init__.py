@@ -1,0 +1,1 @@
+"""From a study to stored fits: planning, nested selection, the store and the executors."""

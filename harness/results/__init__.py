@@ -1,0 +1,1 @@
+"""Result tables, intervals and comparisons, made from stored fits."""

@@ -8,6 +8,11 @@ class FitFailure(Exception):
         super().__init__(message)
         self.status, self.message, self.log = status, message, log
 
+    def report(self, algorithm: str) -> str:
+        """For a user, with the end of the log."""
+        log = "".join(f"\n  | {line}" for line in self.log.splitlines()[-8:])
+        return f"{algorithm} failed ({self.status}): {self.message}{log}"
+
 
 class StartFailure(FitFailure):
     """The worker never got as far as the fit, so a later run should try again."""

@@ -1,0 +1,66 @@
+"""`harness algorithms` and `harness plugin build`: what is installed, and getting it ready."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from harness.errors import InputError, did_you_mean, listing
+from harness.progress import Progress
+from harness.workers import parameters
+from harness.workers.manifest import MANIFEST, Algorithm, Plugin
+from harness.workers.registry import Registry
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def describe_algorithms(pattern: str = "*", plugin: Sequence[str | Path] = ()) -> list[dict[str, Any]]:
+    return [_describe(algorithm) for algorithm in Registry([Path(folder) for folder in plugin]).matching(pattern)]
+
+
+def algorithms(pattern: str = "*", plugin: Sequence[str | Path] = ()) -> "pd.DataFrame":
+    """The algorithms that match a glob, a row each. Starts no worker."""
+    import pandas as pd
+
+    return pd.DataFrame(describe_algorithms(pattern, plugin))
+
+
+def build_plugins(
+    names: Sequence[str] = (), runtime: str = "auto", plugin: Sequence[Path] = (), progress: Progress | None = None
+) -> tuple[str, list[str]]:
+    """Build the named plugins or folders, or all. Gives the runtime's name and the plugins that are now ready."""
+    from harness.workers.session import build_missing
+
+    registry, plugins = find_plugins(names, plugin)
+    chosen = registry.runtime(runtime)
+    build_missing(chosen, plugins, progress or Progress())
+    return chosen.name, [one.name for one in plugins]
+
+
+def find_plugins(names: Sequence[str], folders: Sequence[Path]) -> tuple[Registry, list[Plugin]]:
+    """A name also means the plugins in its folder, so `mlr` is all three of that family."""
+    registry = Registry(folders)
+    known = {plugin.name: plugin.folder for plugin in registry.plugins}
+    for name in names:
+        if name not in known and not (Path(name) / MANIFEST).is_file():
+            raise InputError(
+                f"There is no plugin '{name}'. {did_you_mean(name, known)}".strip(),
+                f"Name a plugin's folder, or one of {listing(known)}.",
+            )
+    roots = [known.get(name, Path(name).resolve()) for name in names]
+    registry = Registry([*folders, *roots])
+    return registry, [p for p in registry.plugins if not roots or any(p.folder.is_relative_to(root) for root in roots)]
+
+
+def _describe(algorithm: Algorithm) -> dict[str, Any]:
+    def setting(variant: Algorithm) -> dict[str, Any]:
+        every = parameters.settings(variant, tune=True)
+        grid = {name: list({parameters.label(s[name]): s[name] for s in every}.values()) for name in variant.grid}
+        return {"parameters": variant.parameters, "grid": grid, "exclude": variant.exclude, "settings": len(every)}
+
+    described = {key: getattr(algorithm, key) for key in ("id", "role", "outcomes", "category", "description")}
+    described |= {"citation": algorithm.citation, "differences": algorithm.differences, "plugin": algorithm.plugin.name}
+    described |= setting(algorithm.for_outcome(algorithm.outcomes[0]))
+    if algorithm.survival and algorithm.outcomes[1:]:
+        described["survival"] = setting(algorithm.for_outcome("survival"))
+    return described

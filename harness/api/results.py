@@ -1,0 +1,59 @@
+"""A finished run, as its folder holds it."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from harness.errors import InputError, listing
+from harness.results.leaderboard import ranked
+from harness.results.tables import read_table
+
+
+@dataclass(frozen=True)
+class Results:
+    folder: Path
+
+    @cached_property
+    def record(self) -> dict[str, Any]:
+        """The content of run.json."""
+        return json.loads(self._existing("run.json").read_bytes())
+
+    def table(self, name: str, task: str | None = None) -> pd.DataFrame:
+        """Any table by its name, such as "timings" or "tuning". Name the task if there are several of a kind."""
+        per_task = (self.folder / name).is_dir()
+        return read_table(self._existing(f"{name}/{self._task(task)}.tsv" if per_task else f"{name}.tsv"))
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        return self.table("summary")
+
+    @property
+    def metrics(self) -> pd.DataFrame:
+        return self.table("metrics")
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        return self.table("failures")
+
+    def predictions(self, task: str | None = None) -> pd.DataFrame:
+        return self.table("predictions", task)
+
+    def leaderboard(self, task: str | None = None, metric: str | None = None) -> pd.DataFrame:
+        """A task's models, best first."""
+        task = self._task(task)
+        return ranked(self.summary[self.summary["task"] == task], metric or self.record["tasks"][task]["metric"])
+
+    def _task(self, task: str | None) -> str:
+        tasks = list(self.record["tasks"])
+        if task in tasks or (task is None and len(tasks) == 1):
+            return task or tasks[0]
+        raise InputError(f"The run in {self.folder} has the tasks {listing(tasks)}.", "Name one of them.")
+
+    def _existing(self, name: str) -> Path:
+        if not (self.folder / name).is_file():
+            raise InputError(f"{self.folder} has no {name}.", "Name the output folder of a run that makes it.")
+        return self.folder / name

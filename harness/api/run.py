@@ -1,0 +1,148 @@
+"""`harness run`: plan a study, compute what the store lacks, and write the tables and the report."""
+
+import json
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from harness import __version__
+from harness.api.output import OutputFolder
+from harness.api.results import Results
+from harness.api.setup import Setup, set_up
+from harness.engine.batches import Batch, Retry, batches
+from harness.engine.executor import Workload
+from harness.engine.executors import find_executor
+from harness.engine.plan import Plan, plan_study
+from harness.engine.resolved import resolved_study, study_digest, study_yaml
+from harness.engine.source import forget_matrices
+from harness.engine.store import Store
+from harness.progress import Progress
+from harness.results.record import FORMAT_VERSION, study_record
+from harness.results.write import Findings, write_tables
+from harness.workers.session import build_missing
+
+DEFAULT_PARENT = Path("results")
+
+
+@dataclass(frozen=True)
+class FitCount:
+    """With an inner loop these are upper bounds: two analyses may choose the same outer fit, and failures cut work."""
+
+    stored: int
+    to_compute: int
+
+    @property
+    def total(self) -> int:
+        return self.stored + self.to_compute
+
+    @classmethod
+    def of(cls, work: list[Batch]) -> "FitCount":
+        return cls(sum(batch.stored for batch in work), sum(batch.pending for batch in work))
+
+
+def run(
+    study: str | Path | None = None,
+    *,
+    output_dir: str | Path | None = None,
+    report: bool = True,
+    retry_failed: bool = False,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Results:
+    """Run a study file, or the study that the options describe. They are named as the keys of a study file."""
+    progress = progress or Progress()
+    job = _Job(set_up(study, options, progress), output_dir, retry_failed, progress)
+    try:
+        with job.output.locked():
+            store = Store(job.store, progress)
+            work = list(batches(job.plan, store, job.retry))
+            computed = job.compute(work)
+            with job.output.publishing(progress) as staging:
+                findings = write_tables(job.plan, store, staging)
+                (staging / "study.yaml").write_text(study_yaml(job.resolved), encoding="utf-8")
+                record = job.record(findings, computed, FitCount.of(work).stored)
+                (staging / "run.json").write_text(json.dumps(record, indent=2, ensure_ascii=False) + "\n", "utf-8")
+    finally:
+        forget_matrices()
+    if report:
+        from harness.api.report import report as make_report
+
+        make_report(job.output.path, progress)
+    return Results(job.output.path)
+
+
+def dry_run(
+    study: str | Path | None = None,
+    *,
+    output_dir: str | Path | None = None,
+    retry_failed: bool = False,
+    progress: Progress | None = None,
+    **options: Any,
+) -> FitCount:
+    """Check a study and count its fits. Writes nothing and starts no worker."""
+    progress = progress or Progress()
+    job = _Job(set_up(study, options, progress), output_dir, retry_failed, progress, dry=True)
+    return FitCount.of(list(batches(job.plan, Store(job.store, progress, read_only=True), job.retry)))
+
+
+class _Job:
+    """A study that has passed every check, and where its results go."""
+
+    def __init__(
+        self, setup: Setup, output_dir: str | Path | None, retry_failed: bool, progress: Progress, dry: bool = False
+    ) -> None:
+        self.setup, self.progress, self.retry = setup, progress, Retry(setup.limits, retry_failed)
+        given = OutputFolder(Path(output_dir)) if output_dir else None
+        self.executor_name = setup.document.get("executor", "local")
+        self.executor = find_executor(self.executor_name, setup.registry)
+        self.plan: Plan = plan_study(setup.study, setup.registry, progress, look_for_spoilers=not dry)
+        self.resolved = resolved_study(setup.document, self.plan)
+        name = re.sub(r"[^\w.-]+", "_", setup.study.name)[:60].lstrip(".")
+        self.output = given or OutputFolder(DEFAULT_PARENT / f"{name}-{study_digest(self.resolved, self.plan)[:8]}")
+        self.store = (given.path if given else DEFAULT_PARENT) / "store"
+        if not dry:
+            progress.notice(setup.runtime_notice())
+
+    def compute(self, work: list[Batch]) -> int:
+        setup, count = self.setup, FitCount.of(work)
+        self.progress.notice(f"Fits: {count.total:,}, of which {count.stored:,} are already stored.")
+        if not count.to_compute:
+            return 0
+        plugins = sorted({plugin for batch in work for plugin in batch.plugins}, key=lambda plugin: plugin.name)
+        build_missing(setup.runtime, plugins, self.progress)
+        workload = Workload(
+            self.plan,
+            [batch for batch in work if batch.pending],
+            self.store.absolute(),
+            setup.runtime,
+            setup.jobs,
+            setup.limits,
+            self.retry,
+            setup.scratch,
+            setup.document.get("cluster", {}),
+        )
+        self.progress.start(count.to_compute)
+        try:
+            return self.executor.run(workload, self.progress)
+        finally:
+            self.progress.pause()
+
+    def record(self, findings: Findings, computed: int, reused: int) -> dict[str, Any]:
+        setup = self.setup
+        return {
+            "format_version": FORMAT_VERSION,
+            "harness_version": __version__,
+            "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+            "runtime": setup.runtime.name,
+            "enforced": setup.runtime.enforced(),
+            "executor": self.executor_name,
+            "jobs": setup.jobs,
+            "timeout": setup.limits.timeout,
+            "memory_bytes": setup.limits.memory_bytes,
+            "fits": {"computed": computed, "reused": reused, "failed": findings.failed_fits},
+            "versions": findings.versions,
+            **study_record(self.plan),
+            "tasks": findings.tasks,
+        }

@@ -1,0 +1,80 @@
+"""The results of a run, as the terminal shows them."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from harness.cli.console import columns, say, tell
+from harness.evaluation.metrics import METRICS
+
+if TYPE_CHECKING:
+    from harness.api.results import Results
+
+_BESIDE = {"class": ("auroc", "balanced_accuracy", "brier"), "survival": ("ibs", "c_index", "uno_c")}
+_MOST_ROWS = {"one task": 60, "many tasks": 5}
+_MOST_FAILURES = 10
+
+
+def print_results(results: "Results") -> None:
+    tasks = results.record["tasks"]
+    for name, task in tasks.items():
+        say()
+        _print_task(results, name, task, _MOST_ROWS["many tasks" if len(tasks) > 3 else "one task"])
+    say("\nMeans over the splits. Intervals are approximate, and corrected for the overlap of splits.")
+    _print_failures(results)
+    fits = results.record["fits"]
+    say(f"Fits: {fits['computed']:,} computed, {fits['reused']:,} reused, {fits['failed']:,} failed.")
+    page = results.folder / "report.html"
+    say(f"Results: {results.folder}" + (f"\nReport:  {page}" if page.exists() else ""))
+
+
+def _print_task(results: "Results", name: str, task: dict[str, Any], most: int) -> None:
+    metric = METRICS[task["metric"]]
+    board = results.leaderboard(name)
+    named = [
+        column for column in ("analysis", "algorithm", "ranker") if column == "algorithm" or _says_more(board, column)
+    ]
+    others = [METRICS[other] for other in _BESIDE[task["outcome"]] if other != metric.name][:2]
+    means = results.summary[results.summary["task"] == name].set_index(["metric", "analysis", "algorithm", "ranker"])
+    beside = means["mean"].to_dict()
+    rows = [["#", *named, metric.title, "95% interval", *(other.title for other in others), "splits", ""]]
+    for place, row in enumerate(board.head(most).itertuples(), 1):
+        interval = "" if math.isnan(row.ci_low) else f"{row.ci_low:.3f} to {row.ci_high:.3f}"
+        rows.append(
+            [
+                str(place),
+                *(getattr(row, column) for column in named),
+                _number(row.mean),
+                interval,
+                *(_number(beside[other.name, row.analysis, row.algorithm, row.ranker]) for other in others),
+                str(row.splits),
+                f"{row.failed} failed" if row.failed else "",
+            ]
+        )
+    direction = "higher" if metric.higher_is_better else "lower"
+    say(
+        f"Task {name}: {task['samples']:,} samples, {task['features']:,} features; {direction} {metric.title} is better"
+    )
+    say(columns(rows))
+    if len(board) > most:
+        say(f"... and {len(board) - most:,} more in summary.tsv")
+
+
+def _print_failures(results: "Results") -> None:
+    """Identical failures once, with a count."""
+    if not results.record["fits"]["failed"] and not results.summary["failed"].any():
+        return
+    counts = results.failures.groupby(["algorithm", "ranker", "status", "message"]).size().sort_values(ascending=False)
+    tell(f"\nFailures (logs are in {results.folder / 'failures.tsv'}):")
+    for (algorithm, ranker, status, message), count in counts.head(_MOST_FAILURES).items():
+        tell(f"  {count:,} x {algorithm}{f' with {ranker}' if ranker else ''}, {status}: {message[:300]}")
+    if len(counts) > _MOST_FAILURES:
+        tell(f"  ... and {len(counts) - _MOST_FAILURES:,} other kinds")
+    tell("They are stored. A higher --timeout or --memory, or --retry-failed, tries them again.\n")
+
+
+def _says_more(board: Any, column: str) -> bool:
+    return board[column].nunique() > 1
+
+
+def _number(value: float) -> str:
+    return "-" if math.isnan(value) else f"{value:.3f}"

@@ -1,0 +1,123 @@
+"""The tables about features: combined rankings, selections, their stability, and the likeness of rankers."""
+
+import itertools
+from collections import defaultdict
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from harness.digests import derive_seed
+from harness.engine.candidates import Candidate, Model, Step
+from harness.engine.inputs import feature_names, with_kept_covariates
+from harness.engine.plan import SIMILARITY_DEPTH, AnalysisPlan, TaskPlan, View
+from harness.engine.resampling import ALL_SAMPLES, Fold
+from harness.engine.split import Split, selection
+from harness.evaluation import preprocessing
+from harness.evaluation.stability import Neighbours, ordered_list_score, sma_count
+from harness.results.outcomes import present
+from harness.results.tables import MODEL
+from harness.workers.parameters import label
+
+_RANKINGS = ["analysis", "ranker", "rank", "feature", "mean_rank", "parameters"]
+
+
+class FeatureTables:
+    """Takes a task's splits one at a time. Features are counted by their place among all genes and covariate levels."""
+
+    def __init__(self, plan: TaskPlan) -> None:
+        self._plan = plan
+        self._rank_sums: dict[tuple[AnalysisPlan, Step], np.ndarray] = {}  # the sums of ranks, and how many
+        self._selections: dict[tuple[AnalysisPlan, Model], np.ndarray] = {}
+        self._stability: list[tuple[object, ...]] = []
+        self._likeness: dict[tuple[str, str, str], list[float]] = defaultdict(list)
+
+    def add(self, split: Split) -> None:
+        self._add_rankings(split)
+        for analysis, model in split.models:
+            candidate = split.choice(analysis, model) if model.ranker else None
+            if candidate and present(split.result(split.outer, analysis, candidate)).ok:
+                self._add_selection(split, analysis, model, candidate)
+
+    def rankings(self) -> pd.DataFrame:
+        parts = [pd.DataFrame(columns=_RANKINGS)] if not self._rank_sums else []
+        for (analysis, ranker), (sums, counts) in self._rank_sums.items():
+            shuffled = np.random.RandomState(derive_seed(self._plan.resampler.seed)).permutation(np.flatnonzero(counts))
+            order = shuffled[np.argsort(sums[shuffled] / counts[shuffled], kind="stable")]
+            ranks, means = np.arange(1, len(order) + 1), sums[order] / counts[order]
+            values = (analysis.name, ranker.algorithm.id, ranks, self._names[order], means, label(ranker.shown))
+            parts.append(pd.DataFrame(dict(zip(_RANKINGS, values, strict=True))))
+        return pd.concat(parts)
+
+    def selected(self) -> pd.DataFrame:
+        columns = [*MODEL, "feature", "times_selected"]
+        parts = [pd.DataFrame(columns=columns)] if not self._selections else []
+        for (analysis, model), times in self._selections.items():
+            order = np.argsort(-times, kind="stable")[: np.count_nonzero(times)]
+            values = (self._plan.name, analysis.name, model.algorithm, model.ranker, self._names[order], times[order])
+            parts.append(pd.DataFrame(dict(zip(columns, values, strict=True))))
+        return pd.concat(parts)
+
+    def stability(self) -> pd.DataFrame:
+        return pd.DataFrame(self._stability, columns=[*MODEL, "split", "num_features", "sma_count"])
+
+    def similarity(self) -> pd.DataFrame:
+        rows = [(self._plan.name, *pair, float(np.mean(scores))) for pair, scores in self._likeness.items()]
+        return pd.DataFrame(rows, columns=["task", "analysis", "ranker", "other_ranker", "ordered_list"])
+
+    @cached_property
+    def _names(self) -> np.ndarray:
+        everything = self._plan.resampler.outer(ALL_SAMPLES)
+        return np.array(feature_names(self._plan.source, everything, View("both")), dtype=object)
+
+    @cached_property
+    def _neighbours(self) -> Neighbours:
+        return Neighbours(self._plan.source.matrix().values)
+
+    def _places(self, fold: Fold, view: View) -> np.ndarray:
+        """For each feature of a training set, its place in `_names`."""
+        source = self._plan.source
+        genes = np.arange(0 if view.predictors == "clinical" else source.genes)
+        if view.predictors == "genes":
+            return genes
+        place = {name: source.genes + offset for offset, name in enumerate(self._names[source.genes :])}
+        names = (
+            name for coding in preprocessing.fit_codings(source.covariates, fold.train) for name in coding.feature_names
+        )
+        # A category with no value in these rows has one blank level, which counts as the last feature.
+        return np.concatenate([genes, [place.get(name, len(self._names) - 1) for name in names]])
+
+    def _add_rankings(self, split: Split) -> None:
+        tops: dict[AnalysisPlan, dict[str, np.ndarray]] = defaultdict(dict)
+        for job in split.outer_rankings():
+            ranking = present(split.ranking(split.outer, job.analysis, job.ranker))
+            if ranking.order is None:
+                continue
+            order = self._places(split.outer, job.analysis.ranker_view)[ranking.order]
+            ranks, scored = np.arange(1.0, len(order) + 1), min(ranking.scored, job.depth)
+            ranks[scored:] = (scored + 1 + len(order)) / 2  # unscored features share the remaining ranks
+            sums = self._rank_sums.setdefault((job.analysis, job.ranker), np.zeros((2, len(self._names))))
+            sums[0, order] += ranks
+            sums[1, order] += 1
+            tops[job.analysis].setdefault(job.ranker.algorithm.id, order[:SIMILARITY_DEPTH])
+        for analysis, top in tops.items():
+            for first, second in itertools.combinations(top, 2):
+                self._likeness[analysis.name, first, second].append(ordered_list_score(top[first], top[second]))
+
+    def _add_selection(self, split: Split, analysis: AnalysisPlan, model: Model, candidate: Candidate) -> None:
+        used = self._places(split.outer, analysis.view)
+        if candidate.ranker:
+            ranking = present(split.ranking(split.outer, analysis, candidate.ranker))
+            assert ranking.order is not None
+            used = used[with_kept_covariates(selection(ranking, candidate), len(ranking.order), len(used))]
+        self._selections.setdefault((analysis, model), np.zeros(len(self._names), dtype=np.int32))[used] += 1
+        if model.nested and analysis.inner.count > 1 and analysis.view.predictors != "clinical":
+            value = np.nan
+            if candidate.ranker:
+                rankings = (
+                    split.ranking(fold, analysis, candidate.ranker) for fold in split.inner_folds(analysis.inner)
+                )
+                sets = [selection(present(ranking), candidate) for ranking in rankings]
+                value = sma_count([one[one < self._plan.source.genes] for one in sets], self._neighbours)
+            name = (self._plan.name, analysis.name, model.algorithm, model.ranker)
+            self._stability.append((*name, split.number, candidate.count or analysis.rankable, value))

@@ -1,0 +1,12 @@
+"""The order of models, for the terminal and the report alike."""
+
+import pandas as pd
+
+from harness.evaluation.metrics import METRICS
+
+
+def ranked(summary: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """One task's summary rows for the metric, best first. A model with failed splits follows all complete ones."""
+    rows = summary[summary["metric"] == metric]
+    keys = pd.DataFrame({"incomplete": rows["failed"] > 0, "loss": -METRICS[metric].sign * rows["mean"]})
+    return rows.loc[keys.sort_values(["incomplete", "loss"], kind="stable").index].reset_index(drop=True)

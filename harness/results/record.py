@@ -1,0 +1,80 @@
+"""What `run.json` says of the study. `schemas/run.json` describes the file."""
+
+from typing import Any
+
+import numpy as np
+
+from harness.data.task import ClassOutcome
+from harness.engine.plan import AnalysisPlan, Plan, TaskPlan
+from harness.results.outcomes import TaskResults
+
+FORMAT_VERSION = 1
+
+
+def study_record(plan: Plan) -> dict[str, Any]:
+    algorithms = {(algorithm.role, algorithm.id): algorithm for algorithm in plan.algorithms}
+    return {
+        "name": plan.study.name,
+        "seed": plan.study.seed,
+        "control": plan.study.control,
+        "permutations": plan.study.permutations,
+        "input_hashes": {file: sha for task in plan.tasks for file, sha in task.source.task.input_hashes.items()},
+        "algorithms": [
+            {"plugin": algorithm.plugin.name}
+            | {key: getattr(algorithm, key) for key in ("id", "role", "category", "description", "citation")}
+            for algorithm in algorithms.values()
+        ],
+    }
+
+
+def task_record(results: TaskResults) -> dict[str, Any]:
+    plan = results.plan
+    task, spec, outcome = plan.source.task, plan.source.spec, plan.outcome
+    record: dict[str, Any] = {
+        "outcome": outcome.kind,
+        "dataset": _dataset(plan),
+        "samples": len(task.samples),
+        "features": plan.source.genes,
+        "covariates": list(plan.source.covariates),
+        "groups": None if task.groups is None else len(set(task.groups)),
+        "metric": plan.analyses[0].metric.name,
+        **{key: getattr(spec, key) for key in ("target", "time", "event", "horizon", "group", "log2")},
+        "left_out": [{"what": out.what, "reason": out.reason, "count": len(out.names)} for out in task.left_out],
+        "notices": list(task.notices),
+        "resampling": {
+            "folds": plan.resampler.folds,
+            "train_proportion": plan.resampler.train_proportion,
+            "test_by": spec.test_by,
+            "test_cohorts": plan.resampler.cohort_names,
+        },
+        "analyses": {analysis.name: _analysis_record(analysis) for analysis in plan.analyses},
+    }
+    if isinstance(outcome, ClassOutcome):
+        record["classes"] = dict(zip(outcome.labels, np.bincount(outcome.codes).tolist(), strict=True))
+        record["positive"] = None if outcome.positive is None else outcome.labels[outcome.positive]
+    else:
+        record["events"] = int(outcome.event.sum())
+        record["cutoffs"] = [float(times[-1]) for times in results.times.values()]
+    return record
+
+
+def _dataset(plan: TaskPlan) -> str:
+    """Tasks that read the same first file share a dataset, and count once in tests across datasets."""
+    return next(iter(plan.source.task.input_hashes.values()), plan.source.genes_digest)[:16]
+
+
+def _analysis_record(analysis: AnalysisPlan) -> dict[str, Any]:
+    ranked = [candidate for model in analysis.models if model.ranker for candidate in model.candidates]
+    return {
+        "predictors": analysis.view.predictors,
+        "scale": analysis.view.scale,
+        "metric": analysis.metric.name,
+        "iterations": analysis.iterations,
+        "splits": analysis.splits,
+        "nested": any(model.nested for model in analysis.models),
+        "tuned": any(len({candidate.learner for candidate in model.candidates}) > 1 for model in analysis.models),
+        "inner_iterations": analysis.inner.iterations,
+        "inner_folds": analysis.inner.folds,
+        "num_features": sorted({candidate.count or analysis.rankable for candidate in ranked}),
+        "rank_covariates": analysis.ranker_view.predictors != "genes",
+    }

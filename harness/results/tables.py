@@ -1,0 +1,30 @@
+"""Result tables as TSV files. Names stay text both ways, and numbers keep every digit."""
+
+from pathlib import Path
+
+import pandas as pd
+
+MODEL = ["task", "analysis", "algorithm", "ranker"]
+TEXT_COLUMNS = {
+    *MODEL,
+    *("sample", "feature", "truth", "predicted", "role", "metric", "parameters", "status", "message", "log"),
+    *("other_ranker", "group"),
+}
+
+
+def append_table(path: Path, table: pd.DataFrame) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    table.to_csv(path, sep="\t", index=False, mode="a", header=not path.exists(), lineterminator="\n", encoding="utf-8")
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    """An empty text cell is "", and an empty number is NaN."""
+    columns = pd.read_csv(path, sep="\t", nrows=0).columns
+    return pd.read_csv(
+        path,
+        sep="\t",
+        dtype={column: str for column in columns if column in TEXT_COLUMNS},
+        keep_default_na=False,
+        na_values={column: [""] for column in columns if column not in TEXT_COLUMNS},
+        float_precision="round_trip",
+    )

@@ -1,0 +1,105 @@
+"""Make every result table from the store, a task at a time, so that memory does not grow with the study."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from harness.engine.plan import Plan, TaskPlan
+from harness.engine.split import Split
+from harness.engine.store import Store
+from harness.results import history, scores
+from harness.results.features import FeatureTables
+from harness.results.outcomes import TaskResults, stored_split
+from harness.results.permutations import permutation_table
+from harness.results.record import task_record
+from harness.results.tables import append_table
+
+_WHOLE_NUMBERS = ("num_features", "inner_split", "seed")
+
+
+@dataclass
+class Findings:
+    """What the run's record needs from the stored fits."""
+
+    tasks: dict[str, Any] = field(default_factory=dict)
+    versions: dict[str, dict[str, str]] = field(default_factory=dict)
+    failed_fits: int = 0
+
+
+def write_tables(plan: Plan, store: Store, folder: Path) -> Findings:
+    findings = Findings()
+    for task in plan.tasks:
+        results = _write_splits(task, store, folder, findings)
+        append_table(folder / "summary.tsv", scores.summary_table(results))
+        append_table(folder / "metrics.tsv", scores.metrics_table(results))
+        append_table(folder / "predictions" / f"{task.name}.tsv", scores.predictions_table(results))
+        append_table(folder / "splits" / f"{task.name}.tsv", scores.splits_table(results))
+        if plan.study.permutations:
+            append_table(folder / "permutations.tsv", permutation_table(results, plan.study.permutations, store))
+        findings.tasks[task.name] = task_record(results)
+    return findings
+
+
+def _write_splits(task: TaskPlan, store: Store, folder: Path, findings: Findings) -> TaskResults:
+    """Write the tables that need inner fits or rankings, which are held for one split at a time."""
+    results, features = TaskResults(task), FeatureTables(task)
+    tables = [
+        (_Rows(folder / "timings.tsv", history.TIMINGS), history.timing_rows),
+        (_Rows(folder / "failures.tsv", history.FAILURES), history.failure_rows),
+        (_Rows(folder / "tuning" / f"{task.name}.tsv", history.TUNING, optional=True), history.tuning_rows),
+        (
+            _Rows(folder / "inner_splits" / f"{task.name}.tsv", history.INNER_SPLITS, optional=True),
+            history.inner_split_rows,
+        ),
+    ]
+    for number in task.splits:
+        split = stored_split(task, number, store)
+        results.add(split)
+        features.add(split)
+        _note_fits(split, findings)
+        for rows, make in tables:
+            rows.extend(make(split))
+    for rows, _ in tables:
+        rows.write()
+    if any(model.ranker for analysis in task.analyses for model in analysis.models):
+        append_table(folder / "rankings" / f"{task.name}.tsv", features.rankings())
+        append_table(folder / "selected" / f"{task.name}.tsv", features.selected())
+        append_table(folder / "stability.tsv", features.stability())
+        append_table(folder / "similarity.tsv", features.similarity())
+    return results
+
+
+def _note_fits(split: Split, findings: Findings) -> None:
+    used = {}
+    for fold, rankings, learners in (*split.inner_work(), (split.outer, split.outer_rankings(), split.outer_fits())):
+        used |= {fit.key: fit for job in rankings if (fit := split.ranking(fold, job.analysis, job.ranker))}
+        used |= {fit.key: fit for job in learners if (fit := split.result(fold, job.analysis, job.candidate))}
+    findings.failed_fits += sum(not fit.ok for fit in used.values())
+    for text in sorted({fit.versions for fit in used.values()}):
+        for plugin, versions in json.loads(text).items():
+            findings.versions.setdefault(plugin, {}).update(versions)
+
+
+@dataclass
+class _Rows:
+    """Rows on their way to a table. An optional table is not written if it has none."""
+
+    path: Path
+    columns: list[str]
+    optional: bool = False
+    rows: list[history.Row] = field(default_factory=list)
+
+    def extend(self, rows: Iterable[history.Row]) -> None:
+        self.rows.extend(rows)
+        if len(self.rows) > 10_000:
+            self.write()
+
+    def write(self) -> None:
+        if self.rows or not self.optional:
+            table = pd.DataFrame(self.rows, columns=self.columns)
+            append_table(self.path, table.astype({name: "Int64" for name in _WHOLE_NUMBERS if name in table}))
+        self.rows = []
