@@ -119,7 +119,7 @@ class RPlugin:
         vector, dtype = {"f": (r.FloatSexpVector, "d"), "i": (r.IntSexpVector, "i"), "b": (r.BoolSexpVector, "i")}[
             values.dtype.kind
         ]
-        array = vector.from_memoryview(memoryview(values.ravel(order="F").astype(dtype, copy=False)))
+        array = vector.from_memoryview(values.ravel(order="F").astype(dtype, copy=False).data)
         if values.ndim == 2:
             array.do_slot_assign("dim", r.IntSexpVector(values.shape))
             array.do_slot_assign("dimnames", self._bridge["matrix_names"](values.shape[1]))

@@ -1,0 +1,25 @@
+channels: [conda-forge]
+dependencies:
+  - python=3.12
+  - numpy=2.4
+  - pyarrow-core=24.0
+  - rpy2=3.6.8
+  - r-base=4.5.3
+  - r-mlr3=1.5.0
+  - r-mlr3learners=0.14.0
+  - r-mlr3extralearners=1.1.0
+  - r-c50=0.2.0
+  - r-e1071=1.7_17
+  - r-earth=5.3.5
+  - r-glmnet=4.1_10 # 5.0 stops short of the optimum in Cox models
+  - r-kernlab=0.9_33
+  - r-nnet=7.3_21
+  - r-party=1.3_18
+  - r-randomforest=4.7_1.2
+  - r-randomforestsrc=3.6.0
+  - r-ranger=0.18.0
+  - r-rpart=4.1.27
+  - r-rrf=1.9.4.1
+  - r-sda=1.3.9
+  - r-survival=3.8_12
+  - r-xgboost ==3.2.0 cpu*

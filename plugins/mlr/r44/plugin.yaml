@@ -1,0 +1,42 @@
+name: mlr-r44
+contract: 1
+description: The R packages of the mlr family that need R 4.4
+algorithms:
+  - id: mlr/kknn
+    role: learner
+    outcomes: [class]
+    category: Miscellaneous
+    description: Nearest neighbours, weighted by a kernel; k is at most one less than the number of training samples.
+    citation: Hechenbichler and Schliep (2004), SFB 386 Discussion Paper 399, Ludwig-Maximilians-Universität München
+    implementation: {package: kknn}
+    parameters:
+      k: {type: integer, minimum: 1, default: 7}
+      scale: {type: boolean, default: true}
+      distance: {type: number, exclusiveMinimum: 0, default: 2.0}
+      kernel:
+        enum: [optimal, rectangular, triangular, epanechnikov, biweight, triweight, cos, inv, gaussian, rank]
+        default: optimal
+    grid:
+      k: [7, 1, 10]
+      scale: [true, false]
+
+  - id: mlr/mlp
+    role: learner
+    outcomes: [class]
+    category: Artificial neural network
+    description: A multilayer perceptron of the Stuttgart Neural Network Simulator; it does not scale its inputs.
+    citation: Bergmeir and Benítez (2012), Journal of Statistical Software 46(7)
+    implementation: {package: RSNNS}
+    parameters:
+      size:
+        description: The units of the hidden layer, or a list with those of each.
+        anyOf: [&units {type: integer, minimum: 1}, {type: array, minItems: 1, items: *units}]
+        default: 5
+      maxit: {type: integer, minimum: 1, default: 100}
+      learnFunc:
+        enum: &rules [Std_Backpropagation, BackpropChunk, BackpropMomentum, BackpropWeightDecay, Rprop, Quickprop, SCG]
+        default: Std_Backpropagation
+      learnFuncParams: {type: array, minItems: 1, maxItems: 5, items: {type: number}, default: [0.2, 0.0]}
+    grid:
+      size: [5, 50]
+      learnFunc: *rules

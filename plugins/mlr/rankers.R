@@ -1,0 +1,83 @@
+# Each ranker has its `packages`, and rank(x, y, parameters): a score for each column, or scores named by column.
+
+rankers <- list()
+
+MAX_CONDITIONAL_FEATURES <- 500
+
+rankers$cforest_importance <- list(
+  packages = "party",
+  rank = function(x, y, parameters) {
+    conditional <- isTRUE(parameters$conditional) && ncol(x) > 1
+    if (conditional && ncol(x) > MAX_CONDITIONAL_FEATURES) {
+      stop(
+        "conditional importance would take hours on ", ncol(x), " features, and is limited to ",
+        MAX_CONDITIONAL_FEATURES, ". Leave the parameter `conditional` false"
+      )
+    }
+    controls <- party::cforest_unbiased(ntree = parameters$ntree, mtry = min(parameters$mtry, ncol(x)))
+    forest <- party:::cforestfit(learning_sample(x, y), controls)
+    # varimp() asks the forest for its inputs. Only conditioning needs them as a data frame, which is slow.
+    forest@data@get <- function(...) if (conditional) as.data.frame(x) else x
+    party::varimp(forest, conditional = conditional, threshold = parameters$threshold, nperm = parameters$nperm)
+  }
+)
+
+# The statistic of stats::kruskal.test, ties included, for all columns at once.
+rankers$kruskal <- list(
+  packages = "stats",
+  rank = function(x, y, parameters) {
+    ranks <- apply(x, 2, rank) - (nrow(x) + 1) / 2
+    (nrow(x) - 1) * colSums(rowsum(ranks, y)^2 / tabulate(y)) / colSums(ranks^2)
+  }
+)
+
+# Shuffling a feature that no tree uses changes nothing, so only the others are tried.
+rankers$rfsrc_importance <- list(
+  packages = "randomForestSRC",
+  rank = function(x, y, parameters) {
+    forest <- grow_rfsrc(x, y, without(parameters, "importance"))
+    used <- colnames(x)[sort(setdiff(forest$forest$nativeArray$parmID, 0))]
+    scores <- setNames(numeric(ncol(x)), colnames(x))
+    if (length(used)) {
+      scores[used] <- randomForestSRC::vimp(forest, used, importance = parameters$importance)$importance[used, "all"]
+    }
+    scores
+  }
+)
+
+# The first order of randomForestSRC::max.subtree, which holds a matrix of features x features. Negated: shallow is better.
+rankers$minimal_depth <- list(
+  packages = "randomForestSRC",
+  rank = function(x, y, parameters) {
+    nodes <- grow_rfsrc(x, y, parameters)$forest$nativeArray
+    trees <- Filter(function(splits) length(splits) > 1, split(nodes$parmID, nodes$treeID))
+    total <- numeric(ncol(x))
+    for (splits in trees) total <- total + minimal_depths(splits, ncol(x))
+    -total / length(trees)
+  }
+)
+
+# `splits` holds each node's feature in pre-order, 0 for a leaf. A feature that is not used gets the depth of the tree.
+minimal_depths <- function(splits, features) {
+  depths <- numeric(length(splits))
+  waiting <- 0
+  for (node in seq_along(splits)) {
+    depths[node] <- waiting[1]
+    waiting <- c(if (splits[node] > 0) rep(depths[node] + 1, 2), waiting[-1])
+  }
+  deepest_first <- intersect(order(depths, decreasing = TRUE), which(splits > 0))
+  replace(rep(max(depths), features), splits[deepest_first], depths[deepest_first])
+}
+
+rankers$ranger_importance <- list(
+  packages = c("ranger", "survival"),
+  rank = function(x, y, parameters) grow_ranger_survival(x, y, c(parameters, write.forest = FALSE))$variable.importance
+)
+
+rankers$xgboost_gain <- list(
+  packages = "xgboost",
+  rank = function(x, y, parameters) {
+    importance <- xgboost::xgb.importance(boost_cox(padded(x), y, parameters))
+    if (nrow(importance)) setNames(importance$Gain, importance$Feature) else rep(NA, ncol(x))
+  }
+)
