@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-BLOCK = 256
+BLOCK = 512
 
 
 def blocks(values: np.ndarray) -> Iterator[np.ndarray]:

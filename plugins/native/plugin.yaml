@@ -29,6 +29,10 @@ algorithms:
     description: The variance of each feature, whatever the outcome.
     citation: &bommert Bommert, Welchowski, Schmid and Rahnenführer 2022, Briefings in Bioinformatics
     implementation: variance
+    survival:
+      check:
+        exceptions:
+          finds_planted: It ignores the outcome, and a feature that shortens survival need not vary more than the rest.
 
   - id: native/correlation
     role: ranker

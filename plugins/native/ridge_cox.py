@@ -132,7 +132,7 @@ def _cross_validated_penalty(
     for problem, its_steepest in folds:
         path = fit_path(problem, its_steepest, genes)
         likelihood += held_out_likelihood(path, problem.fold, whole.fold.sets, penalties)
-    best = likelihood.argmax()
+    best = np.argmax(likelihood > likelihood.max() - 1e-8)  # past the folds' own paths it is flat, but for rounding
     return float(penalties[best]) if best else np.inf
 
 
