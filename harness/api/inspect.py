@@ -5,9 +5,11 @@ import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from harness.api.setup import set_up
 from harness.data.account import counted
 from harness.data.cells import number_text
 from harness.data.clinical import Column
@@ -19,6 +21,7 @@ from harness.data.spec import TaskSpec
 from harness.data.spoilers import check_values, find_spoilers
 from harness.data.task import Task
 from harness.errors import InputError
+from harness.progress import Progress
 
 _RECEIPT = ".harness-export.json"  # the hashes of what was exported, so that nothing else is ever overwritten
 _SHOWN_LEVELS = 6
@@ -54,6 +57,12 @@ class Inspection:
         for title, entries in sections.items():
             lines += ["", title, *(f"  {entry}" for entry in entries)] if entries else []
         return ["".join(c if c.isprintable() else repr(c)[1:-1] for c in line) for line in lines]
+
+
+def inspect(*, export: str | Path | None = None, progress: Progress | None = None, **options: Any) -> Inspection:
+    """The options are the task keys of a study file."""
+    [spec] = set_up(None, options, progress or Progress()).study.tasks
+    return inspect_task(spec, Path(export) if export else None)
 
 
 def inspect_task(spec: TaskSpec, export: Path | None = None) -> Inspection:

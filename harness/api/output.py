@@ -12,13 +12,14 @@ from harness.errors import InputError, MachineError, listing
 from harness.progress import Progress
 
 _OURS = ".harness"
+_MARKS = {"run": "run.json", "model": "model.json", "prediction": "prediction.json"}
 # These say when and how a run went, so they may differ between two runs with the same results.
 _INCIDENTAL = ("run.json", "methods.md", "report.html")
 
 
 class OutputFolder:
-    def __init__(self, path: Path) -> None:
-        """Refuses a folder of someone else's files. Makes nothing."""
+    def __init__(self, path: Path, kind: str = "run") -> None:
+        """Refuses a folder of someone else's files, or of another kind of output. Makes nothing."""
         self.path = path
         self._record = path / _OURS / "files.json"
         try:
@@ -31,6 +32,8 @@ class OutputFolder:
                 f"The output folder {path} holds files that the harness did not write: {listing(others, 4)}.",
                 "Choose a new or empty folder with -o.",
             )
+        if taken := [other for other, mark in _MARKS.items() if other != kind and mark in names]:
+            raise InputError(f"{path} holds a {taken[0]}, so it cannot hold a {kind} too.", "Choose another with -o.")
 
     def make(self) -> None:
         try:

@@ -1,5 +1,7 @@
 """The commands that work on data."""
 
+import json
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -55,9 +57,9 @@ def inspect(
     **options: Any,
 ) -> None:
     """Say how the files were understood."""
-    import harness
+    from harness.api import inspect as api
 
-    say("\n".join(harness.inspect(export=export, progress=TerminalProgress(), **options).lines()))
+    say("\n".join(api.inspect(export=export, progress=TerminalProgress(), **options).lines()))
 
 
 @flag_groups(InputFlags, TaskFlags, RankerFlags, MachineFlags)
@@ -68,17 +70,61 @@ def rank(
     **options: Any,
 ) -> None:
     """Rank features on all samples, as TSV on stdout."""
-    import harness
+    from harness.api import rank as api
 
     def write(table: Any) -> None:
         table.to_csv(sys.stdout, sep="\t", index=False, lineterminator="\n")
 
     try:
-        write(harness.rank(num_features=num_features, progress=TerminalProgress(), **options))
+        write(api.rank(num_features=num_features, progress=TerminalProgress(), **options))
     except FitError as error:
         if error.partial is not None:
             write(error.partial)
         raise
+
+
+@flag_groups(InputFlags, TaskFlags, LearnerFlags, RankerFlags, MachineFlags)
+def train(
+    output_dir: Annotated[Path, flag("The model's folder.", "--output-dir", "-o", metavar="MODEL")], **options: Any
+) -> None:
+    """Tune and select on all samples, and save one final model."""
+    from harness.api import train as api
+
+    record = api.train(output_dir=output_dir, progress=TerminalProgress(), **options).record
+    chosen = ", ".join(f"{name}={json.dumps(value)}" for name, value in record["chosen"].items())
+    ranked = f", selected by {record['ranker']['id']}" if record["ranker"] else ""
+    say(f"Trained {record['algorithm']}{f' ({chosen})' if chosen else ''} on {record['samples']:,} samples.")
+    say(f"Features: {record['features']:,}{ranked}; see {output_dir / 'features.tsv'}.")
+    say(f"Apply it with: harness predict {shlex.quote(str(output_dir))} --data FILE -o DIR")
+
+
+@flag_groups(InputFlags, MachineFlags)
+def predict(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", show_default=False)],
+    output_dir: Annotated[Path, flag("For predictions.tsv and scores.tsv.", "--output-dir", "-o", metavar="DIR")],
+    allow_missing_genes: Annotated[bool, flag("Fill absent genes with medians.", "--allow-missing-genes")] = False,
+    allow_scale_change: Annotated[bool, flag("Predict from data on another scale.", "--allow-scale-change")] = False,
+    **options: Any,
+) -> None:
+    """Apply a saved model to new samples. Outcome columns and --log2 are those of training unless given."""
+    from harness.api import predict as api
+
+    options |= {"allow_missing_genes": allow_missing_genes, "allow_scale_change": allow_scale_change}
+    predicted = api.predict(model, output_dir=output_dir, progress=TerminalProgress(), **options)
+    if predicted.scores is not None:
+        rows = [
+            [row.metric, f"{row.value:.3f}", f"{row.ci_low:.3f} to {row.ci_high:.3f}"]
+            for row in predicted.scores.dropna().itertuples()
+        ]
+        say(columns([["metric", "value", "95% bootstrap interval"], *rows]))
+    say(f"Predicted {len(predicted.predictions):,} samples: {output_dir / 'predictions.tsv'}")
+
+
+def report(folder: Annotated[Path, typer.Argument(metavar="DIR", show_default=False)]) -> None:
+    """Remake a run's report from its tables."""
+    from harness.api import report as api
+
+    say(f"Report: {api.report(folder, TerminalProgress())}")
 
 
 def doctor() -> None:

@@ -19,7 +19,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for command in (commands.run, commands.inspect, commands.rank, algorithms, commands.doctor):
+for command in (
+    commands.run,
+    commands.inspect,
+    commands.rank,
+    commands.train,
+    commands.predict,
+    commands.report,
+    algorithms,
+    commands.doctor,
+):
     app.command()(command)
 app.add_typer(plugin.app, name="plugin")
 

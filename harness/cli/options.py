@@ -34,7 +34,7 @@ class InputFlags:
     keep: Annotated[list[str] | None, flag("Keep these samples only. Repeats; all must hold.", metavar="COL=V1,V2")] = (
         None
     )
-    log2: Annotated[bool | None, flag("Take log2(x + 1).", "--log2")] = None
+    log2: Annotated[bool | None, flag("Take log2(x + 1).", "--log2/--no-log2")] = None
     feature_map: Annotated[Path | None, flag("Rename features; repeats are averaged.", metavar="FILE")] = None
 
 

@@ -13,6 +13,7 @@ from harness.engine.study import BASELINE, NO_RANKER, Analysis, Parameters
 from harness.errors import InputError
 from harness.workers import parameters
 from harness.workers.manifest import Algorithm
+from harness.workers.parameters import Setting
 from harness.workers.registry import Registry
 
 DEFAULT_LEARNERS = {
@@ -27,8 +28,8 @@ class Step:
     """An algorithm with one complete parameter setting."""
 
     algorithm: Algorithm
-    parameters: parameters.Setting
-    shown: parameters.Setting  # those that are tuned or that the user set
+    parameters: Setting
+    shown: Setting  # those that are tuned or that the user set
 
     @cached_property
     def key(self) -> str:

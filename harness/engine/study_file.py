@@ -16,7 +16,7 @@ from harness.errors import InputError, did_you_mean
 
 Document = dict[str, Any]
 
-TASK_KEYS = {field.name for field in fields(TaskSpec)} - {"name", "cohorts", "test_by"} | {"cohort"}
+TASK_KEYS = {field.name for field in fields(TaskSpec)} - {"name", "cohorts", "test_by", "categorical"} | {"cohort"}
 ANALYSIS_KEYS = {field.name for field in fields(Analysis)} - {"name"}
 RESAMPLING_KEYS = {"train_proportion", "folds", "test_by"}
 MACHINE_KEYS = {"jobs", "runtime", "timeout", "memory", "scratch", "executor", "cluster"}

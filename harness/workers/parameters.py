@@ -19,8 +19,8 @@ def settings(algorithm: Algorithm, given: Axes | None = None, tune: bool = False
     """Complete settings in grid order, the default first. `given` axes replace those of the grid."""
     given = given or {}
     defaults = algorithm.defaults
-    axes = {name: [defaults[name], *values] for name, values in algorithm.grid.items()} if tune else {}
-    axes.update(given)
+    grid = {name: [defaults[name], *values] for name, values in algorithm.grid.items()} if tune else {}
+    axes = {**grid, **given}
     unique = [
         {label(typed): typed for typed in (_typed(algorithm, name, value) for value in values)}.values()
         for name, values in axes.items()

@@ -1,0 +1,85 @@
+"""A saved model's folder. The harness reads only its JSON and tables; `fitted/` is opened by a worker alone."""
+
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from harness.documents import schema_problem
+from harness.errors import InputError
+from harness.evaluation.preprocessing import Coding
+from harness.results.tables import append_table, read_table
+from harness.workers.manifest import MANIFEST, Algorithm, Plugin, read_manifest
+
+FORMAT_VERSION = 1
+FITTED = "fitted"
+_FEATURES = ["feature", "kind", "rank", "fill", "centre", "spread"]
+_GENES = ["feature", "mean", "sd"]
+
+
+@dataclass(frozen=True, eq=False)
+class SavedModel:
+    folder: Path
+    record: dict[str, Any]  # model.json, which `schemas/model.json` describes
+    features: pd.DataFrame  # the learner's inputs in its own order, with their preprocessing
+    genes: pd.DataFrame  # every training gene, to judge a cohort's scale and to rank within samples
+
+    @property
+    def codings(self) -> list[Coding]:
+        return [
+            Coding(coding["name"], coding["fill"], coding["levels"] and tuple(coding["levels"]))
+            for coding in self.record["covariates"]
+        ]
+
+    def algorithm(self) -> Algorithm:
+        """From the model's own copy of the plugin, so that a later release uses the libraries that trained it."""
+        for algorithm in read_manifest(self.folder / "plugin"):
+            if (algorithm.role, algorithm.id) == ("learner", self.record["algorithm"]):
+                return algorithm.for_outcome(self.record["outcome"]["kind"])
+        raise _damaged(self.folder / "plugin" / MANIFEST, f"it lacks {self.record['algorithm']}")
+
+
+def write_model(model: SavedModel, plugin: Plugin) -> None:
+    record = {"format_version": FORMAT_VERSION, **model.record}
+    (model.folder / "model.json").write_text(json.dumps(record, indent=2, ensure_ascii=False) + "\n", "utf-8")
+    append_table(model.folder / "features.tsv", model.features[_FEATURES])
+    append_table(model.folder / "genes.tsv", model.genes[_GENES])
+    for file in (plugin.folder / MANIFEST, *plugin.code_files()):
+        copy = model.folder / "plugin" / file.relative_to(plugin.folder)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, copy)
+
+
+def read_model(folder: Path) -> SavedModel:
+    path = folder / "model.json"
+    if not path.is_file():
+        raise InputError(
+            f"{folder} is not a model: it has no model.json.", "Name the folder that `harness train` made."
+        )
+    try:
+        record = json.loads(path.read_bytes())
+        if (version := record["format_version"]) != FORMAT_VERSION:
+            raise InputError(
+                f"The model {folder} has format {version}, and this release reads format {FORMAT_VERSION}.",
+                "Upgrade omics-harness.",
+            )
+        if problem := schema_problem(record, "model"):
+            raise _damaged(path, problem)
+        path = folder / "genes.tsv"
+        genes = read_table(path).astype({"mean": float, "sd": float})[_GENES]
+        path = folder / "features.tsv"
+        features = read_table(path).astype(dict.fromkeys(_FEATURES[2:], float))[_FEATURES]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise _damaged(path, getattr(error, "strerror", None) or str(error)) from None
+    if len(features) != record["features"] or features[["centre", "spread"]].isna().any(axis=None):
+        raise _damaged(path, f"it should describe {record['features']:,} features")
+    if not (folder / FITTED).is_dir():
+        raise _damaged(folder / FITTED, "it is missing")
+    return SavedModel(folder, record, features, genes)
+
+
+def _damaged(path: Path, problem: str) -> InputError:
+    return InputError(f"{path} is damaged: {problem}.", "Copy the model's whole folder again, or train it again.")

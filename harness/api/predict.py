@@ -1,0 +1,117 @@
+"""`harness predict`: apply a saved model to a new cohort, and score it if outcomes are there."""
+
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from harness import __version__
+from harness.api.model.cohort import model_features
+from harness.api.model.folder import FITTED, SavedModel, read_model
+from harness.api.model.validation import known_truth, score_table, take_rows
+from harness.api.output import OutputFolder
+from harness.api.setup import Setup, set_up
+from harness.data.load import load_cohort
+from harness.data.spec import TaskSpec
+from harness.errors import FitError, InputError
+from harness.evaluation.predictions import Prediction, SurvivalPrediction
+from harness.progress import Progress
+from harness.results.scores import prediction_columns, truth_columns
+from harness.results.tables import append_table
+from harness.workers import calls
+from harness.workers.failure import FitFailure
+from harness.workers.session import build_missing, open_pool
+
+
+@dataclass(frozen=True, eq=False)
+class Predicted:
+    predictions: pd.DataFrame
+    scores: pd.DataFrame | None  # None without outcomes
+    curves: pd.DataFrame | None  # survival only: sample, time, survival
+
+
+def predict(
+    model: str | Path | SavedModel,
+    *,
+    output_dir: str | Path | None = None,
+    allow_missing_genes: bool = False,
+    allow_scale_change: bool = False,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Predicted:
+    """Outcome columns and `log2` are those of training, unless the options name others."""
+    progress = progress or Progress()
+    saved = read_model(model.folder if isinstance(model, SavedModel) else Path(model))
+    if options.get("data") is None and options.get("clinical") is None:
+        raise InputError("There are no samples to predict.", "Name their file with --data.")
+    setup = set_up(None, options, progress)
+    output = OutputFolder(Path(output_dir), "prediction") if output_dir else None
+    cohort = load_cohort(_cohort_spec(saved, setup.study.tasks[0], options.get("log2")))
+    for notice in cohort.notices:
+        progress.notice(notice)
+    values = model_features(saved, cohort, allow_missing_genes, allow_scale_change, progress)
+    trained = saved.record["outcome"]
+    known = known_truth(cohort, trained, progress)
+    times = np.array(trained["times"]) if "times" in trained else None
+    prediction = _ask_worker(saved, values, times, setup, progress)
+
+    table, scores, curves = pd.DataFrame({"sample": cohort.samples}), None, None
+    if known:
+        truth, rows = known
+        table = table.join(pd.DataFrame(truth_columns(truth), index=rows).convert_dtypes())
+        groups = None if cohort.groups is None else cohort.groups[rows]
+        scores = score_table(truth, take_rows(prediction, rows), groups, times)
+    table = table.assign(**prediction_columns([prediction], tuple(trained.get("classes", ()))))
+    if isinstance(prediction, SurvivalPrediction):
+        index = pd.MultiIndex.from_product([cohort.samples, times], names=["sample", "time"])
+        curves = pd.DataFrame({"survival": prediction.curves.ravel()}, index).reset_index()
+    if output:
+        with output.locked(), output.publishing(progress) as staging:
+            for name, content in (("predictions", table), ("scores", scores), ("curves", curves)):
+                if content is not None:
+                    append_table(staging / f"{name}.tsv", content)
+            record = {"harness_version": __version__, "runtime": setup.runtime.name, "notices": cohort.notices}
+            (staging / "prediction.json").write_text(json.dumps({**record, "model": saved.record}, indent=2) + "\n")
+    return Predicted(table, scores, curves)
+
+
+def _cohort_spec(model: SavedModel, given: TaskSpec, log2: bool | None) -> TaskSpec:
+    trained = model.record["input"]
+    if (given.target and trained["event"] and not trained["horizon"]) or (given.event and not trained["event"]):
+        raise InputError(
+            f"The model predicts a {model.record['outcome']['kind']} outcome, but these flags name the other kind.",
+            "Name classes with --target, and survival with --time and --event.",
+        )
+    if not given.target:
+        given = replace(
+            given,
+            target=trained["target"],
+            time=given.time or tuple(trained["time"]),
+            event=given.event or trained["event"],
+            # Another column may code its events in another way.
+            event_value=given.event_value or (None if given.event else trained["event_value"]),
+            horizon=trained["horizon"],
+        )
+    return replace(
+        given,
+        log2=trained["log2"] if log2 is None else log2,
+        group=given.group or trained["group"],
+        covariates=tuple(coding.name for coding in model.codings),
+        categorical=tuple(coding.name for coding in model.codings if coding.levels),
+    )
+
+
+def _ask_worker(
+    model: SavedModel, values: np.ndarray, times: np.ndarray | None, setup: Setup, progress: Progress
+) -> Prediction:
+    algorithm, classes = model.algorithm(), len(model.record["outcome"].get("classes", ()))
+    build_missing(setup.runtime, [algorithm.plugin], progress)
+    with open_pool(setup.runtime, [algorithm], 1, setup.limits, setup.scratch) as pool, pool.exchange.files() as files:
+        query = calls.Query(files.features(values, int((model.features["kind"] != "gene").sum())), classes, times)
+        try:
+            return calls.predict_saved(pool, algorithm, model.folder / FITTED, query, tuple(range(classes)) or None)
+        except FitFailure as failure:
+            raise FitError(failure.report(f"The model in {model.folder}")) from None
