@@ -11,7 +11,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -94,7 +93,8 @@ def time_proportions(bench: Bench, native: dict[str, Algorithm], x: np.ndarray, 
     return seconds
 
 
-def time_run(folder: Path, x: np.ndarray, y: SurvivalOutcome) -> float:
+def time_run(folder: Path, x: np.ndarray, y: SurvivalOutcome) -> tuple[float, float]:
+    """The wall and CPU seconds of the whole command, reading the files included."""
     samples = pd.Index([f"s{row}" for row in range(SAMPLES)], name="sample")
     pd.DataFrame(x.round(4), samples).add_prefix("g").to_csv(folder / "expression.tsv", sep="\t")
     pd.DataFrame({"time": y.time, "event": y.event.astype(int)}, samples).to_csv(folder / "clinical.tsv", sep="\t")
@@ -104,9 +104,10 @@ def time_run(folder: Path, x: np.ndarray, y: SurvivalOutcome) -> float:
     )
     counts = ",".join(f"{100 * proportion:.2f}%" for proportion in PROPORTIONS)
     command = [Path(sys.executable).with_name("harness"), "run", *flags.split(), "--num-features", counts]
-    started = time.perf_counter()
+    before = os.times()
     subprocess.run(command, cwd=folder, check=True, stdout=sys.stderr)
-    return time.perf_counter() - started
+    _, _, user, system, wall = np.subtract(os.times(), before)
+    return wall, user + system
 
 
 def compare(name: str, ours: Timed, theirs: Timed) -> bool:
@@ -155,8 +156,10 @@ def main() -> int:
             met += [compare(name, ours[name], theirs) for name, theirs in time_r(Path(temporary), x, y).items()]
         met.append(report("worker's peak memory", f"{memory:.2f} GB", "under 2 GB", memory < 2))
         met.append(report("100 proportions, 400 training rows", f"{proportions:.1f} s", "under 60 s", proportions < 60))
-        run = time_run(Path(temporary), x, y)
-        met.append(report("100 proportions, harness run", f"{run:.1f} s of wall time", "under 60 s", run < 60))
+        wall, cpu = time_run(Path(temporary), x, y)
+        met.append(
+            report("100 proportions, harness run", f"{wall:.1f} s ({cpu:.1f} s of CPU)", "under 60 s", wall < 60)
+        )
     return 0 if all(met) else 1
 
 

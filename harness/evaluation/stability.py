@@ -101,13 +101,13 @@ class Neighbours:
 def sma_count(sets: Sequence[np.ndarray], neighbours: Neighbours) -> float:
     """The stability of sets of feature indices: 1 if they are equal up to neighbours, about 0 if they are random.
 
-    NaN with fewer than two sets, an empty set, or two sets that both hold every feature.
+    NaN with fewer than two sets, or where chance alone would make two sets equal: as when both hold every feature.
     """
     member = np.zeros((len(sets), neighbours.features), dtype=bool)
     for row, features in zip(member, sets, strict=True):
         row[np.asarray(features, dtype=np.intp)] = True
     sizes = member.sum(axis=1)
-    if len(sets) < 2 or sizes.min() == 0 or np.sum(sizes == neighbours.features) > 1:
+    if len(sets) < 2:
         return math.nan
     firsts, seconds = np.triu_indices(len(sets), k=1)
     linked = member[:, neighbours.linked]
@@ -118,7 +118,10 @@ def sma_count(sets: Sequence[np.ndarray], neighbours: Neighbours) -> float:
         adjustment = np.minimum(neighbours.matched(only_i, only_j), neighbours.matched(only_j, only_i))
         similarity = (member[i] & member[j]).sum(axis=1) + adjustment
         expected = np.array([neighbours.expected(int(a), int(b)) for a, b in zip(sizes[i], sizes[j], strict=True)])
-        scores.append((similarity - expected) / (np.sqrt(sizes[i] * sizes[j]) - expected))
+        room = np.sqrt(sizes[i] * sizes[j]) - expected
+        if room.min() < 1e-6:
+            return math.nan
+        scores.append((similarity - expected) / room)
     return float(np.concatenate(scores).mean())
 
 

@@ -13,7 +13,7 @@ algorithms:
     parameters:
       penalty:
         description: glmnet's lambda for standardised genes, or cv to choose it by cross-validation.
-        anyOf: [{const: cv}, {type: number, minimum: 0.000001, maximum: 1000000000}]
+        anyOf: [{const: cv}, {type: number, minimum: 0.0001, maximum: 1000000000}]
         default: cv
       folds:
         description: Folds of that cross-validation.

@@ -97,6 +97,10 @@ def test_undefined_stability_is_nan(sets):
     assert math.isnan(sma_count([np.array(features) for features in sets], Neighbours(clustered([2, 1]))))
 
 
+def test_stability_is_undefined_when_all_features_are_neighbours():
+    assert math.isnan(sma_count([np.array([0, 1]), np.array([1, 2])], Neighbours(clustered([9]))))
+
+
 @pytest.mark.parametrize("features", [1, 7, 100, 300])
 def test_the_ordered_list_score_follows_its_definition(features):
     rng = np.random.default_rng(features)
