@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,16 @@ from harness import __version__
 from harness.api.output import OutputFolder
 from harness.api.results import Results
 from harness.api.setup import Setup, set_up
-from harness.engine.batches import Batch, Retry, batches
+from harness.engine.batches import Batch, Retry, batch, batches
 from harness.engine.executor import Workload
 from harness.engine.executors import find_executor
+from harness.engine.executors.remote import RemoteExecutor
 from harness.engine.plan import Plan, plan_study
 from harness.engine.resolved import resolved_study, study_digest, study_yaml
+from harness.engine.sharding import Shard, shard_pieces
 from harness.engine.source import forget_matrices
 from harness.engine.store import Store
+from harness.errors import InputError
 from harness.progress import Progress
 from harness.results.record import FORMAT_VERSION, study_record
 from harness.results.write import Findings, write_tables
@@ -54,10 +57,12 @@ def run(
     """Run a study file, or the study that the options describe. They are named as the keys of a study file."""
     progress = progress or Progress()
     job = _Job(set_up(study, options, progress), output_dir, retry_failed, progress)
+    if study and "config" in (cluster := job.setup.document.get("cluster", {})) and not options.get("cluster"):
+        cluster["config"] = str(Path(study).parent / Path(cluster["config"]).expanduser())
     try:
         with job.output.locked():
             store = Store(job.store, progress)
-            work = list(batches(job.plan, store, job.retry))
+            work = job.work(store)
             computed = job.compute(work)
             with job.output.publishing(progress) as staging:
                 findings = write_tables(job.plan, store, staging)
@@ -73,18 +78,43 @@ def run(
     return Results(job.output.path)
 
 
+def run_shard(
+    study: str | Path | None = None,
+    *,
+    shard: str,
+    output_dir: str | Path | None = None,
+    retry_failed: bool = False,
+    progress: Progress | None = None,
+    **options: Any,
+) -> int:
+    """Compute shard I/N of a study into its store, on this machine. Gives the number of fits computed.
+
+    Shards may run at once. They write no tables: `run` with the same arguments does that.
+    """
+    progress, own = progress or Progress(), Shard.parse(shard)
+    if options.get("executor") not in (None, "local"):
+        raise InputError("--shard and --executor are two ways to spread a study.", "Give one of them.")
+    job = _Job(set_up(study, {**options, "executor": "local"}, progress), output_dir, retry_failed, progress)
+    try:
+        job.output.make()
+        return job.compute(job.work(Store(job.store, progress), own))
+    finally:
+        forget_matrices()
+
+
 def dry_run(
     study: str | Path | None = None,
     *,
     output_dir: str | Path | None = None,
     retry_failed: bool = False,
     progress: Progress | None = None,
+    shard: str | None = None,
     **options: Any,
 ) -> FitCount:
     """Check a study and count its fits. Writes nothing and starts no worker."""
     progress = progress or Progress()
     job = _Job(set_up(study, options, progress), output_dir, retry_failed, progress, dry=True)
-    return FitCount.of(list(batches(job.plan, Store(job.store, progress, read_only=True), job.retry)))
+    return FitCount.of(job.work(Store(job.store, progress, read_only=True), Shard.parse(shard) if shard else None))
 
 
 class _Job:
@@ -93,23 +123,38 @@ class _Job:
     def __init__(
         self, setup: Setup, output_dir: str | Path | None, retry_failed: bool, progress: Progress, dry: bool = False
     ) -> None:
-        self.setup, self.progress, self.retry = setup, progress, Retry(setup.limits, retry_failed)
         given = OutputFolder(Path(output_dir)) if output_dir else None
         self.executor_name = setup.document.get("executor", "local")
         self.executor = find_executor(self.executor_name, setup.registry)
+        self.limits, self.of_nodes = setup.limits, dict[str, Any]()
+        if remote := isinstance(self.executor, RemoteExecutor):  # this machine says nothing about the nodes
+            if setup.document.get("runtime", "auto") == "auto":
+                setup.document["runtime"] = "local"
+            if "memory" not in setup.document:
+                self.limits = replace(setup.limits, memory_bytes=0)
+        self.setup, self.progress, self.retry = setup, progress, Retry(self.limits, retry_failed)
         self.plan: Plan = plan_study(setup.study, setup.registry, progress, look_for_spoilers=not dry)
         self.resolved = resolved_study(setup.document, self.plan)
         name = re.sub(r"[^\w.-]+", "_", setup.study.name)[:60].lstrip(".")
         self.output = given or OutputFolder(DEFAULT_PARENT / f"{name}-{study_digest(self.resolved, self.plan)[:8]}")
         self.store = (given.path if given else DEFAULT_PARENT) / "store"
         if not dry:
-            progress.notice(setup.runtime_notice())
+            progress.notice(
+                f"Runtime: {setup.runtime.name}. Executor: {self.executor_name}." if remote else setup.runtime_notice()
+            )
+
+    def work(self, store: Store, shard: Shard | None = None) -> list[Batch]:
+        if shard is None:
+            return list(batches(self.plan, store, self.retry))
+        return [batch(one.task, one.split, one.part, store, self.retry) for one in shard_pieces(self.plan, shard)]
 
     def compute(self, work: list[Batch]) -> int:
         setup, count = self.setup, FitCount.of(work)
         self.progress.notice(f"Fits: {count.total:,}, of which {count.stored:,} are already stored.")
         if not count.to_compute:
             return 0
+        if isinstance(self.executor, RemoteExecutor):
+            self.executor.check(setup.document.get("cluster", {}), self.limits.memory_bytes)
         plugins = sorted({plugin for batch in work for plugin in batch.plugins}, key=lambda plugin: plugin.name)
         build_missing(setup.runtime, plugins, self.progress)
         workload = Workload(
@@ -118,10 +163,11 @@ class _Job:
             self.store.absolute(),
             setup.runtime,
             setup.jobs,
-            setup.limits,
+            self.limits,
             self.retry,
             setup.scratch,
             setup.document.get("cluster", {}),
+            self.of_nodes,
         )
         self.progress.start(count.to_compute)
         try:
@@ -141,6 +187,7 @@ class _Job:
             "jobs": setup.jobs,
             "timeout": setup.limits.timeout,
             "memory_bytes": setup.limits.memory_bytes,
+            **self.of_nodes,
             "fits": {"computed": computed, "reused": reused, "failed": findings.failed_fits},
             "versions": findings.versions,
             **study_record(self.plan),

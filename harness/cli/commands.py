@@ -31,6 +31,7 @@ def run(
     dry_run: Annotated[bool, flag("Count the fits, and how many are stored.", "--dry-run")] = False,
     no_report: Annotated[bool, flag("Write the tables only.", "--no-report")] = False,
     retry_failed: Annotated[bool, flag("Try stored failures again.", "--retry-failed")] = False,
+    shard: Annotated[str | None, flag("Compute only part I of N, for a job array.", metavar="I/N")] = None,
     **options: Any,
 ) -> None:
     """Compare algorithms. With no study file and no data, the task is the bundled example."""
@@ -39,10 +40,14 @@ def run(
 
     options |= {"output_dir": output_dir, "retry_failed": retry_failed, "progress": TerminalProgress()}
     if dry_run:
-        count = api.dry_run(study, **options)
+        count = api.dry_run(study, shard=shard, **options)
         say(f"Fits: {count.total:,}. Already stored: {count.stored:,}. To compute: {count.to_compute:,}.")
         return
     try:
+        if shard is not None:
+            say(f"Shard {shard} is done. Fits computed: {api.run_shard(study, shard=shard, **options):,}.")
+            say("When all shards are done, run the same command without --shard to write the tables.")
+            return
         results = api.run(study, report=not no_report, **options)
     except KeyboardInterrupt:
         tell("\nInterrupted. Finished fits are stored: run the same command to resume.")

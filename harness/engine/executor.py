@@ -25,6 +25,8 @@ class Workload:
     retry: Retry
     scratch: Path | None = None
     settings: dict[str, Any] = field(default_factory=dict)  # the study file's `cluster`
+    # An executor that works elsewhere puts here what run.json should say of those machines.
+    record: dict[str, Any] = field(default_factory=dict)
 
 
 class Executor(Protocol):

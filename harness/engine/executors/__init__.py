@@ -7,7 +7,11 @@ from harness.errors import InputError, listing
 from harness.workers.hooks import hookimpl
 from harness.workers.registry import Registry
 
-BUILT_IN = {"local": "harness.engine.executors.local:LocalExecutor"}
+BUILT_IN = {
+    "local": "harness.engine.executors.local:LocalExecutor",
+    "slurm": "harness.engine.executors.slurm:SlurmExecutor",
+    "parsl": "harness.engine.executors.own_config:OwnConfigExecutor",
+}
 
 
 class _BuiltIn:

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
@@ -12,8 +13,12 @@ from harness.engine.runner import SplitRunner
 from harness.engine.split import Split
 from harness.engine.store import Store
 from harness.progress import Progress
+from harness.workers.failure import Stopped
 from harness.workers.pool import WorkerPool
 from harness.workers.session import open_pool
+
+# A scheduler cancels a job by signalling all its processes, and a worker may get its signal before the harness does.
+_SIGNAL_SECONDS = 0.25
 
 
 class LocalExecutor:
@@ -26,8 +31,14 @@ class LocalExecutor:
 
 def run_batches(batches: Iterable[Batch], pool: WorkerPool, store: Store, retry: Retry, progress: Progress) -> int:
     """One more batch than jobs is in progress, so that a training set is ready whenever a worker is free."""
-    waiting, computed = iter(batches), 0
-    with store.saving(), ThreadPoolExecutor(pool.jobs + 1) as coordinators, fit_threads(pool) as threads:
+    waiting, computed, ending = iter(batches), 0, threading.Event()
+    with (
+        store.saving(),
+        ThreadPoolExecutor(pool.jobs + 1) as coordinators,
+        fit_threads(pool) as threads,
+        contextlib.ExitStack() as on_exit,
+    ):
+        on_exit.callback(ending.set)
 
         def run_batch(batch: Batch) -> int:
             split = Split(batch.plan, batch.split, batch.part)
@@ -35,6 +46,8 @@ def run_batches(batches: Iterable[Batch], pool: WorkerPool, store: Store, retry:
             split.fits = retry.kept(store.read(partition))
 
             def finished(fit: Fit) -> None:
+                if fit.timeout and ending.wait(_SIGNAL_SECONDS):  # only a failure that would be kept has a `timeout`
+                    raise Stopped
                 done.append(fit.key)
                 store.add(partition, fit)
                 progress.advance(1)
