@@ -6,6 +6,8 @@ from functools import cache
 
 import numpy as np
 
+_ROUNDING = 1e-12
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -20,14 +22,30 @@ class Estimate:
         margin = _t_quantile(self.splits - 1) * self.standard_error
         return max(self.mean - margin, low), min(self.mean + margin, high)
 
+    @property
+    def p_value(self) -> float:
+        """Two-sided, against a mean of 0. NaN with fewer than two splits."""
+        from scipy.special import stdtr
+
+        if self.splits < 2:
+            return math.nan
+        if abs(self.mean) < _ROUNDING:
+            return 1.0
+        return float(2 * stdtr(self.splits - 1, -abs(self.mean) / self.standard_error)) if self.standard_error else 0.0
+
+
+def defined_mean(values: np.ndarray) -> float:
+    """NaN is left out."""
+    values = values[~np.isnan(values)]
+    return math.fsum(values.tolist()) / len(values) if len(values) else math.nan
+
 
 def corrected_estimate(values: np.ndarray, test_to_train: float) -> Estimate:
     """From one score or paired difference per split. NaN is left out."""
     values = values[~np.isnan(values)]
     count = len(values)
-    mean = math.fsum(values) / count if count else math.nan
     error = math.sqrt((1 / count + test_to_train) * values.var(ddof=1)) if count > 1 else math.nan
-    return Estimate(mean, error, count)
+    return Estimate(defined_mean(values), error, count)
 
 
 @cache

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from harness.data.task import ClassOutcome
 from harness.engine.candidates import Model
 from harness.engine.fit import Fit
 from harness.engine.plan import AnalysisPlan, TaskPlan
@@ -11,6 +12,8 @@ from harness.engine.resampling import Fold
 from harness.engine.split import Split
 from harness.engine.store import Store
 from harness.errors import MachineError
+from harness.evaluation.metrics import METRICS, Metric
+from harness.evaluation.predictions import Prediction
 
 
 @dataclass(eq=False)
@@ -25,6 +28,11 @@ class ModelResults:
         """One for each split of the analysis; NaN where the fit failed or the metric is undefined."""
         splits = range(1, self.analysis.splits + 1)
         return np.array([self.fits[split].scores[metric] if split in self.fits else np.nan for split in splits])
+
+    def prediction(self, split: int) -> Prediction:
+        prediction = self.fits[split].prediction
+        assert prediction is not None
+        return prediction
 
 
 class TaskResults:
@@ -49,6 +57,16 @@ class TaskResults:
                 results.fits[split.number] = fit
             else:
                 results.failed += 1
+
+    @property
+    def metric(self) -> Metric:
+        """What the task's models are ordered and compared by."""
+        return self.plan.analyses[0].metric
+
+    def metric_range(self, name: str) -> tuple[float, float]:
+        outcome = self.plan.outcome
+        two_classes = isinstance(outcome, ClassOutcome) and len(outcome.labels) == 2
+        return METRICS[name].low, 1.0 if name == "brier" and two_classes else METRICS[name].high
 
     def test_to_train(self, splits: int) -> float:
         """The ratio of sizes over the first splits, which the corrected interval needs."""

@@ -4,32 +4,40 @@ import numpy as np
 import pandas as pd
 
 from harness.engine.store import Store
+from harness.results.intervals import defined_mean
 from harness.results.outcomes import TaskResults, stored_split
 from harness.results.tables import MODEL
 
-COLUMNS = [*MODEL, "metric", "observed", "null_mean", "permutations", "as_good", "p_value"]
+COLUMNS = [*MODEL, "metric", "observed", "null_mean", "permutations", "as_good", "p_value", "p_adjusted"]
+_TIE = 1e-12
 
 
 def permutation_table(task: TaskResults, permutations: int, store: Store) -> pd.DataFrame:
-    """A shuffle with no score counts as good as the real one, so that failing never lowers a p-value."""
+    """A shuffle with no score counts as good as the real one, so that failing never lowers a p-value.
+
+    `p_adjusted` allows for picking among models: it counts the shuffles on which any model did as well.
+    """
     null = []
     for number in range(1, permutations + 1):
         shuffled = TaskResults(task.plan.shuffled(number))
         for split in shuffled.plan.splits:
             shuffled.add(stored_split(shuffled.plan, split, store, with_arrays=False))
         null.append(_means(shuffled))
+    metrics, null_scores = [results.analysis.metric for results in task.models.values()], np.array(null).T
+    best = {
+        metric: np.fmax.reduce(metric.sign * null_scores[[other is metric for other in metrics]])
+        for metric in set(metrics)
+    }
     rows = []
-    for results, observed, scores in zip(task.models.values(), _means(task), np.array(null).T, strict=True):
-        metric = results.analysis.metric
-        as_good = int((~(metric.sign * (scores - observed) < -1e-12)).sum())
-        p_value = (1 + as_good) / (permutations + 1)
-        rows.append((*results.name, metric.name, observed, _mean(scores), permutations, as_good, p_value))
+    for results, metric, observed, scores in zip(task.models.values(), metrics, _means(task), null_scores, strict=True):
+        as_good = ~(metric.sign * (scores - observed) < -_TIE)
+        any_as_good = as_good | (best[metric] >= metric.sign * observed - _TIE)
+        p_values = ((1 + count) / (permutations + 1) for count in (as_good.sum(), any_as_good.sum()))
+        rows.append(
+            (*results.name, metric.name, observed, defined_mean(scores), permutations, as_good.sum(), *p_values)
+        )
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
 def _means(task: TaskResults) -> list[float]:
-    return [_mean(results.scores(results.analysis.metric.name)) for results in task.models.values()]
-
-
-def _mean(scores: np.ndarray) -> float:
-    return np.nan if np.isnan(scores).all() else float(np.nanmean(scores))
+    return [defined_mean(results.scores(results.analysis.metric.name)) for results in task.models.values()]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from harness.data.task import ClassOutcome
-from harness.engine.plan import AnalysisPlan, Plan, TaskPlan
+from harness.engine.plan import AnalysisPlan, Plan
 from harness.results.outcomes import TaskResults
 
 FORMAT_VERSION = 1
@@ -27,17 +27,17 @@ def study_record(plan: Plan) -> dict[str, Any]:
     }
 
 
-def task_record(results: TaskResults) -> dict[str, Any]:
+def task_record(results: TaskResults, dataset: str) -> dict[str, Any]:
     plan = results.plan
     task, spec, outcome = plan.source.task, plan.source.spec, plan.outcome
     record: dict[str, Any] = {
         "outcome": outcome.kind,
-        "dataset": _dataset(plan),
+        "dataset": dataset,
         "samples": len(task.samples),
         "features": plan.source.genes,
         "covariates": list(plan.source.covariates),
         "groups": None if task.groups is None else len(set(task.groups)),
-        "metric": plan.analyses[0].metric.name,
+        "metric": results.metric.name,
         **{key: getattr(spec, key) for key in ("target", "time", "event", "horizon", "group", "log2")},
         "left_out": [{"what": out.what, "reason": out.reason, "count": len(out.names)} for out in task.left_out],
         "notices": list(task.notices),
@@ -47,7 +47,7 @@ def task_record(results: TaskResults) -> dict[str, Any]:
             "test_by": spec.test_by,
             "test_cohorts": plan.resampler.cohort_names,
         },
-        "analyses": {analysis.name: _analysis_record(analysis) for analysis in plan.analyses},
+        "analyses": {analysis.name: _analysis_record(results, analysis) for analysis in plan.analyses},
     }
     if isinstance(outcome, ClassOutcome):
         record["classes"] = dict(zip(outcome.labels, np.bincount(outcome.codes).tolist(), strict=True))
@@ -58,12 +58,21 @@ def task_record(results: TaskResults) -> dict[str, Any]:
     return record
 
 
-def _dataset(plan: TaskPlan) -> str:
-    """Tasks that read the same first file share a dataset, and count once in tests across datasets."""
-    return next(iter(plan.source.task.input_hashes.values()), plan.source.genes_digest)[:16]
+def datasets(plan: Plan) -> dict[str, str]:
+    """Each task's dataset. Tasks linked by an expression or clinical file have the same, and count once in tests."""
+    linked: list[tuple[set[str], list[str]]] = []  # the hashes of some files, and the tasks that read them
+    for task in plan.tasks:
+        source = task.source
+        gene_map = str(source.spec.feature_map)
+        files, names = {sha for file, sha in source.task.input_hashes.items() if file != gene_map}, [task.name]
+        for other in [other for other in linked if other[0] & files]:
+            linked.remove(other)
+            files, names = files | other[0], names + other[1]
+        linked.append((files, names))
+    return {name: min(files)[:16] for files, names in linked for name in names}
 
 
-def _analysis_record(analysis: AnalysisPlan) -> dict[str, Any]:
+def _analysis_record(results: TaskResults, analysis: AnalysisPlan) -> dict[str, Any]:
     ranked = [candidate for model in analysis.models if model.ranker for candidate in model.candidates]
     return {
         "predictors": analysis.view.predictors,
@@ -71,6 +80,7 @@ def _analysis_record(analysis: AnalysisPlan) -> dict[str, Any]:
         "metric": analysis.metric.name,
         "iterations": analysis.iterations,
         "splits": analysis.splits,
+        "test_to_train": results.test_to_train(analysis.splits),
         "nested": any(model.nested for model in analysis.models),
         "tuned": any(len({candidate.learner for candidate in model.candidates}) > 1 for model in analysis.models),
         "inner_iterations": analysis.inner.iterations,

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from harness.data.task import ClassOutcome, Outcome
-from harness.evaluation.metrics import METRICS, metric_names
+from harness.evaluation.metrics import metric_names
 from harness.evaluation.predictions import ClassPrediction, Prediction
 from harness.results.intervals import corrected_estimate
 from harness.results.outcomes import TaskResults
@@ -17,8 +17,7 @@ def summary_table(task: TaskResults) -> pd.DataFrame:
         ratio = task.test_to_train(results.analysis.splits)
         for name in metric_names(task.plan.outcome.kind):
             estimate = corrected_estimate(results.scores(name), ratio)
-            high = 1.0 if name == "brier" and _has_two_classes(task.plan.outcome) else METRICS[name].high
-            interval = estimate.interval(METRICS[name].low, high)
+            interval = estimate.interval(*task.metric_range(name))
             rows.append((*results.name, name, estimate.mean, *interval, estimate.splits, results.failed))
     return pd.DataFrame(rows, columns=[*MODEL, "metric", "mean", "ci_low", "ci_high", "splits", "failed"])
 
@@ -72,7 +71,3 @@ def splits_table(task: TaskResults) -> pd.DataFrame:
         for row in members
     ]
     return pd.DataFrame(rows, columns=["split", "sample", "role"])
-
-
-def _has_two_classes(outcome: Outcome) -> bool:
-    return isinstance(outcome, ClassOutcome) and len(outcome.labels) == 2

@@ -4,11 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 
-MODEL = ["task", "analysis", "algorithm", "ranker"]
+NAME = ["analysis", "algorithm", "ranker"]  # of a model within its task
+MODEL = ["task", *NAME]
+OTHER = [f"other_{column}" for column in NAME]  # of the model that it is compared with
 TEXT_COLUMNS = {
     *MODEL,
     *("sample", "feature", "truth", "predicted", "role", "metric", "parameters", "status", "message", "log"),
-    *("other_ranker", "group"),
+    *(*OTHER, "against", "group"),
 }
 
 

@@ -12,11 +12,16 @@ from harness.engine.plan import Plan, TaskPlan
 from harness.engine.split import Split
 from harness.engine.store import Store
 from harness.results import history, scores
+from harness.results.across import across_tables
+from harness.results.comparisons import comparison_table
+from harness.results.contest import Contest, distinct_models
+from harness.results.curves import curve_tables
 from harness.results.features import FeatureTables
 from harness.results.outcomes import TaskResults, stored_split
 from harness.results.permutations import permutation_table
-from harness.results.record import task_record
+from harness.results.record import datasets, task_record
 from harness.results.tables import append_table
+from harness.results.winner import winner_table
 
 _WHOLE_NUMBERS = ("num_features", "inner_split", "seed")
 
@@ -31,17 +36,30 @@ class Findings:
 
 
 def write_tables(plan: Plan, store: Store, folder: Path) -> Findings:
-    findings = Findings()
+    findings, dataset_of, headlines = Findings(), datasets(plan), []
     for task in plan.tasks:
         results = _write_splits(task, store, folder, findings)
-        append_table(folder / "summary.tsv", scores.summary_table(results))
+        summary = scores.summary_table(results)
+        headlines.append(summary[summary["metric"] == results.metric.name])
+        append_table(folder / "summary.tsv", summary)
         append_table(folder / "metrics.tsv", scores.metrics_table(results))
         append_table(folder / "predictions" / f"{task.name}.tsv", scores.predictions_table(results))
         append_table(folder / "splits" / f"{task.name}.tsv", scores.splits_table(results))
         if plan.study.permutations:
             append_table(folder / "permutations.tsv", permutation_table(results, plan.study.permutations, store))
-        findings.tasks[task.name] = task_record(results)
+        write_statistics(results, plan.study.control, folder)
+        findings.tasks[task.name] = task_record(results, dataset_of[task.name])
+    for name, table in across_tables(pd.concat(headlines, ignore_index=True), findings.tasks, plan.study.control):
+        append_table(folder / name, table)
     return findings
+
+
+def write_statistics(task: TaskResults, control: str, folder: Path) -> None:
+    contest = Contest.among(distinct_models(task), task.metric)
+    append_table(folder / "winner.tsv", winner_table(task, contest))
+    append_table(folder / "comparisons.tsv", comparison_table(task, contest, control))
+    for name, table in curve_tables(task, contest).items() if task.times else ():
+        append_table(folder / name / f"{task.plan.name}.tsv", table)
 
 
 def _write_splits(task: TaskPlan, store: Store, folder: Path, findings: Findings) -> TaskResults:

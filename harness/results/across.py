@@ -1,0 +1,88 @@
+"""Comparisons across tasks: mean ranks, wins and, with enough datasets, tests. Each metric's tasks go together."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from harness.engine.study import BASELINE
+from harness.evaluation.metrics import METRICS
+from harness.results.significance import friedman, holm, wilcoxon
+from harness.results.tables import NAME, OTHER
+
+LEAST_DATASETS = 6  # with fewer, no signed-rank p-value can be under 0.05
+MOST_IN_WINS = 100
+_JUST_BELOW = 1e-9
+
+
+def tasks_by_metric(tasks: Mapping[str, Any]) -> dict[str, list[str]]:
+    """From the tasks of the run's record: each metric that two or more of them are judged by, with their names."""
+    groups: dict[str, list[str]] = {}
+    for name, task in tasks.items():
+        groups.setdefault(task["metric"], []).append(name)
+    return {metric: names for metric, names in groups.items() if names[1:]}
+
+
+def merits(summary: pd.DataFrame, tasks: list[str], metric: str) -> pd.DataFrame:
+    """Models x tasks, larger is better, for the models that every task has.
+
+    A model with a failed split or no score is put just below the task's worst score. A task with no score is left out.
+    """
+    rows = summary[(summary["metric"] == metric) & summary["task"].isin(tasks)]
+    rows = rows[rows.groupby(NAME)["task"].transform("size") == len(tasks)]
+    first_analysis = rows["analysis"].iloc[0] if len(rows) else None
+    rows = rows[(rows["algorithm"] != BASELINE) | (rows["analysis"] == first_analysis)]
+    rows = rows.assign(merit=METRICS[metric].sign * rows["mean"])
+    table = rows.pivot(index=NAME, columns="task", values="merit").reindex(columns=tasks).dropna(axis=1, how="all")
+    failed = rows.pivot(index=NAME, columns="task", values="failed").reindex_like(table) > 0
+    return table.mask(failed).fillna(table.min() - _JUST_BELOW).round(12)
+
+
+def across_tables(summary: pd.DataFrame, tasks: Mapping[str, Any], control: str) -> Iterator[tuple[str, pd.DataFrame]]:
+    """File names, with the rows to add to them."""
+    for metric, names in tasks_by_metric(tasks).items():
+        by_task = merits(summary, names, metric)
+        if min(by_task.shape) < 2:
+            continue
+        mean_ranks = by_task.rank(ascending=False).mean(axis=1).sort_values(kind="stable")
+        by_task = by_task.loc[mean_ranks.index]
+        by_dataset = by_task.T.groupby([tasks[name]["dataset"] for name in by_task]).mean().T.round(12)
+        table = _against_control(by_task, by_dataset, control)
+        table.insert(len(NAME), "mean_rank", mean_ranks.to_numpy())
+        table.insert(len(NAME), "metric", metric)
+        yield "mean_ranks.tsv", table
+        yield "wins.tsv", _wins(by_task.head(MOST_IN_WINS), metric)
+        if by_dataset.shape[1] >= LEAST_DATASETS and len(by_dataset) > 2:
+            row = (metric, *by_dataset.shape, *friedman(by_dataset.rank().to_numpy().T))
+            yield "friedman.tsv", pd.DataFrame([row], columns=["metric", "models", "datasets", "statistic", "p_value"])
+
+
+def _against_control(by_task: pd.DataFrame, by_dataset: pd.DataFrame, control: str) -> pd.DataFrame:
+    """One control serves all: of its models, the first by name that has no ranker, whatever its results."""
+    reference = min(by_task.index, key=lambda name: (name[1] != control, name[1] != BASELINE, bool(name[2]), name))
+    gaps, dataset_gaps = ((table - table.loc[reference]).round(12).to_numpy() for table in (by_task, by_dataset))
+    is_other = np.array([name != reference for name in by_task.index])
+    p_values = np.full(len(gaps), np.nan)
+    if by_dataset.shape[1] >= LEAST_DATASETS:
+        p_values[is_other] = [wilcoxon(own) for own in dataset_gaps[is_other]]
+    return by_task.index.to_frame(index=False).assign(
+        tasks=by_task.shape[1],
+        datasets=by_dataset.shape[1],
+        **dict(zip(OTHER, reference, strict=True)),
+        **_tally(gaps),
+        p_value=p_values,
+        p_holm=holm(p_values),
+    )
+
+
+def _wins(by_task: pd.DataFrame, metric: str) -> pd.DataFrame:
+    names, values = by_task.index.to_frame(index=False), by_task.to_numpy()
+    own, other = np.nonzero(~np.eye(len(values), dtype=bool))
+    sides = [names.take(own), names.take(other).set_axis(OTHER, axis=1)]
+    pairs = pd.concat([side.reset_index(drop=True) for side in sides], axis=1)
+    return pairs.assign(metric=metric, **_tally(values[own] - values[other]))
+
+
+def _tally(gaps: np.ndarray) -> dict[str, np.ndarray]:
+    return {"wins": (gaps > 0).sum(axis=1), "ties": (gaps == 0).sum(axis=1), "losses": (gaps < 0).sum(axis=1)}
