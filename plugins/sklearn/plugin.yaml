@@ -12,6 +12,7 @@ algorithms:
     differences: The default base learner is a stump, not an unpruned tree. The `algorithm` axis is gone with SAMME.R.
     implementation:
       class: sklearn.ensemble.AdaBoostClassifier
+      nothing_to_learn: worse than random
       choices:
         estimator:
           stump: null
@@ -123,7 +124,10 @@ algorithms:
     category: Linear discriminant
     description: Linear discriminant analysis, solved by singular value decomposition.
     citation: Fisher (1936), Annals of Eugenics 7(2)
-    implementation: {class: sklearn.discriminant_analysis.LinearDiscriminantAnalysis}
+    implementation:
+      class: sklearn.discriminant_analysis.LinearDiscriminantAnalysis
+      # It ignores features that vary within no class, and stumbles when that leaves none.
+      nothing_to_learn: index 0 is out of bounds for axis 0 with size 0
     parameters:
       tol: {type: number, minimum: 0, default: 0.0001}
     grid: {tol: [0.0001, 0.00001, 0.001]}

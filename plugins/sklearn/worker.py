@@ -36,7 +36,14 @@ def train(fit: Fit) -> Any:
         from sklearn.multiclass import OneVsRestClassifier
 
         estimator = OneVsRestClassifier(estimator)
-    return estimator.fit(fit.features.matrix, fit.outcome.codes)
+    try:
+        return estimator.fit(fit.features.matrix, fit.outcome.codes)
+    except (ValueError, IndexError) as error:
+        if "nothing_to_learn" not in implementation or implementation["nothing_to_learn"] not in str(error):
+            raise
+        from sklearn.dummy import DummyClassifier
+
+        return DummyClassifier().fit(fit.features.matrix, fit.outcome.codes)
 
 
 def predict(model: Any, query: Query) -> ClassPrediction:

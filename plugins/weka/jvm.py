@@ -42,6 +42,9 @@ def start_jvm() -> None:
         classpath=sorted(str(jar) for jar in JARS.glob("*.jar")),
         convertStrings=True,
     )
+    # LibSVM and LibLINEAR print a notice for every fit. Errors go to the other stream.
+    silence = java_class("java.io.PrintStream")(java_class("java.io.OutputStream").nullOutputStream())
+    java_class("java.lang.System").setOut(silence)
 
 
 @functools.cache

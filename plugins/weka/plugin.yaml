@@ -200,6 +200,7 @@ algorithms:
     implementation:
       class: weka.classifiers.functions.LibSVM
       jars: [LibSVM, libsvm]
+      needs: [varying_feature]
       seed: -seed
       fixed: -B
       options: {kernelType: -K, cost: -C, gamma: -G, degree: -D, coef0: -R, eps: -E, normalize: -Z}
@@ -338,6 +339,7 @@ algorithms:
     implementation:
       class: weka.classifiers.functions.RBFNetwork
       jars: [RBFNetwork]
+      needs: [two_rows_per_class]
       seed: -S
       options: {ridge: -R, numClusters: -B, minStdDev: -W}
     parameters:

@@ -27,12 +27,17 @@ def start(algorithms: list[Algorithm]) -> dict[str, str]:
 @java_errors()
 def train(fit: Fit) -> Any:
     assert isinstance(fit.outcome, Classes)
-    matrix, classes = fit.features.matrix, len(fit.outcome.names)
-    parameters = fit.parameters
+    matrix, codes, classes = fit.features.matrix, fit.outcome.codes, len(fit.outcome.names)
+    parameters, needs = fit.parameters, fit.algorithm.implementation.get("needs", [])
     if "maxWeights" in parameters:
         parameters = fit_hidden_layers(parameters, matrix.shape[1], classes)
     classifier = _configured(fit.algorithm, parameters, fit.seed)
-    classifier.buildClassifier(instances(matrix, fit.outcome.codes, classes, _release(fit.algorithm)))
+    if "varying_feature" in needs and (matrix == matrix[0]).all():
+        classifier = java_class("weka.classifiers.rules.ZeroR", _release(fit.algorithm))()
+    if "two_rows_per_class" in needs:
+        copies = np.where(np.bincount(codes)[codes] == 1, 2, 1)
+        matrix, codes = matrix.repeat(copies, axis=0), codes.repeat(copies)
+    classifier.buildClassifier(instances(matrix, codes, classes, _release(fit.algorithm)))
     return classifier
 
 
@@ -62,7 +67,7 @@ def rank(fit: Fit) -> Ranking:
         if len(np.unique(scores)) < len(scores):
             raise RuntimeError("Weka's elimination stopped early. The log has Java's error.")  # which Weka swallows
         scores[np.ptp(matrix, axis=0) == 0] = 0
-    return Ranking.by_score(scores)
+    return Ranking.by_score(scores.round(12))  # or the order of a sum would decide between equal merits
 
 
 @java_errors()

@@ -1,0 +1,242 @@
+"""The weka family against Weka's own command line."""
+
+import csv
+import re
+import shlex
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+
+from harness import resources
+from harness.api.conformance.bench import Bench, classes, open_bench
+from harness.progress import Progress
+from harness.workers.failure import FitFailure
+from harness.workers.limits import Limits
+from harness.workers.manifest import read_manifest
+from harness.workers.session import build_missing, open_pool
+
+SEED = 7
+OLD = "3.6"
+
+
+def task(levels=3, features=8):
+    random = np.random.RandomState(0)
+    codes = np.arange(60) % levels
+    values = random.normal(size=(60, features))
+    values[:, :3] += codes[:, None] * [1.5, 1.0, 0.6]
+    return values[:45], codes[:45], values[45:]
+
+
+@pytest.fixture(scope="module")
+def weka(bench, tmp_path_factory):
+    """Runs a command line on `task()`, in a JVM of its own, and gives what it prints."""
+    folder = tmp_path_factory.mktemp("weka")
+    train, codes, test = task()
+    header = ["@relation task", *(f"@attribute gene{i} numeric" for i in range(8)), "@attribute y {a,b,c}", "@data"]
+    for name, values, labels in (("train", train, ["abc"[code] for code in codes]), ("test", test, "a" * len(test))):
+        rows = [",".join([*map(repr, row), label]) for row, label in zip(values.tolist(), labels, strict=True)]
+        (folder / f"{name}.arff").write_text("\n".join(header + rows))
+    runtime = bench.registry.runtime("local")
+    plugin = bench.registry.matching("weka/ZeroR", "learner")[0].plugin
+    build_missing(runtime, [plugin], Progress())
+    prefix = runtime.prefix(plugin)
+
+    def run(command, release=""):
+        flags = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dweka.packageManager.offline=true"]
+        jars = prefix / "share" / "jars" / release / "*"
+        java = [prefix / "lib" / "jvm" / "bin" / "java", *flags, f"-Duser.home={folder}", "-cp", jars]
+        done = subprocess.run([*java, *shlex.split(command)], cwd=folder, env={}, capture_output=True, text=True)
+        assert done.stdout, done.stderr
+        return done.stdout
+
+    return run
+
+
+def assert_equal_to(prediction, weka, command):
+    scheme, _, options = command.partition(" ")
+    output = "weka.classifiers.evaluation.output.prediction.CSV -distribution -decimals 12"
+    printed = weka(f"weka.classifiers.{scheme} -t train.arff -T test.arff -classifications '{output}' {options}")
+    rows = [row for row in csv.reader(printed.splitlines()) if row and row[0].isdigit()]
+    expected = [[float(cell.lstrip("*")) for cell in row[4:]] for row in rows]
+    np.testing.assert_allclose(prediction.probabilities, expected, atol=1e-9)
+    assert prediction.predicted.tolist() == [int(row[2].split(":")[0]) - 1 for row in rows]
+
+
+def slow(*case):
+    return pytest.param(*case, marks=pytest.mark.slow)
+
+
+@pytest.mark.parametrize(
+    ("name", "setting", "command"),
+    [
+        ("LibSVM", {}, f"functions.LibSVM -B -seed {SEED}"),
+        ("LibLINEAR", {"SVMType": 7, "cost": 10, "normalize": True}, "functions.LibLINEAR -P -S 7 -C 10 -Z"),
+        ("J48", {"unpruned": True, "useLaplace": True, "useMDLcorrection": False}, "trees.J48 -U -A -J"),
+        (
+            "SMO",
+            {"kernel": "RBFKernel", "gamma": 0.5},
+            f"functions.SMO -M -V 5 -W {SEED} -K 'weka.classifiers.functions.supportVector.RBFKernel -G 0.5'",
+        ),
+        slow("Bagging", {}, f"meta.Bagging -S {SEED}"),
+        slow("Bagging", {"classifier": "J48"}, f"meta.Bagging -S {SEED} -W weka.classifiers.trees.J48"),
+        slow("BayesNet", {}, "bayes.BayesNet"),
+        slow("DecisionTable", {}, "rules.DecisionTable"),
+        slow("HoeffdingTree", {}, "trees.HoeffdingTree"),
+        slow("J48", {}, "trees.J48"),
+        slow("JRip", {}, f"rules.JRip -S {SEED}"),
+        slow("LibLINEAR", {}, "functions.LibLINEAR -P -S 0"),
+        slow("MultilayerPerceptron", {}, f"functions.MultilayerPerceptron -S {SEED}"),
+        slow("NaiveBayes", {}, "bayes.NaiveBayes"),
+        slow("OneR", {}, "rules.OneR"),
+        slow("RandomForest", {}, f"trees.RandomForest -S {SEED}"),
+        slow("RandomTree", {}, f"trees.RandomTree -S {SEED}"),
+        slow("RBFNetwork", {}, f"functions.RBFNetwork -S {SEED}"),
+        slow("REPTree", {}, f"trees.REPTree -S {SEED}"),
+        slow("SimpleLogistic", {}, "functions.SimpleLogistic"),
+        slow("SMO", {}, f"functions.SMO -M -V 5 -W {SEED}"),
+        slow("ZeroR", {}, "rules.ZeroR"),
+    ],
+)
+def test_learner_equals_the_command_line_whatever_ran_before(bench, weka, name, setting, command):
+    train, codes, test = task()
+    bench.predict(f"weka/{name}", train[:30], classes(codes[:30]), test, seed=1, setting=setting)
+    prediction = bench.predict(f"weka/{name}", train, classes(codes), test, seed=SEED, setting=setting)
+    assert_equal_to(prediction, weka, command)
+
+
+@pytest.mark.parametrize("name", ["VFI", "HyperPipes"])
+def test_learner_of_the_old_release_equals_its_command_line_after_saving(bench, weka, name):
+    train, codes, test = task()
+    printed = weka(f"weka.classifiers.misc.{name} -t train.arff -T test.arff -p 0 -distribution", OLD)
+    rows = [line.split()[-1].replace("*", "").split(",") for line in printed.splitlines() if "1:a" in line]
+    prediction = bench.predict_after_saving(f"weka/{name}", train, classes(codes), test)
+    np.testing.assert_allclose(prediction.probabilities, np.array(rows, dtype=float), atol=6e-4)
+
+
+def ranked(weka, evaluator, release=""):
+    printed = weka(f"weka.attributeSelection.{evaluator} -i train.arff -s weka.attributeSelection.Ranker", release)
+    found = re.findall(r"^\s*(\S+)\s+\d+ gene(\d)$", printed, re.MULTILINE)
+    return {int(gene): float(score) for score, gene in found}
+
+
+@pytest.mark.parametrize(
+    ("name", "evaluator"),
+    [
+        ("InfoGain", "InfoGainAttributeEval"),
+        slow("Correlation", "CorrelationAttributeEval"),
+        slow("GainRatio", "GainRatioAttributeEval"),
+        slow("OneR", f"OneRAttributeEval -S {SEED}"),
+        slow("ReliefF", "ReliefFAttributeEval"),
+        slow("SymmetricalUncertainty", "SymmetricalUncertAttributeEval"),
+    ],
+)
+def test_ranker_equals_the_command_line(bench, weka, name, evaluator):
+    train, codes, _ = task()
+    ranking = bench.rank(f"weka/{name}", train, classes(codes), seed=SEED)
+    expected = ranked(weka, evaluator)
+    np.testing.assert_allclose(ranking.scores, [expected[column] for column in ranking.order], atol=6e-4)
+
+
+def test_features_without_information_are_tied(bench):
+    train, codes, _ = task(features=30)
+    first, second = (bench.rank("weka/InfoGain", train, classes(codes), seed=seed) for seed in (1, 2))
+    assert (first.scores == 0).sum() > 20
+    assert first.order[-20:].tolist() != second.order[-20:].tolist()
+
+
+def test_elimination_equals_the_command_line(bench, weka):
+    train, codes, _ = task()
+    setting = {"percentToEliminatePerIteration": 50}
+    ranking = bench.rank("weka/SVMRFE", train, classes(codes), setting=setting)
+    assert ranking.order.tolist() == list(ranked(weka, "SVMAttributeEval -Y 50 -X 1", OLD))
+
+
+def test_elimination_ignores_position_and_ties_constant_features(bench):
+    train, codes, _ = task(levels=2, features=12)
+    train = np.c_[train, np.ones((45, 3))]
+    setting = {"percentToEliminatePerIteration": 50}
+    forward = bench.rank("weka/SVMRFE", train, classes(codes), setting=setting)
+    backward = bench.rank("weka/SVMRFE", train[:, ::-1], classes(codes), setting=setting)
+    assert forward.order[:12].tolist() == (14 - backward.order[:12]).tolist()
+    assert forward.scores[12:].tolist() == [0, 0, 0]
+
+
+def test_libsvm_on_constant_features_favours_the_larger_class(bench):
+    prediction = bench.predict("weka/LibSVM", np.zeros((8, 2)), classes([0, 0, 1, 1, 1, 1, 1, 1]), np.ones((1, 2)))
+    np.testing.assert_allclose(prediction.probabilities, [[0.3, 0.7]])  # ZeroR starts each count at 1
+
+
+def test_rbf_network_learns_a_class_with_one_row(bench):
+    train, codes, _ = task(levels=2)
+    train[0], codes[0] = 9, 2
+    assert bench.predict("weka/RBFNetwork", train, classes(codes), train[:1]).predicted.tolist() == [2]
+
+
+def test_smo_gives_graded_probabilities_on_separable_wide_data(bench):
+    train, codes, test = task(levels=2, features=200)
+    probabilities = bench.predict("weka/SMO", train, classes(codes), test).probabilities
+    assert probabilities.min() > 0.001
+    assert len(set(probabilities[:, 0])) == len(test)
+
+
+def test_perceptron_is_narrowed_on_wide_data_unless_its_size_is_given(bench):
+    train, codes, test = task(features=4000)
+
+    def probabilities(**setting):
+        setting["trainingTime"] = 2
+        return bench.predict("weka/MultilayerPerceptron", train, classes(codes), test, setting=setting).probabilities
+
+    np.testing.assert_array_equal(probabilities(), probabilities(hiddenLayers=5))
+    assert not np.array_equal(probabilities(), probabilities(hiddenLayers=6))
+
+
+def test_a_full_heap_is_reported_as_out_of_memory(bench):
+    [network] = bench.registry.matching("weka/BayesNet", "learner")
+    train, codes, test = task(features=12000)
+    runtime = bench.registry.runtime("local")
+    build_missing(runtime, [network.plugin], Progress())
+    with open_pool(runtime, [network], 1, Limits(120, 400 << 20)) as pool, pytest.raises(FitFailure) as raised:
+        Bench(pool).predict(network, train, classes(codes), test)
+    assert raised.value.status == "out_of_memory"
+    assert "Weka ran out of memory" in raised.value.message
+
+
+NEW_ENTRIES = """
+name: more
+contract: 1
+algorithms:
+  - id: more/AdaBoostM1
+    role: learner
+    outcomes: [class]
+    description: A stock model, around another.
+    implementation:
+      class: weka.classifiers.meta.AdaBoostM1
+      seed: -S
+      options:
+        classifier: {IBk: "-W weka.classifiers.lazy.IBk -- -K {k}"}
+        k: null
+        numIterations: -I
+    parameters:
+      classifier: {enum: [IBk], default: IBk}
+      k: {type: integer, default: 5}
+      numIterations: {type: integer, default: 3}
+  - {id: more/class, role: learner, outcomes: [class], description: No such class.,
+     implementation: {class: weka.classifiers.trees.J49}}
+  - {id: more/option, role: learner, outcomes: [class], description: No such option.,
+     implementation: {class: weka.classifiers.trees.J48, fixed: -nonsense}}
+"""
+
+
+def test_another_stock_model_needs_only_a_manifest_entry(bench, weka, tmp_path):
+    folder = shutil.copytree(resources.PLUGINS / "weka", tmp_path / "more")
+    (folder / "plugin.yaml").write_text(NEW_ENTRIES)
+    boosted, bad_class, bad_option = algorithms = read_manifest(folder)
+    train, codes, test = task()
+    with open_bench(bench.registry.runtime("local"), algorithms) as more:
+        prediction = more.predict(boosted, train, classes(codes), test, seed=SEED)
+        for algorithm, cause in ((bad_class, "has no class"), (bad_option, "Illegal options: -nonsense")):
+            with pytest.raises(FitFailure, match=cause):
+                more.predict(algorithm, train, classes(codes), test)
+    assert_equal_to(prediction, weka, f"meta.AdaBoostM1 -S {SEED} -I 3 -W weka.classifiers.lazy.IBk -- -K 5")
