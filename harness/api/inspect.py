@@ -1,7 +1,6 @@
 """Say how the files of a task were understood, and export them in that form."""
 
 import csv
-import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +15,7 @@ from harness.data.clinical import Column
 from harness.data.load import make_task, names_outcome, select_samples
 from harness.data.names import make_unique
 from harness.data.outcomes import summarise
+from harness.data.readers import hash_file
 from harness.data.selection import Selection
 from harness.data.spec import TaskSpec
 from harness.data.spoilers import check_values, find_spoilers
@@ -130,13 +130,13 @@ def _export(tables: dict[str, pd.DataFrame], folder: Path, inputs: list[str]) ->
         ours = receipt.read_text(encoding="utf-8") if receipt.is_file() else ""
         for path in (folder / name for name in tables):
             is_input = path.exists() and any(Path(name).exists() and path.samefile(name) for name in inputs)
-            if is_input or path.is_symlink() or (path.exists() and _digest(path) not in ours):
+            if is_input or path.is_symlink() or (path.exists() and hash_file(path) not in ours):
                 whose = "is an input of this task" if is_input else "is there already, and is not an untouched export"
                 raise InputError(f"{path} {whose}.", "Give --export another folder.")
         folder.mkdir(parents=True, exist_ok=True)
         for name, table in tables.items():
             _write(table, folder / name)
-        receipt.write_text(json.dumps({name: _digest(folder / name) for name in tables}), encoding="utf-8")
+        receipt.write_text(json.dumps({name: hash_file(folder / name) for name in tables}), encoding="utf-8")
     except OSError as error:
         raise InputError(f"Cannot export to {folder}: {error.strerror}.", "Give --export another folder.") from None
     return tuple(folder / name for name in tables)
@@ -149,8 +149,3 @@ def _write(table: pd.DataFrame, path: Path) -> None:
         writer.writerow(make_unique(["sample", *table.columns]))
         for sample, row in zip(table.index, values, strict=True):
             writer.writerow([sample, *(map(number_text, row.tolist()) if values.dtype.kind == "f" else row)])
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

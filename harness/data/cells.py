@@ -24,6 +24,8 @@ _NO_NUMBER = sorted(MISSING_WORDS | DASHES | {"none", "nd", "n.d.", "-nan", "[co
 _PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 _WITH_COMMA = r"^[-+]?\d*,\d+(e[-+]?\d+)?$"
 _LIKE_THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
+# Numbers that are dressed up: 1,234.5 or (0.5) or <0.1 or 12%.
+DRESSED_NUMBER = r"^[-+<>=(]*\s?\d+([.,'\x{2019}\x{a0}\x{202f} ]\d+)*\s?[-+)%]?"
 
 
 def number_text(value: float) -> str:
@@ -62,7 +64,7 @@ def parse_block(cells: pa.Array, doubtful: np.ndarray) -> tuple[np.ndarray, np.n
     ends = np.frombuffer(offsets, np.int32, len(cells) + 1)
     if not ends[-1]:
         return parse_cells(cells)
-    last = np.frombuffer(characters, np.uint8).take(ends[1:] - 1)
+    last = np.frombuffer(characters, np.uint8).take(ends[1:] - 1, mode="clip")
     plain = (last - np.uint8(ord("0")) < 10) & (ends[1:] != ends[:-1]) & ~doubtful
     valid = pa.py_buffer(np.packbits(plain, bitorder="little"))
     masked = pa.StringArray.from_buffers(len(cells), offsets, characters, valid)
@@ -83,14 +85,13 @@ def is_number(kinds: np.ndarray) -> np.ndarray:
 
 def check_marks(numbers: np.ndarray, kinds: np.ndarray, semicolons: bool, describe: Callable[[int], str]) -> None:
     """Refuse numbers whose commas or points could separate thousands. `describe` says where a flat index lies."""
-    remedy = "Save the numbers without thousands separators, and with one decimal mark throughout."
     commas = kinds >= COMMA
     points = (kinds == NUMBER) & (numbers != np.floor(numbers))
     if commas.any() and points.any():
         first, second = describe(int(commas.argmax())), describe(int(points.argmax()))
-        raise InputError(f"Commas and points are mixed in numbers: {first}, but {second}.", remedy)
+        refuse_marks(f"{first}, but {second}.")
     if commas.any() and not semicolons and not (kinds == COMMA).any():
-        raise InputError(f"{describe(int(commas.argmax()))}, where the comma may mark decimals or thousands.", remedy)
+        refuse_marks(f"{describe(int(commas.argmax()))}, where the comma may mark decimals or thousands.")
     if semicolons and points.any():
         # Counts and days saved in a European locale: whole numbers up to 999, then 1.000, 1.001 and so on.
         sizes = np.abs(numbers[(kinds == NUMBER) & (numbers != 0)])
@@ -98,4 +99,11 @@ def check_marks(numbers: np.ndarray, kinds: np.ndarray, semicolons: bool, descri
         grouped = sizes.min() >= 1 and sizes.max() < 1000 and np.allclose(thousands, thousands.round(), 0, 1e-6)
         if grouped and len(thousands) < 0.95 * len(sizes) and (thousands.round() % 10 != 0).mean() > 0.5:
             where = describe(int(points.argmax()))
-            raise InputError(f"{where}, where the point may mark decimals or thousands.", remedy)
+            refuse_marks(f"{where}, where the point may mark decimals or thousands.")
+
+
+def refuse_marks(cause: str) -> None:
+    raise InputError(
+        f"The numbers are unclear: {cause}",
+        "Save the numbers without thousands separators, and with a point as the decimal mark.",
+    )

@@ -1,22 +1,34 @@
 """The clinical columns of the samples, merged from all rows and files that have them."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from harness.data.account import Account
-from harness.data.cells import DASHES, MISSING_WORDS, WORD, check_marks, is_number, parse_cells, strings
+from harness.data.cells import (
+    DASHES,
+    DRESSED_NUMBER,
+    MISSING_WORDS,
+    WORD,
+    check_marks,
+    is_number,
+    matches,
+    parse_cells,
+    refuse_marks,
+    strings,
+)
 from harness.data.join import Joined
 from harness.errors import InputError, did_you_mean, listing
 
 
 def spelling_key(value: str) -> str:
     """Equal for spellings of one value: `Tumor` and `tumor`, `1` and `1.0`, but not the genotypes `AA` and `Aa`."""
-    folded = " ".join(value.casefold().split())
+    folded = " ".join(unicodedata.normalize("NFKC", value).casefold().split())
     if folded.isalpha() and len(folded) > 1 and folded[::2] == folded[1::2]:
         return value
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", folded)
@@ -49,9 +61,12 @@ class Column:
 
     def is_numeric(self) -> bool:
         """Grades 1, 2, 3 and `2b` are categories; ages with one `>89` among them are numbers, and one is faulty."""
-        numbers, kinds = parse_cells(strings(self.values))
-        numeric, words = is_number(kinds), (kinds == WORD).sum()
-        return bool(numeric.any() and (not words or (len(set(numbers[numeric])) > 10 and numeric.sum() > words)))
+        values = strings(self.values[self.present])
+        _, kinds = parse_cells(values)
+        numeric = is_number(kinds) | matches(values, rf"{DRESSED_NUMBER}(\s?[a-z]{{2,}})?$")
+        if not (kinds == WORD).any():
+            return bool(numeric.any())
+        return len(values.filter(numeric).unique()) > 10 and numeric.mean() > 0.5
 
     def numbers(self) -> np.ndarray:
         numbers, kinds = parse_cells(strings(self.values))
@@ -60,6 +75,10 @@ class Column:
                 f"A finite number is needed, but {self.describe(int(bad.argmax()))}.",
                 "Write a plain number, without units or thousands separators, or NA.",
             )
+        cells = strings(self.values).fill_null("")
+        points, grouped = matches(cells, r"\."), matches(cells, r"^-?[1-9]\d{0,2}\.\d{3}$")
+        if grouped.any() and (grouped == points)[is_number(kinds)].all() and (np.abs(numbers[~points]) > 0).any():
+            refuse_marks(f"{self.describe(int(grouped.argmax()))}, where the point may mark decimals or thousands.")
         check_marks(numbers, kinds, self.semicolons, self.describe)
         return numbers
 
@@ -80,6 +99,7 @@ class Column:
 class Clinical:
     samples: np.ndarray  # of str
     sources: Sequence[Joined]
+    _merged: dict[str, tuple[Column, dict[str, list[str]]]] = field(default_factory=dict)
 
     @cached_property
     def names(self) -> list[str]:
@@ -97,9 +117,13 @@ class Clinical:
     def require(self, name: str, flag: str) -> str:
         if found := self.find(name):
             return found
-        labels = " or ".join(dict.fromkeys(source.sheet.label for source in self.sources if source.sheet.label))
+        labels = " or ".join(
+            dict.fromkeys(source.sheet.label for source in self.sources if any(source.sheet.names[1:]))
+        )
         there = f"The columns are {listing(self.names, 60)}." if self.names[1:] else "Add annotations with --clinical."
-        raise InputError(f"There is no column {name!r} ({flag}) in {labels}.", did_you_mean(name, self.names) + there)
+        raise InputError(
+            f"There is no column {name!r} ({flag}) in {labels or 'the data'}.", did_you_mean(name, self.names) + there
+        )
 
     def merge(self, name: str) -> tuple[Column, dict[str, list[str]]]:
         """A column, and the samples whose rows disagree on it, with their values. Those are missing in the column."""
@@ -126,7 +150,8 @@ class Clinical:
 
     def columns(self, names: Sequence[str]) -> dict[str, Column]:
         """Columns that the task uses, so the rows of a sample have to agree on them."""
-        merged = {name: self.merge(name) for name in names}
+        self._merged.update({name: self.merge(name) for name in names if name not in self._merged})
+        merged = {name: self._merged[name] for name in names}
         if samples := sorted({sample for _, conflicts in merged.values() for sample in conflicts}):
             first = samples[0]
             clashes = [f"{column} ({listing(found[first])})" for column, found in merged.values() if first in found]

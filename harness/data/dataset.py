@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -81,10 +82,11 @@ class Dataset:
                 f"{part.label} holds no numbers that could be genes.",
                 "Give annotations as --clinical and name the predictors with --covariate, or check --genes-in.",
             )
-        names = tuple([name for matrix, _ in pieces for name in matrix.features])
+        names = tuple(chain.from_iterable(matrix.features for matrix, _ in pieces))
         order = np.arange(len(names))
         if self.feature_map is None:
-            names, order = sorted_unique(names, account)
+            names, order, notices = sorted_unique(names)
+            account.tell(*notices)
         if len(pieces) == 1:
             values = pieces[0][0].gather(order, pieces[0][1])
         else:
@@ -107,7 +109,8 @@ def load_dataset(spec: TaskSpec, account: Account, suspicious: bool = True) -> D
         raise InputError(f"--genes-in cannot be {spec.genes_in!r}.", "Say 'rows' or 'columns'.")
     files = read_sources(spec.clinical, "clinical", None, account.hashes)
     sheets = [_sheet(file, account) for file in files if not file.by_position]
-    sources = {name: (source,) for name, source in sorted(spec.cohorts.items())} or {"data": spec.data}
+    sources: dict[str, Sequence[Source]] = {name: [spec.cohorts[name]] for name in sorted(spec.cohorts)}
+    sources = sources or {"data": spec.data}
     known = {cell for sheet in sheets for at in sheet.id_columns for cell in sheet.cells[:, at]} - {""}
     parts = [_part(name, found, spec, known, suspicious, account) for name, found in sources.items() if found]
     samples = tuple(name for part in parts for name in part.samples) if parts else _clinical_samples(sheets)

@@ -3,14 +3,17 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from harness.data.account import Account, counted
-from harness.data.cells import MISSING_WORDS
+from harness.data.cells import MISSING_WORDS, matches, strings
 from harness.data.names import GENE_SYMBOL, is_like, make_unique
 from harness.data.sheet import Sheet
 from harness.errors import InputError, listing
+
+_DATE = r"^(\d\d?-(mar|sep|oct|dec)$|\d{4}-\d\d-\d\d$)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,29 +22,26 @@ class Expression:
     values: np.ndarray  # features x samples
 
 
-def sorted_unique(names: Sequence[str], account: Account) -> tuple[tuple[str, ...], np.ndarray]:
-    """The names made unique and sorted, so that the order of a file's genes decides nothing, and where each was."""
-    unique = make_unique(names)
-    if unique != list(names):
-        renamed = [new for new, old in zip(unique, names, strict=True) if new != old]
-        account.tell(
+@lru_cache(maxsize=8)
+def sorted_unique(names: tuple[str, ...]) -> tuple[tuple[str, ...], np.ndarray, list[str]]:
+    """The names made unique and sorted, so that the order of genes decides nothing; where each was; and notices."""
+    unique, notices = make_unique(names), []
+    if renamed := [new for new, old in zip(unique, names, strict=True) if new != old]:
+        notices.append(
             f"{counted(len(renamed), 'feature')} with a repeated or blank name stayed apart, "
             f"numbered in the order of the file ({listing(renamed, 3)})."
         )
-    if dates := [name for name in unique if name[:1].isdigit() and "-" in name and is_like(name, _DATE)]:
-        account.tell(f"Some feature names look like dates, as spreadsheets make of SEPT2 ({listing(dates, 3)}).")
+    if dates := sorted(unique[at] for at in np.flatnonzero(matches(strings(unique), _DATE))):
+        notices.append(f"Some feature names look like dates, as spreadsheets make of SEPT2 ({listing(dates, 3)}).")
     order = sorted(range(len(unique)), key=unique.__getitem__)
-    return tuple([unique[at] for at in order]), np.array(order, int)
-
-
-_DATE = r"^(\d\d?-(mar|sep|oct|dec)|\d{4}-\d\d-\d\d)"
+    return tuple([unique[at] for at in order]), np.array(order, int), notices
 
 
 def take_log2(expression: Expression, samples: Sequence[str], label: str) -> None:
     """log2(x + 1), in place."""
     values = expression.values
     if (negative := values < 0).any():
-        feature, sample = np.unravel_index(negative.argmax(), values.shape)
+        feature, sample = divmod(int(negative.argmax()), len(samples))
         raise InputError(
             f"--log2 needs values of 0 or more, but {label} has {values[feature, sample]:g} "
             f"for {expression.features[feature]!r} in sample {samples[sample]!r}.",

@@ -42,7 +42,8 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
     if not names_outcome(spec, selection):
         raise InputError(
             f"The task has no outcome, and no column is called {DEFAULT_TARGET!r}.",
-            f"Name one with --target, or with --time and --event. The columns are {listing(selection.clinical.names, 60)}.",
+            "Name one with --target, or with --time and --event. "
+            f"The columns are {listing(selection.clinical.names, 60)}.",
         )
     columns = _check_roles(spec, selection)
     for flag, name in (("--group", spec.group), ("--test-by", spec.test_by)):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from harness.data.account import Account
-from harness.data.cells import COMMA, MISSING, WORD, check_marks, matches, strings
+from harness.data.cells import COMMA, DRESSED_NUMBER, MISSING, WORD, check_marks, matches, strings
 from harness.data.ids import is_row_numbers
 from harness.data.names import GENE_ANNOTATION, TALLY, repeated, sound_clinical
 from harness.data.orientation import Orientation
@@ -34,8 +34,8 @@ class Matrix:
         rows, columns = self.feature_at[features], self.sample_at[samples]
         values = np.empty((len(rows), len(columns)))
         if self.grid.flags.c_contiguous:
-            for start in range(0, len(rows), 256):
-                values[start : start + 256] = self.grid[rows[start : start + 256]].take(columns, axis=1)
+            for start in range(0, len(rows), 64):
+                self.grid[rows[start : start + 64]].take(columns, 1, values[start : start + 64], "clip")
         else:  # turning a few samples at a time stays within the processor's cache
             for start in range(0, len(columns), 16):
                 values[:, start : start + 16] = self.grid.T[columns[start : start + 16]].take(rows, axis=1).T
@@ -95,8 +95,10 @@ class _Layout:
         self._check_ids(samples, sample_at)
         features = tuple(self.features[at] for at in feature_at.tolist())
         numbered = self.turned and self.way.id_column is None
-        if numbered:
-            self.account.tell(f"{label} has no sample ids, so its samples are named by their rows.")
+        if self.way.id_column is None:
+            self.account.tell(
+                f"No column of {label} names its {'samples' if numbered else 'genes'}: they are numbered."
+            )
         annotations = self._annotations(sample_at)
         return Matrix(
             label, samples, features, self.numbers, feature_at, sample_at, empty, annotations, numbered, self.account
@@ -132,11 +134,11 @@ class _Layout:
 
     def _check_not_misspelled(self, text: np.ndarray) -> None:
         """A gene whose numbers have units or thousands separators must not pass for a text column."""
-        genes = np.flatnonzero(text & ~sound_clinical(self.features, loosely=True)) if text.any() else []
-        for gene in genes:
+        for gene in np.flatnonzero(text & ~sound_clinical(self.features, loosely=True)).tolist():
             at = np.flatnonzero((self.kinds[gene] == WORD) & self.is_sample)
-            if matches(strings(self._text([gene], at).ravel()), r"^[-+<>]?\d{1,3}([^\w/-]\d{3})+([.,]\d+)?$").all():
-                self._refuse_cell(gene, at[0], "which is not a plain number", "Save it without thousands separators.")
+            if matches(strings(self._text([gene], at).ravel()), f"{DRESSED_NUMBER}$").all():
+                remedy = "Write it without thousands separators, brackets or units."
+                self._refuse_cell(gene, at[0], "which is not a plain number", remedy)
 
     def _set_clinical_aside(self, holds_annotations: bool) -> None:
         self._annotate(sound_clinical(self.features, holds_annotations), "have the names of clinical variables")
@@ -219,4 +221,4 @@ class _Layout:
 
 
 def _where(names: Sequence[str], which: np.ndarray) -> list[str]:
-    return [names[at] for at in np.flatnonzero(which)]
+    return [names[at] for at in np.flatnonzero(which).tolist()]

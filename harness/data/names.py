@@ -26,10 +26,10 @@ TALLY = r"^(__[a-z_]+|n_(unmapped|multimapping|nofeature|ambiguous)|(grand )?tot
 _CLINICAL_WORD = (
     "(age|sex|gender|race|stage|grade|batch|site|cohort|group|class|label|target|outcome|response|responder|subtype"
     "|diagnosis|status|vital|event|censor|censored|dead|death|died|alive|relapse|recurrence|progression|metastasis"
-    "|survival|surv|time|futime|fustat|follow|followup|days?|months?|years?|os|rfs|dfs|pfs|pfi|dfi|dss|efs|dmfs|tdm"
+    "|survival|surv|time|futime|fustat|follow|followup|days?|months?|years?|os|rfs|dfs|pfs|pfi|dfi|dss|dmfs|tdm"
     "|treatment|purity|bmi|patient|subject)"
 )
-_FILLER = "(to|at|of|last|up|overall|free|disease|tumou?r|id)"
+_FILLER = "(to|at|of|last|up|overall|free|disease|tumou?r|id|efs)"  # EFS alone is a gene
 _ONLY_CLINICAL = rf"^({_FILLER}[._ ]?)*{_CLINICAL_WORD}([._ ]?({_CLINICAL_WORD}|{_FILLER}))*$"
 _PARTLY_CLINICAL = rf"^([a-z0-9]*[-._ (]+){{0,3}}{_CLINICAL_WORD}([-._ ()]+[a-z0-9]*){{0,3}}$"
 

@@ -50,14 +50,14 @@ def orient(table: Table, genes_in: str | None, named: frozenset[str], known: set
 def _row_names(table: Table) -> dict[int, tuple[str, ...]]:
     """The columns that could name the rows, from left to right."""
     header = table.header
-    id_like = np.flatnonzero(matches(strings(header), ANY_ID))[:50].tolist()
+    id_like = np.flatnonzero(matches(strings(header), f"{ANY_ID}|{GENE_ID}"))[:50].tolist()
     leading = range(min(LEADING_COLUMNS, len(header)))
     has_named_ids = any(is_like(header[at], f"{SAMPLE_ID}|{PATIENT_ID}|{GENE_ID}|{GENE_SYMBOL}|^id$") for at in leading)
     found: dict[int, tuple[str, ...]] = {}
-    for at in sorted({*leading, *id_like}):
+    for at in sorted({*leading, *id_like, len(header) - 1}):
         kinds, numbers = table.kinds[:, at], table.numbers[:, at]
         words = (kinds == WORD).mean() > 0.5
-        headed = at in id_like or is_like(header[at], GENE_ID) or (at == 0 and is_like(header[at], UNNAMED))
+        headed = at in id_like or (at == 0 and is_like(header[at], UNNAMED))
         whole = not found and at == 0 and (numbers == np.floor(numbers)).all() and len(set(numbers)) == len(numbers)
         if (kinds != MISSING).any() and (words or headed or whole):
             cells = table.column(at)

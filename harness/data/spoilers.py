@@ -36,7 +36,7 @@ def _stand_ins(task: Task) -> Iterator[str]:
                 "Leave it out unless it is known before the outcome is."
             )
         elif not numeric and column.nunique() > max(10, len(column) / 2):
-            yield f"The covariate {name!r} has {column.nunique()} categories: it may be ids, dates or numbers with units."
+            yield f"The covariate {name!r} has {column.nunique()} categories: are they ids, dates or amounts?"
 
 
 def _explained(categories: np.ndarray, classes: np.ndarray) -> float:
@@ -109,4 +109,4 @@ def _linear_scale(probe: np.ndarray) -> Iterator[str]:
     values = probe[probe == probe]
     if values.size and (values > 100).mean() > 0.01 and values.max() > 10 * np.median(np.abs(values)):
         remedy = "Consider --log2" if values.min() >= 0 else "As some are negative, consider --scale rank or standard"
-        yield f"The values look like counts or intensities on a linear scale, where a few large ones dominate. {remedy}."
+        yield f"The values look like counts or intensities on a linear scale, where large ones dominate. {remedy}."

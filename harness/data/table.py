@@ -1,9 +1,11 @@
 """The one table type that every reader gives."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +13,7 @@ import pyarrow.compute as pc
 
 from harness.data import limits
 from harness.data.cells import WORD, matches, number_text, parse_block, strings
-from harness.data.names import ANY_ID
+from harness.data.names import ANY_ID, GENE_ID
 
 # A line's number and its cells, joined by a separator. A separator inside a cell is replaced by HELD_SEPARATOR.
 Record: TypeAlias = tuple[int, str]
@@ -20,7 +22,8 @@ HELD_SEPARATOR = "\x1f"
 Verbatim: TypeAlias = frozenset[str] | None
 
 LEADING_COLUMNS = 8  # where ids are looked for
-_BLOCK_CHARACTERS = 1 << 20
+_BLOCK_CHARACTERS = 2 << 20
+_THREADS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +80,14 @@ class Contents:
     by_position: bool = False  # the annotations have no ids
 
 
+class _Parsed(NamedTuple):
+    lines: list[int]
+    numbers: np.ndarray
+    kinds: np.ndarray
+    text_at: np.ndarray
+    text: pa.Array
+
+
 def join_cells(cells: Iterable[str], separator: str = "\t") -> str:
     return separator.join(cell.replace(separator, HELD_SEPARATOR) for cell in cells)
 
@@ -88,7 +99,9 @@ def split_cells(text: str, separator: str) -> list[str]:
 def verbatim_columns(header: Sequence[str], verbatim: Verbatim) -> np.ndarray:
     if verbatim is None:
         return np.ones(len(header), bool)
-    wanted = matches(strings(header), ANY_ID) | np.array([name.casefold() in verbatim for name in header], bool)
+    wanted = matches(strings(header), f"{ANY_ID}|{GENE_ID}") | np.array(
+        [name.casefold() in verbatim for name in header], bool
+    )
     wanted[:LEADING_COLUMNS] = True
     return wanted
 
@@ -103,30 +116,38 @@ def build_table(
     """Parse records that are as wide as the header, a block at a time, so that the file is never held as text."""
     width = len(header)
     wanted = verbatim_columns(header, verbatim)
-    doubtful = np.arange(width) == 0
-    numbers, kinds = bytearray(), bytearray()  # these grow in place; joining blocks would need twice the memory
+    doubtful = np.arange(width) == 0  # columns where words are expected; a wrong guess costs only time
+
+    def parse(block: list[Record]) -> _Parsed:
+        rows = [row for _, row in block]
+        cells = pc.split_pattern(strings(rows), separator).flatten()
+        if separator == "," and any(HELD_SEPARATOR in row for row in rows):  # perhaps a quoted decimal comma
+            cells = _release(cells, separator)
+        numbers, kinds = parse_block(cells, np.tile(doubtful, len(rows)))
+        keep = kinds.reshape(-1, width) == WORD
+        doubtful[1:] = keep[0, 1:] & keep[-1, 1:]
+        keep |= wanted
+        if verbatim:
+            keep[[row[: row.find(separator)].strip().casefold() in verbatim for row in rows]] = True
+        text_at = np.flatnonzero(keep)
+        text = pc.utf8_trim_whitespace(_release(cells.take(text_at), separator)).cast(pa.large_string())
+        return _Parsed([number for number, _ in block], numbers, kinds, text_at, text)
+
+    numbers, kinds = np.empty(0), np.empty(0, np.uint8)
     text_at, text = [np.empty(0, int)], [pa.array([], pa.large_string())]
     lines: list[int] = []
-    for block in _blocks(records):
-        limits.check_limit(label, len(kinds) + len(block) * width, limits.MAX_CELLS, "cells")
-        cells = pc.split_pattern(strings([row for _, row in block]), separator).flatten()
-        block_numbers, block_kinds = _parse(cells, np.tile(doubtful, len(block)), block, separator)
-        words = block_kinds.reshape(-1, width) == WORD
-        doubtful = words.all(axis=0) | (words[0] & words[-1]) | (np.arange(width) == 0)
-        keep = words | wanted
-        if verbatim:
-            keep[[row[: row.find(separator)].strip().casefold() in verbatim for _, row in block]] = True
-        at = np.flatnonzero(keep)
-        text_at.append(at + len(kinds))
-        text.append(pc.utf8_trim_whitespace(_release(cells.take(at), separator)).cast(pa.large_string()))
-        numbers += block_numbers.data
-        kinds += block_kinds.data
-        lines += [number for number, _ in block]
+    for parsed in _in_threads(parse, _blocks(records)):
+        filled = len(lines) * width
+        limits.check_limit(label, filled + len(parsed.kinds), limits.MAX_CELLS, "cells")
+        numbers, kinds = _append(numbers, filled, parsed.numbers), _append(kinds, filled, parsed.kinds)
+        text_at.append(parsed.text_at + filled)
+        text.append(parsed.text)
+        lines += parsed.lines
     return Table(
         label,
         tuple(header),
-        np.frombuffer(numbers, np.float64).reshape(-1, width),
-        np.frombuffer(kinds, np.uint8).reshape(-1, width),
+        numbers[: len(lines) * width].reshape(-1, width),
+        kinds[: len(lines) * width].reshape(-1, width),
         np.concatenate(text_at),
         pa.concat_arrays(text),
         np.array(lines, int),
@@ -134,10 +155,25 @@ def build_table(
     )
 
 
-def _parse(cells: pa.Array, doubtful: np.ndarray, block: list[Record], separator: str) -> tuple[np.ndarray, np.ndarray]:
-    if separator == "," and any(HELD_SEPARATOR in row for _, row in block):  # perhaps a quoted decimal comma
-        cells = _release(cells, separator)
-    return parse_block(cells, doubtful)
+def _in_threads(parse: Callable[[list[Record]], _Parsed], blocks: Iterable[list[Record]]) -> Iterator[_Parsed]:
+    """Arrow parses outside the interpreter's lock. Unlike `Executor.map`, this reads only a few blocks ahead."""
+    pending: deque[Future[_Parsed]] = deque()
+    with ThreadPoolExecutor(_THREADS) as pool:
+        for block in blocks:
+            pending.append(pool.submit(parse, block))
+            if len(pending) > _THREADS:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+
+
+def _append(store: np.ndarray, filled: int, values: np.ndarray) -> np.ndarray:
+    """Room that is never written to takes no memory, so the store can grow in large steps."""
+    if filled + len(values) > len(store):
+        larger = np.empty(min(16 * (filled + len(values)), limits.MAX_CELLS), store.dtype)
+        larger[:filled] = store[:filled]
+        store = larger
+    store[filled : filled + len(values)] = values
+    return store
 
 
 def _release(cells: pa.Array, separator: str) -> pa.Array:

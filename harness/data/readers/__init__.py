@@ -3,6 +3,7 @@
 import glob
 import hashlib
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from harness.data import limits
 from harness.data.readers.arff import read_arff
 from harness.data.readers.delimited import read_delimited
 from harness.data.readers.excel import read_workbook
@@ -69,6 +71,11 @@ def read_sources(sources: Iterable[Source], role: str, verbatim: Verbatim, hashe
     return found
 
 
+def hash_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def _expand(path: Path) -> list[tuple[Path, str | None]]:
     if path.is_file():
         return [(path, None)]
@@ -90,9 +97,10 @@ def _read_cached(path: Path, sheet: str | None, verbatim: Verbatim) -> _Entry:
     if entry is None or not entry.serves(verbatim):
         if entry and entry.verbatim and verbatim:
             verbatim |= entry.verbatim
-        contents = _read_file(path, sheet, verbatim)
-        with path.open("rb") as file:
-            entry = _Entry(contents, hashlib.file_digest(file, "sha256").hexdigest(), verbatim)
+        limits.check_limit(str(path), status.st_size, limits.MAX_BYTES, "bytes")
+        with ThreadPoolExecutor(1) as pool:
+            digest = pool.submit(hash_file, path)
+            entry = _Entry(_read_file(path, sheet, verbatim), digest.result(), verbatim)
     _cache[key] = entry
     while len(_cache) > _CACHE_FILES or sum(cached.size for cached in _cache.values()) > _CACHE_BYTES:
         del _cache[next(iter(_cache))]

@@ -16,7 +16,8 @@ _VALUE = re.compile(rf"(?:^|,)\s*((?:\d+\s+)?(?:{_QUOTED})|[^,]*)")
 def read_arff(label: str, lines: Iterator[Record], verbatim: Verbatim) -> Table:
     stripped = ((number, line.strip()) for number, line in lines)
     content = (record for record in stripped if record[1] and not record[1].startswith("%"))
-    header, defaults, descriptive = [], [], []
+    header: list[str] = []
+    defaults, descriptive = [], []
     number = 0
     for number, line in content:
         if line.lower().startswith("@data"):

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import chain
 
 from harness.data import limits
+from harness.data.account import counted
 from harness.data.table import Record, Table, Verbatim, build_table, join_cells, split_cells
 from harness.errors import InputError
 
@@ -25,8 +26,7 @@ def read_delimited(label: str, lines: Iterator[Record], verbatim: Verbatim) -> T
 
 def read_records(label: str, records: Iterator[Record], separator: str, verbatim: Verbatim) -> Table:
     """A table from rows that may begin with titles and comments."""
-    records = (record for record in records if not _is_blank(record[1], separator))
-    head = _head(records)
+    head = _head(record for record in records if not _is_blank(record[1], separator))
     rows = [_Row(text, separator) for _, text in head]
     if len(rows) < 2:
         raise InputError(f"{label} has no rows under a header.", "Check that the file is complete.")
@@ -79,7 +79,7 @@ def fit_rows(
     """Rows exactly as wide as the header, without blank lines, notes and repeats of the `heading` line."""
     width = len(header)
     named_width = next((i + 1 for i in reversed(range(width)) if header[i]), 0)
-    heading = heading.rstrip("\n")
+    heading_has_end, heading = heading.endswith("\n"), heading.rstrip("\n")
     notes = []
     for number, line in records:
         text = line.removesuffix("\n")
@@ -95,9 +95,11 @@ def fit_rows(
             text = text[: -len(extra) - 1]
         elif found != width:
             raise InputError(
-                f"{label} has {found:,} cells on line {number}, but its header has {width:,}.",
+                f"{label} has {counted(found, 'cell')} on line {number}, but its header has {width:,}.",
                 "If the file is cut short, copy it again; otherwise look on that line for a lost or stray separator.",
             )
+        if line == text and heading_has_end:
+            notices.append(f"{label} ends without a line break; check that line {number} is complete.")
         yield number, text
     if notes:
         notices.append(f"In {label}, lines of notes were skipped ({len(notes)}, the first on line {notes[0]}).")
@@ -127,7 +129,7 @@ def _find_separator(label: str, lines: list[str]) -> str:
     lines = [line.rstrip("\n") for line in lines if line.strip()]
     if not lines:
         raise InputError(f"{label} is empty.", "Check the path, or copy the file again.")
-    lines = [_QUOTED.sub("q", line) for line in [line for line in lines if line[0] != "#"] or lines]
+    lines = _QUOTED.sub("q", "\n".join([line for line in lines if line[0] != "#"] or lines)).split("\n")
     if 2 * sum("\t" in line for line in lines) >= len(lines):
         return "\t"
 

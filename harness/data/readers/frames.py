@@ -23,7 +23,6 @@ def read_arrow(path: Path, verbatim: Verbatim) -> Table:
                 limits.check_limit(str(path), cells, limits.MAX_CELLS, "cells")
                 frame = file.read().to_pandas()
         else:
-            limits.check_limit(str(path), path.stat().st_size, limits.MAX_BYTES, "bytes")
             frame = feather.read_table(path).to_pandas()
     except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"{path} is cut short or damaged: {error}", "Save or copy it again.") from None

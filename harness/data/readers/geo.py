@@ -26,7 +26,7 @@ def read_series(label: str, lines: Iterator[Record], verbatim: Verbatim) -> Cont
     if not len(table.lines):
         raise InputError(
             f"{label} has no expression values; for sequencing studies GEO keeps them in supplementary files.",
-            "Download the supplementary matrix from the series' page and give it as --data, and this file as --clinical.",
+            "Download the series' supplementary matrix and give it as --data, and this file as --clinical.",
         )
     return Contents(replace(table, genes_in="rows"), annotations)
 

@@ -10,17 +10,16 @@ from harness.data import limits
 from harness.data.table import Record
 from harness.errors import InputError
 
-_ESTIMATE_EVERY = 16 << 20
+_STEP = 4 << 20
 
 
 def read_lines(path: Path) -> Generator[Record, None, None]:
     """Numbered lines, each with its line end, if it has one, as a newline."""
-    size = path.stat().st_size
-    limits.check_limit(str(path), size, limits.MAX_BYTES, "bytes")
+    label, size = str(path), path.stat().st_size
     number = characters = 0
-    with path.open("rb") as raw:
-        stream = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
-        text = io.TextIOWrapper(stream, encoding="utf-8-sig")
+    measured = False
+    with path.open("rb", buffering=1 << 18) as raw:
+        text = io.TextIOWrapper(_unpacked(raw), encoding="utf-8-sig")
         try:
             while line := text.readline(limits.MAX_LINE + 1):
                 number += 1
@@ -30,12 +29,11 @@ def read_lines(path: Path) -> Generator[Record, None, None]:
                         f"{path} has zero bytes on line {number}: it is damaged, or it is not UTF-8 text.",
                         "Copy it again, or save it as UTF-8.",
                     )
-                limits.check_limit(str(path), len(line), limits.MAX_LINE, "characters on a line")
-                limits.check_limit(str(path), number, limits.MAX_ROWS, "lines")
-                if characters % _ESTIMATE_EVERY < len(line):
-                    packing = characters / raw.tell()
-                    limits.check_limit(f"{path}, unpacked,", packing, limits.MAX_PACKING, "times its packed size")
-                    limits.check_limit(f"{path}, unpacked,", packing * size, limits.MAX_BYTES, "bytes")
+                limits.check_limit(label, len(line), limits.MAX_LINE, "characters on a line")
+                limits.check_limit(label, number, limits.MAX_ROWS, "lines")
+                if characters % _STEP < len(line) and not measured and _may_be_too_large(characters / raw.tell(), size):
+                    _measure(path, size)
+                    measured = True
                 yield number, line
         except UnicodeDecodeError as error:
             number += error.object.count(b"\n", 0, error.start) + 1
@@ -47,3 +45,25 @@ def read_lines(path: Path) -> Generator[Record, None, None]:
             raise InputError(
                 f"{path} is cut short or damaged after line {number}: {error}.", "Download or copy it again."
             ) from None
+
+
+def _unpacked(raw: io.BufferedReader) -> gzip.GzipFile | io.BufferedReader:
+    return gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+
+
+def _may_be_too_large(packing: float, size: int) -> bool:
+    return packing > limits.MAX_PACKING or packing * size > 2 * limits.MAX_CELLS
+
+
+def _measure(path: Path, size: int) -> None:
+    """Counting is many times faster than parsing, so a file that is too large is refused early."""
+    label = f"{path}, unpacked,"
+    unpacked = cells = 0
+    with path.open("rb") as raw:
+        stream = _unpacked(raw)
+        while chunk := stream.read(_STEP):
+            unpacked += len(chunk)
+            cells += max(map(chunk[: 1 << 16].count, (b"\t", b",", b";"))) * len(chunk) // len(chunk[: 1 << 16])
+            limits.check_limit(label, (unpacked - 4 * _STEP) / size, limits.MAX_PACKING, "times its packed size")
+            limits.check_limit(label, unpacked, limits.MAX_BYTES, "bytes")
+            limits.check_limit(str(path), cells, limits.MAX_CELLS, "cells")

@@ -1,0 +1,71 @@
+"""Loading a large text matrix, against `pandas.read_csv` in the same run.
+
+python benchmarks/reading.py [--samples 1000] [--genes 60000]
+"""
+
+import argparse
+import multiprocessing
+import resource
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from harness.data.load import load_task
+from harness.data.spec import TaskSpec
+
+
+def write_matrix(path: Path, samples: list[str], genes: int, genes_in: str) -> None:
+    rng = np.random.default_rng(1)
+    names = [f"ENSG{number:011}" for number in rng.permutation(genes)]
+    rows, columns = (names, samples) if genes_in == "rows" else (samples, names)
+    values = np.array([f"{value:.4f}" for value in rng.gamma(4, 1.5, 100_000)], object)
+    with path.open("w") as file:
+        print("id", *columns, sep="\t", file=file)
+        for name in rows:
+            print(name, "\t".join(rng.choice(values, len(columns)).tolist()), sep="\t", file=file)
+
+
+def read(reader: str, matrix: Path, clinical: Path) -> tuple[float, int]:
+    """Seconds, and the peak memory of the whole process in bytes."""
+    start = time.perf_counter()
+    if reader == "pandas":
+        pd.read_csv(matrix, sep="\t", index_col=0)
+    else:
+        load_task(TaskSpec(data=(matrix,), clinical=(clinical,)))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return time.perf_counter() - start, peak
+
+
+def measure(reader: str, matrix: Path, clinical: Path) -> tuple[float, int]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh_process:
+        return fresh_process.submit(read, reader, matrix, clinical).result()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--samples", type=int, default=1000)
+    parser.add_argument("--genes", type=int, default=60_000)
+    options = parser.parse_args()
+    samples = [f"S{number}" for number in range(options.samples)]
+    with tempfile.TemporaryDirectory() as folder:
+        matrix, clinical = Path(folder, "expression.tsv"), Path(folder, "clinical.tsv")
+        pd.DataFrame({"sample": samples, "Class": np.arange(len(samples)) % 2}).to_csv(clinical, sep="\t", index=False)
+        for genes_in in ("rows", "columns"):
+            write_matrix(matrix, samples, options.genes // 10, genes_in)
+            tenth, _ = measure("harness", matrix, clinical)
+            write_matrix(matrix, samples, options.genes, genes_in)
+            ours, peak = measure("harness", matrix, clinical)
+            theirs, _ = measure("pandas", matrix, clinical)
+            print(f"{options.samples:,} x {options.genes:,}, genes in {genes_in}: {ours:.1f} s, pandas {theirs:.1f} s")
+            print(f"  time / pandas.read_csv    {ours / theirs:5.2f}  (target: under 1)")
+            print(f"  peak memory / matrix      {peak / (8 * len(samples) * options.genes):5.2f}  (target: at most 3)")
+            print(f"  time / that of a tenth    {ours / tenth:5.2f}  (target: about 10)")
+
+
+if __name__ == "__main__":
+    main()
