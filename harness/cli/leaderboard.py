@@ -4,21 +4,25 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from harness.cli.console import columns, say, tell
+from harness.data.account import counted
+from harness.engine.study import BASELINE
 from harness.evaluation.metrics import METRICS
+from harness.results.leaderboard import BESIDE, model_label
 
 if TYPE_CHECKING:
     from harness.api.results import Results
 
-_BESIDE = {"class": ("auroc", "balanced_accuracy", "brier"), "survival": ("ibs", "c_index", "uno_c")}
 _MOST_ROWS = {"one task": 60, "many tasks": 5}
 _MOST_FAILURES = 10
 
 
 def print_results(results: "Results") -> None:
-    tasks = results.record["tasks"]
+    tasks, winners = results.record["tasks"], results.table("winner")
     for name, task in tasks.items():
         say()
         _print_task(results, name, task, _MOST_ROWS["many tasks" if len(tasks) > 3 else "one task"])
+        for winner in winners[winners["task"] == name].itertuples():
+            _print_winner(winner, task)
     say("\nMeans over the splits. Intervals are approximate, and corrected for the overlap of splits.")
     _print_failures(results)
     fits = results.record["fits"]
@@ -33,7 +37,7 @@ def _print_task(results: "Results", name: str, task: dict[str, Any], most: int) 
     named = [
         column for column in ("analysis", "algorithm", "ranker") if column == "algorithm" or _says_more(board, column)
     ]
-    others = [METRICS[other] for other in _BESIDE[task["outcome"]] if other != metric.name][:2]
+    others = [METRICS[other] for other in BESIDE[task["outcome"]] if other != metric.name][:2]
     means = results.summary[results.summary["task"] == name].set_index(["metric", "analysis", "algorithm", "ranker"])
     beside = means["mean"].to_dict()
     rows = [["#", *named, metric.title, "95% interval", *(other.title for other in others), "splits", ""]]
@@ -57,6 +61,18 @@ def _print_task(results: "Results", name: str, task: dict[str, Any], most: int) 
     say(columns(rows))
     if len(board) > most:
         say(f"... and {len(board) - most:,} more in summary.tsv")
+
+
+def _print_winner(winner: Any, task: dict[str, Any]) -> None:
+    if winner.algorithm == BASELINE or winner.candidates < 3 or math.isnan(winner.corrected):  # the baseline is one
+        return
+    name = model_label(winner.analysis, winner.algorithm, winner.ranker, with_analysis=len(task["analyses"]) > 1)
+    is_cut = any(analysis["splits"] > winner.splits for analysis in task["analyses"].values())
+    shared = f" on the {counted(winner.splits, 'split')} that all analyses share" if is_cut else ""
+    say(
+        f"Best{shared}: {name}. Corrected for being picked, its {METRICS[winner.metric].title} is "
+        f"{winner.corrected:.3f} (95% interval {winner.ci_low:.3f} to {winner.ci_high:.3f})."
+    )
 
 
 def _print_failures(results: "Results") -> None:

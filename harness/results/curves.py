@@ -28,7 +28,7 @@ def curve_tables(task: TaskResults, contest: Contest) -> dict[str, pd.DataFrame]
     return {
         "brier": pd.concat(brier),
         "calibration": pd.DataFrame(
-            calibration, columns=[*MODEL, "time", "quarter", "predictions", "predicted", "observed"]
+            calibration, columns=[*MODEL, "time", "quarter", "predictions", "expected", "observed"]
         ),
     }
 

@@ -2,7 +2,17 @@
 
 import pandas as pd
 
+from harness.engine.study import BASELINE
 from harness.evaluation.metrics import METRICS
+
+# The metrics shown beside the one that a leaderboard is ordered by.
+BESIDE = {"class": ("auroc", "balanced_accuracy", "brier"), "survival": ("ibs", "c_index", "uno_c")}
+
+
+def model_label(analysis: str, algorithm: str, ranker: str, with_analysis: bool) -> str:
+    """What a model is called in sentences and figures."""
+    label = f"{algorithm} + {ranker}" if ranker else algorithm
+    return f"{label} ({analysis})" if with_analysis and algorithm != BASELINE else label
 
 
 def ranked(summary: pd.DataFrame, metric: str) -> pd.DataFrame:

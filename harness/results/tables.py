@@ -12,6 +12,8 @@ TEXT_COLUMNS = {
     *("sample", "feature", "truth", "predicted", "role", "metric", "parameters", "status", "message", "log"),
     *(*OTHER, "against", "group"),
 }
+# From 3.1, pandas reads numbers exactly by default, and warns of this option.
+_EXACT_NUMBERS = {"float_precision": "round_trip"} if [*map(int, pd.__version__.split(".")[:2])] < [3, 1] else {}
 
 
 def append_table(path: Path, table: pd.DataFrame) -> None:
@@ -28,5 +30,5 @@ def read_table(path: Path) -> pd.DataFrame:
         dtype={column: str for column in columns if column in TEXT_COLUMNS},
         keep_default_na=False,
         na_values={column: [""] for column in columns if column not in TEXT_COLUMNS},
-        float_precision="round_trip",
+        **_EXACT_NUMBERS,
     )
