@@ -42,6 +42,7 @@ def _start_server(password: str) -> int:
         f"-Duser.home={folder}",
         f"-Djdk.net.hosts.file={folder / 'hosts'}",  # no name is ever looked up
         "-Djava.net.preferIPv4Stack=true",
+        "-Dsys.ai.h2o.heartbeat.benchmark.enabled=false",
     ]
     h2o = [
         *("-jar", str(Path(sys.prefix, "lib", "R", "library", "h2o", "java", "h2o.jar"))),
