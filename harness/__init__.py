@@ -11,6 +11,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "HarnessError": "harness.errors",
     "InputError": "harness.errors",
+    "Progress": "harness.progress",
     "Results": "harness.api.results",
     "algorithms": "harness.api.algorithms",
     "dry_run": "harness.api.run",

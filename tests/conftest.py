@@ -1,10 +1,15 @@
 import contextlib
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 
+import harness
+from harness import resources
 from harness.api.conformance.bench import open_bench
 from harness.workers.registry import Registry
+from tests.support import make_data
 
 
 def pytest_runtest_setup(item):
@@ -43,3 +48,22 @@ class Benches:
 def bench():
     with contextlib.ExitStack() as stack:
         yield Benches(stack)
+
+
+@pytest.fixture(scope="session")
+def debug_plugin(tmp_path_factory):
+    folder = shutil.copytree(Path(__file__).with_name("debug_plugin"), tmp_path_factory.mktemp("plugins") / "debug")
+    shutil.copy(resources.PLUGINS / "sklearn" / "environment.yml", folder)
+    return folder
+
+
+@pytest.fixture
+def run(tmp_path, debug_plugin):
+    """`harness.run` on DataFrames, locally and without a report, into `tmp_path / out`."""
+
+    def call(data=None, out="out", study=None, **options):
+        given = {} if study else dict(zip(("data", "clinical"), data or make_data(), strict=True))
+        defaults = {"runtime": "local", "plugin": debug_plugin, "report": False, "output_dir": tmp_path / out}
+        return harness.run(study, **{**given, **defaults, **options})
+
+    return call

@@ -10,7 +10,7 @@ import pandas as pd
 
 from harness import __version__
 from harness.api.model.cohort import model_features
-from harness.api.model.folder import FITTED, SavedModel, read_model
+from harness.api.model.folder import FITTED, SavedModel, fingerprints, read_model
 from harness.api.model.validation import known_truth, score_table, take_rows
 from harness.api.output import OutputFolder
 from harness.api.setup import Setup, set_up
@@ -61,6 +61,10 @@ def predict(
     table, scores, curves = pd.DataFrame({"sample": cohort.samples}), None, None
     if known:
         truth, rows = known
+        if seen := np.isin(fingerprints(cohort.samples, values), saved.record["fingerprints"])[rows].sum():
+            progress.warning(
+                f"{seen:,} of the {len(rows):,} scored samples trained this model, so its scores flatter it."
+            )
         table = table.join(pd.DataFrame(truth_columns(truth), index=rows).convert_dtypes())
         groups = None if cohort.groups is None else cohort.groups[rows]
         scores = score_table(truth, take_rows(prediction, rows), groups, times)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from harness import __version__
-from harness.api.model.folder import FITTED, SavedModel, write_model
+from harness.api.model.folder import FITTED, SavedModel, fingerprints, write_model
 from harness.api.output import OutputFolder
 from harness.api.setup import set_up
 from harness.data.task import ClassOutcome
@@ -128,6 +128,7 @@ def _fit(split: Split, analysis: AnalysisPlan, candidate: Candidate, pool: Worke
         "seed": training.seed,
         "features": len(used),
         "covariates": [asdict(coding) for coding in given.codings],
+        "fingerprints": fingerprints(source.task.samples, values),
         "runtime": pool.runtime.name,
         "versions": {plugin.name: versions for plugin, versions in pool.versions.items()},
     }

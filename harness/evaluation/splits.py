@@ -7,6 +7,8 @@ A split is a mask of test rows. It depends only on the strata, the groups and a 
 import numpy as np
 
 _ATTEMPTS = 50
+_ATTEMPTS_AT_BALANCE = 3
+_NEAR_ENOUGH = 0.1
 
 
 def holdout(strata: np.ndarray, groups: np.ndarray | None, train_proportion: float, seed: int) -> np.ndarray:
@@ -17,12 +19,16 @@ def holdout(strata: np.ndarray, groups: np.ndarray | None, train_proportion: flo
     membership, counts = _group_counts(strata, groups)
     splittable = (counts > 0).sum(axis=0) > 1
 
-    def faults(in_test: np.ndarray) -> int:
-        return int((counts[in_test].sum(axis=0)[splittable] == 0).sum())
+    def faults(in_test: np.ndarray) -> tuple[int, float]:
+        """The strata that go untested, then how far the worst is from its share, unless that is near enough."""
+        shares = (counts[in_test].sum(axis=0) / counts.sum(axis=0))[splittable]
+        return int((shares == 0).sum()), np.abs(shares - (1 - train_proportion)).max(initial=_NEAR_ENOUGH)
 
     best = _holdout_groups(counts, 1 - train_proportion, random)
-    for _ in range(_ATTEMPTS):
-        if not faults(best):
+    for attempt in range(_ATTEMPTS):
+        untested, worst = faults(best)
+        # A long search for balance would find the same few splits of few groups again and again.
+        if not untested and (worst <= _NEAR_ENOUGH or attempt >= _ATTEMPTS_AT_BALANCE):
             break
         best = min(best, _holdout_groups(counts, 1 - train_proportion, random), key=faults)
     return best[membership]

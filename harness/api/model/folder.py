@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from harness.digests import digest
 from harness.documents import schema_problem
 from harness.errors import InputError
 from harness.evaluation.preprocessing import Coding
@@ -40,6 +42,11 @@ class SavedModel:
             if (algorithm.role, algorithm.id) == ("learner", self.record["algorithm"]):
                 return algorithm.for_outcome(self.record["outcome"]["kind"])
         raise _damaged(self.folder / "plugin" / MANIFEST, f"it lacks {self.record['algorithm']}")
+
+
+def fingerprints(samples: tuple[str, ...], values: np.ndarray) -> list[str]:
+    """A hash of each sample's id and features, by which a training sample is known again without being stored."""
+    return [digest(sample, column.tobytes())[:16] for sample, column in zip(samples, values.T, strict=True)]
 
 
 def write_model(model: SavedModel, plugin: Plugin) -> None:

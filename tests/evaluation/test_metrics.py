@@ -1,0 +1,114 @@
+import numpy as np
+import pytest
+from sklearn import metrics as sk
+from sksurv import metrics as sksurv
+from sksurv.nonparametric import kaplan_meier_estimator
+from sksurv.util import Surv
+
+from harness.data.task import ClassOutcome, SurvivalOutcome
+from harness.evaluation import survival
+from harness.evaluation.class_metrics import class_scores
+from harness.evaluation.metrics import metric_names
+from harness.evaluation.predictions import ClassPrediction, SurvivalPrediction
+
+
+def one_versus_rest(truth, predicted, probability):
+    tn, fp, fn, tp = sk.confusion_matrix(truth, predicted, labels=[False, True]).ravel()
+    ppv = sk.precision_score(truth, predicted, zero_division=np.nan)
+    return {
+        "auroc": sk.roc_auc_score(truth, probability),
+        "auprc": sk.average_precision_score(truth, probability),
+        "f1": sk.f1_score(truth, predicted),
+        "ppv": ppv,
+        "npv": sk.precision_score(~truth, ~predicted, zero_division=np.nan),
+        "recall": sk.recall_score(truth, predicted),
+        "specificity": tn / (tn + fp),
+        "fdr": 1 - ppv,
+        "fnr": fn / (fn + tp),
+        "fpr": fp / (fp + tn),
+    }
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_class_metrics_equal_scikit_learns(seed):
+    random = np.random.RandomState(seed)
+    classes, positive = (2, seed // 2 % 2) if seed % 2 else (random.randint(3, 6), None)
+    truth = random.permutation(np.arange(random.randint(12, 60)) % classes)
+    weights = random.randint(0, 5, (len(truth), classes)) + 2.0 * np.eye(classes)[truth] + 1e-30  # ties and zeros
+    probabilities = weights / weights.sum(axis=1, keepdims=True)
+    predicted = probabilities.argmax(axis=1)
+    ours = class_scores(
+        ClassOutcome(tuple("abcde"[:classes]), truth, positive), ClassPrediction(probabilities, predicted)
+    )
+
+    codes = range(classes) if positive is None else [positive]
+    each = [one_versus_rest(truth == code, predicted == code, probabilities[:, code]) for code in codes]
+    expected = {name: np.nanmean([one[name] for one in each]) for name in each[0]} | {
+        "accuracy": sk.accuracy_score(truth, predicted),
+        "mmce": sk.zero_one_loss(truth, predicted),
+        "balanced_accuracy": sk.balanced_accuracy_score(truth, predicted),
+        "mcc": sk.matthews_corrcoef(truth, predicted),
+        "brier": sk.brier_score_loss(truth, probabilities),
+        "log_loss": sk.log_loss(truth, probabilities),
+    }
+    assert set(ours) == set(metric_names("class"))
+    assert ours == pytest.approx(expected, abs=1e-12)
+
+
+def test_undefined_scores_are_missing_not_zero():
+    never_positive = ClassPrediction(np.tile([0.6, 0.4], (4, 1)), np.zeros(4, dtype=int))
+    mixed = class_scores(ClassOutcome(("a", "b"), np.array([0, 0, 1, 1]), 1), never_positive)
+    assert {name for name, value in mixed.items() if np.isnan(value)} == {"ppv", "fdr", "mcc"}
+    assert mixed["auroc"] == 0.5
+    one_class = class_scores(ClassOutcome(("a", "b"), np.zeros(4, dtype=int), 1), never_positive)
+    assert np.isnan([one_class[name] for name in ("auroc", "auprc", "recall", "balanced_accuracy")]).all()
+
+
+def test_a_class_absent_from_the_test_split_is_left_out_of_the_mean():
+    probabilities = np.array([[0.8, 0.1, 0.1], [0.1, 0.8, 0.1]])
+    truth = ClassOutcome(("a", "b", "c"), np.array([0, 1]))
+    scores = class_scores(truth, ClassPrediction(probabilities, np.array([0, 1])))
+    assert scores["auroc"] == scores["f1"] == scores["balanced_accuracy"] == 1
+
+
+def survival_data(random, samples):
+    risk = random.normal(size=samples).round(1)
+    time, censoring = random.exponential(np.exp(-risk)), random.exponential(2, samples)
+    return SurvivalOutcome(np.minimum(time, censoring), time <= censoring), risk
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_survival_scores_equal_scikit_survivals(seed):
+    random = np.random.RandomState(seed)
+    (train, _), (test, risk) = survival_data(random, 150), survival_data(random, 70)
+    # scikit-survival refuses times outside the test rows' follow-up, and test rows past the training rows'.
+    cutoff = survival.time_grid(train)[-1]
+    test = SurvivalOutcome(np.minimum(test.time, cutoff * 1.001), test.event & (test.time < cutoff))
+    times = np.linspace(test.time.min() * 1.001, min(cutoff, test.time.max() * 0.999), 101)
+    curves = np.exp(-np.outer(np.exp(risk), times))
+    ours = survival.survival_scores(train, test, SurvivalPrediction(risk, curves), times)
+    known, tested = (Surv.from_arrays(outcome.event, outcome.time) for outcome in (train, test))
+    assert ours == pytest.approx(
+        {
+            "ibs": sksurv.integrated_brier_score(known, tested, curves, times),
+            "c_index": sksurv.concordance_index_censored(test.event, test.time, risk)[0],
+            "uno_c": sksurv.concordance_index_ipcw(known, tested, risk, tau=times[-1])[0],
+        },
+        abs=1e-10,
+    )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_tied_times_in_kaplan_meier_and_harrells_c(seed):
+    outcome, risk = survival_data(np.random.RandomState(seed), 80)
+    tied = SurvivalOutcome(outcome.time.round(1), outcome.event)
+    times, curve = kaplan_meier_estimator(tied.event, tied.time)
+    assert survival.kaplan_meier(tied, times) == pytest.approx(curve)
+    grid = survival.time_grid(tied)
+    scores = survival.survival_scores(tied, tied, SurvivalPrediction(risk, np.ones((80, len(grid)))), grid)
+    assert scores["c_index"] == pytest.approx(sksurv.concordance_index_censored(tied.event, tied.time, risk)[0])
+
+
+def test_the_time_grid_ends_where_a_fifth_are_still_followed():
+    grid = survival.time_grid(SurvivalOutcome(np.arange(1.0, 13), np.zeros(12, dtype=bool)))
+    assert (len(grid), grid[0], grid[-1]) == (101, 0, 9)

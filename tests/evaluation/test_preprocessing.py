@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+from scipy.stats import rankdata
+from sklearn import preprocessing as sk
+from sklearn.impute import SimpleImputer
+
+from harness.evaluation import preprocessing
+
+SCALERS = {"standard": sk.StandardScaler, "robust": sk.RobustScaler, "minmax": sk.MinMaxScaler}
+
+
+@pytest.mark.parametrize("method", SCALERS)
+@pytest.mark.parametrize("seed", range(5))
+def test_imputing_and_scaling_equal_scikit_learns(seed, method):
+    random = np.random.RandomState(seed)
+    values = random.lognormal(size=(30, 8))
+    values[:, 0] = 0.1
+    values[random.rand(30, 8) < 0.2] = np.nan
+    values[:20, 1] = np.nan
+    imputer = SimpleImputer(strategy="median", keep_empty_features=True).fit(values[:20])
+    expected = SCALERS[method]().fit(imputer.transform(values[:20])).transform(imputer.transform(values[20:]))
+
+    train, test = values[:20].T.copy(), values[20:].T.copy()
+    preprocessing.impute(train, test, np.arange(8))
+    assert preprocessing.scaled(test, *preprocessing.fit_scaling(train, method, 8)).T == pytest.approx(expected)
+
+
+def test_categories_are_coded_from_training_rows_alone():
+    site = np.array(["b", "a", "b", None, "unseen", None, "a"], dtype=object)
+    [coding] = preprocessing.fit_codings({"site": site}, np.arange(4))
+    assert coding.feature_names == ["site=a", "site=b"]
+    assert coding.apply(site[4:]).T.tolist() == [[0, 0], [0, 1], [1, 0]]
+
+
+def test_ranks_are_within_each_sample():
+    genes = np.random.RandomState(0).randint(5, size=(12, 4)).astype(float)
+    assert preprocessing.sample_ranks(genes) == pytest.approx(rankdata(genes, axis=0) / 12)

@@ -1,0 +1,59 @@
+"""`harness plugin check` passes every built-in algorithm, and fails those that break the contract."""
+
+import numpy as np
+import pytest
+
+from harness.api.conformance.bench import open_bench
+from harness.api.conformance.runner import check_plugin
+from harness.api.conformance.trial import numbers, toy
+from harness.workers.registry import Registry
+
+REGISTRY = Registry()
+PLUGINS = {plugin.name: plugin for plugin in REGISTRY.plugins}
+SAMPLED = ["sklearn/svm", "weka/LibSVM", "mlr/ranger", "mlr/kknn", "mlr/h2o.gbm", "keras/snn", "native/ridge_cox"]
+
+
+def failures(plugin, **options):
+    ids = [algorithm.id for algorithm in REGISTRY.algorithms if algorithm.plugin == plugin]
+    verdicts = [verdict for group in check_plugin(plugin.folder, ids, **options) for verdict in group]
+    assert {verdict.algorithm for verdict in verdicts} == set(ids)
+    return [verdict for verdict in verdicts if verdict.status == "failed"]
+
+
+@pytest.mark.parametrize("name", PLUGINS)
+def test_every_built_in_algorithm_conforms(name):
+    assert failures(PLUGINS[name], runtime="local") == []
+
+
+@pytest.mark.slow
+@pytest.mark.docker
+@pytest.mark.parametrize("name", PLUGINS)
+def test_every_built_in_algorithm_conforms_in_docker(name):
+    assert failures(PLUGINS[name], runtime="docker") == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", PLUGINS)
+def test_every_grid_setting_trains(name):
+    assert failures(PLUGINS[name], runtime="local", grid=True) == []
+
+
+@pytest.mark.docker
+@pytest.mark.parametrize("name", SAMPLED)
+def test_both_runtimes_give_the_same_predictions(name):
+    [algorithm] = REGISTRY.matching(name, "learner")
+    task, answers = toy(algorithm.outcomes[0]), []
+    for runtime in ("local", "docker"):
+        with open_bench(REGISTRY.runtime(runtime), [algorithm]) as bench:
+            setting = algorithm.check.get("parameters")
+            answers.append(numbers(bench.predict(algorithm, task.train, task.outcome, task.test, setting=setting)))
+    np.testing.assert_allclose(*answers, rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "check"),
+    [("fault/peek", "independent_rows"), ("fault/raise", "one_feature"), ("debug/ties", "finds_planted")],
+)
+def test_a_fault_is_caught_by_its_check(algorithm, check, debug_plugin):
+    verdicts = [verdict for group in check_plugin(debug_plugin, [algorithm], "local") for verdict in group]
+    assert check in {verdict.check for verdict in verdicts if verdict.status == "failed"}
