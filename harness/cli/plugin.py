@@ -63,9 +63,17 @@ def build(
     names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", show_default=False)] = None,
     runtime: Runtime = "auto",
     plugin: Annotated[list[Path], typer.Option(metavar="DIR", help="A plugin's folder. Repeats.")] = [],
+    export: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the images here, for a cluster.")] = None,
 ) -> None:
     """Build environments now, not on first use. NAME is a plugin or its folder; the default is all."""
     from harness.api.algorithms import build_plugins
 
+    if export:
+        from harness.api.export import export_images
+
+        files = export_images(export, names or (), runtime, plugin, TerminalProgress())
+        say(f"Exported to {export}: {', '.join(file.name for file in files)}.")
+        say("Copy the folder to the cluster, name it there in HARNESS_IMAGES, and use --runtime apptainer or podman.")
+        return
     name, ready = build_plugins(names or (), runtime, plugin, TerminalProgress())
     say(f"Ready for the {name} runtime: {', '.join(ready)}.")

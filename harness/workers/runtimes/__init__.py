@@ -7,6 +7,8 @@ from harness.workers.runtime import Runtime
 
 BUILT_IN = {
     "docker": "harness.workers.runtimes.docker:DockerRuntime",
+    "podman": "harness.workers.runtimes.podman:PodmanRuntime",
+    "apptainer": "harness.workers.runtimes.apptainer:ApptainerRuntime",
     "local": "harness.workers.runtimes.local:LocalRuntime",
 }
 

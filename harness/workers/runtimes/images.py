@@ -57,12 +57,12 @@ def confinement_flags(name: str, sandbox: Sandbox) -> list[str]:
         *("--rm", "--interactive", "--name", name, "--label", f"{LABEL}={sandbox.inputs}", "--log-driver", "none"),
         *("--network", "none", "--read-only", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"),
         *("--tmpfs", "/tmp:exec,mode=1777", "--ulimit", "core=0"),
-        *("--mount", f"type=bind,{_quoted(f'source={sandbox.inputs}')},target={INPUT_DIR},readonly"),
-        *("--mount", f"type=bind,{_quoted(f'source={sandbox.outputs}')},target={OUTPUT_DIR}"),
+        *("--mount", f"type=bind,{quoted(f'source={sandbox.inputs}')},target={INPUT_DIR},readonly"),
+        *("--mount", f"type=bind,{quoted(f'source={sandbox.outputs}')},target={OUTPUT_DIR}"),
         *(part for variable, value in variables.items() for part in ("--env", f"{variable}={value}")),
     ]
 
 
-def _quoted(field: str) -> str:
+def quoted(field: str) -> str:
     """--mount is read as a line of CSV."""
     return '"' + field.replace('"', '""') + '"'

@@ -1,0 +1,54 @@
+"""`harness plugin build --export DIR`: images as files, for a cluster that has no Docker and no network."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from harness.api.algorithms import find_plugins
+from harness.errors import InputError, MachineError
+from harness.progress import Progress
+from harness.workers.registry import Registry
+from harness.workers.runtime import Runtime
+from harness.workers.runtimes import archives
+from harness.workers.session import build_missing
+
+_ENGINES = ("docker", "podman")
+
+
+def export_images(
+    folder: Path,
+    names: Sequence[str] = (),
+    runtime: str = "auto",
+    plugin: Sequence[Path] = (),
+    progress: Progress | None = None,
+) -> list[Path]:
+    """Build the images of the named plugins, or of all, and write those that the folder lacks."""
+    progress = progress or Progress()
+    registry, plugins = find_plugins(names, plugin)
+    engine = _engine(registry, runtime)
+    files = {one: folder / f"{archives.file_stem(one)}.tar" for one in plugins}
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for one in (one for one in plugins if not files[one].exists()):
+            build_missing(engine, [one], progress)
+            progress.notice(f"Writing {files[one]}.")
+            archives.save(engine.name, one, folder, partial(progress.building, one.name))
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}.", "Choose another with --export.") from None
+    finally:
+        progress.pause()
+    return list(files.values())
+
+
+def _engine(registry: Registry, name: str) -> Runtime:
+    if name in _ENGINES:
+        return registry.runtime(name)
+    if name not in ("auto", "apptainer"):  # Apptainer reads what either engine writes
+        raise InputError(f"The {name} runtime has no images to export.", "Leave out --runtime.")
+    for engine in map(registry.unchecked_runtime, _ENGINES):
+        if engine.problem() is None:
+            return engine
+    raise MachineError(
+        "Exporting needs Docker or Podman, and neither works here; `harness doctor` says why.",
+        "Export on another machine, or use --runtime local on the cluster, which needs no images.",
+    )

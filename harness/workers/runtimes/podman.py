@@ -1,0 +1,112 @@
+"""Workers in Podman containers, with or without root."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+import uuid
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from harness.errors import MachineError
+from harness.workers.manifest import Plugin
+from harness.workers.runtime import Launch, Report, Sandbox
+from harness.workers.runtimes import archives, images
+from harness.workers.runtimes.building import build_lock, run_build_step
+
+
+class PodmanRuntime:
+    name = "podman"
+
+    @cached_property
+    def _info(self) -> subprocess.CompletedProcess[str]:
+        """Asked once: there is no engine that could stop."""
+        return _podman("info", "--format", "json")
+
+    @cached_property
+    def _host(self) -> dict[str, Any]:
+        return json.loads(self._info.stdout)["host"]
+
+    @property
+    def _cgroups(self) -> set[str]:
+        """Version 1 is for root alone. Under version 2, Podman lists the controllers that this user may use."""
+        if self._host["security"]["rootless"] and self._host["cgroupVersion"] == "v1":
+            return set()
+        return {"cpu", "memory"}.intersection(self._host.get("cgroupControllers") or ())
+
+    def problem(self) -> str | None:
+        if shutil.which("podman") is None:
+            return "the `podman` command is not installed."
+        return f"`podman info` fails: {self._info.stderr.strip()[-300:]}" if self._info.returncode else None
+
+    def enforced(self) -> list[str]:
+        # Without a quota the worker is pinned from outside, but some container runtimes undo that as they start it.
+        return [*(["one_cpu"] if "cpu" in self._cgroups else []), "memory", "no_network", "isolated_files"]
+
+    def is_built(self, plugin: Plugin) -> bool:
+        return _podman("image", "exists", images.image_name(plugin)).returncode == 0
+
+    def build(self, plugin: Plugin, report: Report) -> None:
+        with build_lock(f"podman-{plugin.name}", report):
+            if self.is_built(plugin):
+                return
+            if archive := archives.find(plugin, ".tar"):
+                run_build_step(plugin, ["podman", "load", "--input", str(archive)], report)
+                return
+            try:
+                self._build_or_pull(plugin, report)
+            except MachineError as error:
+                raise MachineError(
+                    str(error),
+                    "If Podman cannot resolve the base image's short name, give it in full in HARNESS_BASE_IMAGE. "
+                    f"Without a network, use an exported image. {archives.how_to_export(plugin)}",
+                ) from None
+
+    def _build_or_pull(self, plugin: Plugin, report: Report) -> None:
+        if plugin.image:
+            run_build_step(plugin, ["podman", "pull", plugin.image], report)
+            return
+        with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=images.build_context(plugin)) as context:
+            context.extractall(folder, filter="data")
+            arguments = [f"--build-arg={name}={value}" for name, value in images.build_arguments().items()]
+            flags = ["--network", "host", "--layers", "--force-rm", "--format", "docker", *arguments]
+            run_build_step(plugin, ["podman", "build", *flags, "--tag", images.image_name(plugin), folder], report)
+
+    def launch(self, plugin: Plugin, sandbox: Sandbox) -> Launch:
+        name, mark = f"harness-{plugin.name}-{uuid.uuid4().hex[:12]}", sandbox.temporary / "out-of-memory"
+        # The container outlives its worker for a moment, since only then can it say whether memory ran out.
+        flags = [flag for flag in images.confinement_flags(name, sandbox) if flag != "--rm"]
+        flags += ["--read-only-tmpfs=false", "--http-proxy=false"]
+        if self._host["security"].get("selinuxEnabled"):  # the alternative is to relabel the user's scratch folder
+            flags += ["--security-opt", "label=disable"]
+        # Without root, the caller is the container's root.
+        flags += ["--user", "0:0" if self._host["security"]["rootless"] else f"{os.getuid()}:{os.getgid()}"]
+        if "cpu" in self._cgroups:
+            flags += ["--cpus", "1"]
+        if "memory" in self._cgroups:
+            flags += ["--memory", str(sandbox.memory_bytes), "--memory-swap", str(sandbox.memory_bytes)]
+        parent = [sys.executable, "-I", str(Path(__file__).with_name("podman_parent.py")), name, str(mark)]
+        return Launch(
+            [*parent, "podman", "run", "--pull", "never", *flags, images.image_name(plugin)],
+            dict(os.environ),
+            images.INPUT_DIR,
+            images.OUTPUT_DIR,
+            limit_from_outside=self._cgroups != {"cpu", "memory"},
+            stop=lambda: _remove(name),
+            ran_out_of_memory=mark.exists,
+        )
+
+
+def _podman(*arguments: str) -> subprocess.CompletedProcess[str]:
+    command = ["podman", *arguments]
+    return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+
+
+def _remove(name: str) -> None:
+    with contextlib.suppress(OSError):
+        _podman("rm", "--force", "--ignore", "--time", "0", name)
