@@ -22,7 +22,9 @@ def test_imputing_and_scaling_equal_scikit_learns(seed, method):
 
     train, test = values[:20].T.copy(), values[20:].T.copy()
     preprocessing.impute(train, test, np.arange(8))
-    assert preprocessing.scaled(test, *preprocessing.fit_scaling(train, method, 8)).T == pytest.approx(expected)
+    np.testing.assert_allclose(
+        preprocessing.scaled(test, *preprocessing.fit_scaling(train, method, 8)).T, expected, atol=1e-9
+    )
 
 
 def test_categories_are_coded_from_training_rows_alone():
