@@ -108,7 +108,7 @@ def _summary(column: Column) -> str:
         try:
             numbers = pd.Series(column.numbers())
         except InputError:
-            return "numbers, but not all of them readable"
+            return "mostly numbers, but some are unclear or text"
         return f"numbers from {numbers.min():g} to {numbers.max():g}"
     shown = levels[: _SHOWN_LEVELS if levels and levels[0][1] > 1 else 2]
     text = ", ".join(f"{level[:40]} ({count:,})" for level, count in shown)

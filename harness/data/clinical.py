@@ -117,10 +117,9 @@ class Clinical:
     def require(self, name: str, flag: str) -> str:
         if found := self.find(name):
             return found
-        labels = " or ".join(
-            dict.fromkeys(source.sheet.label for source in self.sources if any(source.sheet.names[1:]))
-        )
-        there = f"The columns are {listing(self.names, 60)}." if self.names[1:] else "Add annotations with --clinical."
+        sheets = [source.sheet for source in self.sources]
+        labels = " or ".join(dict.fromkeys(sheet.label for sheet in sheets if sheet.label and sheet.names))
+        there = f"The columns are {listing(self.names, 60)}." if self.names else "Add annotations with --clinical."
         raise InputError(
             f"There is no column {name!r} ({flag}) in {labels or 'the data'}.", did_you_mean(name, self.names) + there
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from harness.data.orientation import Orientation
 from harness.data.sheet import Sheet
 from harness.data.table import Table
 from harness.errors import InputError, listing
+
+_FEW = 20  # more columns than this that look alike are genes after all
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +102,7 @@ class _Layout:
             self.account.tell(
                 f"No column of {label} names its {'samples' if numbered else 'genes'}: they are numbered."
             )
-        annotations = self._annotations(sample_at)
+        annotations = self._annotations(sample_at, named)
         return Matrix(
             label, samples, features, self.numbers, feature_at, sample_at, empty, annotations, numbered, self.account
         )
@@ -136,19 +139,30 @@ class _Layout:
         """A gene whose numbers have units or thousands separators must not pass for a text column."""
         for gene in np.flatnonzero(text & ~sound_clinical(self.features, loosely=True)).tolist():
             at = np.flatnonzero((self.kinds[gene] == WORD) & self.is_sample)
-            if matches(strings(self._text([gene], at).ravel()), f"{DRESSED_NUMBER}$").all():
+            cells = set(self._text([gene], at).ravel())
+            if 2 * len(cells) > len(at) and matches(strings(list(cells)), f"{DRESSED_NUMBER}$").all():
                 remedy = "Write it without thousands separators, brackets or units."
                 self._refuse_cell(gene, at[0], "which is not a plain number", remedy)
 
     def _set_clinical_aside(self, holds_annotations: bool) -> None:
         self._annotate(sound_clinical(self.features, holds_annotations), "have the names of clinical variables")
-        if holds_annotations and self.is_sample.sum() >= 10:
-            whole = self.is_gene.copy()
-            for sample in np.flatnonzero(self.is_sample):
-                whole[whole] = ~(self.numbers[whole, sample] % 1 > 0)
-            if 2 * whole.sum() < self.is_gene.sum():
-                whole[whole] = (np.nan_to_num(self.numbers[whole][:, self.is_sample]) != 0).any(axis=1)
-                self._annotate(whole, "hold only whole numbers, unlike the genes")
+        if not holds_annotations:
+            return
+        at = np.flatnonzero(self.is_annotation)
+        between = np.zeros(len(self.features), bool)
+        for before, after in pairwise(at):
+            between[before:after] = after - before <= _FEW
+        if (between & self.is_gene).sum() < 0.1 * self.is_gene.sum():
+            self._annotate(between, "stand amid the clinical columns")
+        whole = self.is_gene.copy()
+        for sample in np.flatnonzero(self.is_sample):
+            whole[whole] = ~(self.numbers[whole, sample] % 1 > 0)
+        if self.is_sample.sum() >= 10 and 2 * whole.sum() < self.is_gene.sum():
+            # Silent genes are whole too, and so are those large enough to be rounded, and many estimated counts.
+            values = self.numbers[whole][:, self.is_sample]
+            linear = (self.numbers[self.is_gene & ~whole, self.is_sample.argmax()] >= 1000).any()
+            whole[whole] = (np.abs(values) > 0).any(axis=1) & ((values < 1000).any(axis=1) | ~linear)
+            self._annotate(whole & (whole.sum() <= _FEW), "hold only whole numbers, unlike the genes")
 
     def _annotate(self, which: np.ndarray, why: str) -> None:
         which = which & self.is_gene
@@ -203,9 +217,9 @@ class _Layout:
                 "If those are genes, say where they are with --genes-in.",
             )
 
-    def _annotations(self, sample_at: np.ndarray) -> Sheet:
+    def _annotations(self, sample_at: np.ndarray, named: frozenset[str]) -> Sheet:
         at = np.flatnonzero(self.is_annotation).tolist()
-        if self.turned and self.way.id_column is not None:
+        if self.turned and self.way.id_column is not None and self.features[self.way.id_column].casefold() in named:
             at.insert(0, self.way.id_column)
         names = tuple(self.features[gene] for gene in at)
         return Sheet(self.table.label, names, self._text(at, sample_at).T, self.table.semicolons)

@@ -27,7 +27,7 @@ _CLINICAL_WORD = (
     "(age|sex|gender|race|stage|grade|batch|site|cohort|group|class|label|target|outcome|response|responder|subtype"
     "|diagnosis|status|vital|event|censor|censored|dead|death|died|alive|relapse|recurrence|progression|metastasis"
     "|survival|surv|time|futime|fustat|follow|followup|days?|months?|years?|os|rfs|dfs|pfs|pfi|dfi|dss|dmfs|tdm"
-    "|treatment|purity|bmi|patient|subject)"
+    "|treatment|purity|size|weight|bmi|patient|subject)"
 )
 _FILLER = "(to|at|of|last|up|overall|free|disease|tumou?r|id|efs)"  # EFS alone is a gene
 _ONLY_CLINICAL = rf"^({_FILLER}[._ ]?)*{_CLINICAL_WORD}([._ ]?({_CLINICAL_WORD}|{_FILLER}))*$"

@@ -10,7 +10,7 @@ from harness.data.ids import tcga_patient
 from harness.data.task import ClassOutcome, Task
 
 _PROBED_FEATURES = 600
-_TELLS = 0.7  # share of a class's variance that a category must explain to give the class away
+_TELLS = 0.6  # share of a class's variance that a category must explain to give the class away
 
 
 def find_spoilers(task: Task) -> list[str]:
@@ -30,7 +30,9 @@ def _stand_ins(task: Task) -> Iterator[str]:
         numeric = column.dtype.kind == "f"
         # Whether a value was recorded at all can tell the outcome, as with a date of death.
         categories = column.isna() if numeric and column.nunique() > 10 else column
-        if _explained(categories.to_numpy(), task.outcome.strata) > _TELLS or (numeric and _orders(column, task)):
+        parts = (np.ones(len(column), bool), column.notna().to_numpy())
+        explained = max(_explained(categories.to_numpy()[rows], task.outcome.strata[rows]) for rows in parts)
+        if explained > _TELLS or (numeric and _orders(column, task)):
             yield (
                 f"The covariate {name!r} all but gives the outcome away. "
                 "Leave it out unless it is known before the outcome is."

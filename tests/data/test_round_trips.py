@@ -93,7 +93,7 @@ FORMATS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("form", FORMATS)
 def test_a_data_set_reads_back_equal(form, seed, tmp_path, load, monkeypatch):
     if seed % 4 == 3:

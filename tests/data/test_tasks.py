@@ -117,11 +117,21 @@ def test_survival_that_would_be_misread_is_refused(load):
 
 @pytest.mark.parametrize("turned", [False, True])
 def test_clinical_columns_in_one_table_never_become_genes(turned, write, load):
-    table = GENES.join(CLINICAL).assign(**{"t.tdm": RNG.random(40), "q": RNG.integers(9, size=40), "silent": 0})
+    table = GENES.join(CLINICAL).assign(**{"t.tdm": RNG.random(40), "q": RNG.integers(9, size=40)})
+    table.insert(0, "silent", 0)
+    table.insert(1, "k", RNG.integers(9, size=40))
+    table.insert(len(table.columns) - 3, "psa", RNG.random(40))
     table["recoded"] = np.where(table.y == "a", 0.5, 1.5)
     task = load(write("d.csv", (table.T if turned else table).to_csv()), target="y", covariates=("q",))
     assert task.features == (*GENES.columns, "silent")
-    assert all(repr(name) in " ".join(task.notices) for name in (*CLINICAL, "t.tdm", "recoded"))
+    assert all(repr(name) in " ".join(task.notices) for name in (*CLINICAL, "t.tdm", "k", "psa", "recoded"))
+
+
+def test_genes_of_whole_numbers_stay_genes_beside_the_outcome(load):
+    rounded = (GENES * 300).assign(ACTB=RNG.integers(20_000, 90_000, 40))
+    counts = GENES.join(GENES.iloc[:, :25].round().add_prefix("rare_"))
+    for genes in (rounded, counts, GENES.round()):
+        assert set(load(genes.join(CLINICAL.y), target="y").features) == set(genes)
 
 
 def test_log2(load):

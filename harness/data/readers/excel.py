@@ -26,7 +26,7 @@ def read_workbook(path: Path, sheet: str | None, verbatim: Verbatim) -> Table:
                     f"{path} has no sheet {sheet!r}.", f"{did_you_mean(sheet, known)}It has {listing(known)}."
                 )
             visible = [entry.name for entry in book.sheets_metadata if entry.visible == SheetVisibleEnum.Visible]
-            sheets = map(book.get_sheet_by_name, visible if sheet is None else [sheet])
+            sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in ([sheet] if sheet else visible))
             chosen = next((found for found in sheets if found.width > 1 and found.height > 1), None)
             if chosen is None:
                 raise InputError(f"{path} holds no table.", "Check that it is the right file and sheet.")

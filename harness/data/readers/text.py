@@ -5,6 +5,7 @@ import io
 import zlib
 from collections.abc import Generator
 from pathlib import Path
+from typing import BinaryIO
 
 from harness.data import limits
 from harness.data.table import Record
@@ -47,8 +48,10 @@ def read_lines(path: Path) -> Generator[Record, None, None]:
             ) from None
 
 
-def _unpacked(raw: io.BufferedReader) -> gzip.GzipFile | io.BufferedReader:
-    return gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+def _unpacked(raw: BinaryIO) -> gzip.GzipFile | BinaryIO:
+    packed = raw.read(2) == b"\x1f\x8b"
+    raw.seek(0)
+    return gzip.GzipFile(fileobj=raw) if packed else raw
 
 
 def _may_be_too_large(packing: float, size: int) -> bool:
