@@ -1,4 +1,4 @@
-"""50 splits of one learner from each family, whole command, against a bare loop in the same environment, on one core."""
+"""50 splits of a learner from each family, whole command, against a bare loop in its environment, on one core."""
 
 import os
 import sys

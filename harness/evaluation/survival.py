@@ -61,7 +61,7 @@ def survival_scores(
         return float((weights * credit).sum() / total) if total else math.nan
 
     return {
-        "ibs": float(np.trapezoid(brier, times) / times[-1]) if times[-1] else math.nan,
+        "ibs": float(np.trapezoid(brier, times) / np.ptp(times)) if np.ptp(times) else math.nan,
         "c_index": concordance(np.ones(len(pairs))),
         "uno_c": concordance(uno_weights(train, test, times[-1])),
     }
