@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from harness.data.join import Joined
 from harness.errors import InputError, did_you_mean, listing
 
 
+@lru_cache(maxsize=4096)
 def spelling_key(value: str) -> str:
     """Equal for spellings of one value: `Tumor` and `tumor`, `1` and `1.0`, but not the genotypes `AA` and `Aa`."""
     folded = " ".join(unicodedata.normalize("NFKC", value).casefold().split())
@@ -105,6 +106,10 @@ class Clinical:
     def names(self) -> list[str]:
         return list(dict.fromkeys(name for source in self.sources for name in source.sheet.names if name))
 
+    @property
+    def overview(self) -> str:
+        return f"The columns are {listing(self.names, 60)}." if self.names else "Add annotations with --clinical."
+
     def take(self, rows: np.ndarray) -> "Clinical":
         sources = [Joined(source.sheet, [source.rows[at] for at in rows]) for source in self.sources]
         return Clinical(self.samples[rows], sources)
@@ -119,9 +124,9 @@ class Clinical:
             return found
         sheets = [source.sheet for source in self.sources]
         labels = " or ".join(dict.fromkeys(sheet.label for sheet in sheets if sheet.label and sheet.names))
-        there = f"The columns are {listing(self.names, 60)}." if self.names else "Add annotations with --clinical."
         raise InputError(
-            f"There is no column {name!r} ({flag}) in {labels or 'the data'}.", did_you_mean(name, self.names) + there
+            f"There is no column {name!r} ({flag}) in {labels or 'the data'}.",
+            did_you_mean(name, self.names) + self.overview,
         )
 
     def merge(self, name: str) -> tuple[Column, dict[str, list[str]]]:

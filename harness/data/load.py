@@ -42,8 +42,7 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
     if not names_outcome(spec, selection):
         raise InputError(
             f"The task has no outcome, and no column is called {DEFAULT_TARGET!r}.",
-            "Name one with --target, or with --time and --event. "
-            f"The columns are {listing(selection.clinical.names, 60)}.",
+            f"Name one with --target, or with --time and --event. {selection.clinical.overview}",
         )
     columns = _check_roles(spec, selection)
     for flag, name in (("--group", spec.group), ("--test-by", spec.test_by)):

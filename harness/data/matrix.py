@@ -9,7 +9,7 @@ import numpy as np
 from harness.data.account import Account
 from harness.data.cells import COMMA, DRESSED_NUMBER, MISSING, WORD, check_marks, matches, strings
 from harness.data.ids import is_row_numbers
-from harness.data.names import GENE_ANNOTATION, TALLY, repeated, sound_clinical
+from harness.data.names import ANY_ID, GENE_ANNOTATION, TALLY, is_like, repeated, sound_clinical
 from harness.data.orientation import Orientation
 from harness.data.sheet import Sheet
 from harness.data.table import Table
@@ -40,8 +40,8 @@ class Matrix:
             for start in range(0, len(rows), 64):
                 self.grid[rows[start : start + 64]].take(columns, 1, values[start : start + 64], "clip")
         else:  # turning a few samples at a time stays within the processor's cache
-            for start in range(0, len(columns), 16):
-                values[:, start : start + 16] = self.grid.T[columns[start : start + 16]].take(rows, axis=1).T
+            for start in range(0, len(columns), 48):
+                values[:, start : start + 48] = self.grid.T[columns[start : start + 48]].take(rows, axis=1).T
         return values
 
 
@@ -62,13 +62,14 @@ class _Layout:
         self.turned = way.genes_in == "columns"
         count = len(table.lines)
         columns = np.ones(len(table.header), bool)
-        if way.id_column is None:
-            row_names = tuple(f"row{number:0{len(str(count))}}" for number in range(1, count + 1))
-        else:
-            row_names = table.column(way.id_column)
+        counter = way.id_column != 0 and is_row_numbers(table.header[0], table.column(0), True)
+        columns[0] = not counter
+        if way.id_column is not None:
             columns[way.id_column] = False
-        if way.id_column != 0 and is_row_numbers(table.header[0], table.column(0), True):
-            columns[0] = False
+        if way.id_column is not None or counter:
+            row_names = table.column(way.id_column or 0)
+        else:
+            row_names = tuple(f"row{number:0{len(str(count))}}" for number in range(1, count + 1))
         rows = np.ones(count, bool)
         self.features, self.samples = (table.header, row_names) if self.turned else (row_names, table.header)
         self.is_gene, self.is_sample = (columns, rows) if self.turned else (rows, columns)
@@ -102,6 +103,8 @@ class _Layout:
             self.account.tell(
                 f"No column of {label} names its {'samples' if numbered else 'genes'}: they are numbered."
             )
+        elif self.turned and not is_like(heading := self.features[self.way.id_column], f"{ANY_ID}|^$"):
+            self.account.tell(f"The sample ids of {label} were taken from the column {heading!r}.")
         annotations = self._annotations(sample_at, named)
         return Matrix(
             label, samples, features, self.numbers, feature_at, sample_at, empty, annotations, numbered, self.account

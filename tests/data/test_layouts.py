@@ -156,6 +156,16 @@ def test_numeric_ids_on_both_sides_need_the_override(load):
     assert load(square, clinical, genes_in="columns").expression.tolist() == square.T.to_numpy().tolist()
 
 
+@pytest.mark.parametrize(("index", "first"), [(True, "0"), (False, "row01")])
+def test_one_table_needs_no_ids(index, first, write, load):
+    task = load(write("d.csv", GENES.T.join(CLINICAL.Class).reset_index(drop=True).to_csv(index=index)))
+    assert (task.samples[0], task.features, task.expression[:, 0].tolist()) == (
+        first,
+        tuple("ABCDE"),
+        GENES.S01.tolist(),
+    )
+
+
 def test_row_numbers_never_pair_samples(write, load):
     genes, clinical = GENES.T.reset_index(drop=True), CLINICAL.reset_index(drop=True)
     others = clinical.assign(sample=[f"P{number}" for number in range(12)])
