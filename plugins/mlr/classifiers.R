@@ -5,6 +5,9 @@ classifiers <- list()
 
 indicators <- function(y) `colnames<-`(diag(nlevels(y))[y, , drop = FALSE], levels(y))
 
+# A class with one sample has no variance for naive Bayes, and is missing from a fold when ksvm calibrates probabilities.
+with_lone_samples_twice <- function(y) c(seq_along(y), which(tabulate(y)[y] == 1))
+
 # For libraries that leave the columns unnamed, and give only the second class's where there are two.
 class_probabilities <- function(values, classes, samples) {
   values <- matrix(values, samples)
@@ -66,7 +69,10 @@ classifiers$gausspr <- list(
 classifiers$ksvm <- list(
   packages = "kernlab",
   drops_constants = TRUE,
-  train = function(x, y, parameters, ...) with_parameters(kernlab::ksvm(x, y, prob.model = TRUE), parameters),
+  train = function(x, y, parameters, ...) {
+    rows <- with_lone_samples_twice(y)
+    with_parameters(kernlab::ksvm(x[rows, , drop = FALSE], y[rows], prob.model = TRUE), parameters)
+  },
   predict = predict_kernlab
 )
 

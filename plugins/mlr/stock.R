@@ -33,8 +33,7 @@ train_stock <- function(key, x, y, parameters) {
   learner <- mlr3::set_threads(mlr3::lrn(key), 1)
   learner$param_set$set_values(.values = parameters)
   if ("prob" %in% learner$predict_types) learner$predict_type <- "prob"
-  # A class with one sample has no variance, which naive Bayes and others turn into missing probabilities.
-  rows <- c(seq_along(y), which(tabulate(y)[y] == 1))
+  rows <- with_lone_samples_twice(y)
   learner$train(mlr3::as_task_classif(data.frame(x[rows, , drop = FALSE], y = y[rows]), target = "y", id = "training"))
 }
 
