@@ -227,7 +227,9 @@ algorithms:
     category: Kernel-based
     description: A support vector machine (LIBSVM), with Platt's probabilities.
     citation: Chang and Lin (2011), ACM Transactions on Intelligent Systems and Technology 2(3)
-    differences: The default `gamma` is scale, not auto.
+    differences: >-
+      The default `gamma` is scale, not auto. Probabilities come from CalibratedClassifierCV, which scikit-learn now
+      advises in place of `probability=True`.
     implementation: {class: sklearn.svm.SVC}
     parameters:
       C: *positive_one
@@ -239,7 +241,10 @@ algorithms:
       coef0: {type: number, default: 0.0}
       max_iter: {description: -1 is no limit., type: integer, minimum: -1, not: {const: 0}, default: -1}
       class_weight: *class_weight
-      probability: {enum: [true], default: true}
+      probability:
+        description: true takes LIBSVM's own calibration, whose unstratified folds can reverse the probabilities.
+        type: boolean
+        default: false
     grid:
       C: *costs
       kernel: [rbf, linear, poly, sigmoid]

@@ -23,7 +23,7 @@ def _score(fit: Fit, codes: np.ndarray, varies: np.ndarray) -> np.ndarray:
     seed = {"random_state": fit.seed} if "random_state" in inspect.signature(function).parameters else {}
     result = function(fit.features.matrix, codes, **{**seed, **fit.parameters})
     scores = result[0] if isinstance(result, tuple) else result  # tests give statistics, then p-values
-    return np.round(scores, 12)  # or the order of a sum would decide between equal scores
+    return np.asarray(scores).round(12)  # or the order of a sum would decide between equal scores
 
 
 def _eliminate(fit: Fit, codes: np.ndarray, varies: np.ndarray) -> np.ndarray:

@@ -63,7 +63,8 @@ def assert_equal_to(prediction, estimator, train, codes, test):
         ("multilayer_perceptron", {}, MLPClassifier(random_state=SEED)),
         ("random_forest", {}, ensemble.RandomForestClassifier(random_state=SEED)),
         ("sgd", {}, linear_model.SGDClassifier("modified_huber", random_state=SEED)),
-        ("svm", {}, SVC(probability=True, random_state=SEED)),
+        ("svm", {}, CalibratedClassifierCV(SVC(), ensemble=False)),
+        ("svm", {"probability": True}, SVC(probability=True, random_state=SEED)),
     ],
 )
 def test_learner_equals_the_library_on_three_classes(bench, name, setting, estimator):
@@ -76,6 +77,14 @@ def test_learner_equals_the_library_on_three_classes(bench, name, setting, estim
 def test_constant_features_give_the_class_frequencies(bench, name):
     prediction = bench.predict(f"sklearn/{name}", np.ones((10, 2)), classes(np.arange(10) % 2), np.zeros((1, 2)))
     assert prediction.probabilities.tolist() == [[0.5, 0.5]]
+
+
+@pytest.mark.parametrize("rows", [1, 2])
+def test_svm_is_calibrated_although_a_class_is_too_small_for_five_folds(bench, rows):
+    train, codes, _ = task()
+    train[:rows], codes[:rows] = 4, 2
+    rare = bench.predict("sklearn/svm", train, classes(codes), train).probabilities[:, 2]
+    assert rare[0] > rare[rows:].max()
 
 
 def test_anova_scores_are_f_statistics(bench):
@@ -151,12 +160,12 @@ algorithms:
   - id: more/linear_svm
     role: learner
     outcomes: [class]
-    description: A model without probabilities of its own.
+    description: A model around another.
     implementation:
       class: sklearn.calibration.CalibratedClassifierCV
       arguments: {estimator: {class: sklearn.svm.LinearSVC}}
     parameters: {estimator__C: {type: number, default: 0.1}}
-  - {id: more/ridge, role: learner, outcomes: [class], description: No probabilities.,
+  - {id: more/ridge, role: learner, outcomes: [class], description: No probabilities of its own.,
      implementation: {class: sklearn.linear_model.RidgeClassifier}}
   - {id: more/typo, role: learner, outcomes: [class], description: No such class.,
      implementation: {class: sklearn.svm.SVM}}
@@ -170,9 +179,9 @@ def test_another_stock_model_needs_only_a_manifest_entry(bench, tmp_path):
     train, codes, test = task()
     with open_bench(bench.registry.runtime("local"), algorithms) as more:
         calibrated = CalibratedClassifierCV(LinearSVC(C=0.1, random_state=SEED))
-        for algorithm, estimator in ((bayes, GaussianNB()), (linear_svm, calibrated)):
+        calibrated_ridge = CalibratedClassifierCV(linear_model.RidgeClassifier(), ensemble=False)
+        for algorithm, estimator in ((bayes, GaussianNB()), (linear_svm, calibrated), (ridge, calibrated_ridge)):
             prediction = more.predict(algorithm, train, classes(codes), test, seed=SEED)
             assert_equal_to(prediction, estimator, train, codes, test)
-        for algorithm, advice in ((ridge, "CalibratedClassifierCV"), (typo, "Check its spelling")):
-            with pytest.raises(FitFailure, match=advice):
-                more.predict(algorithm, train, classes(codes), test)
+        with pytest.raises(FitFailure, match="Check its spelling"):
+            more.predict(typo, train, classes(codes), test)
