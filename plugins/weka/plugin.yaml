@@ -116,7 +116,9 @@ algorithms:
     category: Tree- or rule-based
     description: A C4.5 decision tree.
     citation: "Quinlan (1993), C4.5: Programs for Machine Learning, Morgan Kaufmann"
-    differences: The `pruning` axis is the switch `unpruned`.
+    differences: >-
+      The `pruning` axis is the switch `unpruned`. `binarySplits` is dropped, as it cannot change a tree on numeric
+      features.
     implementation:
       class: weka.classifiers.trees.J48
       options:
@@ -124,7 +126,6 @@ algorithms:
         confidenceFactor: -C
         useLaplace: -A
         subtreeRaising: {"false": -S}
-        binarySplits: -B
         minNumObj: -M
         useMDLcorrection: {"false": -J}
         collapseTree: {"false": -O}
@@ -134,7 +135,6 @@ algorithms:
       confidenceFactor: {type: number, exclusiveMinimum: 0, maximum: 0.5, default: 0.25}
       useLaplace: *off
       subtreeRaising: &on {type: boolean, default: true}
-      binarySplits: *off
       minNumObj: &two {type: integer, minimum: 1, default: 2}
       useMDLcorrection: *on
       collapseTree: *on
@@ -142,7 +142,6 @@ algorithms:
       unpruned: *both
       useLaplace: *both
       subtreeRaising: *both
-      binarySplits: *both
       minNumObj: [2, 5]
       useMDLcorrection: *both
       collapseTree: *both

@@ -34,8 +34,8 @@ def weka(bench, tmp_path_factory):
     """Runs a command line on `task()`, in a JVM of its own, and gives what it prints."""
     folder = tmp_path_factory.mktemp("weka")
     train, codes, test = task()
-    header = ["@relation task", *(f"@attribute gene{i} numeric" for i in range(8)), "@attribute y {a,b,c}", "@data"]
-    for name, values, labels in (("train", train, ["abc"[code] for code in codes]), ("test", test, "a" * len(test))):
+    header = ["@relation task", *(f"@attribute gene{i} numeric" for i in range(8)), "@attribute y {c0,c1,c2}", "@data"]
+    for name, values, labels in (("train", train, [f"c{code}" for code in codes]), ("test", test, ["c0"] * len(test))):
         rows = [",".join([*map(repr, row), label]) for row, label in zip(values.tolist(), labels, strict=True)]
         (folder / f"{name}.arff").write_text("\n".join(header + rows))
     runtime = bench.registry.runtime("local")
@@ -110,7 +110,7 @@ def test_learner_equals_the_command_line_whatever_ran_before(bench, weka, name, 
 def test_learner_of_the_old_release_equals_its_command_line_after_saving(bench, weka, name):
     train, codes, test = task()
     printed = weka(f"weka.classifiers.misc.{name} -t train.arff -T test.arff -p 0 -distribution", OLD)
-    rows = [line.split()[-1].replace("*", "").split(",") for line in printed.splitlines() if "1:a" in line]
+    rows = [line.split()[-1].replace("*", "").split(",") for line in printed.splitlines() if "1:c0" in line]
     prediction = bench.predict_after_saving(f"weka/{name}", train, classes(codes), test)
     np.testing.assert_allclose(prediction.probabilities, np.array(rows, dtype=float), atol=6e-4)
 
