@@ -36,7 +36,8 @@ class Fold:
         null = self.sets.at(self.null_coefficients @ self.covariates[:, self.samples])
         self.residuals = np.zeros(len(time))
         self.residuals[self.samples] = null.residuals
-        self.weights = null.expected + _LEAST_WEIGHT  # roughly the Hessian's diagonal
+        # Roughly the Hessian's diagonal, which moves from the expected events to the observed as the penalty falls.
+        self.weights = (null.expected + self.sets.event) / 2 + _LEAST_WEIGHT
 
     def standardise(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Rows with mean 0 and variance 1 on the training samples, and the factor used: 0 for a constant row."""
