@@ -57,8 +57,8 @@ def _open(orders_file: Path) -> tuple[Orders, WorkerPool, Store]:
             "Choose a folder on a file system that the nodes share, with -o.",
         ) from None
     os.environ.update(orders.variables)
-    # The node's other Parsl workers have pools too. This makes every limit here count from this one's share.
-    os.environ["SLURM_MEM_PER_NODE"] = str(usable_memory() // int(os.environ["PARSL_WORKER_COUNT"]) >> 20)
+    # The job's other Parsl workers have pools too. This makes every limit here count from this one's share.
+    os.environ["SLURM_MEM_PER_NODE"] = str(_job_memory() // int(os.environ["PARSL_WORKER_COUNT"]) >> 20)
     limits = replace(orders.limits, memory_bytes=orders.limits.memory_bytes or fair_memory(orders.jobs))
     runtime = Registry().unchecked_runtime(orders.runtime)
     if problem := runtime.problem():
@@ -71,6 +71,12 @@ def _open(orders_file: Path) -> tuple[Orders, WorkerPool, Store]:
     atexit.register(stack.close)
     pool = stack.enter_context(open_pool(runtime, orders.algorithms, orders.jobs, limits, orders.scratch))
     return orders, pool, Store(orders.store, Progress())
+
+
+def _job_memory() -> int:
+    """A job that is not bound to its cores sees all of the node's."""
+    granted = int(os.environ.get("SLURM_MEM_PER_CPU", 0)) * int(os.environ.get("SLURM_CPUS_ON_NODE", 0)) << 20
+    return min(usable_memory(), granted) if granted else usable_memory()
 
 
 def _leave(number: int, frame: object) -> None:

@@ -64,8 +64,6 @@ class ApptainerRuntime:
                 image.rename(folder / image.name)
 
     def launch(self, plugin: Plugin, sandbox: Sandbox) -> Launch:
-        home = sandbox.temporary / "home"
-        home.mkdir(exist_ok=True)
         flags = [*_CONFINED, *self._trial[0], "--workdir", str(sandbox.temporary)]  # or /tmp would hold 64 MB
         flags += ["--mount", f"type=bind,{images.quoted(f'source={sandbox.inputs}')},target={images.INPUT_DIR},ro"]
         flags += ["--mount", f"type=bind,{images.quoted(f'source={sandbox.outputs}')},target={images.OUTPUT_DIR}"]
@@ -87,9 +85,7 @@ def _image(plugin: Plugin) -> Path | None:
 def _source(plugin: Plugin, temporary: Path, report: Report) -> str:
     """An exported image, or else one from an engine on this machine, or else a ready one from its registry."""
     if archive := archives.find(plugin, ".tar"):
-        link = temporary / archive.name  # Apptainer would end the user's path at a colon
-        link.symlink_to(archive)
-        return f"docker-archive:{link}"
+        return f"docker-archive:{archives.linked(archive, temporary)}"
     for engine in (DockerRuntime(), PodmanRuntime()):
         if engine.problem() is None:
             engine.build(plugin, report)

@@ -30,6 +30,13 @@ def find(plugin: Plugin, *suffixes: str) -> Path | None:
     return next((path for path in paths if os.access(path, os.R_OK)), None)
 
 
+def linked(archive: Path, folder: Path) -> Path:
+    """Another name for it. Apptainer and Podman would end the user's own path at a colon."""
+    link = folder / archive.name
+    link.symlink_to(archive)
+    return link
+
+
 def save(engine: str, plugin: Plugin, folder: Path, report: Report) -> Path:
     """Write an image that `docker` or `podman` holds. The file appears whole or not at all."""
     archive = folder / f"{file_stem(plugin)}.tar"

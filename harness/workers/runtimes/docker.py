@@ -88,7 +88,7 @@ class DockerRuntime:
 
     def launch(self, plugin: Plugin, sandbox: Sandbox) -> Launch:
         name, started = f"harness-{plugin.name}-{uuid.uuid4().hex[:12]}", time.time()
-        flags = images.confinement_flags(name, sandbox)
+        flags = ["--rm", "--ulimit", "core=0", *images.confinement_flags(name, sandbox)]
         # A rootless engine maps the caller to the container's root.
         rootless = any("rootless" in option for option in self._engine.get("SecurityOptions") or ())
         flags += ["--user", "0:0" if rootless else f"{os.getuid()}:{os.getgid()}"]

@@ -54,9 +54,9 @@ def confinement_flags(name: str, sandbox: Sandbox) -> list[str]:
     """The flags of `docker run` and `podman run` that need no cgroup."""
     variables = {**worker_variables(sandbox), "HOME": "/tmp", "TMPDIR": "/tmp"}
     return [
-        *("--rm", "--interactive", "--name", name, "--label", f"{LABEL}={sandbox.inputs}", "--log-driver", "none"),
+        *("--interactive", "--name", name, "--label", f"{LABEL}={sandbox.inputs}", "--log-driver", "none"),
         *("--network", "none", "--read-only", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"),
-        *("--tmpfs", "/tmp:exec,mode=1777", "--ulimit", "core=0"),
+        *("--tmpfs", "/tmp:exec,mode=1777"),
         *("--mount", f"type=bind,{quoted(f'source={sandbox.inputs}')},target={INPUT_DIR},readonly"),
         *("--mount", f"type=bind,{quoted(f'source={sandbox.outputs}')},target={OUTPUT_DIR}"),
         *(part for variable, value in variables.items() for part in ("--env", f"{variable}={value}")),

@@ -56,7 +56,9 @@ class PodmanRuntime:
             if self.is_built(plugin):
                 return
             if archive := archives.find(plugin, ".tar"):
-                run_build_step(plugin, ["podman", "load", "--input", str(archive)], report)
+                with tempfile.TemporaryDirectory() as folder:
+                    link = archives.linked(archive, Path(folder))
+                    run_build_step(plugin, ["podman", "load", "--input", str(link)], report)
                 return
             try:
                 self._build_or_pull(plugin, report)
@@ -79,9 +81,8 @@ class PodmanRuntime:
 
     def launch(self, plugin: Plugin, sandbox: Sandbox) -> Launch:
         name, mark = f"harness-{plugin.name}-{uuid.uuid4().hex[:12]}", sandbox.temporary / "out-of-memory"
-        # The container outlives its worker for a moment, since only then can it say whether memory ran out.
-        flags = [flag for flag in images.confinement_flags(name, sandbox) if flag != "--rm"]
-        flags += ["--read-only-tmpfs=false", "--http-proxy=false"]
+        # Without --rm, since a container that is gone cannot say whether memory ran out.
+        flags = [*images.confinement_flags(name, sandbox), "--read-only-tmpfs=false", "--http-proxy=false"]
         if self._host["security"].get("selinuxEnabled"):  # the alternative is to relabel the user's scratch folder
             flags += ["--security-opt", "label=disable"]
         # Without root, the caller is the container's root.

@@ -5,6 +5,7 @@ that the harness finds it among its descendants and can limit it from outside.
 """
 
 import ctypes
+import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,7 @@ if __name__ == "__main__":
     name, mark, *command = sys.argv[1:]
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # Podman's --ulimit would drop the site's own limits
     status = subprocess.call(command)
     state = subprocess.run(["podman", "inspect", "--format", "{{.State.OOMKilled}}", name], capture_output=True)
     if state.stdout.strip() == b"true":
