@@ -43,11 +43,11 @@ def task_answer(task: TaskView) -> Answer:
         return Answer("Only the baseline ran, so there is nothing to compare.", [about], "not tested")
     if task.learners["failed"].all():
         return Answer("No model finished every split, so none is named the best.", [*failures, about], "not tested")
-    if winner is None or task.learners.query("failed == 0")["mean"].isna().all():
+    if winner is None or task.contenders.empty:
         advice = "A test set may lack a class or an event. Use larger test sets, or choose another --metric."
         return Answer(f"The models cannot be ranked: their {title} is undefined.", [advice, *failures], "not tested")
     if winner["label"] == BASELINE:
-        runner_up = task.learners.dropna(subset="mean").iloc[0]
+        runner_up = task.contenders.iloc[0]
         which = "No model that finished every split" if task.learners["failed"].any() else "No model"
         next_best = f"The best of the others, {runner_up['label']}, scored {number(runner_up['mean'])}."
         return Answer(
@@ -63,7 +63,7 @@ def task_answer(task: TaskView) -> Answer:
         *versus_baseline,
         *_versus_control(task, winner),
         *_versus_clinical(task, winner),
-        *_rivals(task),
+        *_rivals(task, winner),
         *failures,
     ]
     return Answer(headline, points, beats)
@@ -73,15 +73,17 @@ def group_answer(group: TaskGroup, standings: pd.DataFrame) -> Answer:
     first = standings.iloc[0]
     tied = standings[standings["mean_rank"] == first["mean_rank"]]["label"]
     verb = "has" if len(tied) == 1 else "share"
-    headline = f"{series(tied, 2)} {verb} the best mean rank over {first['tasks']} tasks: {first['mean_rank']:.1f} among {len(standings)} models."
+    headline = f"{series(tied, 2)} {verb} the best mean rank: {first['mean_rank']:.1f} of {len(standings):,}."
+    if first["label"] == BASELINE:
+        headline = "No model has a better mean rank than the baseline."
     points = []
     if first["label"] != first["other"]:
-        tally = f"{first['wins']}, ties {first['ties']} and loses {first['losses']}"
+        tally = f"{counted(first['wins'], 'task')}, ties {first['ties']} and loses {first['losses']}"
         points.append(f"Against {_named(first['other'])}, {first['label']} wins {tally}.")
     if first["datasets"] < LEAST_DATASETS:
         points.append(
             f"The tasks come from {counted(first['datasets'], 'dataset')}. With fewer than {LEAST_DATASETS}, "
-            "no test across datasets can reach 0.05, so none is given."
+            "no signed-rank test can reach 0.05, so these ranks are not tested."
         )
     else:
         points += _tests(group, standings)
@@ -99,10 +101,11 @@ def _tests(group: TaskGroup, standings: pd.DataFrame) -> Iterator[str]:
         finding = "finds that the models differ" if p < LEVEL else "does not show that the models differ"
         yield f"Over the {datasets} datasets, Friedman's test {finding} ({p_clause(p)}), the baseline among them."
         if p >= LEVEL:
+            yield f"So no model is shown to be better than {control}."
             return
     others = len(standings) - 1
     differing = standings[standings["p_holm"] < LEVEL]
-    better = differing[differing["wins"] > differing["losses"]]["label"]
+    better = differing[group.metric.sign * differing["median_difference"] > 0]["label"]
     if len(better):
         yield (
             f"Better than {control} by Wilcoxon's test with Holm's correction: {series(better, _MOST_NAMED)}. "
@@ -119,8 +122,9 @@ def _tests(group: TaskGroup, standings: pd.DataFrame) -> Iterator[str]:
 
 def _score(task: TaskView, winner: pd.Series) -> str:
     title, apparent = task.metric.title, number(winner["apparent"])
+    title += "" if task.metric.higher_is_better else " (lower is better)"
     if math.isnan(winner["corrected"]):
-        return f"Its {title} is {apparent}. The test sets are too small to correct that for its having been picked."
+        return f"Its {title} is {apparent}. The test sets are too small for a bootstrap, so that is not corrected."
     spread = interval(winner["ci_low"], winner["ci_high"])
     if len(task.learners) == 1:
         return f"Its {title} is {number(winner['corrected'])} (95% bootstrap interval {spread})."
@@ -155,13 +159,15 @@ def _versus_baseline(task: TaskView, winner: pd.Series, baseline: float) -> tupl
         shuffles = task.rows("permutations")
         for shuffle in shuffles[shuffles["label"] == winner["label"]].itertuples():
             points.append(
-                f"On {counted(shuffle.permutations, 'shuffle')} of the outcome it scored {number(shuffle.null_mean)} on "
-                f"average (permutation {p_clause(shuffle.p_adjusted)}, adjusted for the choice among models)."
+                f"On {counted(shuffle.permutations, 'shuffle')} of the outcome it scored {number(shuffle.null_mean)} "
+                f"on average (permutation {p_clause(shuffle.p_adjusted)}, adjusted for the choice among models)."
             )
             if 1 / (shuffle.permutations + 1) < LEVEL:
                 agree.append(shuffle.p_adjusted < LEVEL)
             else:
                 points[-1] += " It takes at least 20 shuffles to get under 0.05."
+    elif not all(agree) and len(task.contenders) > 1:
+        points.append("On weak data even a corrected score keeps some luck. --permutations gives an exact test.")
     return "yes" if all(agree) else "perhaps" if agree[0] else "not shown", points
 
 
@@ -186,14 +192,18 @@ def _versus_clinical(task: TaskView, winner: pd.Series) -> Iterator[str]:
         yield "No clinical-only model ran. To see what the genes add, use --predictors clinical,both."
 
 
-def _rivals(task: TaskView) -> Iterator[str]:
+def _rivals(task: TaskView, winner: pd.Series) -> Iterator[str]:
     rows = task.comparisons("best").drop(BASELINE, errors="ignore").query("failed == 0").dropna(subset="p_holm")
+    with_genes, others = task.comparisons("clinical").index, "models"
+    if winner["label"] in with_genes:  # then the clinical-only models have a sentence of their own
+        rows, others = rows[rows.index.isin(with_genes)], "models with genes"
     close = rows[~((rows["p_holm"] < LEVEL) & (task.metric.sign * rows["difference"] < 0))]
-    if len(close):
-        count = "The other model" if len(rows) == 1 else f"{len(close)} of the {len(rows)} other models"
-        yield f"{count} cannot be told from it on these data: {series(close.index, _MOST_NAMED)}."
+    if len(close) == len(rows) > _MOST_NAMED:
+        yield f"These data cannot tell it from any of the {len(rows):,} other {others}."
+    elif len(close):
+        yield f"These data cannot tell it from {series(close.index, _MOST_NAMED)}."
     elif len(rows):
-        yield "It did better than every other model that finished (adjusted p < 0.05)."
+        yield f"It did better than all other {others} that finished (adjusted p < 0.05)."
 
 
 def _finding(task: TaskView, row: pd.Series) -> str:

@@ -180,9 +180,9 @@ def heat_map(
     """Rows x columns, as labelled. A small one has its numbers in the cells, and a large one a colour bar."""
     rows, columns = table.shape
     annotated = table.size <= _MOST_ANNOTATED and columns <= 17
-    cell_width, cell_height = (
-        (0.6 if columns <= 5 else 0.4, 0.3) if annotated else (0.16 if columns > 20 else 0.3, 0.16)
-    )
+    cell_width, cell_height = (0.16 if columns > 20 else 0.3), 0.16
+    if annotated:
+        cell_width, cell_height = min(max(3.6 / columns, 0.4), 1.2), 0.45 if rows <= 5 else 0.3
     axes = panel(width=columns * cell_width, height=rows * cell_height)
     axes.set(xticks=[], yticks=[], frame_on=False)
     colours = matplotlib.colormaps["Blues" if more_is_darker else "Blues_r"].with_extremes(bad="#E6E6E6")
@@ -190,7 +190,7 @@ def heat_map(
     image = axes.imshow(values, colours, vmin=limits[0], vmax=limits[1], aspect="auto", interpolation="none")
     _label_rows(axes, table.index)
     turned = {"rotation": 45 if annotated else 90, "ha": "left", "va": "center", "rotation_mode": "anchor"}
-    level = max(len(str(name)) for name in table.columns) * 0.075 < cell_width
+    level = max(len(str(name)) for name in table.columns) * 0.075 < cell_width - 0.04
     for place, name in enumerate(table.columns):
         style: Any = {"ha": "center", "va": "bottom"} if level else turned
         axes.text(place, -0.5 - 0.07 / cell_height, _fitted(name), **style)
@@ -211,7 +211,7 @@ def heat_map(
 def square_map(table: pd.DataFrame, scale: str, limits: tuple[float, float], digits: str) -> Axes:
     """A heat map whose columns are its rows again. They are numbered, so that long names are written once."""
     numbers = range(1, len(table) + 1)
-    rows = [f"{label}  {number}" for label, number in zip(table.index, numbers, strict=True)]
+    rows = [f"{label} [{number}]" for label, number in zip(table.index, numbers, strict=True)]
     return heat_map(pd.DataFrame(table.to_numpy(), rows, numbers), scale, limits, digits)
 
 

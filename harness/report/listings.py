@@ -49,14 +49,16 @@ def leaderboard(task: TaskView, most: int) -> Listing:
             columns[f"p against {against}"] = _numbers(p_values, words.p_value)
     for name in [name for name in BESIDE[metric.outcome] if name != metric.name][:2]:
         columns[words.capitalised(METRICS[name].title)] = _numbers(task.means[name].loc[labels])
-    columns["Seconds a split"] = _numbers(task.seconds.reindex(labels), "{:,.2f}".format)
+    columns["Seconds a split"] = _numbers(
+        task.seconds.reindex(labels), lambda value: f"{value:,.{3 if value < 1 else 1}f}"
+    )
     columns["Splits"] = _numbers(board["splits"], "{:.0f}".format)
     if board["failed"].any():
         columns["Failed"] = _numbers(board["failed"], "{:.0f}".format)
     note = (
         f"Means over the splits; {'higher' if metric.higher_is_better else 'lower'} {metric.title} is better. "
-        "Intervals and p-values are approximate: they allow for the overlap of splits, and each column of p-values has "
-        "Holm's adjustment. Click a heading to sort."
+        "Intervals and p-values are approximate: they allow for the overlap of splits, and each column of p-values "
+        "has Holm's adjustment. Click a heading to sort."
     )
     if len(board) < len(task.board):
         note += f" summary.tsv has all {len(task.board):,} models."
@@ -78,8 +80,8 @@ def permutations(task: TaskView, most: int) -> Listing | None:
     }
     count = task.run.record["permutations"]
     note = (
-        f"Ranking, tuning and fitting were repeated on shuffled outcomes. With {count:,} of them, the smallest possible "
-        f"p is {1 / (count + 1):.2g}. The adjusted p counts the shuffles on which any model did as well."
+        f"Ranking, tuning and fitting were repeated on shuffled outcomes. With {count:,} of them, the smallest "
+        f"possible p is {1 / (count + 1):.2g}. Adjusted p counts the shuffles on which any model did as well."
     )
     return Listing(columns, note)
 
@@ -101,16 +103,16 @@ def standings(rows: pd.DataFrame) -> Listing:
 def overview(tasks: list[TaskView], answers: list[Answer]) -> Listing:
     """A row for each task."""
     blank = pd.Series({"label": "", "corrected": math.nan, "ci_low": math.nan, "ci_high": math.nan})
-    winners = [blank if task.winner is None or task.winner["label"] == BASELINE else task.winner for task in tasks]
+    winners = [blank if task.winner is None else task.winner for task in tasks]
+    # A corrected score estimates the act of picking, and would mislead beside the baseline's name.
+    scores = [blank if winner["label"] == BASELINE else winner for winner in winners]
     columns = {
         "Task": [Cell(task.name, link=f"#task-{number}") for number, task in enumerate(tasks, 1)],
         "Samples": _numbers((task.record["samples"] for task in tasks), "{:,.0f}".format),
         "Best model": _texts(winner["label"] or "none" for winner in winners),
         "Metric": _texts(task.metric.title for task in tasks),
-        "Corrected score": _numbers(winner["corrected"] for winner in winners),
-        "95% interval": [
-            Cell(words.interval(winner["ci_low"], winner["ci_high"]), winner["ci_low"]) for winner in winners
-        ],
+        "Corrected score": _numbers(own["corrected"] for own in scores),
+        "95% interval": [Cell(words.interval(own["ci_low"], own["ci_high"]), own["ci_low"]) for own in scores],
         "Beats the baseline": _texts(answer.beats_baseline for answer in answers),
     }
     return Listing(columns, "Each task is judged alone, with no adjustment for the number of tasks.")

@@ -20,7 +20,6 @@ _PREDICTORS = {
     "both": "the expression features and the clinical predictors",
 }
 _SCALES = {
-    "none": "Features were not scaled by the harness.",
     "standard": "Features were standardised with the training rows' mean and standard deviation.",
     "robust": "Features were scaled with the training rows' median and interquartile range.",
     "minmax": "Features were scaled to the training rows' range.",
@@ -79,14 +78,16 @@ def _data(name: str | None, task: Record) -> Iterator[str]:
     if task["covariates"]:
         yield f"The clinical predictors were {_names(task['covariates'])}."
     for out in task["left_out"]:
-        yield f"{counted(out['count'], out['what'][:-1])} {'was' if out['count'] == 1 else 'were'} left out because {_plain(out['reason'])}."
+        subject = f"{counted(out['count'], out['what'][:-1])} {'was' if out['count'] == 1 else 'were'}"
+        yield f"{subject} left out because {_plain(out['reason'])}."
     if task["groups"]:
-        yield f"The samples fell into {counted(task['groups'], 'group')} by {_name(task['group'])}, and no split divided a group."
+        yield f"No split divided any of the {counted(task['groups'], 'group')} given by {_name(task['group'])}."
     if task["outcome"] == "survival":
         ends = " to ".join(dict.fromkeys(f"{pick(task['cutoffs']):.4g}" for pick in (min, max)))
         yield (
-            "The integrated Brier score (IBS; Graf et al. 1999) was weighted by the training rows' censoring distribution, "
-            f"up to the last training time at which the chance of still being followed was at least 0.2 (time {ends})."
+            "The integrated Brier score (IBS; Graf et al. 1999) was weighted by the training rows' censoring "
+            "distribution, up to the last training time at which the chance of still being followed was at least 0.2 "
+            f"(time {ends})."
         )
 
 
@@ -98,11 +99,14 @@ def _design(task: Record) -> Iterator[str]:
             detail = f" ({_name(resampling['test_by'])}: {_names(resampling['test_cohorts'])})"
         else:
             detail = f", stratified by {'class' if is_class else 'event'}"
-        yield f"{subject} used {_PREDICTORS[analysis['predictors']]}, and were evaluated by {words.design(task, analysis)}{detail}."
-        yield _SCALES[analysis["scale"]]
+        predictors, design = _PREDICTORS[analysis["predictors"]], words.design(task, analysis)
+        yield f"{subject} used {predictors}, and were evaluated by {design}{detail}."
+        if analysis["scale"] in _SCALES:
+            yield _SCALES[analysis["scale"]]
         yield from _selection(analysis)
     yield "Imputation, coding, scaling, ranking and tuning, where used, saw training rows only."
-    yield f"All models had the same splits, as did a baseline that predicts the training rows' {'class frequencies' if is_class else 'Kaplan-Meier curve'}."
+    baseline = "class frequencies" if is_class else "Kaplan-Meier curve"
+    yield f"All models shared their splits, as did a baseline that predicts the training rows' {baseline}."
     yield f"They were compared by {METRICS[task['metric']].title}, computed on each test set and then averaged."
 
 
@@ -121,14 +125,15 @@ def _selection(analysis: Record) -> Iterator[str]:
         )
         folds, repeats = analysis["inner_folds"], analysis["inner_iterations"]
         inner = words.cross_validation(folds, repeats) if folds else counted(repeats, "Monte Carlo split")
-        yield f"An inner loop on each training set ({inner}) chose {series(chosen)} by {METRICS[analysis['metric']].title}."
+        metric = METRICS[analysis["metric"]].title
+        yield f"An inner loop on each training set ({inner}) chose {series(chosen)} by {metric}."
 
 
 def _statistics(record: Record) -> Iterator[str]:
     yield (
-        "Intervals for mean scores, and two-sided paired tests between models, used the corrected resampled t statistic "
-        "(Nadeau and Bengio 2003), which is approximate. Within a task, p-values against the same reference were adjusted "
-        "for their number (Holm 1979)."
+        "Intervals for mean scores, and two-sided paired tests between models, used the corrected resampled t "
+        "statistic (Nadeau and Bengio 2003), which is approximate. Within a task, p-values against the same reference "
+        "were adjusted for their number (Holm 1979)."
     )
     if record["control"] != BASELINE:
         yield f"The control was {_name(record['control'])}."
@@ -136,18 +141,20 @@ def _statistics(record: Record) -> Iterator[str]:
         " (whole groups, where there were any)" if any(task["groups"] for task in record["tasks"].values()) else ""
     )
     yield (
-        "The best model's score was corrected for its selection by bootstrap bias correction (Tsamardinos et al. 2018), "
-        f"with {DRAWS:,} draws of samples{grouped}, scoring each split separately, and a percentile interval."
+        "The best model's score was corrected for its selection by bootstrap bias correction "
+        f"(Tsamardinos et al. 2018), with {DRAWS:,} draws of samples{grouped}. Each split was scored separately, each "
+        "model's out-of-bag scores were centred on its overall score, and the interval is their 95% percentile range."
     )
     if record["permutations"]:
-        yield f"For a permutation test, the whole procedure was repeated on {counted(record['permutations'], 'shuffle')} of the outcome."
+        shuffles = counted(record["permutations"], "shuffle")
+        yield f"For a permutation test, the whole procedure was repeated on {shuffles} of the outcome."
     groups = tasks_by_metric(record["tasks"]).values()
     if groups:
         yield "Across tasks, models were compared by mean rank and by counts of wins."
     if any(len({record["tasks"][name]["dataset"] for name in names}) >= LEAST_DATASETS for names in groups):
         yield (
-            "Scores of tasks from the same dataset were averaged for Friedman's test (Friedman 1937) and for signed-rank "
-            f"tests (Wilcoxon 1945) against {_name(record['control'])}, with Holm's adjustment."
+            "Scores of tasks from the same dataset were averaged for Friedman's test (Friedman 1937) and for "
+            f"signed-rank tests (Wilcoxon 1945) against {_name(record['control'])}, with Holm's adjustment."
         )
     if failed := record["fits"]["failed"]:
         yield f"{counted(failed, 'fit')} failed; a model with a failed outer split was ranked after all complete ones."

@@ -79,7 +79,7 @@ def _group_section(group: TaskGroup, figures: Path) -> Section:
 def _about(task: TaskView) -> str:
     record = task.record
     if record["outcome"] == "class":
-        outcome = words.series((f"{count:,} {name}" for name, count in record["classes"].items()), 8)
+        outcome = words.series((f"{count:,} '{name}'" for name, count in record["classes"].items()), 8)
     else:
         outcome = counted(record["events"], "event")
     groups = f" in {counted(record['groups'], 'group')}" if record["groups"] else ""
@@ -88,7 +88,8 @@ def _about(task: TaskView) -> str:
         predictors.append(counted(len(record["covariates"]), "clinical predictor"))
     longest = max(task.analyses.values(), key=lambda analysis: analysis["splits"])
     limit = "up to " if any(analysis["splits"] < longest["splits"] for analysis in task.analyses.values()) else ""
-    return f"{counted(record['samples'], 'sample')} ({outcome}){groups}; {words.series(predictors)}; {limit}{words.design(record, longest)}."
+    samples = f"{counted(record['samples'], 'sample')} ({outcome}){groups}"
+    return f"{samples}; {words.series(predictors)}; {limit}{words.design(record, longest)}."
 
 
 def _figures_note(tasks: int) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from harness.engine.study import BASELINE
-from harness.evaluation.metrics import METRICS, Metric
+from harness.evaluation.metrics import METRICS, Metric, metric_names
 from harness.report.folder import RunFolder
 from harness.results.leaderboard import model_label, ranked
 from harness.results.tables import NAME, OTHER
@@ -27,10 +27,12 @@ class TaskView:
     @cached_property
     def board(self) -> pd.DataFrame:
         """The leaderboard, with each model's `label` and `place`, and the baseline once."""
-        board = ranked(self._own_rows("summary"), self.metric.name)
+        summary = self._own_rows("summary")
+        board = ranked(summary, self.metric.name)
+        whole = len(summary) == len(board) * len(metric_names(self.metric.outcome))
         longest = max(self.analyses, key=lambda name: self.analyses[name]["splits"])
         board = board[(board["algorithm"] != BASELINE) | (board["analysis"] == longest)].reset_index(drop=True)
-        whole = set(board["analysis"]) <= set(self.analyses) and BASELINE in set(board["algorithm"])
+        whole &= set(board["analysis"]) <= set(self.analyses) and BASELINE in set(board["algorithm"])
         if not whole or board.duplicated(NAME).any() or board[["splits", "failed"]].isna().any(axis=None):
             raise self.run.damaged("summary.tsv", f"its rows for the task '{self.name}' do not match run.json")
         return board.assign(label=self.labels(board), place=board.index + 1)
@@ -38,6 +40,11 @@ class TaskView:
     @cached_property
     def learners(self) -> pd.DataFrame:
         return self.board[self.board["algorithm"] != BASELINE]
+
+    @cached_property
+    def contenders(self) -> pd.DataFrame:
+        """The learners that have a score and finished every split."""
+        return self.learners[self.learners["mean"].notna() & (self.learners["failed"] == 0)]
 
     @cached_property
     def shown(self) -> pd.DataFrame:
@@ -48,8 +55,8 @@ class TaskView:
     @cached_property
     def leaders(self) -> list[str]:
         """The labels of the models that curves are drawn for, the winner first. Each keeps one colour throughout."""
-        scored = self.learners.dropna(subset="mean")["label"].tolist()
-        return sorted(scored, key=lambda label: self.winner is None or label != self.winner["label"])[:LEADERS]
+        scored = self.contenders if len(self.contenders) else self.learners.dropna(subset="mean")
+        return sorted(scored["label"], key=lambda label: self.winner is None or label != self.winner["label"])[:LEADERS]
 
     @cached_property
     def winner(self) -> pd.Series | None:
@@ -78,8 +85,7 @@ class TaskView:
     def means(self) -> pd.DataFrame:
         """Labels x metrics."""
         table = self.rows("summary").groupby(["label", "metric"])["mean"].first().unstack()
-        names = [name for name, metric in METRICS.items() if metric.outcome == self.metric.outcome]
-        return table.reindex(index=self.board["label"], columns=names)
+        return table.reindex(index=self.board["label"], columns=metric_names(self.metric.outcome))
 
     def comparisons(self, against: str) -> pd.DataFrame:
         """Indexed by label. `other` is the label of what each is compared with."""

@@ -48,7 +48,7 @@ def across_tables(summary: pd.DataFrame, tasks: Mapping[str, Any], control: str)
         mean_ranks = by_task.rank(ascending=False).mean(axis=1).sort_values(kind="stable")
         by_task = by_task.loc[mean_ranks.index]
         by_dataset = by_task.T.groupby([tasks[name]["dataset"] for name in by_task]).mean().T.round(12)
-        table = _against_control(by_task, by_dataset, control)
+        table = _against_control(by_task, by_dataset, control, METRICS[metric].sign)
         table.insert(len(NAME), "mean_rank", mean_ranks.to_numpy())
         table.insert(len(NAME), "metric", metric)
         yield "mean_ranks.tsv", table
@@ -58,7 +58,7 @@ def across_tables(summary: pd.DataFrame, tasks: Mapping[str, Any], control: str)
             yield "friedman.tsv", pd.DataFrame([row], columns=["metric", "models", "datasets", "statistic", "p_value"])
 
 
-def _against_control(by_task: pd.DataFrame, by_dataset: pd.DataFrame, control: str) -> pd.DataFrame:
+def _against_control(by_task: pd.DataFrame, by_dataset: pd.DataFrame, control: str, sign: int) -> pd.DataFrame:
     """One control serves all: of its models, the first by name that has no ranker, whatever its results."""
     reference = min(by_task.index, key=lambda name: (name[1] != control, name[1] != BASELINE, bool(name[2]), name))
     gaps, dataset_gaps = ((table - table.loc[reference]).round(12).to_numpy() for table in (by_task, by_dataset))
@@ -71,6 +71,7 @@ def _against_control(by_task: pd.DataFrame, by_dataset: pd.DataFrame, control: s
         datasets=by_dataset.shape[1],
         **dict(zip(OTHER, reference, strict=True)),
         **_tally(gaps),
+        median_difference=sign * np.median(dataset_gaps, axis=1) + 0.0,
         p_value=p_values,
         p_holm=holm(p_values),
     )

@@ -69,5 +69,5 @@ def _relative(group: TaskGroup, by_task: pd.DataFrame) -> Iterator[Figure]:
         axes, named, "time_median", "shortfall_median", list(named["label"]), markers=True, linestyle="", markersize=7
     )
     drawing.log_axis(axes, pd.concat([table["time_median"], named["time_min"], named["time_max"]]))
-    caption = "Medians over the tasks; the lower left is best. The models with the best mean ranks have bars from least to most."
+    caption = "Medians over the tasks; the lower left is best. The leading models have bars from least to most."
     yield Figure("relative", "Relative score against relative time", caption, table, axes)

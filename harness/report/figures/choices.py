@@ -1,7 +1,7 @@
 """Figures of what the study's choices were worth: clinical predictors, tuning, selection and the ranker."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -21,49 +21,50 @@ class _Recipe(NamedTuple):
     scale: str
 
 
-# A gain's name and title, the models that it applies to, and what their counterparts have instead.
-_GAINS: list[tuple[str, str, Any, dict[str, Any]]] = [
-    (
-        "clinical",
-        "adding clinical predictors to the genes",
-        lambda own: own.predictors == "both",
-        {"predictors": "genes"},
+class _Gain(NamedTuple):
+    title: str
+    counterpart: str  # in words
+    applies: Callable[[_Recipe], object]
+    instead: dict[str, Any]  # how the counterpart's recipe differs
+
+
+_GAINS = {
+    "clinical": _Gain(
+        "adding clinical predictors", "on genes alone", lambda own: own.predictors == "both", {"predictors": "genes"}
     ),
-    (
-        "genes",
-        "adding genes to the clinical predictors",
+    "genes": _Gain(
+        "adding genes",
+        "on clinical predictors alone",
         lambda own: own.predictors == "both",
         {"predictors": "clinical", "ranker": ""},
     ),
-    ("tuning", "tuning", lambda own: own.tuned, {"tuned": False}),
-    ("selection", "selecting features", lambda own: own.ranker, {"ranker": ""}),
-]
+    "tuning": _Gain("tuning", "untuned", lambda own: own.tuned, {"tuned": False}),
+    "selection": _Gain("selecting features", "on all features", lambda own: own.ranker, {"ranker": ""}),
+}
 
 
 def gains(group: TaskGroup) -> Iterator[Figure]:
     metric, columns = group.metric, ["task", "label", "without", "difference", "ci_low", "ci_high", "splits"]
-    for name, what, applies, instead in _GAINS:
-        table = pd.DataFrame(
-            [row for task in group.tasks for row in _differences(task, applies, instead)], columns=columns
-        )
+    for name, gain in _GAINS.items():
+        table = pd.DataFrame([row for task in group.tasks for row in _differences(task, gain)], columns=columns)
         table = table.dropna(subset="difference")
         if table.empty:
             continue
         order = (-metric.sign * table.groupby("label")["difference"].mean()).sort_values(kind="stable").index
         table = table.set_index("label").loc[order].reset_index()
         shown = table[table["label"].isin(_both_ends(order))]
-        x_title = axis_title(metric, "change in ")
+        x_title, caption = axis_title(metric, "change in "), f"Each model against the same learner {gain.counterpart}"
         if len(group.tasks) == 1:
             axes = drawing.row_panel(shown["label"], x_title)
             drawing.intervals(axes, shown["difference"], shown["ci_low"], shown["ci_high"])
-            caption = "Each model less the same learner without it, on shared splits, with an approximate 95% interval."
+            caption += ", on shared splits, with an approximate 95% interval."
         else:
             axes = drawing.strips(shown.set_index("label")["difference"], x_title)
-            caption = "Each model less the same learner without it: a tick for each task, and a dot at their mean."
+            caption += ": a tick for each task, and a dot at their mean."
         axes.axvline(0, color=GREY, linewidth=1)
         if len(order) > MOST_ROWS:
             caption += f" Of {len(order):,} models, the {MOST_ROWS // 2} at each end are shown."
-        yield Figure(f"gain_{name}", f"The gain from {what}", caption, table, axes)
+        yield Figure(f"gain_{name}", f"The gain from {gain.title}", caption, table, axes)
 
 
 def ranker_by_learner(group: TaskGroup) -> Iterator[Figure]:
@@ -130,14 +131,14 @@ def _feature_counts(task: TaskView, rows: pd.DataFrame) -> Iterator[Figure]:
     yield Figure("num_features", "Score against the number of features", caption, table, axes)
 
 
-def _differences(task: TaskView, applies: Any, instead: dict[str, Any]) -> Iterator[tuple]:
+def _differences(task: TaskView, gain: _Gain) -> Iterator[tuple]:
     """For each model that finished and has a counterpart that did, best of all in its own analysis."""
     models = defaultdict(list)
     for row in task.learners.query("failed == 0").sort_values("label").itertuples():
         own = task.analyses[row.analysis]
         models[_Recipe(row.algorithm, row.ranker, own["predictors"], own["tuned"], own["scale"])].append(row)
     for recipe, rows in models.items():
-        others = models.get(recipe._replace(**instead), []) if applies(recipe) else []
+        others = models.get(recipe._replace(**gain.instead), []) if gain.applies(recipe) else []
         for row in rows if others else ():
             other = next((other for other in others if other.analysis == row.analysis), others[0])
             shorter = min(task.analyses[row.analysis], task.analyses[other.analysis], key=lambda own: own["splits"])

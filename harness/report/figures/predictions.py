@@ -18,7 +18,7 @@ from harness.results.curves import equal_groups
 _GRID = np.arange(101) / 100
 _BINS = 5
 _MOST_CLASSES = 18
-_RISK_GROUPS = ("lowest third", "middle third", "highest third")
+_RISK_GROUPS = ("low risk", "middle risk", "high risk")
 
 
 def all_figures(task: TaskView) -> Iterator[Figure]:
@@ -53,14 +53,14 @@ def _predictions(task: TaskView) -> pd.DataFrame:
 
 
 def _one_versus_rest(task: TaskView, predictions: pd.DataFrame) -> tuple[dict[str, pd.DataFrame], str]:
-    """The lines to draw, and what they are: the leading models if there are two classes, else the best one's classes."""
+    """The lines to draw, and what they are: with two classes the leading models, else the best one's classes."""
 
     def line(label: str, name: str) -> pd.DataFrame:
         rows = predictions[predictions["label"] == label]
         return pd.DataFrame({"split": rows["split"], "is_class": rows["truth"] == name, "chance": rows[f"prob_{name}"]})
 
     if (positive := task.record["positive"]) is not None:
-        return {label: line(label, positive) for label in task.leaders}, f"The positive class is {positive}."
+        return {label: line(label, positive) for label in task.leaders}, f"The positive class is '{positive}'."
     best, classes = task.leaders[0], _classes(task)
     note = f"Each class against the rest, for {best}.{cut_note(len(classes), _MOST_CLASSES)}"
     return {name: line(best, name) for name in classes[:_MOST_CLASSES]}, note
@@ -148,9 +148,7 @@ def _risk_groups(task: TaskView, predictions: pd.DataFrame) -> Iterator[Figure]:
             pd.DataFrame({"risk": _RISK_GROUPS[int(third)], "time": times, "event_free": kaplan_meier(outcome, times)})
         )
     table, axes = pd.concat(parts), drawing.panel(_time_title(task), "share free of the event")
-    drawing.lines(
-        axes, table, "time", "event_free", _RISK_GROUPS[::2] + _RISK_GROUPS[1:2], by="risk", drawstyle="steps-post"
-    )
+    drawing.lines(axes, table, "time", "event_free", _RISK_GROUPS, by="risk", drawstyle="steps-post")
     axes.set_ylim(0, 1.02)
     caption = (
         f"Each test set is cut into thirds by the risk that {task.leaders[0]} predicted, and the thirds are pooled. "
@@ -202,8 +200,8 @@ def _agreement(task: TaskView, predictions: pd.DataFrame) -> Iterator[Figure]:
     if not count.any():
         return
     table = pd.DataFrame(total / np.where(count, count, np.nan), pd.Index(labels, name="label"), labels).round(6)
-    axes = drawing.square_map(table, "rank correlation of predictions", (min(table.min(axis=None), 0), 1), ".2f")
-    caption = "Whether models and libraries put the test samples in the same order: Spearman's correlation, averaged over splits."
+    axes = drawing.square_map(table, "rank correlation of predictions", (min(table.min(axis=None), 0.5), 1), ".2f")
+    caption = "Whether models put the test samples in the same order: Spearman's correlation, averaged over splits."
     yield Figure(
         "agreement", "Agreement of predictions", caption + cut_note(len(task.learners)), table.reset_index(), axes
     )

@@ -28,7 +28,7 @@ def scores(task: TaskView) -> Iterator[Figure]:
     drawing.intervals(axes, shown["mean"], shown["ci_low"], shown["ci_high"], colours)
     caption = "The mean over the splits, with its approximate 95% interval. The dashed line is the baseline."
     table = shown[["label", *NAME, "mean", "ci_low", "ci_high", "splits", "failed"]]
-    yield Figure("scores", "Scores", caption + cut_note(len(task.board)), table, axes)
+    yield Figure("scores", "Mean scores", caption + cut_note(len(task.board)), table, axes)
 
 
 def ranks(task: TaskView) -> Iterator[Figure]:
@@ -43,7 +43,7 @@ def ranks(task: TaskView) -> Iterator[Figure]:
     drawing.intervals(axes, table["mean_rank"], table["best"], table["worst"])
     axes.locator_params(axis="x", integer=True)
     caption = f"Each model's mean rank over {len(by_split)} shared splits, with the middle half and the full range."
-    yield Figure("ranks", "Ranks", caption + cut_note(len(complete)), table.reset_index(), axes)
+    yield Figure("ranks", "Ranks within splits", caption + cut_note(len(complete)), table.reset_index(), axes)
 
 
 def metric_ranks(task: TaskView) -> Iterator[Figure]:
@@ -61,7 +61,7 @@ def metric_ranks(task: TaskView) -> Iterator[Figure]:
 
 
 def score_against_time(task: TaskView) -> Iterator[Figure]:
-    table = task.learners.assign(seconds=task.learners["label"].map(task.seconds)).dropna(subset=["mean", "seconds"])
+    table = task.contenders.assign(seconds=task.contenders["label"].map(task.seconds)).dropna(subset="seconds")
     if len(table) < 2:
         return
     table = table[["label", "place", "mean", "seconds"]]

@@ -1,0 +1,68 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.report.studies import HTML
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a run's page. Afterwards, checks that it asked for nothing and complained of nothing."""
+    page, incidents = browser.new_page(), []
+    page.on("request", lambda request: request.is_navigation_request() or incidents.append(request.url))
+    page.on("console", lambda message: incidents.append(message.text))
+    page.on("pageerror", incidents.append)
+    page.on("dialog", lambda dialog: (incidents.append(dialog.message), dialog.dismiss()))
+
+    def visit(folder):
+        page.goto((folder / "report.html").as_uri())
+        return page
+
+    yield visit
+    page.close()
+    assert [incident for incident in incidents if not str(incident).startswith("data:")] == []
+
+
+def test_names_that_look_like_html_or_formulas_stay_text(visit, full_run):
+    page = visit(full_run)
+    assert page.locator("img, i, u, b").count() == 0 and page.locator("script").count() == 1
+    assert HTML in page.locator("h1").inner_text()
+    assert "<b>singular</b>" in page.locator("table").last.inner_text()
+    drawn = page.locator("svg text").all_text_contents()
+    assert f"{HTML}0" in drawn and "true _阴性 $x^$" in drawn
+
+
+def test_a_click_on_a_heading_sorts_its_table(visit, full_run):
+    table = visit(full_run).locator("details table").first
+    headings = table.locator("th").all_inner_texts()
+
+    def sorted_by(heading):
+        table.get_by_role("button", name=heading).first.click()
+        return table.locator(f"tbody td:nth-child({headings.index(heading) + 1})").all_inner_texts()
+
+    scores = [float(text) for text in sorted_by("AUROC")]
+    assert scores == sorted(scores) and len(set(scores)) > 3
+    assert [float(text) for text in sorted_by("AUROC")] == scores[::-1]
+    assert sorted_by("#") == [str(place) for place in range(1, len(scores) + 1)] and len(scores) > 10
+    assert (names := sorted_by("Algorithm")) == sorted(names)
+    for _ in ("ascending", "descending"):
+        assert sorted_by("p against best")[-1] == "\N{EN DASH}"
+
+
+def test_a_link_opens_its_task_and_nothing_overflows_the_page(visit, many_tasks):
+    page = visit(many_tasks)
+    assert not page.locator("#task-8").is_visible()
+    page.get_by_role("link", name="grades").click()
+    assert page.locator("#task-8 svg").first.is_visible()
+    page.set_viewport_size({"width": 400, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 400
