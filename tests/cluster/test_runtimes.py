@@ -1,7 +1,9 @@
 """Apptainer and Podman, on the image of the sklearn plugin that Docker builds."""
 
+import contextlib
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pandas as pd
@@ -13,7 +15,7 @@ from harness.progress import Progress
 from harness.workers.failure import FitFailure
 from harness.workers.limits import Limits
 from harness.workers.registry import Registry
-from harness.workers.runtimes import archives
+from harness.workers.runtimes import archives, images
 from harness.workers.runtimes.podman import PodmanRuntime
 from harness.workers.session import build_missing, open_pool
 from tests.cluster.support import assert_same_results, finish, record, run, start, write_study
@@ -41,6 +43,11 @@ def runtime(request, tmp_path_factory):
     return runtime
 
 
+def sees(process, inputs):
+    with contextlib.suppress(OSError):
+        return inputs.samefile(f"/proc/{process.pid}/root/exchange/inputs")
+
+
 def test_the_tables_are_those_of_a_local_run(runtime, tmp_path, reference):
     flags = ["--runtime", runtime.name, "--jobs", "1", "--scratch", tmp_path / "my scratch, a:b"]
     run(write_study(tmp_path), tmp_path / "out", *flags)
@@ -55,7 +62,11 @@ def test_a_worker_is_confined_as_the_record_says(runtime, tmp_path, monkeypatch)
     monkeypatch.setenv("PRIVATE_VARIABLE", "1")
     with open_pool(runtime, [SVM], 1, Limits(60, 1 << 30)) as pool:
         pool.call(SVM.plugin, lambda worker: None)
-        worker = [p for p in psutil.Process().children(recursive=True) if "/opt/plugin" in p.cmdline()][-1]
+        [*_, worker] = (
+            process
+            for process in psutil.process_iter(["cmdline"])
+            if "/opt/plugin" in (process.info["cmdline"] or ()) and sees(process, pool.exchange.folder)
+        )
         process = Path(f"/proc/{worker.pid}")
         mounts = {line.split()[1]: line.split()[3][:2] for line in (process / "mounts").read_text().splitlines()}
 
@@ -85,6 +96,7 @@ def test_without_cgroups_podman_is_limited_from_outside(runtime, monkeypatch):
     with open_pool(runtime, [SVM], 1, Limits(60, 150 << 20)) as pool, pytest.raises(FitFailure) as failure:
         pool.call(SVM.plugin, lambda worker: None)
     assert failure.value.status == "out_of_memory"
+    assert not subprocess.check_output(["podman", "ps", "--all", "--quiet", "--filter", f"label={images.LABEL}"])
 
 
 def test_a_missing_image_gives_the_command_that_makes_it(tmp_path, monkeypatch):

@@ -80,7 +80,7 @@ class PodmanRuntime:
             run_build_step(plugin, ["podman", "build", *flags, "--tag", images.image_name(plugin), folder], report)
 
     def launch(self, plugin: Plugin, sandbox: Sandbox) -> Launch:
-        name, mark = f"harness-{plugin.name}-{uuid.uuid4().hex[:12]}", sandbox.temporary / "out-of-memory"
+        name, from_outside = f"harness-{plugin.name}-{uuid.uuid4().hex[:12]}", self._cgroups != {"cpu", "memory"}
         # Without --rm, since a container that is gone cannot say whether memory ran out.
         flags = [*images.confinement_flags(name, sandbox), "--read-only-tmpfs=false", "--http-proxy=false"]
         if self._host["security"].get("selinuxEnabled"):  # the alternative is to relabel the user's scratch folder
@@ -91,15 +91,24 @@ class PodmanRuntime:
             flags += ["--cpus", "1"]
         if "memory" in self._cgroups:
             flags += ["--memory", str(sandbox.memory_bytes), "--memory-swap", str(sandbox.memory_bytes)]
-        parent = [sys.executable, "-I", str(Path(__file__).with_name("podman_parent.py")), name, str(mark)]
+        parent = [sys.executable, "-I", str(Path(__file__).with_name("podman_parent.py")), name]
         return Launch(
-            [*parent, "podman", "run", "--pull", "never", *flags, images.image_name(plugin)],
+            [
+                *parent,
+                "adopt" if from_outside else "detach",
+                "podman",
+                "run",
+                "--pull",
+                "never",
+                *flags,
+                images.image_name(plugin),
+            ],
             dict(os.environ),
             images.INPUT_DIR,
             images.OUTPUT_DIR,
-            limit_from_outside=self._cgroups != {"cpu", "memory"},
+            limit_from_outside=from_outside,
             stop=lambda: _remove(name),
-            ran_out_of_memory=mark.exists,
+            ran_out_of_memory=(sandbox.temporary / "oom").exists,
         )
 
 
@@ -110,4 +119,6 @@ def _podman(*arguments: str) -> subprocess.CompletedProcess[str]:
 
 def _remove(name: str) -> None:
     with contextlib.suppress(OSError):
-        _podman("rm", "--force", "--ignore", "--time", "0", name)
+        for _ in range(2):  # the first attempt fails if the container's monitor was killed with it
+            if _podman("rm", "--force", "--ignore", "--time", "0", name).returncode == 0:
+                return
