@@ -10,7 +10,8 @@ colnames(values) <- sprintf("f%05d", seq_len(ncol(values)))
 sample_of <- function(x, y) {
   responses <- party::initVariableFrame(data.frame(y), response = TRUE)
   new("LearningSample",
-    inputs = party::initVariableFrame(x), responses = responses, weights = rep(1, nrow(x)), nobs = nrow(x), ninputs = ncol(x)
+    inputs = party::initVariableFrame(x), responses = responses,
+    weights = rep(1, nrow(x)), nobs = nrow(x), ninputs = ncol(x)
   )
 }
 booster <- function(x, label, rounds, ...) {
@@ -22,7 +23,10 @@ survival_forest <- function(x, s, ...) ranger::ranger(x = x, y = s, num.threads 
 # x and z are the training and the test rows, y the classes, s the survival outcome.
 calls <- alist(
   C50 = predict(C50::C5.0(x, y), z, type = "prob"),
-  ctree = party:::ctreefit(sample_of(x, y), party::ctree_control())@predict_response(party::initVariableFrame(z), type = "prob"),
+  ctree = {
+    tree <- party:::ctreefit(sample_of(x, y), party::ctree_control())
+    tree@predict_response(party::initVariableFrame(z), type = "prob")
+  },
   earth = predict(earth::earth(x, y == 1, glm = list(family = binomial), Use.beta.cache = FALSE), z, type = "response"),
   gausspr = kernlab::predict(kernlab::gausspr(x, y), z, type = "probabilities"),
   glmnet = predict(glmnet::glmnet(x, y, "binomial"), z, s = 0.01, type = "response"),
@@ -64,7 +68,8 @@ calls <- alist(
   `impurity:survival` = survival_forest(x, s, importance = "impurity"),
   `permutation:survival` = survival_forest(x, s, importance = "permutation"),
   `boosting:survival` = xgboost::xgb.importance(booster(x, signed(s), 2000,
-    objective = "survival:cox", eta = 0.05, max_depth = 10, subsample = 0.5, colsample_bytree = 0.5, tree_method = "exact"
+    objective = "survival:cox", eta = 0.05, max_depth = 10, subsample = 0.5, colsample_bytree = 0.5,
+    tree_method = "exact"
   ))
 )
 

@@ -5,7 +5,7 @@ classifiers <- list()
 
 indicators <- function(y) `colnames<-`(diag(nlevels(y))[y, , drop = FALSE], levels(y))
 
-# A class with one sample has no variance for naive Bayes, and is missing from a fold when ksvm calibrates probabilities.
+# A class with one sample has no variance for naive Bayes, and is missing from one of ksvm's calibration folds.
 with_lone_samples_twice <- function(y) c(seq_along(y), which(tabulate(y)[y] == 1))
 
 # For libraries that leave the columns unnamed, and give only the second class's where there are two.
@@ -34,7 +34,9 @@ learning_sample <- function(x, y) {
 
 classifiers$ctree <- list(
   packages = "party",
-  train = function(x, y, parameters, ...) party:::ctreefit(learning_sample(x, y), do.call(party::ctree_control, parameters)),
+  train = function(x, y, parameters, ...) {
+    party:::ctreefit(learning_sample(x, y), do.call(party::ctree_control, parameters))
+  },
   predict = function(model, x) {
     by_sample <- model@predict_response(party::initVariableFrame(x), type = "prob")
     class_probabilities(do.call(rbind, by_sample), model@responses@levels$y, nrow(x))
@@ -98,8 +100,8 @@ classifiers$glmnet <- list(
   predict = function(model, x) class_probabilities(predict_glmnet(model, x, "response"), model$classes, nrow(x))
 )
 
-# nnet's optimiser holds a matrix of weights x weights, which is gigabytes on wide data. From weights of 0 it never leaves
-# the span of the training rows, so it takes the same steps in an orthonormal basis of that span.
+# nnet's optimiser holds a matrix of weights x weights, which is gigabytes on wide data. From weights of 0 it never
+# leaves the span of the training rows, so it takes the same steps in an orthonormal basis of that span.
 classifiers$multinom <- list(
   packages = "nnet",
   train = function(x, y, parameters, ...) {
@@ -168,7 +170,9 @@ classifiers$sda <- list(
 classifiers$svm <- list(
   packages = "e1071",
   drops_constants = TRUE,
-  train = function(x, y, parameters, ...) with_parameters(e1071::svm(x, y, probability = TRUE, fitted = FALSE), parameters),
+  train = function(x, y, parameters, ...) {
+    with_parameters(e1071::svm(x, y, probability = TRUE, fitted = FALSE), parameters)
+  },
   predict = function(model, x) {
     labels <- predict(model, x, probability = TRUE)
     list(probabilities = attr(labels, "probabilities"), predicted = labels)

@@ -45,7 +45,8 @@ rankers$rfsrc_importance <- list(
   }
 )
 
-# The first order of randomForestSRC::max.subtree, which holds a matrix of features x features. Negated: shallow is better.
+# The first order of randomForestSRC::max.subtree, which holds a matrix of features x features.
+# It is negated, since shallow is better.
 rankers$minimal_depth <- list(
   packages = "randomForestSRC",
   rank = function(x, y, parameters) {

@@ -7,7 +7,7 @@ stock_learner <- function(key) {
     c("mlr3", "mlr3learners", "mlr3extralearners")
   )
   if (is.null(provider) || !startsWith(key, "classif.")) {
-    stop("mlr3 has no classification learner '", key, "'. Correct `learner` in the manifest: it is a key such as classif.lda")
+    stop("mlr3 has no classification learner '", key, "'. In the manifest, `learner` is a key like classif.lda")
   }
   if (is.null(stock_packages[[key]])) stock_packages[[key]] <- required_packages(key)
   list(
@@ -24,7 +24,7 @@ required_packages <- function(key) {
   packages <- suppressWarnings(mlr3::lrn(key))$packages
   absent <- Filter(function(package) !requireNamespace(package, quietly = TRUE), packages)
   if (length(absent)) {
-    stop(key, " needs R packages that are not installed. Add ", toString(paste0("r-", tolower(absent))), " to environment.yml")
+    stop(key, " lacks R packages. Add ", toString(paste0("r-", tolower(absent))), " to environment.yml")
   }
   packages
 }

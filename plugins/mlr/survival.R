@@ -1,4 +1,4 @@
-# Matrix routes for survival outcomes. Here `predict` gives the risks, and the curves as `survival` at the times `steps`.
+# Matrix routes for survival outcomes. Here `predict` gives the risks, and curves as `survival` at the times `steps`.
 
 survival_learners <- list()
 
@@ -7,7 +7,8 @@ survival_learners <- list()
 with_ranked_times <- function(y) data.frame(time = match(y$time, sort(unique(y$time))), event = y$event)
 
 curves_at <- function(prediction, times) {
-  cbind(1, matrix(prediction$survival, length(prediction$risk)))[, findInterval(times, prediction$steps) + 1, drop = FALSE]
+  from_start <- cbind(1, matrix(prediction$survival, length(prediction$risk)))
+  from_start[, findInterval(times, prediction$steps) + 1, drop = FALSE]
 }
 
 # Breslow's cumulative hazard for the centred predictor. In logarithms, since an overfitted predictor overflows exp().
@@ -65,7 +66,9 @@ survival_learners$glmnet_cox <- proportional_hazards(
   predictor = function(model, x) predict_glmnet(model, x, "link")
 )
 
-boost_cox <- function(x, y, parameters, ...) boost(x, ifelse(y$event, y$time, -y$time), parameters, objective = "survival:cox")
+boost_cox <- function(x, y, parameters, ...) {
+  boost(x, ifelse(y$event, y$time, -y$time), parameters, objective = "survival:cox")
+}
 
 survival_learners$xgboost_cox <- proportional_hazards(
   "xgboost",
@@ -75,7 +78,8 @@ survival_learners$xgboost_cox <- proportional_hazards(
 )
 
 grow_ranger_survival <- function(x, y, parameters, ...) {
-  with_parameters(ranger::ranger(x = x, y = survival::Surv(y$time, y$event), num.threads = 1, verbose = FALSE), parameters)
+  outcome <- survival::Surv(y$time, y$event)
+  with_parameters(ranger::ranger(x = x, y = outcome, num.threads = 1, verbose = FALSE), parameters)
 }
 
 survival_learners$ranger_survival <- list(

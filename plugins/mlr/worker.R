@@ -25,7 +25,7 @@ learner_of <- function(implementation) {
 
 route_of <- function(implementation, routes) {
   if (!isTRUE(implementation[["route"]] %in% names(routes))) {
-    stop("the manifest's `implementation` needs an mlr3 `learner`, or one of these as `route`: ", toString(names(routes)))
+    stop("the manifest's `implementation` needs an mlr3 `learner`, or a `route` out of: ", toString(names(routes)))
   }
   routes[[implementation[["route"]]]]
 }

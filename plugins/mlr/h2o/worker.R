@@ -14,8 +14,8 @@ start <- function(algorithms) {
   c(h2o = h2o.getVersion())
 }
 
-# The package is made for a remote cluster. It asks only once a second whether a job is done, and adds a health check and
-# a collection of R's garbage to its requests. On a small task that takes several times as long as the fit.
+# The package is made for a remote cluster. It asks only once a second whether a job is done, and adds a health check
+# and a collection of R's garbage to its requests. On a small task that takes several times as long as the fit.
 make_client_prompt <- function() {
   wait <- h2o:::.h2o.__waitOnJob
   formals(wait)$pollInterval <- 0.2
