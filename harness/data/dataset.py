@@ -8,7 +8,7 @@ import numpy as np
 
 from harness.data.account import Account
 from harness.data.clinical import Clinical
-from harness.data.features import Expression, map_features, sorted_unique, stack, take_log2
+from harness.data.features import Expression, map_features, stack, take_log2, unique_names
 from harness.data.ids import PATIENT_LENGTH, barcode
 from harness.data.join import Joined, in_order, join_matrices, join_sheets, require_ids
 from harness.data.matrix import Matrix, find_matrix
@@ -83,15 +83,11 @@ class Dataset:
                 "Give annotations as --clinical and name the predictors with --covariate, or check --genes-in.",
             )
         names = tuple(chain.from_iterable(matrix.features for matrix, _ in pieces))
-        order = np.arange(len(names))
         if self.feature_map is None:
-            names, order, notices = sorted_unique(names)
+            names, notices = unique_names(names)
             account.tell(*notices)
-        if len(pieces) == 1:
-            values = pieces[0][0].gather(order, pieces[0][1])
-        else:
-            values = np.vstack([matrix.gather(np.arange(len(matrix.features)), at) for matrix, at in pieces])[order]
-        expression = Expression(names, values)
+        blocks = [matrix.gather(at) for matrix, at in pieces]
+        expression = Expression(names, np.vstack(blocks) if blocks[1:] else blocks[0])
         if self.log2:
             take_log2(expression, self.clinical.samples[rows].tolist(), part.label)
         return (

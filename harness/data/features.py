@@ -23,8 +23,8 @@ class Expression:
 
 
 @lru_cache(maxsize=8)
-def sorted_unique(names: tuple[str, ...]) -> tuple[tuple[str, ...], np.ndarray, list[str]]:
-    """The names made unique and sorted, so that the order of genes decides nothing; where each was; and notices."""
+def unique_names(names: tuple[str, ...]) -> tuple[tuple[str, ...], list[str]]:
+    """The names made unique, and notices about them."""
     unique, notices = make_unique(names), []
     if renamed := [new for new, old in zip(unique, names, strict=True) if new != old]:
         notices.append(
@@ -33,8 +33,7 @@ def sorted_unique(names: tuple[str, ...]) -> tuple[tuple[str, ...], np.ndarray, 
         )
     if dates := sorted(unique[at] for at in np.flatnonzero(matches(strings(unique), _DATE))):
         notices.append(f"Some feature names look like dates, as spreadsheets make of SEPT2 ({listing(dates, 3)}).")
-    order = sorted(range(len(unique)), key=unique.__getitem__)
-    return tuple([unique[at] for at in order]), np.array(order, int), notices
+    return tuple(unique), notices
 
 
 def take_log2(expression: Expression, samples: Sequence[str], label: str) -> None:

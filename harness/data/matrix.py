@@ -33,8 +33,8 @@ class Matrix:
     numbered: bool  # the samples have no ids but their row numbers
     account: Account
 
-    def gather(self, features: np.ndarray, samples: np.ndarray) -> np.ndarray:
-        rows, columns = self.feature_at[features], self.sample_at[samples]
+    def gather(self, samples: np.ndarray) -> np.ndarray:
+        rows, columns = self.feature_at, self.sample_at[samples]
         values = np.empty((len(rows), len(columns)))
         if self.grid.flags.c_contiguous:
             for start in range(0, len(rows), 64):

@@ -68,7 +68,7 @@ def load_form(form, flags=None):
 @pytest.mark.parametrize("form", AS_CLEAN)
 def test_classes_are_those_of_the_clean_form(form):
     task = load_form(form)
-    assert sorted(task.expression.tolist()) == sorted(EXPRESSION.T.to_numpy().tolist())
+    assert task.expression.tolist() == EXPRESSION.T.to_numpy().tolist()
     assert task.outcome.labels == (("0", "1") if form == "labels_0_1" else ("normal", "tumor"))
     assert task.outcome.codes.tolist() == (CLINICAL.status == "tumor").tolist()
     if form not in ("awkward_gene_names", "xena"):

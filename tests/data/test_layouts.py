@@ -49,7 +49,10 @@ def test_saving_again_changes_nothing(way, turned, write, load):
     matrix = GENES.T.rename_axis("sample") if turned else GENES
     files = (write(name, SAVED[way](frame.to_csv(sep="\t"))) for name, frame in (("e", matrix), ("c", CLINICAL)))
     task = load(*files, covariates=("bmi",))
-    assert (task.samples, task.features, task.expression.tolist()) == (tuple(IDS), tuple("ABCDE"), VALUES.tolist())
+    assert task.samples == tuple(IDS)
+    assert dict(zip(task.features, task.expression.tolist(), strict=True)) == dict(
+        zip("ABCDE", VALUES.tolist(), strict=True)
+    )
     assert (task.outcome.labels, task.outcome.codes.tolist()) == (("sain", "tumeur é"), [1, 0] * 6)
     assert task.covariates.bmi.tolist() == CLINICAL.bmi.tolist()
 

@@ -100,7 +100,7 @@ def test_a_data_set_reads_back_equal(form, seed, tmp_path, load, monkeypatch):
         monkeypatch.setattr(table, "_BLOCK_CHARACTERS", 1500)
     genes, classes = random_set(seed)
     task = load(*FORMATS[form](tmp_path, genes, classes))
-    assert (task.samples, task.features) == (tuple(sorted(genes.index)), tuple(sorted(genes.columns)))
+    assert (task.samples, task.features) == (tuple(sorted(genes.index)), tuple(genes.columns))
     np.testing.assert_array_equal(task.expression.T, genes.loc[list(task.samples), list(task.features)])
     assert task.expression.flags.c_contiguous
     assert [task.outcome.labels[code] for code in task.outcome.codes] == classes[list(task.samples)].tolist()

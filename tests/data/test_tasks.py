@@ -56,10 +56,10 @@ def test_bad_flags_are_refused(flags, message, load):
         load(GENES, CLINICAL, **flags)
 
 
-def test_the_order_of_rows_and_columns_decides_nothing(load):
+def test_the_order_of_samples_decides_nothing(load):
     flags = {"target": "y", "covariates": ("age", "site"), "group": "kind", "test_by": "site"}
     task = load(GENES, CLINICAL, **flags)
-    other = load(GENES.sample(frac=1, random_state=1).T[::-1], CLINICAL.sample(frac=1, random_state=2), **flags)
+    other = load(GENES.sample(frac=1, random_state=1).T, CLINICAL.sample(frac=1, random_state=2), **flags)
     assert (task.samples, task.features, task.notices) == (other.samples, other.features, other.notices)
     assert task.covariates.equals(other.covariates)
     for field in ("expression", "groups", "cohorts"):
@@ -123,7 +123,7 @@ def test_clinical_columns_in_one_table_never_become_genes(turned, write, load):
     table.insert(len(table.columns) - 3, "psa", RNG.random(40))
     table["recoded"] = np.where(table.y == "a", 0.5, 1.5)
     task = load(write("d.csv", (table.T if turned else table).to_csv()), target="y", covariates=("q",))
-    assert task.features == (*GENES.columns, "silent")
+    assert task.features == ("silent", *GENES.columns)
     assert all(repr(name) in " ".join(task.notices) for name in (*CLINICAL, "t.tdm", "k", "psa", "recoded"))
 
 
