@@ -1,5 +1,6 @@
 """`harness plugin new`, `check` and `build`."""
 
+import shlex
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -17,14 +18,14 @@ Runtime = Annotated[str, typer.Option(metavar="NAME", help="auto, docker, podman
 
 
 @app.command()
-def new(name: str, language: Literal["python", "r"] = "python") -> None:
+def new(name: str, language: Annotated[Literal["python", "r"], typer.Option(case_sensitive=False)] = "python") -> None:
     """Make the folder NAME with a working learner and ranker to edit."""
     from harness.api.scaffold import new_plugin
 
     folder = new_plugin(name, language)
     say(f"Made {folder}. Edit its plugin.yaml and worker, then:")
-    say(f"  harness plugin check {folder}")
-    say(f"  harness run --plugin {folder} -a '{folder.name}/*' -a weka/LibSVM")
+    say(f"  harness plugin check {shlex.quote(str(folder))}")
+    say(f"  harness run --plugin {shlex.quote(str(folder))} -a '{folder.name}/*' -a weka/LibSVM")
 
 
 @app.command()

@@ -99,6 +99,8 @@ class Algorithm:
 
 def read_manifest(folder: Path) -> list[Algorithm]:
     path = folder / MANIFEST
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder.", f"Name the folder that holds the plugin's {MANIFEST}.")
     if not path.is_file():
         raise InputError(
             f"{folder} is not a plugin: it has no {MANIFEST}.", "Check the path, or make one with `harness plugin new`."
@@ -108,6 +110,8 @@ def read_manifest(folder: Path) -> list[Algorithm]:
         raise InputError(f"{path}: {problem}.", "Correct the manifest; docs/plugins.md lists its keys.")
     plugin = Plugin(manifest["name"], folder.resolve(), manifest.get("image"))
     _require_worker(plugin)
+    if not plugin.needs_container:
+        _require_conda_packages(folder / "environment.yml")
     algorithms = [Algorithm(plugin, **entry) for entry in manifest["algorithms"]]
     for algorithm in algorithms:
         for kind in algorithm.outcomes:
@@ -123,6 +127,16 @@ def _require_worker(plugin: Plugin) -> None:
         raise InputError(
             f"The plugin in {plugin.folder} has nothing to run.",
             f"Add environment.yml with worker.py or worker.R, or a Dockerfile, or name an `image` in {MANIFEST}.",
+        )
+
+
+def _require_conda_packages(path: Path) -> None:
+    environment = read_yaml(path)
+    packages = environment.get("dependencies") if isinstance(environment, dict) else None
+    if not isinstance(packages, list) or not all(isinstance(package, str) for package in packages):
+        raise InputError(
+            f"{path} must list conda packages, and only those, under `dependencies`.",
+            "For packages from pip or elsewhere, give the plugin a Dockerfile in its place.",
         )
 
 

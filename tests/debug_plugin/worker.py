@@ -65,7 +65,6 @@ def predict(model, query):
     weights = np.exp(closeness - closeness.max(axis=1, keepdims=True))
     probabilities = weights / weights.sum(axis=1, keepdims=True)
     spoiled = {"nan": probabilities * np.nan, "rows": probabilities[1:], "sums": probabilities / 2}
-    files.write_prediction = {"link": write_link, "pipe": lambda path, *_: os.mkfifo(path)}.get(fault, write_prediction)
     return ClassPrediction(spoiled.get(fault, probabilities))
 
 
@@ -86,6 +85,7 @@ def rank(fit):
 
 def misbehave(fault, fit):
     print(f"about to {fault}")
+    files.write_prediction = {"link": write_link, "pipe": lambda path, *_: os.mkfifo(path)}.get(fault, write_prediction)
     if fault == "raise":
         raise ValueError("raised on demand")
     if fault == "hang":

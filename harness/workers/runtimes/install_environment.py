@@ -5,6 +5,7 @@ It is a process of its own so that an interrupt stops the downloads at once.
 
 import asyncio
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -15,9 +16,8 @@ from harness.documents import read_yaml
 
 async def install(description: Path, prefix: Path) -> None:
     environment = read_yaml(description)
-    specs = environment["dependencies"]
-    if not all(isinstance(spec, str) for spec in specs):
-        raise ValueError(f"{description} may list only conda packages. For pip packages, give the plugin a Dockerfile.")
+    # rattler does not take conda's form `name=version=build`.
+    specs = [re.sub(r"^([\w.-]+)=([^=]+)=([^=]+)$", r"\1 \2 \3", spec) for spec in environment["dependencies"]]
     channels = [name for name in environment.get("channels", ["conda-forge"]) if name != "nodefaults"]
     print("solving the environment", flush=True)
     # Workers run on one CPU. Hiding the GPU keeps the solver from choosing gigabytes of CUDA builds.

@@ -4,6 +4,8 @@ The plugin runs in a child. The parent only waits for the end of input, which a 
 library holds the interpreter's lock.
 """
 
+import contextlib
+import ctypes
 import os
 import select
 import signal
@@ -11,19 +13,43 @@ import sys
 import threading
 from pathlib import Path
 
+_PR_SET_CHILD_SUBREAPER = 36
 
-def supervise(child: int) -> None:
-    def stop_at_end_of_input() -> None:
+
+def supervise(worker: int) -> None:
+    input_ended = threading.Event()
+
+    def watch_input() -> None:
         watcher = select.poll()
         watcher.register(0, select.POLLHUP | getattr(select, "POLLRDHUP", 0))
         watcher.poll()
-        # The group holds whatever the plugin started. A container's first process outlives its own signal.
-        os.kill(0 if os.getpgrp() == os.getpid() else child, signal.SIGKILL)
-        os._exit(0)
+        input_ended.set()
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(worker, signal.SIGKILL)
 
-    threading.Thread(target=stop_at_end_of_input, daemon=True).start()
-    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    threading.Thread(target=watch_input, daemon=True).start()
+    while (ended := os.wait())[0] != worker:
+        pass
+    end_orphans()
+    if input_ended.is_set() and sys.platform != "linux" and os.getpgrp() == os.getpid():
+        os.killpg(0, signal.SIGKILL)
+    status = 0 if input_ended.is_set() else os.waitstatus_to_exitcode(ended[1])
     os._exit(status if status >= 0 else 128 - status)
+
+
+def end_orphans() -> None:
+    """On Linux, whatever the worker started has become our child by now, even if it made a session of its own."""
+    while orphans := [int(path.parent.name) for path in Path("/proc").glob("[0-9]*/stat") if _is_child(path)]:
+        for orphan in orphans:
+            os.kill(orphan, signal.SIGKILL)
+            os.waitpid(orphan, 0)
+
+
+def _is_child(stat: Path) -> bool:
+    try:
+        return int(stat.read_bytes().rpartition(b")")[2].split()[1]) == os.getpid()
+    except (OSError, IndexError):
+        return False
 
 
 def work(folder: Path) -> None:
@@ -36,10 +62,12 @@ def work(folder: Path) -> None:
     from harness_worker.server import serve
 
     serve(folder, requests, replies)
-    signal.pause()  # the parent ends the whole group, so that no helper process outlives the worker
+    signal.pause()  # the parent ends it, and all that it started
 
 
 if __name__ == "__main__":
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     if child_pid := os.fork():
         supervise(child_pid)
     else:

@@ -12,7 +12,7 @@ from typing import IO, Any
 import numpy as np
 
 from harness_worker import files, usage
-from harness_worker.types import Algorithm, Fit, Query
+from harness_worker.types import Algorithm, ClassPrediction, Fit, Query, Ranking, SurvivalPrediction
 
 CONTRACT = 1
 Message = dict[str, Any]
@@ -27,7 +27,8 @@ def serve(folder: Path, requests: IO[bytes], replies: IO[bytes]) -> None:
             reply = {"status": "ok", **getattr(worker, request["type"])(request)}
         except Exception as error:
             traceback.print_exc()
-            reply = {"status": _status(error), "message": f"{type(error).__name__}: {error}"[:2000]}
+            advice = ". Add its package to environment.yml." if isinstance(error, ModuleNotFoundError) else ""
+            reply = {"status": _status(error), "message": f"{type(error).__name__}: {error}{advice}"[:2000]}
         reply["cpu_seconds"] = max(usage.cpu_seconds() - cpu_before, 0.0)
         reply["peak_memory_bytes"] = usage.peak_memory_bytes()
         sys.stderr.flush()
@@ -41,6 +42,11 @@ def _status(error: Exception) -> str:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return "disk_full"
     return "error"
+
+
+def _require_type(answer: object, expected: type, function: str) -> None:
+    if not isinstance(answer, expected):
+        raise TypeError(f"{function} must return a harness_worker.{expected.__name__}, not {type(answer).__name__}")
 
 
 class Worker:
@@ -82,12 +88,16 @@ class Worker:
                 self.model = self.plugin.load(folder, query.algorithm)
             else:
                 self.model = pickle.loads((folder / "model.pickle").read_bytes())
-        files.write_prediction(self.outputs / request["output"], self.plugin.predict(self.model, query), query.classes)
+        prediction = self.plugin.predict(self.model, query)
+        _require_type(prediction, ClassPrediction if query.classes else SurvivalPrediction, "predict")
+        files.write_prediction(self.outputs / request["output"], prediction, query.classes)
         return {}
 
     def rank(self, request: Message) -> Message:
         fit = self._fit(request)
-        files.write_ranking(self.outputs / request["output"], self.plugin.rank(fit), fit.features)
+        ranking = self.plugin.rank(fit)
+        _require_type(ranking, Ranking, "rank")
+        files.write_ranking(self.outputs / request["output"], ranking, fit.features)
         return {}
 
     def _fit(self, request: Message) -> Fit:
