@@ -74,7 +74,8 @@ class PodmanRuntime:
             run_build_step(plugin, ["podman", "pull", plugin.image], report)
             return
         with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=images.build_context(plugin)) as context:
-            context.extractall(folder, filter="data")
+            context.extraction_filter = getattr(tarfile, "data_filter", None)  # Debian 12's Python has no filters
+            context.extractall(folder)
             arguments = [f"--build-arg={name}={value}" for name, value in images.build_arguments().items()]
             flags = ["--network", "host", "--layers", "--force-rm", "--format", "docker", *arguments]
             run_build_step(plugin, ["podman", "build", *flags, "--tag", images.image_name(plugin), folder], report)
