@@ -210,11 +210,12 @@ def _finding(task: TaskView, row: pd.Series) -> str:
     gap = number(row["difference"], signed=True)
     if math.isnan(row["p_holm"]):
         return f"the difference is {gap}, from too few splits to test"
-    better = "better" if task.metric.sign * row["difference"] > 0 else "worse"
-    verdict = f"it is {better}" if row["p_holm"] < LEVEL else "no difference is shown"
-    return (
-        f"{verdict}: {gap} (95% interval {interval(row['ci_low'], row['ci_high'])}, adjusted {p_clause(row['p_holm'])})"
-    )
+    spread, p = f"95% interval {interval(row['ci_low'], row['ci_high'])}", f"adjusted {p_clause(row['p_holm'])}"
+    if row["p_holm"] < LEVEL:
+        return f"it is {'better' if task.metric.sign * row['difference'] > 0 else 'worse'}: {gap} ({spread}, {p})"
+    if row["ci_low"] * row["ci_high"] > 0:
+        return f"the difference of {gap} ({spread}) could be chance among so many models ({p})"
+    return f"no difference is shown: {gap} ({spread}, {p})"
 
 
 def _failures(task: TaskView) -> Iterator[str]:

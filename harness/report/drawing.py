@@ -87,9 +87,9 @@ def panel(x_title: str = "", y_title: str = "", width: float = 4.2, height: floa
     return axes
 
 
-def unit_square(x_title: str, y_title: str, diagonal: bool = True) -> Axes:
+def unit_square(x_title: str, y_title: str, diagonal: bool = True, top: float = 1.0) -> Axes:
     axes = panel(x_title, y_title, 3.1, 3.1)
-    axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    axes.set(xlim=(-0.02 * top, 1.02 * top), ylim=(-0.02 * top, 1.02 * top))
     if diagonal:
         axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8)
     return axes
@@ -167,7 +167,7 @@ def log_axis(axes: Axes, values: pd.Series) -> None:
     """Make x logarithmic, with plain numbers and room for at least two of them."""
     axes.set_xscale("log")
     low, high = values.min() / 1.6, values.max() * 1.6
-    steps = (1, 2, 5) if high / low < 300 else (1,)
+    steps = (1, 1.5, 2, 3, 5, 7) if high / low < 8 else (1, 2, 5) if high / low < 300 else (1,)
     ticks = [step * 10.0**power for power in range(-7, 9) for step in steps if low <= step * 10.0**power <= high]
     axes.set_xticks(ticks, [np.format_float_positional(tick, 7, trim="-") for tick in ticks])
     axes.set_xlim(low, high)
@@ -182,7 +182,7 @@ def heat_map(
     annotated = table.size <= _MOST_ANNOTATED and columns <= 17
     cell_width, cell_height = (0.16 if columns > 20 else 0.3), 0.16
     if annotated:
-        cell_width, cell_height = min(max(3.6 / columns, 0.4), 1.2), 0.45 if rows <= 5 else 0.3
+        cell_width, cell_height = min(max(3.6 / columns, 0.4), 1.2), min(max(2.2 / rows, 0.2), 0.45)
     axes = panel(width=columns * cell_width, height=rows * cell_height)
     axes.set(xticks=[], yticks=[], frame_on=False)
     colours = matplotlib.colormaps["Blues" if more_is_darker else "Blues_r"].with_extremes(bad="#E6E6E6")

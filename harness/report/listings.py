@@ -93,7 +93,7 @@ def standings(rows: pd.DataFrame) -> Listing:
     columns |= {
         name.title(): _numbers(rows[name].mask(is_control), "{:.0f}".format) for name in ("wins", "ties", "losses")
     }
-    note = f"Wins, ties and losses are against {rows['other'].iloc[0]}."
+    note = f"Wins, ties and losses are against the control, {rows['other'].iloc[0]}."
     if rows["p_holm"].notna().any():
         columns["Adjusted p"] = _numbers(rows["p_holm"], words.p_value)
         note += " So is Wilcoxon's signed-rank test over the datasets, with Holm's adjustment."

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from harness.engine.fit import Fit, Key
 from harness.engine.plan import Plan, TaskPlan
 from harness.engine.split import Split
 from harness.engine.store import Store
@@ -92,7 +93,7 @@ def _write_splits(task: TaskPlan, store: Store, folder: Path, findings: Findings
 
 
 def _note_fits(split: Split, findings: Findings) -> None:
-    used = {}
+    used: dict[Key, Fit] = {}
     for fold, rankings, learners in (*split.inner_work(), (split.outer, split.outer_rankings(), split.outer_fits())):
         used |= {fit.key: fit for job in rankings if (fit := split.ranking(fold, job.analysis, job.ranker))}
         used |= {fit.key: fit for job in learners if (fit := split.result(fold, job.analysis, job.candidate))}

@@ -1,6 +1,7 @@
 """Figures over many tasks."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -62,7 +63,7 @@ def _relative(group: TaskGroup, by_task: pd.DataFrame) -> Iterator[Figure]:
     named, others = table.head(LEADERS), table.iloc[LEADERS:]
     axes = drawing.panel("times as slow as the quickest (log scale)", f"{group.metric.title} behind the best")
     axes.plot(others["time_median"], others["shortfall_median"], "o", color=GREY, markersize=3.5)
-    bars = {"colors": drawing.COLOURS[: len(named)], "linewidth": 0.7}
+    bars: dict[str, Any] = {"colors": drawing.COLOURS[: len(named)], "linewidth": 0.7}
     axes.hlines(named["shortfall_median"], named["time_min"], named["time_max"], **bars)
     axes.vlines(named["time_median"], named["shortfall_min"], named["shortfall_max"], **bars)
     drawing.lines(

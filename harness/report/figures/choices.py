@@ -119,15 +119,15 @@ def _feature_counts(task: TaskView, rows: pd.DataFrame) -> Iterator[Figure]:
     table = rows[rows["ranker"] != ""].groupby(["ranker", "num_features"])["inner_score"].mean().reset_index()
     if table["num_features"].nunique() < 2:
         return
-    peaks = (task.metric.sign * table["inner_score"]).groupby(table["ranker"]).max()
-    named = list(peaks.sort_values(ascending=False, kind="stable").index[:LEADERS])
+    rankers = list(rows[rows["ranker"] != ""]["ranker"].unique())  # in the order of the leaderboard
+    named = rankers[:LEADERS]
     axes = drawing.panel("number of features (log scale)", axis_title(task.metric, "inner "))
     drawing.lines(
         axes, table, "num_features", "inner_score", named, by="ranker", markers=table["num_features"].nunique() <= 12
     )
     drawing.log_axis(axes, table["num_features"])
     caption = "Each ranker's score in the inner loop, averaged over splits, learners and settings."
-    caption += f" The best {LEADERS} are named." if len(peaks) > LEADERS else ""
+    caption += f" The best {LEADERS} are named." if len(rankers) > LEADERS else ""
     yield Figure("num_features", "Score against the number of features", caption, table, axes)
 
 

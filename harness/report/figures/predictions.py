@@ -171,7 +171,8 @@ def _survival_calibration(task: TaskView, _: pd.DataFrame) -> Iterator[Figure]:
     table = task.own_table("calibration")
     table = table[table["label"].isin(task.leaders)][["label", "time", "quarter", "expected", "observed"]]
     if len(table):
-        axes = drawing.unit_square("predicted chance of the event", "observed share (Kaplan-Meier)")
+        top = min(table[["expected", "observed"]].max(axis=None) + 0.05, 1.0)
+        axes = drawing.unit_square("predicted chance of the event", "observed share (Kaplan-Meier)", top=top)
         drawing.lines(axes, table, "expected", "observed", task.leaders, markers=True)
         caption = (
             f"Events by time {table['time'].iloc[0]:.4g}, the median time of the scored events, in quarters of each "

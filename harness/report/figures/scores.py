@@ -86,7 +86,7 @@ def score_against_time(task: TaskView) -> Iterator[Figure]:
         )
     caption = "The median time to tune, rank, train and predict, on one core."
     if len(others):
-        caption += " Grey models that are quicker than all above them carry their place in the leaderboard."
+        caption += " Grey models that are quicker than all better ones carry their place in the leaderboard."
     yield Figure("time", "Score against time", caption, table, axes)
 
 
