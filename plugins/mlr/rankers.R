@@ -10,7 +10,7 @@ rankers$cforest_importance <- list(
     conditional <- isTRUE(parameters$conditional) && ncol(x) > 1
     if (conditional && ncol(x) > MAX_CONDITIONAL_FEATURES) {
       stop(
-        "conditional importance would take hours on ", ncol(x), " features, and is limited to ",
+        "conditional importance would be very slow on ", ncol(x), " features, and is limited to ",
         MAX_CONDITIONAL_FEATURES, ". Leave the parameter `conditional` false"
       )
     }
@@ -18,9 +18,20 @@ rankers$cforest_importance <- list(
     forest <- party:::cforestfit(learning_sample(x, y), controls)
     # varimp() asks the forest for its inputs. Only conditioning needs them as a data frame, which is slow.
     forest@data@get <- function(...) if (conditional) as.data.frame(x) else x
-    party::varimp(forest, conditional = conditional, threshold = parameters$threshold, nperm = parameters$nperm)
+    varimp <- caching_varimp()
+    varimp(forest, conditional = conditional, threshold = parameters$threshold, nperm = parameters$nperm)
   }
 )
+
+# party::varimp works out what to condition a feature on anew for every tree and shuffle, though it never changes.
+caching_varimp <- function() {
+  known <- new.env()
+  create_cond_list <- function(cond, threshold, xname, input) {
+    if (is.null(known[[xname]])) known[[xname]] <- party:::create_cond_list(cond, threshold, xname, input)
+    known[[xname]]
+  }
+  `environment<-`(party::varimp, list2env(list(create_cond_list = create_cond_list), parent = asNamespace("party")))
+}
 
 # The statistic of stats::kruskal.test, ties included, for all columns at once.
 rankers$kruskal <- list(
