@@ -13,6 +13,7 @@ import psutil
 
 from harness.documents import schema_problem
 from harness.workers.failure import FitFailure
+from harness.workers.family import family
 from harness.workers.runtime import Launch, Sandbox
 
 Message = dict[str, Any]
@@ -59,7 +60,7 @@ class WorkerProcess:
         """Confine every thread to one core. Threads and children that start later inherit that."""
         if core is None or core == self.core or not self.launch.limit_from_outside:
             return
-        for process in self._family():
+        for process in family(self._process.pid):
             with contextlib.suppress(psutil.Error):
                 for thread in process.threads():
                     with contextlib.suppress(OSError):
@@ -87,7 +88,7 @@ class WorkerProcess:
     def kill(self) -> None:
         """End the worker and all that it started. Any thread may call this."""
         if self._process.returncode is None:
-            for process in self._family():
+            for process in family(self._process.pid):
                 with contextlib.suppress(psutil.Error):
                     process.kill()
         with contextlib.suppress(ProcessLookupError, PermissionError):
@@ -126,7 +127,7 @@ class WorkerProcess:
             raise self._death()
         if self.launch.limit_from_outside:
             held = 0
-            for process in self._family():
+            for process in family(self._process.pid):
                 with contextlib.suppress(psutil.Error):
                     held += process.memory_info().rss
             self.peak_memory_bytes = max(self.peak_memory_bytes, held)
@@ -139,13 +140,6 @@ class WorkerProcess:
                 self._log = (self._log + chunk)[-LOG_BYTES:]
             else:
                 self._poller.unregister(self._stderr)
-
-    def _family(self) -> list[psutil.Process]:
-        try:
-            process = psutil.Process(self._process.pid)
-            return [process, *process.children(recursive=True)]
-        except psutil.Error:
-            return []
 
     def _death(self) -> FitFailure:
         try:

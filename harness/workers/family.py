@@ -1,0 +1,25 @@
+"""A process and its descendants."""
+
+import contextlib
+import os
+from pathlib import Path
+
+import psutil
+
+_KERNEL_LISTS_CHILDREN = Path(f"/proc/self/task/{os.getpid()}/children").exists()
+
+
+def family(pid: int) -> list[psutil.Process]:
+    """psutil finds children by reading every process of the machine, too slow to do for each worker as it works."""
+    try:
+        process = psutil.Process(pid)
+        if not _KERNEL_LISTS_CHILDREN:
+            return [process, *process.children(recursive=True)]
+    except psutil.Error:
+        return []
+    members = [process]
+    with contextlib.suppress(OSError):
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            with contextlib.suppress(OSError):
+                members += [one for child in (thread / "children").read_bytes().split() for one in family(int(child))]
+    return members
