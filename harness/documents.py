@@ -31,8 +31,8 @@ class TextLoader(yaml.CSafeLoader):
         return super().construct_mapping(node, deep)
 
 
-TextLoader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile("^<<$"), None)
-TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile("^$"), None)
+TextLoader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile("^<<$"), ["<"])
+TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile("^$"), [""])
 
 
 class ValueLoader(TextLoader):
@@ -45,7 +45,9 @@ for _tag, _pattern in {
     "int": r"[-+]?(0|[1-9][0-9]*)",
     "float": r"[-+]?((\.[0-9]+|[0-9]+\.[0-9]*)([eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+)",
 }.items():
-    ValueLoader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"^(?:{_pattern})$"), None)
+    ValueLoader.add_implicit_resolver(
+        f"tag:yaml.org,2002:{_tag}", re.compile(f"^(?:{_pattern})$"), "~nNtTfF-+.0123456789"
+    )
 
 
 def read_yaml(path: Path, loader: Any = ValueLoader) -> Any:

@@ -85,7 +85,7 @@ def _print_failures(results: "Results") -> None:
         tell(f"  {count:,} x {algorithm}{f' with {ranker}' if ranker else ''}, {status}: {message[:300]}")
     if len(counts) > _MOST_FAILURES:
         tell(f"  ... and {len(counts) - _MOST_FAILURES:,} other kinds")
-    tell("They are stored. A higher --timeout or --memory, or --retry-failed, tries them again.\n")
+    tell("They are stored, and --retry-failed tries them again.\n")
 
 
 def _says_more(board: Any, column: str) -> bool:

@@ -1,5 +1,6 @@
 """The `harness` command."""
 
+import gc
 import signal
 import sys
 from typing import Annotated
@@ -46,8 +47,12 @@ def main() -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:  # nohup ignores SIGHUP on purpose
             signal.signal(number, signal.default_int_handler)
+    # Importing pandas makes many objects and no garbage; sweeping them, then and at exit, slows a short command.
+    gc.set_threshold(100_000)
     try:
         app(prog_name="harness")
     except HarnessError as error:
         tell(f"Error: {error}")
         sys.exit(error.exit_status)
+    finally:
+        gc.freeze()

@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
+
+from harness.results.student import critical_value, two_sided_p
 
 _ROUNDING = 1e-12
 
@@ -19,19 +20,17 @@ class Estimate:
         """95%, cut to the range given. NaN with fewer than two splits."""
         if self.splits < 2:
             return math.nan, math.nan
-        margin = _t_quantile(self.splits - 1) * self.standard_error
+        margin = critical_value(self.splits - 1) * self.standard_error
         return max(self.mean - margin, low), min(self.mean + margin, high)
 
     @property
     def p_value(self) -> float:
         """Two-sided, against a mean of 0. NaN with fewer than two splits."""
-        from scipy.special import stdtr
-
         if self.splits < 2:
             return math.nan
         if abs(self.mean) < _ROUNDING:
             return 1.0
-        return float(2 * stdtr(self.splits - 1, -abs(self.mean) / self.standard_error)) if self.standard_error else 0.0
+        return two_sided_p(self.mean / self.standard_error, self.splits - 1) if self.standard_error else 0.0
 
 
 def defined_mean(values: np.ndarray) -> float:
@@ -46,10 +45,3 @@ def corrected_estimate(values: np.ndarray, test_to_train: float) -> Estimate:
     count = len(values)
     error = math.sqrt((1 / count + test_to_train) * values.var(ddof=1)) if count > 1 else math.nan
     return Estimate(defined_mean(values), error, count)
-
-
-@cache
-def _t_quantile(freedom: int) -> float:
-    from scipy.special import stdtrit
-
-    return float(stdtrit(freedom, 0.975))

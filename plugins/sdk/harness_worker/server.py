@@ -1,6 +1,7 @@
 """Answer requests by calling a plugin's functions."""
 
 import errno
+import gc
 import importlib
 import json
 import pickle
@@ -58,9 +59,12 @@ class Worker:
 
     def hello(self, request: Message) -> Message:
         self.inputs, self.outputs = Path(request["input_dir"]), Path(request["output_dir"])
+        gc.disable()  # importing libraries makes many objects and no garbage
         self.plugin = self._import_plugin()
         algorithms = [Algorithm(**algorithm) for algorithm in request["algorithms"]]
         versions = self.plugin.start(algorithms) if hasattr(self.plugin, "start") else {}
+        gc.freeze()
+        gc.enable()
         return {"contract": CONTRACT, "versions": {name: str(version) for name, version in versions.items()}}
 
     def train(self, request: Message) -> Message:
