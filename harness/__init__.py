@@ -21,6 +21,7 @@ _HOMES = {
     "rank": "harness.api.rank",
     "report": "harness.api.report",
     "run": "harness.api.run",
+    "run_shard": "harness.api.run",
     "train": "harness.api.train",
 }
 __all__ = list(_HOMES)

@@ -57,8 +57,6 @@ def run(
     """Run a study file, or the study that the options describe. They are named as the keys of a study file."""
     progress = progress or Progress()
     job = _Job(set_up(study, options, progress), output_dir, retry_failed, progress)
-    if study and "config" in (cluster := job.setup.document.get("cluster", {})) and not options.get("cluster"):
-        cluster["config"] = str(Path(study).parent / Path(cluster["config"]).expanduser())
     try:
         with job.output.locked():
             store = Store(job.store, progress)

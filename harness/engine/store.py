@@ -10,6 +10,7 @@ import socket
 import threading
 import uuid
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import psutil
@@ -25,10 +26,19 @@ FLUSH_SECONDS = 15.0
 _MARK = "store.json"
 
 
+@dataclass
+class _Additions:
+    """What this process has added to a partition that is still in progress."""
+
+    fits: list[Fit] = field(default_factory=list)
+    saved: int = 0
+    files: list[Path] = field(default_factory=list)
+
+
 class Store:
     def __init__(self, folder: Path, progress: Progress, read_only: bool = False) -> None:
         self.folder, self._progress, self._read_only = folder, progress, read_only
-        self._unsaved: dict[str, list[Fit]] = {}
+        self._open: dict[str, _Additions] = {}
         self._lock = threading.Lock()
         self._flushing = threading.Lock()
         self._fault: MachineError | None = None
@@ -45,29 +55,40 @@ class Store:
         for path in sorted((self.folder / partition).glob("*")):
             if path.suffix == ".tmp":
                 self._remove_if_abandoned(path)
-            elif path.suffix == ".parquet" and (content := self._intact(path)):
-                for fit in shards.decode(content, with_arrays):
+            elif path.suffix == ".parquet":
+                try:
+                    content = self._intact(path)
+                except FileNotFoundError:  # another run has just merged it into a new shard
+                    return self.read(partition, with_arrays)
+                for fit in shards.decode(content, with_arrays) if content else ():
                     if fit.key not in fits or fit.precedence > fits[fit.key].precedence:
                         fits[fit.key] = fit
         return fits
 
     def add(self, partition: str, fit: Fit) -> None:
         with self._lock:
-            self._unsaved.setdefault(partition, []).append(fit)
+            self._open.setdefault(partition, _Additions()).fits.append(fit)
         if self._fault:
             raise self._fault
 
-    def flush(self, partition: str | None = None) -> None:
+    def flush(self) -> None:
         with self._flushing:
             with self._lock:
-                due = {name: list(fits) for name, fits in self._unsaved.items() if partition in (None, name)}
-            for name, fits in due.items():
-                content = shards.encode(fits)
-                self._write(self.folder / name / f"{digest(content)}.parquet", content)
-                with self._lock:
-                    del self._unsaved[name][: len(fits)]
-                    if not self._unsaved[name]:
-                        del self._unsaved[name]
+                due = [(name, added, added.fits[added.saved :]) for name, added in self._open.items()]
+            for name, added, fits in due:
+                if fits:
+                    added.files.append(self._write_shard(name, fits))
+                    added.saved += len(fits)
+
+    def finish(self, partition: str) -> None:
+        """Put all that was added to a partition in one shard, as a long study would otherwise make millions."""
+        with self._flushing:
+            with self._lock:
+                added = self._open.pop(partition, None)
+            if added:
+                merged = self._write_shard(partition, added.fits)
+                for path in set(added.files) - {merged}:
+                    path.unlink(missing_ok=True)
 
     @contextlib.contextmanager
     def saving(self) -> Iterator[None]:
@@ -109,9 +130,9 @@ class Store:
     def _intact(self, path: Path) -> bytes | None:
         try:
             content = path.read_bytes()
-        except FileNotFoundError:  # another run has just set it aside
-            return None
         except OSError as error:
+            if isinstance(error, FileNotFoundError) and not path.is_symlink():
+                raise
             raise MachineError(f"Cannot read {path}: {error.strerror}.", "Mend that and run again.") from None
         if digest(content) == path.stem:
             return content
@@ -122,6 +143,11 @@ class Store:
             with contextlib.suppress(FileNotFoundError):
                 path.rename(path.with_suffix(".damaged"))
         return None
+
+    def _write_shard(self, partition: str, fits: list[Fit]) -> Path:
+        content = shards.encode(fits)
+        self._write(path := self.folder / partition / f"{digest(content)}.parquet", content)
+        return path
 
     def _write(self, path: Path, content: bytes) -> None:
         temporary = path.with_name(f".{socket.gethostname()}.{os.getpid()}.{uuid.uuid4().hex}.tmp")

@@ -45,8 +45,9 @@ def read_study(path: Path) -> Document:
     }
     document["analyses"] = dict(zip(as_text.get("analyses", ()), document.get("analyses", {}).values(), strict=True))
     document["plugin"] = [_resolver(path.parent)(folder) for folder in as_list(as_text.get("plugin"))]
-    if "scratch" in document:
-        document["scratch"] = _resolver(path.parent)(document["scratch"])
+    for section, key in ((document, "scratch"), (document.get("cluster", {}), "config")):
+        if key in section:
+            section[key] = _resolver(path.parent)(section[key])
     return {"name": path.stem, **document}
 
 

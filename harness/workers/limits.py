@@ -17,6 +17,7 @@ class Limits:
 def usable_cores() -> int:
     """The cores that this process may use, a container's CPU quota included."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = min(cores, int(os.environ.get("SLURM_CPUS_ON_NODE", cores)))  # a job is not always bound to its cores
     quota = _cgroup_numbers("cpu.max") or _cgroup_numbers("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")
     return max(1, min(cores, quota[0] // quota[1])) if quota else cores
 
@@ -28,7 +29,7 @@ def usable_memory() -> int:
     if megabytes := int(os.environ.get("SLURM_MEM_PER_NODE", 0)):
         caps.append(megabytes << 20)
     if megabytes := int(os.environ.get("SLURM_MEM_PER_CPU", 0)):
-        caps.append(megabytes * usable_cores() << 20)
+        caps.append(megabytes * int(os.environ.get("SLURM_CPUS_ON_NODE", usable_cores())) << 20)
     return min(caps)
 
 

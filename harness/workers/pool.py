@@ -30,8 +30,15 @@ class WorkerPool:
     """Lends workers to any number of threads, at most `jobs` at once. Environments must already be built."""
 
     def __init__(
-        self, runtime: Runtime, algorithms: Iterable[Algorithm], scratch: Path, jobs: int, limits: Limits
+        self,
+        runtime: Runtime,
+        algorithms: Iterable[Algorithm],
+        scratch: Path,
+        jobs: int,
+        limits: Limits,
+        pools: int = 1,
     ) -> None:
+        """`pools` is how many share the machine's memory."""
         self.runtime, self.jobs, self.limits = runtime, jobs, limits
         self.exchange = Exchange(scratch / "inputs")
         self.versions: dict[Plugin, dict[str, str]] = {}
@@ -44,7 +51,7 @@ class WorkerPool:
         self._free_cores = [claim.core for claim in reversed(self._claims)]
         self._idle: list[tuple[Plugin, WorkerProcess]] = []  # the longest idle first
         self._busy: set[WorkerProcess] = set()
-        self._idle_memory = usable_memory() // 3
+        self._idle_memory = usable_memory() // pools // 3
         self._failed_starts: Counter[Plugin] = Counter()
         self._start_failures: dict[Plugin, StartFailure] = {}
         self._closed = False

@@ -25,10 +25,15 @@ def build_missing(runtime: Runtime, plugins: Iterable[Plugin], progress: Progres
 
 @contextlib.contextmanager
 def open_pool(
-    runtime: Runtime, algorithms: Sequence[Algorithm], jobs: int, limits: Limits, scratch: Path | None = None
+    runtime: Runtime,
+    algorithms: Sequence[Algorithm],
+    jobs: int,
+    limits: Limits,
+    scratch: Path | None = None,
+    pools: int = 1,
 ) -> Iterator[WorkerPool]:
     with scratch_folder(scratch) as folder:
-        pool = WorkerPool(runtime, algorithms, folder, jobs, limits)
+        pool = WorkerPool(runtime, algorithms, folder, jobs, limits, pools)
         try:
             yield pool
         finally:

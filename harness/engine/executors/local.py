@@ -53,7 +53,7 @@ def run_batches(batches: Iterable[Batch], pool: WorkerPool, store: Store, retry:
                 progress.advance(1)
 
             SplitRunner(split, pool, threads, finished).run()
-            store.flush(partition)
+            store.finish(partition)
             progress.advance(max(batch.pending - len(done), 0))
             return len(done)
 

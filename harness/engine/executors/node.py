@@ -17,7 +17,7 @@ from harness.engine.executors.local import run_batches
 from harness.engine.store import Store
 from harness.errors import MachineError
 from harness.progress import Progress
-from harness.workers.limits import Limits, fair_memory, usable_memory
+from harness.workers.limits import Limits, fair_memory
 from harness.workers.manifest import Algorithm
 from harness.workers.pool import WorkerPool
 from harness.workers.registry import Registry
@@ -57,9 +57,8 @@ def _open(orders_file: Path) -> tuple[Orders, WorkerPool, Store]:
             "Choose a folder on a file system that the nodes share, with -o.",
         ) from None
     os.environ.update(orders.variables)
-    # The job's other Parsl workers have pools too. This makes every limit here count from this one's share.
-    os.environ["SLURM_MEM_PER_NODE"] = str(_job_memory() // int(os.environ["PARSL_WORKER_COUNT"]) >> 20)
-    limits = replace(orders.limits, memory_bytes=orders.limits.memory_bytes or fair_memory(orders.jobs))
+    pools = int(os.environ["PARSL_WORKER_COUNT"])
+    limits = replace(orders.limits, memory_bytes=orders.limits.memory_bytes or fair_memory(orders.jobs * pools))
     runtime = Registry().unchecked_runtime(orders.runtime)
     if problem := runtime.problem():
         raise MachineError(
@@ -69,14 +68,8 @@ def _open(orders_file: Path) -> tuple[Orders, WorkerPool, Store]:
     build_missing(runtime, (plugin for batch in orders.batches for plugin in batch.plugins), Progress())
     stack = contextlib.ExitStack()
     atexit.register(stack.close)
-    pool = stack.enter_context(open_pool(runtime, orders.algorithms, orders.jobs, limits, orders.scratch))
+    pool = stack.enter_context(open_pool(runtime, orders.algorithms, orders.jobs, limits, orders.scratch, pools))
     return orders, pool, Store(orders.store, Progress())
-
-
-def _job_memory() -> int:
-    """A job that is not bound to its cores sees all of the node's."""
-    granted = int(os.environ.get("SLURM_MEM_PER_CPU", 0)) * int(os.environ.get("SLURM_CPUS_ON_NODE", 0)) << 20
-    return min(usable_memory(), granted) if granted else usable_memory()
 
 
 def _leave(number: int, frame: object) -> None:

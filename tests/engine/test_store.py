@@ -1,0 +1,29 @@
+import numpy as np
+
+from harness.engine.fit import Fit
+from harness.engine.store import Store
+from harness.evaluation.predictions import ClassPrediction, SurvivalPrediction
+from harness.progress import Progress
+
+
+def test_fits_come_back_whole_and_a_finished_partition_is_one_file(tmp_path):
+    random = np.random.RandomState(0)
+    classes = ClassPrediction(random.rand(4, 3), np.array([0, 2, 1, 0]))
+    survival = SurvivalPrediction(random.rand(2), random.rand(2, 5))
+    fits = [
+        Fit(("data", "classes"), scores={"auroc": 0.75}, prediction=classes),
+        Fit(("data", "survival"), scores={"auroc": 0.5}, prediction=survival),
+        Fit(("data", "ranking"), order=random.permutation(9), scored=4, depth=9),
+        Fit(("data", "failure"), "timeout", "too slow", "a\nlog", timeout=3.0),
+    ]
+    store = Store(tmp_path, Progress())
+    for fit in fits:
+        store.add("task/split", fit)
+        store.flush()
+    assert len(list(tmp_path.rglob("*.parquet"))) == len(store.read("task/split")) == 4
+    store.finish("task/split")
+    assert len(list(tmp_path.rglob("*.parquet"))) == 1
+    for stored, fit in zip(Store(tmp_path, Progress()).read("task/split").values(), fits, strict=True):
+        for field in Fit.__slots__:
+            ours, expected = (getattr(getattr(one, field), "__dict__", getattr(one, field)) for one in (stored, fit))
+            np.testing.assert_equal(ours, expected)
