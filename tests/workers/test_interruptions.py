@@ -105,6 +105,7 @@ def test_a_second_run_on_the_same_folder_is_refused(tmp_path, debug_plugin):
         assert eventually(lambda: list(study.scratch.glob("*/inputs/*")))
         second = command(*study.arguments, "-o", tmp_path / "out")
         first.terminate()
+        first.communicate()
     assert (second.returncode, first.returncode) == (2, 130)
     assert "Another run is writing to" in second.stderr
 
@@ -137,7 +138,7 @@ def small_disk(folder, size):
         subprocess.run(["umount", "--lazy", folder], check=True)
 
 
-@pytest.mark.parametrize(("folder", "size"), [("out", "48k"), ("out", "190k"), ("scratch", "16k")])
+@pytest.mark.parametrize(("folder", "size"), [("out", "48k"), ("out", "120k"), ("scratch", "16k")])
 def test_a_full_disk_stops_the_run_and_blames_no_algorithm(folder, size, tmp_path, debug_plugin):
     study = Study(tmp_path, debug_plugin, "local", seconds=0)
     with small_disk(tmp_path / folder, size) as enlarge:
