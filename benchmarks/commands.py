@@ -1,7 +1,10 @@
-"""Whole commands against a plain script, and how soon the quick ones answer. `--skip-nested` saves some minutes."""
+"""Whole commands against a plain script, and how soon the quick ones answer."""
 
+import shutil
 import sys
+from pathlib import Path
 
+import pandas as pd
 from measuring import HARNESS, HERE, fresh_run, report, seconds, workspace
 
 from harness import resources
@@ -11,9 +14,25 @@ DEMO = ["sklearn/logistic_regression", "sklearn/svm", "sklearn/random_forest", "
 LOGISTIC = ["-a", "sklearn/logistic_regression", "--runtime", "local"]
 
 
-def plain(manner: str, jobs: int, repeats: int = 1) -> float:
+def plain(manner: str, jobs: int, repeats: int = 1, folder: Path = resources.EXAMPLE_DATA) -> float:
     script = HERE / "bare" / "plain_script.py"
-    return seconds(sys.executable, script, manner, resources.EXAMPLE_DATA, jobs, repeats=repeats)
+    return seconds(sys.executable, script, manner, folder, jobs, repeats=repeats)
+
+
+def nested_selection() -> None:
+    """On the example's first 1,000 genes, as the plain way would take an hour on all of them."""
+    jobs = min(2, usable_cores())
+    with workspace() as folder:
+        genes = pd.read_csv(resources.EXAMPLE_DATA / "expression.tsv.gz", sep="\t", dtype=str, usecols=range(1001))
+        genes.to_csv(folder / "expression.tsv.gz", sep="\t", index=False)
+        shutil.copy(resources.EXAMPLE_DATA / "clinical.tsv", folder)
+        task = ["--data", folder / "expression.tsv.gz", "--clinical", folder / "clinical.tsv", "--target", "mol.biol"]
+        task += ["--keep", "lineage=B", "--keep", "mol.biol=BCR/ABL,NEG", "--iterations", 2, "--jobs", jobs]
+        nested = ["--ranker", "sklearn/mutual_info", "--num-features", "10,100,500"]
+        ours = fresh_run(*task, *LOGISTIC, *nested, "--param", "sklearn/logistic_regression:C=0.1,1,10,100")
+        script = plain("nested", jobs, folder=folder)
+    measured = f"{ours:.0f} s, GridSearchCV {script:.0f} s: {script / ours:.1f} times faster"
+    report("nested selection, 2 x 5 splits", measured, "5 times", script / ours >= 5)
 
 
 def main() -> None:
@@ -34,14 +53,7 @@ def main() -> None:
         added = seconds(*demo, repeats=3) - rerun
         report("the demo's report", f"{added:.1f} s", "under 5 s", added < 5)
 
-    if "--skip-nested" not in sys.argv:
-        nested = ["--ranker", "sklearn/mutual_info", "--param", "sklearn/logistic_regression:C=0.1,1,10,100"]
-        ours = fresh_run(
-            *LOGISTIC, *nested, "--iterations", 2, "--inner-iterations", 2, "--jobs", min(2, usable_cores())
-        )
-        script = plain("nested", min(2, usable_cores()))
-        measured = f"{ours:.0f} s, GridSearchCV {script:.0f} s: {script / ours:.1f} times faster"
-        report("nested selection, 2 x 2 splits", measured, "5 times", script / ours >= 5)
+    nested_selection()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The last step of building an environment, in an image or locally. The environment's own Python runs it.
 
-Fetches the jars of the plugin's pom.xml into `share/jars`, and compiles bytecode, which a read-only worker cannot cache.
+Fetches the jars of pom.xml into `share/jars`, and compiles bytecode, which a read-only worker cannot cache.
 """
 
 import compileall

@@ -19,8 +19,8 @@ if manner == "nested":
     from sklearn.pipeline import Pipeline
 
     pipeline = Pipeline([("rank", SelectKBest(mutual_info_classif)), ("learn", LogisticRegression())])
-    grid = {"rank__k": [10, 100, 1000], "learn__C": [0.1, 1, 10, 100]}
-    inner = StratifiedShuffleSplit(2, train_size=2 / 3, random_state=1)
+    grid = {"rank__k": [10, 100, 500], "learn__C": [0.1, 1, 10, 100]}
+    inner = StratifiedShuffleSplit(5, train_size=2 / 3, random_state=1)
     model, splits = GridSearchCV(pipeline, grid, scoring="roc_auc", cv=inner), 2
 outer = StratifiedShuffleSplit(splits, train_size=2 / 3, random_state=1)
 print(

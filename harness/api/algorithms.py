@@ -55,7 +55,7 @@ def find_plugins(names: Sequence[str], folders: Sequence[Path]) -> tuple[Registr
 def _describe(algorithm: Algorithm) -> dict[str, Any]:
     def setting(variant: Algorithm) -> dict[str, Any]:
         every = parameters.settings(variant, tune=True)
-        grid = {name: list({parameters.label(s[name]): s[name] for s in every}.values()) for name in variant.grid}
+        grid = {name: list({repr(s[name]): s[name] for s in every}.values()) for name in variant.grid}
         return {"parameters": variant.parameters, "grid": grid, "exclude": variant.exclude, "settings": len(every)}
 
     described = {key: getattr(algorithm, key) for key in ("id", "role", "outcomes", "category", "description")}
