@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -15,6 +16,8 @@ from harness.progress import Progress
 
 HARNESS = [str(Path(sys.executable).with_name("harness"))]
 RUNTIMES = ["local", pytest.param("docker", marks=pytest.mark.docker)]
+# For Popen. Tests that run in the background would otherwise hand down that Ctrl-C is ignored.
+AS_IN_A_TERMINAL = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
 
 
 def make_data(samples=60, genes=20, signal=1.0, seed=0, classes=("a", "b")):

@@ -29,7 +29,7 @@ def build_plugins(
     names: Sequence[str] = (), runtime: str = "auto", plugin: Sequence[Path] = (), progress: Progress | None = None
 ) -> tuple[str, list[str]]:
     """Build the named plugins or folders, or all. Gives the runtime's name and the plugins that are now ready."""
-    from harness.workers.session import build_missing
+    from harness.workers.startup import build_missing
 
     registry, plugins = find_plugins(names, plugin)
     chosen = registry.runtime(runtime)

@@ -10,7 +10,7 @@ from harness.progress import Progress
 from harness.workers.registry import Registry
 from harness.workers.runtime import Runtime
 from harness.workers.runtimes import archives
-from harness.workers.session import build_missing
+from harness.workers.startup import build_missing
 
 _ENGINES = ("docker", "podman")
 

@@ -23,7 +23,7 @@ from harness.results.scores import prediction_columns, truth_columns
 from harness.results.tables import append_table
 from harness.workers import calls
 from harness.workers.failure import FitFailure
-from harness.workers.session import build_missing, open_pool
+from harness.workers.startup import build_missing, open_pool
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,7 @@ from harness.errors import FitError, InputError
 from harness.progress import Progress
 from harness.workers import calls
 from harness.workers.failure import FitFailure
-from harness.workers.session import build_missing, open_pool
+from harness.workers.startup import build_missing, open_pool
 
 GREEDY_DEPTH = 100
 

@@ -24,7 +24,7 @@ from harness.errors import InputError
 from harness.progress import Progress
 from harness.results.record import FORMAT_VERSION, study_record
 from harness.results.write import Findings, write_tables
-from harness.workers.session import build_missing
+from harness.workers.startup import build_missing
 
 DEFAULT_PARENT = Path("results")
 

@@ -28,7 +28,7 @@ from harness.results.tables import append_table
 from harness.workers import calls
 from harness.workers.failure import FitFailure
 from harness.workers.pool import WorkerPool
-from harness.workers.session import build_missing, open_pool
+from harness.workers.startup import build_missing, open_pool
 
 
 def train(*, output_dir: str | Path, progress: Progress | None = None, **options: Any) -> SavedModel:

@@ -21,6 +21,7 @@ Message = dict[str, Any]
 LOG_BYTES = 8000
 MAX_REPLY_BYTES = 1 << 20
 _WATCH_SECONDS = 0.2
+_RELAY_SECONDS = 0.25
 
 
 class WorkerProcess:
@@ -158,4 +159,14 @@ class WorkerProcess:
 
     def _failure(self, status: str, message: str) -> FitFailure:
         self._read_log()
+        if not self.launch.limit_from_outside:
+            self._await_relayed_log()
         return FitFailure(status, message, self.log)
+
+    def _await_relayed_log(self) -> None:
+        """A container engine relays the two streams apart, so a reply can overtake the log that came before it."""
+        poller, deadline = select.poll(), time.monotonic() + 4 * _RELAY_SECONDS
+        poller.register(self._stderr, select.POLLIN)
+        while time.monotonic() < deadline and poller.poll(1000 * _RELAY_SECONDS) == [(self._stderr, select.POLLIN)]:
+            self._read_log()
+        self._read_log()

@@ -17,7 +17,7 @@ from tests.cluster.support import (
     stored_keys,
     write_study,
 )
-from tests.support import eventually
+from tests.support import AS_IN_A_TERMINAL, eventually
 
 pytestmark = pytest.mark.slurm
 
@@ -39,9 +39,7 @@ def jobs():
 
 def start_until_midway(folder):
     study = write_study(folder, SLOWER, iterations=8, cluster={**CLUSTER, "nodes": 1, "cores": 2})
-    # As in a terminal, even if these tests run in the background, where Ctrl-C is ignored.
-    terminal = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    controller = start_run(study, folder / "out", "--executor", "slurm", **terminal)
+    controller = start_run(study, folder / "out", "--executor", "slurm", **AS_IN_A_TERMINAL)
     eventually(lambda: stored_keys(folder / "out") or controller.poll() is not None, seconds=300)
     assert controller.poll() is None, controller.communicate()[0]
     return study, controller

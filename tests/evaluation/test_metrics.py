@@ -82,7 +82,7 @@ def test_survival_scores_equal_scikit_survivals(seed):
     random = np.random.RandomState(seed)
     (train, _), (test, risk) = survival_data(random, 150), survival_data(random, 70)
     # scikit-survival refuses times outside the test rows' follow-up, and test rows past the training rows'.
-    cutoff = survival.time_grid(train)[-1]
+    cutoff = survival.time_grid(train)[-1] * 0.99
     test = SurvivalOutcome(np.minimum(test.time, cutoff * 1.001), test.event & (test.time < cutoff))
     times = np.linspace(test.time.min() * 1.001, min(cutoff, test.time.max() * 0.999), 101)
     curves = np.exp(-np.outer(np.exp(risk), times))

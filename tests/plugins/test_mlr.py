@@ -17,7 +17,7 @@ from harness.progress import Progress
 from harness.workers.failure import FitFailure
 from harness.workers.manifest import read_manifest
 from harness.workers.runtimes.local import LocalRuntime
-from harness.workers.session import build_missing
+from harness.workers.startup import build_missing
 
 FOLDER = resources.PLUGINS / "mlr"
 ALGORITHMS = [*read_manifest(FOLDER), *read_manifest(FOLDER / "r44")]

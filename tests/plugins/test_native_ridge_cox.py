@@ -13,7 +13,7 @@ from harness.data.task import SurvivalOutcome
 from harness.evaluation.survival import kaplan_meier
 from harness.progress import Progress
 from harness.workers import calls, parameters
-from harness.workers.session import build_missing
+from harness.workers.startup import build_missing
 
 RIDGE = "native/ridge_cox"
 TIMES = np.linspace(0.25, 2, 8)

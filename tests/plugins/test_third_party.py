@@ -21,7 +21,7 @@ from harness.progress import Progress
 from harness.workers.manifest import read_manifest
 from harness.workers.registry import Registry
 from harness.workers.runtimes.images import image_name
-from harness.workers.session import build_missing
+from harness.workers.startup import build_missing
 
 ROOT = Path(__file__).parents[2]
 NODE = ROOT / "examples" / "plugins" / "node"

@@ -15,7 +15,7 @@ from harness.progress import Progress
 from harness.workers.failure import FitFailure
 from harness.workers.limits import Limits
 from harness.workers.manifest import read_manifest
-from harness.workers.session import build_missing, open_pool
+from harness.workers.startup import build_missing, open_pool
 
 SEED = 7
 OLD = "3.6"

@@ -18,7 +18,7 @@ import pytest
 
 from harness.api.algorithms import build_plugins
 from harness.engine.store import FLUSH_SECONDS
-from tests.support import HARNESS, RUNTIMES, command, eventually, flags, make_data, save_data, tables
+from tests.support import AS_IN_A_TERMINAL, HARNESS, RUNTIMES, command, eventually, flags, make_data, save_data, tables
 from tests.workers.leftovers import leftovers
 
 
@@ -33,9 +33,15 @@ class Study:
         self.arguments = ["run", "--no-report", *flags(options)]
         build_plugins([str(plugin)], runtime)
 
+    @contextlib.contextmanager
     def start(self, out, *more, env=None):
         arguments = [*HARNESS, *self.arguments, "-o", str(self.folder / out), *more]
-        return subprocess.Popen(arguments, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True, env=env)
+        streams = {"stderr": subprocess.PIPE, "stdout": subprocess.DEVNULL, "text": True}
+        with subprocess.Popen(arguments, env=env, **streams, **AS_IN_A_TERMINAL) as process:
+            try:
+                yield process
+            finally:
+                process.kill()  # a failed assertion must not wait for a fit that never ends
 
     def finish(self, out, *more):
         done = command(*self.arguments, "-o", self.folder / out, *more)
@@ -187,10 +193,11 @@ def relay_to_engine():
 @pytest.mark.docker
 def test_the_engine_stopping_blames_no_algorithm(tmp_path, debug_plugin):
     study = Study(tmp_path, debug_plugin, "docker", seconds=0.2)
-    with relay_to_engine() as environment:
-        process = study.start("out", env=environment)
-        study.wait_for_shard("out")
-    assert "The docker runtime stopped working" in process.communicate(timeout=60)[1]
+    with contextlib.ExitStack() as running:
+        with relay_to_engine() as environment:
+            process = running.enter_context(study.start("out", env=environment))
+            study.wait_for_shard("out")
+        assert "The docker runtime stopped working" in process.communicate(timeout=60)[1]
     assert process.returncode == 3
     fits = study.finish("out")
     assert fits["failed"] == 0

@@ -15,7 +15,7 @@ from harness.workers.limits import Limits, fair_memory
 from harness.workers.manifest import Algorithm
 from harness.workers.pool import WorkerPool
 from harness.workers.runtime import Runtime
-from harness.workers.session import build_missing, open_pool
+from harness.workers.startup import build_missing, open_pool
 
 TIMEOUT = 600.0
 

@@ -15,7 +15,7 @@ from harness.engine.store import Store
 from harness.progress import Progress
 from harness.workers.failure import Stopped
 from harness.workers.pool import WorkerPool
-from harness.workers.session import open_pool
+from harness.workers.startup import open_pool
 
 # A scheduler cancels a job by signalling all its processes, and a worker may get its signal before the harness does.
 _SIGNAL_SECONDS = 0.25
