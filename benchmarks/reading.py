@@ -5,6 +5,7 @@ python benchmarks/reading.py [--samples 1000] [--genes 60000]
 
 import argparse
 import multiprocessing
+import os
 import resource
 import sys
 import tempfile
@@ -28,6 +29,7 @@ def write_matrix(path: Path, samples: list[str], genes: int, genes_in: str) -> N
         print("id", *columns, sep="\t", file=file)
         for name in rows:
             print(name, "\t".join(rng.choice(values, len(columns)).tolist()), sep="\t", file=file)
+    os.sync()  # or the kernel would write the file out while it is read
 
 
 def read(reader: str, matrix: Path, clinical: Path) -> tuple[float, int]:
@@ -42,8 +44,12 @@ def read(reader: str, matrix: Path, clinical: Path) -> tuple[float, int]:
 
 
 def measure(reader: str, matrix: Path, clinical: Path) -> tuple[float, int]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh_process:
-        return fresh_process.submit(read, reader, matrix, clinical).result()
+    """The reading of median time among three, each in a new process."""
+    readings = []
+    for _ in range(3):
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh_process:
+            readings.append(fresh_process.submit(read, reader, matrix, clinical).result())
+    return sorted(readings)[1]
 
 
 def main() -> None:

@@ -13,6 +13,7 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from time import perf_counter
 
 import numpy as np
 import pandas as pd
@@ -93,8 +94,8 @@ def time_proportions(bench: Bench, native: dict[str, Algorithm], x: np.ndarray, 
     return seconds
 
 
-def time_run(folder: Path, x: np.ndarray, y: SurvivalOutcome) -> tuple[float, float]:
-    """The wall and CPU seconds of the whole command, reading the files included."""
+def time_run(folder: Path, x: np.ndarray, y: SurvivalOutcome) -> float:
+    """The wall seconds of the whole command, reading the files included."""
     samples = pd.Index([f"s{row}" for row in range(SAMPLES)], name="sample")
     pd.DataFrame(x.round(4), samples).add_prefix("g").to_csv(folder / "expression.tsv", sep="\t")
     pd.DataFrame({"time": y.time, "event": y.event.astype(int)}, samples).to_csv(folder / "clinical.tsv", sep="\t")
@@ -104,10 +105,9 @@ def time_run(folder: Path, x: np.ndarray, y: SurvivalOutcome) -> tuple[float, fl
     )
     counts = ",".join(f"{100 * proportion:.2f}%" for proportion in PROPORTIONS)
     command = [Path(sys.executable).with_name("harness"), "run", *flags.split(), "--num-features", counts]
-    before = os.times()
+    started = perf_counter()
     subprocess.run(command, cwd=folder, check=True, stdout=sys.stderr)
-    _, _, user, system, wall = np.subtract(os.times(), before)
-    return wall, user + system
+    return perf_counter() - started
 
 
 def compare(name: str, ours: Timed, theirs: Timed) -> bool:
@@ -157,10 +157,8 @@ def main() -> int:
             met += [compare(name, ours[name], theirs) for name, theirs in time_r(Path(temporary), x, y).items()]
         met.append(report("worker's peak memory", f"{memory:.2f} GB", "under 2 GB", memory < 2))
         met.append(report("100 proportions, 400 training rows", f"{proportions:.1f} s", "under 60 s", proportions < 60))
-        wall, cpu = time_run(Path(temporary), x, y)
-        met.append(
-            report("100 proportions, harness run", f"{wall:.1f} s ({cpu:.1f} s of CPU)", "under 60 s", wall < 60)
-        )
+        wall = time_run(Path(temporary), x, y)
+        met.append(report("100 proportions, harness run", f"{wall:.1f} s", "under 60 s", wall < 60))
     return 0 if all(met) else 1
 
 

@@ -58,24 +58,33 @@ def parse_cells(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     return numbers, kinds
 
 
-def parse_block(cells: pa.Array, doubtful: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`parse_cells`, several times faster where nearly all cells but the `doubtful` ones are plain numbers."""
-    _, offsets, characters = cells.buffers()
-    ends = np.frombuffer(offsets, np.int32, len(cells) + 1)
-    if not ends[-1]:
-        return parse_cells(cells)
-    last = np.frombuffer(characters, np.uint8).take(ends[1:] - 1, mode="clip")
-    plain = (last - np.uint8(ord("0")) < 10) & (ends[1:] != ends[:-1]) & ~doubtful
-    valid = pa.py_buffer(np.packbits(plain, bitorder="little"))
-    masked = pa.StringArray.from_buffers(len(cells), offsets, characters, valid)
+def split_block(rows: list[str], separator: str) -> pa.Array:
+    """Cells and separators in turn, so that cell `i` is at `2 * i`. Leaving the separators out would copy the text."""
+    text = separator.join([*rows, ""]).encode()
+    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord(separator))
+    offsets = np.zeros(2 * len(ends) + 1, np.int32)
+    offsets[1::2] = ends
+    np.add(offsets[1::2], 1, out=offsets[2::2])
+    return pa.StringArray.from_buffers(2 * len(ends), pa.py_buffer(offsets), pa.py_buffer(text))
+
+
+def parse_block(block: pa.Array, doubtful: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`parse_cells` for a `split_block`, and much faster where nearly all but the `doubtful` are plain numbers."""
+    _, offsets, characters = block.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(block))[1::2]
+    # An empty cell seems to end in the separator before it.
+    last = np.frombuffer(characters, np.uint8).take(ends - 1, mode="clip")
+    plain = (last - np.uint8(ord("0")) < 10) & ~doubtful
+    valid = np.packbits(plain.astype("<u2").view(np.uint8), bitorder="little")
+    masked = pa.StringArray.from_buffers(len(block), offsets, characters, pa.py_buffer(valid))
     try:
-        masked[:256].cast(pa.float64())  # a cast that fails on every cell is slow, so try a few first
-        numbers = np.frombuffer(masked.cast(pa.float64()).buffers()[1], np.float64, len(cells))
+        masked[:512].cast(pa.float64())  # a cast that fails on every cell is slow, so try a few first
+        numbers = np.frombuffer(masked.cast(pa.float64()).buffers()[1], np.float64, len(block))[::2]
     except pa.ArrowInvalid:
-        return parse_cells(cells)
-    kinds = np.zeros(len(cells), np.uint8)
+        return parse_cells(block.take(np.arange(0, len(block), 2)))
+    kinds = np.zeros(len(plain), np.uint8)
     rest = np.flatnonzero(~plain)
-    numbers[rest], kinds[rest] = parse_cells(cells.take(rest))
+    numbers[rest], kinds[rest] = parse_cells(block.take(2 * rest))
     return numbers, kinds
 
 

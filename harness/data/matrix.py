@@ -1,13 +1,14 @@
 """Telling a table's genes and samples from whatever else it holds."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from harness.data.account import Account
-from harness.data.cells import COMMA, DRESSED_NUMBER, MISSING, WORD, check_marks, matches, strings
+from harness.data.cells import COMMA, DRESSED_NUMBER, MISSING, NUMBER, WORD, check_marks, matches, strings
 from harness.data.ids import is_row_numbers
 from harness.data.names import ANY_ID, GENE_ANNOTATION, TALLY, is_like, repeated, sound_clinical
 from harness.data.orientation import Orientation
@@ -15,6 +16,7 @@ from harness.data.sheet import Sheet
 from harness.data.table import Table
 from harness.errors import InputError, listing
 
+_STEP = 48  # rows that are copied at a time, to stay within the processor's cache
 _FEW = 20  # more columns than this that look alike are genes after all
 
 
@@ -36,12 +38,17 @@ class Matrix:
     def gather(self, samples: np.ndarray) -> np.ndarray:
         rows, columns = self.feature_at, self.sample_at[samples]
         values = np.empty((len(rows), len(columns)))
-        if self.grid.flags.c_contiguous:
-            for start in range(0, len(rows), 64):
-                self.grid[rows[start : start + 64]].take(columns, 1, values[start : start + 64], "clip")
-        else:  # turning a few samples at a time stays within the processor's cache
-            for start in range(0, len(columns), 48):
-                values[:, start : start + 48] = self.grid.T[columns[start : start + 48]].take(rows, axis=1).T
+
+        def copy_genes(start: int) -> None:
+            self.grid[rows[start : start + _STEP]].take(columns, 1, values[start : start + _STEP], "clip")
+
+        def copy_samples(start: int) -> None:
+            values[:, start : start + _STEP] = self.grid.T[columns[start : start + _STEP]].take(rows, axis=1).T
+
+        copy, count = (copy_genes, len(rows)) if self.grid.flags.c_contiguous else (copy_samples, len(columns))
+        halves = np.array_split(np.arange(0, count, _STEP), 2)
+        with ThreadPoolExecutor(2) as threads:
+            list(threads.map(lambda starts: [copy(start) for start in starts], halves))
         return values
 
 
@@ -75,6 +82,10 @@ class _Layout:
         self.is_gene, self.is_sample = (columns, rows) if self.turned else (rows, columns)
         self.numbers = table.numbers.T if self.turned else table.numbers
         self.kinds = table.kinds.T if self.turned else table.kinds
+        # Most samples hold nothing but numbers, and need not be searched for anything else.
+        odd = self.kinds.max(axis=0, initial=NUMBER) != NUMBER
+        self.odd = odd if 8 * odd.sum() < len(odd) else slice(None)
+        self.odd_kinds = self.kinds[:, self.odd]
         self.is_annotation = np.zeros(len(self.features), bool)
 
     def divide(self, named: frozenset[str], suspicious: bool) -> Matrix:
@@ -112,10 +123,12 @@ class _Layout:
 
     def _count(self, kind: int, per_gene: bool) -> np.ndarray:
         """How many cells of a kind each gene has among the samples, or each sample among the genes."""
-        found = (self.kinds == kind) & (self.is_sample if per_gene else self.is_gene[:, None])
-        if not found.any():
-            return np.zeros(found.shape[0 if per_gene else 1], int)
-        return found.sum(axis=1 if per_gene else 0, dtype=np.int32)
+        found = (self.odd_kinds == kind) & (self.is_sample[self.odd] if per_gene else self.is_gene[:, None])
+        if per_gene:
+            return found.sum(axis=1, dtype=np.int32)
+        counts = np.zeros(len(self.samples), np.int32)
+        counts[self.odd] = found.sum(axis=0, dtype=np.int32)
+        return counts
 
     def _set_text_aside(self) -> None:
         declared = np.isin(np.arange(len(self.table.header)), self.table.descriptive)

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from harness.data import limits
-from harness.data.cells import WORD, matches, number_text, parse_block, strings
+from harness.data.cells import WORD, matches, number_text, parse_block, split_block, strings
 from harness.data.names import ANY_ID, GENE_ID
 
 # A line's number and its cells, joined by a separator. A separator inside a cell is replaced by HELD_SEPARATOR.
@@ -120,7 +120,7 @@ def build_table(
 
     def parse(block: list[Record]) -> _Parsed:
         rows = [row for _, row in block]
-        cells = pc.split_pattern(strings(rows), separator).flatten()
+        cells = split_block(rows, separator)
         if separator == "," and any(HELD_SEPARATOR in row for row in rows):  # perhaps a quoted decimal comma
             cells = _release(cells, separator)
         numbers, kinds = parse_block(cells, np.tile(doubtful, len(rows)))
@@ -130,7 +130,7 @@ def build_table(
         if verbatim:
             keep[[row[: row.find(separator)].strip().casefold() in verbatim for row in rows]] = True
         text_at = np.flatnonzero(keep)
-        text = pc.utf8_trim_whitespace(_release(cells.take(text_at), separator)).cast(pa.large_string())
+        text = pc.utf8_trim_whitespace(_release(cells.take(2 * text_at), separator)).cast(pa.large_string())
         return _Parsed([number for number, _ in block], numbers, kinds, text_at, text)
 
     numbers, kinds = np.empty(0), np.empty(0, np.uint8)

@@ -21,6 +21,7 @@ def read_lines(path: Path) -> Generator[Record, None, None]:
     measured = False
     with path.open("rb", buffering=1 << 18) as raw:
         text = io.TextIOWrapper(_unpacked(raw), encoding="utf-8-sig")
+        text._CHUNK_SIZE = 1 << 18  # type: ignore[attr-defined]  # each read waits for the threads that parse
         try:
             while line := text.readline(limits.MAX_LINE + 1):
                 number += 1
