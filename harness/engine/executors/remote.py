@@ -34,7 +34,7 @@ class RemoteExecutor(ABC):
         """Raise what can be found before anything is built or submitted."""
         if importlib.util.find_spec("parsl") is None:
             raise InputError(
-                "This executor needs Parsl, which is not installed.", "Install it: pip install 'omics-harness[slurm]'."
+                "This executor needs Parsl, which is not installed.", "Install it: pip install parsl"
             )
         kernel.runs_folder()
 
