@@ -24,10 +24,11 @@ def comparison_table(task: TaskResults, contest: Contest, control: str) -> pd.Da
     scores = {model: model.scores(metric) for model in models}
     ratios = {splits: task.test_to_train(splits) for splits in {model.analysis.splits for model in models}}
     low, high = task.metric_range(metric)
+    step = len(task.folds) / sum(len(fold.test) for fold in task.folds.values())  # one test sample's worth
     rows = []
     for against, model, other in _pairs(task, models, contest, control):
         shared = min(model.analysis.splits, other.analysis.splits)
-        gap = corrected_estimate(scores[model][:shared] - scores[other][:shared], ratios[shared])
+        gap = corrected_estimate(scores[model][:shared] - scores[other][:shared], ratios[shared], step)
         values = (gap.mean, *gap.interval(low - high, high - low), gap.p_value, np.nan, gap.splits)
         rows.append((*model.name, against, *other.name[1:], metric, *values, model.failed + other.failed))
     table = pd.DataFrame(rows, columns=COLUMNS)

@@ -39,9 +39,16 @@ def defined_mean(values: np.ndarray) -> float:
     return math.fsum(values.tolist()) / len(values) if len(values) else math.nan
 
 
-def corrected_estimate(values: np.ndarray, test_to_train: float) -> Estimate:
-    """From one score or paired difference per split. NaN is left out."""
+def corrected_estimate(values: np.ndarray, test_to_train: float, step: float = 0) -> Estimate:
+    """From one score or paired difference per split. NaN is left out.
+
+    Scores move in steps, so a few splits can agree exactly by chance. `step` then stands in for their spread.
+    """
     values = values[~np.isnan(values)]
-    count = len(values)
-    error = math.sqrt((1 / count + test_to_train) * values.var(ddof=1)) if count > 1 else math.nan
-    return Estimate(defined_mean(values), error, count)
+    count, mean = len(values), defined_mean(values)
+    if count < 2:
+        return Estimate(mean, math.nan, count)
+    spread = values.std(ddof=1)
+    if spread < _ROUNDING < abs(mean):
+        spread = step
+    return Estimate(mean, math.sqrt(1 / count + test_to_train) * spread, count)

@@ -137,3 +137,13 @@ def test_a_model_does_not_differ_from_its_copy(random):
     task = simulated_task(OUTCOME, {"main": (4, {"m/a": features, "m/copy": features})})
     row = comparison_table(task, contest_of(task), "m/a").query("against == 'control'").iloc[0]
     assert row[["difference", "p_value"]].tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(("splits", "gap", "differs"), [(2, 0.1, False), (5, 0.5, True)])
+def test_splits_that_agree_exactly_are_not_taken_for_certainty(splits, gap, differs, random):
+    task = simulated_task(OUTCOME, {"main": (splits, {"m/a": informative(random, 1)})})
+    for fit in model_named(task, "m/a").fits.values():
+        fit.scores["auroc"] = 0.5 + gap
+    row = comparison_table(task, contest_of(task), "baseline").query("against == 'baseline'").iloc[0]
+    assert row["p_value"] > 0
+    assert (row["p_value"] < 0.05) == (row["ci_low"] > 0) == differs
