@@ -33,9 +33,7 @@ class RemoteExecutor(ABC):
     def check(self, settings: Mapping[str, Any], memory_bytes: int) -> None:
         """Raise what can be found before anything is built or submitted."""
         if importlib.util.find_spec("parsl") is None:
-            raise InputError(
-                "This executor needs Parsl, which is not installed.", "Install it: pip install parsl"
-            )
+            raise InputError("This executor needs Parsl, which is not installed.", "Install it: pip install parsl")
         kernel.runs_folder()
 
     @abstractmethod
