@@ -47,6 +47,7 @@ def main() -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:  # nohup ignores SIGHUP on purpose
             signal.signal(number, signal.default_int_handler)
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # like the tables, in any locale
     # Importing pandas makes many objects and no garbage; sweeping them, then and at exit, slows a short command.
     gc.set_threshold(100_000)
     try:

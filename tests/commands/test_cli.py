@@ -100,3 +100,10 @@ def test_doctor_says_how_to_mend_a_bad_cache(tmp_path):
 def test_the_command_line_loads_without_heavy_libraries():
     script = "import sys, harness.cli.main; print(*{'numpy', 'pandas', 'pyarrow', 'docker'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
+
+
+def test_accented_names_are_printed_in_an_ascii_locale(tmp_path):
+    files = save_data(tmp_path, *make_data(classes=("bénin", "malin")))
+    done = command("inspect", *flags(files), env={"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"})
+    assert done.returncode == 0, done.stderr
+    assert "bénin" in done.stdout
