@@ -83,9 +83,9 @@ def test_a_bad_setting_is_refused_before_any_fit(tmp_path, executor, cluster, me
     assert not list(tmp_path.rglob("*.parquet"))
 
 
-def test_without_parsl_the_error_names_the_extra(tmp_path, monkeypatch):
+def test_without_parsl_the_error_says_how_to_install_it(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "parsl", None)
-    with pytest.raises(InputError, match=r"omics-harness\[slurm\]"):
+    with pytest.raises(InputError, match="pip install parsl"):
         harness.run(write_study(tmp_path), executor="slurm", output_dir=tmp_path / "out")
 
 

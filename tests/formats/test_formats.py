@@ -1,6 +1,6 @@
 """What earlier releases stored must open whole. Each archive is as its release wrote it, and is never made again."""
 
-import shutil
+import subprocess
 from pathlib import Path
 
 import pandas as pd
@@ -13,7 +13,7 @@ from tests.support import make_data
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("*.tar.gz")), ids=lambda path: path.name)
 def stored(request, tmp_path):
-    shutil.unpack_archive(request.param, tmp_path, filter="data")
+    subprocess.run(["tar", "-xf", request.param, "-C", tmp_path], check=True)
     return tmp_path
 
 
