@@ -46,9 +46,8 @@ class Matrix:
             values[:, start : start + _STEP] = self.grid.T[columns[start : start + _STEP]].take(rows, axis=1).T
 
         copy, count = (copy_genes, len(rows)) if self.grid.flags.c_contiguous else (copy_samples, len(columns))
-        halves = np.array_split(np.arange(0, count, _STEP), 2)
         with ThreadPoolExecutor(2) as threads:
-            list(threads.map(lambda starts: [copy(start) for start in starts], halves))
+            list(threads.map(copy, range(0, count, _STEP)))
         return values
 
 

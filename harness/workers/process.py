@@ -158,9 +158,9 @@ class WorkerProcess:
         return self._failure("out_of_memory", "the memory limit was passed; raise it with --memory")
 
     def _failure(self, status: str, message: str) -> FitFailure:
-        self._read_log()
         if not self.launch.limit_from_outside:
             self._await_relayed_log()
+        self._read_log()
         return FitFailure(status, message, self.log)
 
     def _await_relayed_log(self) -> None:
@@ -169,4 +169,3 @@ class WorkerProcess:
         poller.register(self._stderr, select.POLLIN)
         while time.monotonic() < deadline and poller.poll(1000 * _RELAY_SECONDS) == [(self._stderr, select.POLLIN)]:
             self._read_log()
-        self._read_log()
