@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from harness import resources
-from harness.api.conformance.bench import classes, open_bench
+from harness.conformance.bench import classes, open_bench
 from harness.data.task import Outcome, SurvivalOutcome
 from harness.workers.manifest import Algorithm, read_manifest
 from harness.workers.runtimes.local import LocalRuntime

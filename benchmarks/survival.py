@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 
 from harness import resources
-from harness.api.conformance.bench import Bench, open_bench
+from harness.conformance.bench import Bench, open_bench
 from harness.data.task import SurvivalOutcome
 from harness.digests import digest
 from harness.workers import calls, parameters
@@ -87,7 +87,7 @@ def time_proportions(bench: Bench, native: dict[str, Algorithm], x: np.ndarray, 
     with bench.pool.exchange.files() as files:
         features, outcome = files.features(x.T), files.outcome(y)
         index = files.index(bench.rank(native["variance"], x, y).order)
-        query = calls.Query(files.features(x[:40].T), times=np.linspace(0, 1, 101))
+        query = calls.TestSet(files.features(x[:40].T), times=np.linspace(0, 1, 101))
         for count in np.round(PROPORTIONS * FEATURES).astype(int).tolist():
             training = calls.Training(learner, setting, SEED, features, outcome, index, count)
             seconds += calls.train_and_predict(bench.pool, training, query)[1].cpu_seconds

@@ -7,7 +7,7 @@ import pytest
 
 import harness
 from harness import resources
-from harness.api.conformance.bench import open_bench
+from harness.conformance.bench import open_bench
 from harness.workers.registry import Registry
 from tests.support import make_data
 

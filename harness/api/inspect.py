@@ -15,10 +15,10 @@ from harness.data.clinical import Column
 from harness.data.load import make_task, names_outcome, select_samples
 from harness.data.names import make_unique
 from harness.data.outcomes import summarise
+from harness.data.quality import check_values, quality_warnings
 from harness.data.readers import hash_file
 from harness.data.selection import Selection
 from harness.data.spec import TaskSpec
-from harness.data.spoilers import check_values, find_spoilers
 from harness.data.task import Task
 from harness.errors import InputError
 from harness.progress import Progress
@@ -34,7 +34,7 @@ class Inspection:
     task: Task | None  # None if no outcome was named
     columns: dict[str, str]  # a summary of each clinical column
     notices: tuple[str, ...]
-    spoilers: tuple[str, ...]
+    warnings: tuple[str, ...]
     exported: tuple[Path, ...] = ()
 
     def lines(self) -> list[str]:
@@ -50,7 +50,7 @@ class Inspection:
         sections = {
             "Clinical columns": _aligned(self.columns),
             "How the input was read": list(self.notices),
-            "Warnings": list(self.spoilers),
+            "Warnings": list(self.warnings),
             "Exported": list(map(str, self.exported)),
         }
         lines = _aligned(facts)
@@ -70,19 +70,19 @@ def inspect_task(spec: TaskSpec, export: Path | None = None) -> Inspection:
     account = selection.account
     task = make_task(spec, selection) if names_outcome(spec, selection) else None
     if task:
-        features, values, spoilers = task.features, task.expression, find_spoilers(task)
+        features, values, warnings = task.features, task.expression, quality_warnings(task)
     else:
         selection.covariates(spec)
         found = selection.dataset.expression(selection.rows, account)
         features, values = found.features, found.values
-        spoilers = check_values(tuple(selection.samples), values, selection.groups(spec.group))
+        warnings = check_values(tuple(selection.samples), values, selection.groups(spec.group))
     index = pd.Index(selection.samples, name="sample")
     expression = pd.DataFrame(values.T, index, list(features), copy=False)
     cells, summaries = _clinical_columns(selection)
     clinical = pd.DataFrame(cells, index, dtype=object)
     tables = {"expression.tsv": expression, "clinical.tsv": clinical}
     exported = () if export is None else _export(tables, Path(export), list(account.hashes))
-    return Inspection(expression, clinical, task, summaries, tuple(account.notices), tuple(spoilers), exported)
+    return Inspection(expression, clinical, task, summaries, tuple(account.notices), tuple(warnings), exported)
 
 
 def _clinical_columns(selection: Selection) -> tuple[dict[str, object], dict[str, str]]:

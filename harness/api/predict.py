@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 
 from harness import __version__
-from harness.api.model.cohort import model_features
-from harness.api.model.folder import FITTED, SavedModel, fingerprints, read_model
-from harness.api.model.validation import known_truth, score_table, take_rows
 from harness.api.output import OutputFolder
 from harness.api.setup import Setup, set_up
 from harness.data.load import load_cohort
 from harness.data.spec import TaskSpec
 from harness.errors import FitError, InputError
 from harness.evaluation.predictions import Prediction, SurvivalPrediction
+from harness.model.cohort import model_features
+from harness.model.folder import FITTED, SavedModel, fingerprints, read_model
+from harness.model.validation import known_truth, score_table, take_rows
 from harness.progress import Progress
 from harness.results.scores import prediction_columns, truth_columns
 from harness.results.tables import append_table
@@ -114,7 +114,7 @@ def _ask_worker(
     algorithm, classes = model.algorithm(), len(model.record["outcome"].get("classes", ()))
     build_missing(setup.runtime, [algorithm.plugin], progress)
     with open_pool(setup.runtime, [algorithm], 1, setup.limits, setup.scratch) as pool, pool.exchange.files() as files:
-        query = calls.Query(files.features(values, int((model.features["kind"] != "gene").sum())), classes, times)
+        query = calls.TestSet(files.features(values, int((model.features["kind"] != "gene").sum())), classes, times)
         try:
             return calls.predict_saved(pool, algorithm, model.folder / FITTED, query, tuple(range(classes)) or None)
         except FitFailure as failure:

@@ -8,13 +8,13 @@ import pandas as pd
 from harness.api.setup import set_up
 from harness.data.load import load_task
 from harness.digests import derive_seed
-from harness.engine import candidates
-from harness.engine.executors.local import fit_threads
-from harness.engine.inputs import feature_names, predictors
-from harness.engine.plan import View
-from harness.engine.resampling import ALL_SAMPLES, Fold
-from harness.engine.source import Source
-from harness.engine.study import outcome_kind
+from harness.engine.executing.executors.local import fit_threads
+from harness.engine.executing.inputs import feature_names, predictors
+from harness.engine.planning import candidates
+from harness.engine.planning.plan import View
+from harness.engine.planning.resampling import ALL_SAMPLES, Fold
+from harness.engine.planning.study import outcome_kind
+from harness.engine.planning.task_data import TaskData
 from harness.errors import FitError, InputError
 from harness.progress import Progress
 from harness.workers import calls
@@ -33,7 +33,7 @@ def rank(*, num_features: int | str | None = None, progress: Progress | None = N
     progress = progress or Progress()
     setup = set_up(None, {**options, "algorithms": "baseline"}, progress)
     [spec], [analysis] = setup.study.tasks, setup.study.analyses
-    rankers = candidates.contenders(analysis, outcome_kind(spec), setup.registry, setup.study.seed).rankers
+    rankers = candidates.lineup(analysis, outcome_kind(spec), setup.registry, setup.study.seed).rankers
     if not rankers:
         raise InputError(
             "No ranker that suits this outcome is named.", "Name one with --ranker, such as sklearn/anova."
@@ -43,7 +43,7 @@ def rank(*, num_features: int | str | None = None, progress: Progress | None = N
     task = load_task(spec)
     for notice in task.notices:
         progress.notice(notice)
-    source, rows = Source.of(spec, task, keep_matrix=True), np.arange(len(task.samples))
+    source, rows = TaskData.of(spec, task, keep_matrix=True), np.arange(len(task.samples))
     fold, view = Fold(ALL_SAMPLES, 0, rows, rows[:0]), View("both" if analysis.rank_covariates else "genes")
     given, names = predictors(source, fold, view), np.array(feature_names(source, fold, view), dtype=object)
     if not len(names):
@@ -62,7 +62,7 @@ def rank(*, num_features: int | str | None = None, progress: Progress | None = N
     ):
         features, outcome = files.features(given.train, len(names) - given.genes), files.outcome(task.outcome)
 
-        def ranked(step: candidates.Step) -> pd.DataFrame | str:
+        def ranked(step: candidates.Configuration) -> pd.DataFrame | str:
             algorithm = step.algorithm
             count = wanted or min(GREEDY_DEPTH if algorithm.greedy else len(names), len(names))
             seed = derive_seed(setup.study.seed, fold.split, fold.inner, algorithm.id)

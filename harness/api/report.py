@@ -5,9 +5,9 @@ from pathlib import Path
 
 from harness.api.output import OutputFolder
 from harness.progress import Progress
-from harness.report.folder import RunFolder
-from harness.report.methods import methods
-from harness.report.page import page
+from harness.reporting.folder import RunFolder
+from harness.reporting.methods import methods
+from harness.reporting.page import page
 
 
 def report(folder: str | Path, progress: Progress | None = None) -> Path:

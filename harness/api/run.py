@@ -11,15 +11,15 @@ from harness import __version__
 from harness.api.output import OutputFolder
 from harness.api.results import Results
 from harness.api.setup import Setup, set_up
-from harness.engine.batches import Batch, Retry, batch, batches
+from harness.engine.executing.batches import Batch, Retry, batch, batches
+from harness.engine.executing.executors import find_executor
+from harness.engine.executing.executors.remote import RemoteExecutor
+from harness.engine.executing.sharding import Shard, shard_pieces
 from harness.engine.executor import Workload
-from harness.engine.executors import find_executor
-from harness.engine.executors.remote import RemoteExecutor
-from harness.engine.plan import Plan, plan_study
-from harness.engine.resolved import resolved_study, study_digest, study_yaml
-from harness.engine.sharding import Shard, shard_pieces
-from harness.engine.source import forget_matrices
-from harness.engine.store import Store
+from harness.engine.planning.plan import Plan, plan_study
+from harness.engine.planning.resolved import resolved_study, study_digest, study_yaml
+from harness.engine.planning.task_data import forget_matrices
+from harness.engine.storing.store import Store
 from harness.errors import InputError
 from harness.progress import Progress
 from harness.results.record import FORMAT_VERSION, study_record
@@ -131,7 +131,7 @@ class _Job:
             if "memory" not in setup.document:
                 self.limits = replace(setup.limits, memory_bytes=0)
         self.setup, self.progress, self.retry = setup, progress, Retry(self.limits, retry_failed)
-        self.plan: Plan = plan_study(setup.study, setup.registry, progress, look_for_spoilers=not dry)
+        self.plan: Plan = plan_study(setup.study, setup.registry, progress, check_quality=not dry)
         self.resolved = resolved_study(setup.document, self.plan)
         name = re.sub(r"[^\w.-]+", "_", setup.study.name)[:60].lstrip(".")
         self.output = given or OutputFolder(DEFAULT_PARENT / f"{name}-{study_digest(self.resolved, self.plan)[:8]}")

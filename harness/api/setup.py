@@ -7,8 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from harness.engine.study import Study
-from harness.engine.study_file import EXAMPLE_NOTICE, TASK_KEYS, Document, build_study, read_study, with_options
+from harness.engine.planning.study import Study
+from harness.engine.planning.study_file import (
+    EXAMPLE_NOTICE,
+    TASK_KEYS,
+    Document,
+    build_study,
+    read_study,
+    with_options,
+)
 from harness.errors import InputError
 from harness.progress import Progress
 from harness.workers.limits import DEFAULT_TIMEOUT, Limits, fair_memory, usable_cores

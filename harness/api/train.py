@@ -8,20 +8,20 @@ import numpy as np
 import pandas as pd
 
 from harness import __version__
-from harness.api.model.folder import FITTED, SavedModel, fingerprints, write_model
 from harness.api.output import OutputFolder
 from harness.api.setup import set_up
 from harness.data.task import ClassOutcome
-from harness.engine.candidates import Candidate, Model
-from harness.engine.executors.local import fit_threads
-from harness.engine.inputs import feature_names, predictors, with_kept_covariates
-from harness.engine.plan import AnalysisPlan, Plan, plan_study
-from harness.engine.resampling import ALL_SAMPLES
-from harness.engine.runner import SplitRunner
-from harness.engine.source import forget_matrices
+from harness.engine.executing.executors.local import fit_threads
+from harness.engine.executing.inputs import feature_names, predictors, with_kept_covariates
+from harness.engine.executing.runner import SplitRunner
+from harness.engine.planning.candidates import Candidate, Model
+from harness.engine.planning.plan import AnalysisPlan, Plan, plan_study
+from harness.engine.planning.resampling import ALL_SAMPLES
+from harness.engine.planning.task_data import forget_matrices
 from harness.engine.split import RankingJob, Split, selection
 from harness.errors import FitError, InputError, listing
 from harness.evaluation import preprocessing
+from harness.model.folder import FITTED, SavedModel, fingerprints, write_model
 from harness.progress import Progress
 from harness.results import history
 from harness.results.tables import append_table

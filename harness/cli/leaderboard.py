@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from harness.cli.console import columns, say, tell
 from harness.data.account import counted
-from harness.engine.study import BASELINE
+from harness.engine.planning.study import BASELINE
 from harness.evaluation.metrics import METRICS
 from harness.results.leaderboard import BESIDE, model_label
 

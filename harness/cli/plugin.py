@@ -10,7 +10,7 @@ import typer
 from harness.cli.console import TerminalProgress, say
 
 if TYPE_CHECKING:
-    from harness.api.conformance.runner import Verdict
+    from harness.conformance.runner import Verdict
 
 app = typer.Typer(help="Make, check and build plugins.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -36,7 +36,7 @@ def check(
     runtime: Runtime = "auto",
 ) -> None:
     """Test that a plugin's algorithms keep the contract."""
-    from harness.api.conformance.runner import check_plugin
+    from harness.conformance.runner import check_plugin
 
     totals: Counter[str] = Counter()
     for verdicts in check_plugin(folder, algorithm, runtime, grid, TerminalProgress()):

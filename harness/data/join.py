@@ -107,7 +107,7 @@ def join_sheets(
 def _best_key(sheet: Sheet, samples: tuple[str, ...]) -> tuple[Sheet, int, Match]:
     """The sheet, turned if its samples are columns, with its column of sample ids and how they match."""
 
-    def merit(option: tuple[Sheet, int, Match]) -> tuple[bool, int, int]:
+    def signed(option: tuple[Sheet, int, Match]) -> tuple[bool, int, int]:
         _, column, match = option
         # A sample must not get the row of its patient's other sample while the sheet has ids of samples.
         codes = [barcode(cell) or "" for cell in sheet.cells[:, column]] if match.keys else []
@@ -116,7 +116,7 @@ def _best_key(sheet: Sheet, samples: tuple[str, ...]) -> tuple[Sheet, int, Match
 
     if samples not in sheet.memo:
         options = [(sheet, at, match_ids(samples, sheet.cells[:, at])) for at in sheet.id_columns]
-        best = max(options, key=merit, default=(sheet, 0, Match({}, {}, {})))
+        best = max(options, key=signed, default=(sheet, 0, Match({}, {}, {})))
         if not best[2].keys and (across := match_ids(samples, sheet.names[1:])).keys:
             best = sheet.flipped, 0, across
         sheet.memo[samples] = best

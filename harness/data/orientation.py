@@ -36,7 +36,7 @@ def orient(table: Table, genes_in: str | None, named: frozenset[str], known: set
     if genes_in == "rows":
         return Orientation(genes_in, next(iter(candidates), None), guessed)
 
-    def merit(at: int) -> tuple[object, ...]:
+    def signed(at: int) -> tuple[object, ...]:
         unique = len(set(candidates[at])) == len(candidates[at])
         return shares[at] > 0, unique, shares[at], -id_rank(table.header[at]), -at
 
@@ -44,7 +44,7 @@ def orient(table: Table, genes_in: str | None, named: frozenset[str], known: set
         name = table.header[at]
         return shares[at] > 0 or is_like(name, ANY_ID) or (name.casefold() not in named and at == min(candidates))
 
-    return Orientation(genes_in, max(filter(could_name_samples, candidates), key=merit, default=None), guessed)
+    return Orientation(genes_in, max(filter(could_name_samples, candidates), key=signed, default=None), guessed)
 
 
 def _row_names(table: Table) -> dict[int, tuple[str, ...]]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from harness.engine.batches import Batch, Retry
-from harness.engine.plan import Plan
+from harness.engine.executing.batches import Batch, Retry
+from harness.engine.planning.plan import Plan
 from harness.progress import Progress
 from harness.workers.limits import Limits
 from harness.workers.runtime import Runtime

@@ -12,10 +12,10 @@ import numpy as np
 
 from harness.data.task import SurvivalOutcome
 from harness.digests import derive_seed, digest
-from harness.engine.candidates import Candidate, Model, Step
-from harness.engine.fit import Fit, Key
-from harness.engine.plan import AnalysisPlan, TaskPlan, View
-from harness.engine.resampling import Design, Fold
+from harness.engine.planning.candidates import Candidate, Configuration, Model
+from harness.engine.planning.plan import AnalysisPlan, TaskPlan, View
+from harness.engine.planning.resampling import Design, Fold
+from harness.engine.storing.entries import Fit, Key
 from harness.evaluation.survival import time_grid
 
 # Means that differ by less than rounding error are tied.
@@ -25,7 +25,7 @@ _TIE = 1e-12
 @dataclass(frozen=True, slots=True)
 class RankingJob:
     analysis: AnalysisPlan
-    ranker: Step
+    ranker: Configuration
 
     @property
     def depth(self) -> int:
@@ -48,7 +48,7 @@ class Split:
             for analysis in plan.analyses
             if number <= analysis.splits
             for model in analysis.models
-            if part is None or share(model) in part
+            if part is None or work_group(model) in part
         ]
         self._inner: dict[Design, list[Fold]] = {}
         self._data_keys: dict[tuple[Fold, AnalysisPlan], tuple[str, str]] = {}
@@ -72,7 +72,7 @@ class Split:
             self._inner[design] = self.plan.resampler.inner(self.outer, design)
         return self._inner[design]
 
-    def seed(self, fold: Fold, step: Step) -> int:
+    def seed(self, fold: Fold, step: Configuration) -> int:
         return derive_seed(self.plan.resampler.seed, fold.split, fold.inner, step.algorithm.id)
 
     def key(self, fold: Fold, job: RankingJob | LearnerJob) -> Key:
@@ -80,7 +80,7 @@ class Split:
             return self._data_key(fold, job.analysis)[1], job.ranker.key
         return self._candidate_key(fold, job.analysis, job.candidate)
 
-    def ranking(self, fold: Fold, analysis: AnalysisPlan, ranker: Step) -> Fit | None:
+    def ranking(self, fold: Fold, analysis: AnalysisPlan, ranker: Configuration) -> Fit | None:
         job = RankingJob(analysis, ranker)
         key = self.key(fold, job)
         fit = self.fits.get(key)
@@ -169,7 +169,7 @@ def failed_ranking_key(key: Key, depth: int) -> Key:
     return key[0], f"{key[1]}-to-{depth}"
 
 
-def share(model: Model) -> str:
+def work_group(model: Model) -> str:
     """Models with the same share have work in common, so a split is best divided between shares."""
     return model.ranker or model.algorithm
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from harness.engine.study import BASELINE
+from harness.engine.planning.study import BASELINE
 from harness.evaluation.metrics import METRICS
 from harness.results.significance import friedman, holm, wilcoxon
 from harness.results.tables import NAME, OTHER
@@ -24,7 +24,7 @@ def tasks_by_metric(tasks: Mapping[str, Any]) -> dict[str, list[str]]:
     return {metric: names for metric, names in groups.items() if names[1:]}
 
 
-def merits(summary: pd.DataFrame, tasks: list[str], metric: str) -> pd.DataFrame:
+def signed_scores(summary: pd.DataFrame, tasks: list[str], metric: str) -> pd.DataFrame:
     """Models x tasks, larger is better, for the models that every task has.
 
     A model with a failed split or no score is put just below the task's worst score. A task with no score is left out.
@@ -33,8 +33,8 @@ def merits(summary: pd.DataFrame, tasks: list[str], metric: str) -> pd.DataFrame
     rows = rows[rows.groupby(NAME)["task"].transform("size") == len(tasks)]
     first_analysis = rows["analysis"].iloc[0] if len(rows) else None
     rows = rows[(rows["algorithm"] != BASELINE) | (rows["analysis"] == first_analysis)]
-    rows = rows.assign(merit=METRICS[metric].sign * rows["mean"])
-    table = rows.pivot(index=NAME, columns="task", values="merit").reindex(columns=tasks).dropna(axis=1, how="all")
+    rows = rows.assign(signed=METRICS[metric].sign * rows["mean"])
+    table = rows.pivot(index=NAME, columns="task", values="signed").reindex(columns=tasks).dropna(axis=1, how="all")
     failed = rows.pivot(index=NAME, columns="task", values="failed").reindex_like(table) > 0
     return table.mask(failed).fillna(table.min() - _JUST_BELOW).round(12)
 
@@ -42,7 +42,7 @@ def merits(summary: pd.DataFrame, tasks: list[str], metric: str) -> pd.DataFrame
 def across_tables(summary: pd.DataFrame, tasks: Mapping[str, Any], control: str) -> Iterator[tuple[str, pd.DataFrame]]:
     """File names, with the rows to add to them."""
     for metric, names in tasks_by_metric(tasks).items():
-        by_task = merits(summary, names, metric)
+        by_task = signed_scores(summary, names, metric)
         if min(by_task.shape) < 2:
             continue
         mean_ranks = by_task.rank(ascending=False).mean(axis=1).sort_values(kind="stable")

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from harness.engine.study import BASELINE
-from harness.results.contest import Contest, distinct_models
+from harness.engine.planning.study import BASELINE
 from harness.results.intervals import corrected_estimate
-from harness.results.outcomes import ModelResults, TaskResults
 from harness.results.significance import holm
+from harness.results.standings import Standings, distinct_models
 from harness.results.tables import MODEL, OTHER
+from harness.results.task_results import ModelResults, TaskResults
 
 COLUMNS = [
     *(*MODEL, "against", *OTHER, "metric"),
@@ -18,7 +18,7 @@ COLUMNS = [
 ]
 
 
-def comparison_table(task: TaskResults, contest: Contest, control: str) -> pd.DataFrame:
+def comparison_table(task: TaskResults, standings: Standings, control: str) -> pd.DataFrame:
     """`difference` is the model's score less the other's. Holm's correction runs over the rows of one `against`."""
     models, metric = distinct_models(task), task.metric.name
     scores = {model: model.scores(metric) for model in models}
@@ -26,7 +26,7 @@ def comparison_table(task: TaskResults, contest: Contest, control: str) -> pd.Da
     low, high = task.metric_range(metric)
     step = len(task.folds) / sum(len(fold.test) for fold in task.folds.values())  # one test sample's worth
     rows = []
-    for against, model, other in _pairs(task, models, contest, control):
+    for against, model, other in _pairs(task, models, standings, control):
         shared = min(model.analysis.splits, other.analysis.splits)
         gap = corrected_estimate(scores[model][:shared] - scores[other][:shared], ratios[shared], step)
         values = (gap.mean, *gap.interval(low - high, high - low), gap.p_value, np.nan, gap.splits)
@@ -38,16 +38,16 @@ def comparison_table(task: TaskResults, contest: Contest, control: str) -> pd.Da
 
 
 def _pairs(
-    task: TaskResults, models: list[ModelResults], contest: Contest, control: str
+    task: TaskResults, models: list[ModelResults], standings: Standings, control: str
 ) -> Iterator[tuple[str, ModelResults, ModelResults]]:
     baseline, *learners = models
     yield from (("baseline", model, baseline) for model in learners)
     if control != BASELINE and (controls := [model for model in learners if model.model.algorithm == control]):
         others = (model for model in learners if model not in controls)
         yield from (("control", model, _most_alike(model, controls)) for model in others)
-    for best in contest.models[:1]:
+    for best in standings.models[:1]:
         yield from (("best", model, best) for model in models if model is not best)
-    clinical = Contest.among((model for model in learners if _is_clinical(model)), task.metric)
+    clinical = Standings.among((model for model in learners if _is_clinical(model)), task.metric)
     for best in clinical.models[:1]:
         yield from (("clinical", model, best) for model in learners if not _is_clinical(model))
 

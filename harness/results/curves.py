@@ -6,20 +6,20 @@ import pandas as pd
 from harness.data.task import SurvivalOutcome
 from harness.evaluation.predictions import SurvivalPrediction
 from harness.evaluation.survival import brier_terms, kaplan_meier
-from harness.results.contest import Contest, distinct_models, is_baseline
-from harness.results.outcomes import ModelResults, TaskResults
+from harness.results.standings import Standings, distinct_models, is_baseline
 from harness.results.tables import MODEL
+from harness.results.task_results import ModelResults, TaskResults
 
 LEADING = 10
 _STEPS = 40
 _CALIBRATION_GROUPS = 4
 
 
-def curve_tables(task: TaskResults, contest: Contest) -> dict[str, pd.DataFrame]:
+def curve_tables(task: TaskResults, standings: Standings) -> dict[str, pd.DataFrame]:
     """By the name of their folder. They end at the earliest cut-off, so that every split counts at every time."""
     outcome = task.plan.outcome
     assert isinstance(outcome, SurvivalOutcome)
-    models = [distinct_models(task)[0], *[model for model in contest.models if not is_baseline(model)][:LEADING]]
+    models = [distinct_models(task)[0], *[model for model in standings.models if not is_baseline(model)][:LEADING]]
     end = min(times[-1] for times in task.times.values())
     events = outcome.time[outcome.event & (outcome.time <= end)]
     horizon = float(np.median(events)) if len(events) else end

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from harness.digests import derive_seed
-from harness.engine.candidates import Candidate, Model, Step
-from harness.engine.inputs import feature_names, with_kept_covariates
-from harness.engine.plan import SIMILARITY_DEPTH, AnalysisPlan, TaskPlan, View
-from harness.engine.resampling import ALL_SAMPLES, Fold
+from harness.engine.executing.inputs import feature_names, with_kept_covariates
+from harness.engine.planning.candidates import Candidate, Configuration, Model
+from harness.engine.planning.plan import SIMILARITY_DEPTH, AnalysisPlan, TaskPlan, View
+from harness.engine.planning.resampling import ALL_SAMPLES, Fold
 from harness.engine.split import Split, selection
 from harness.evaluation import preprocessing
 from harness.evaluation.stability import Neighbours, ordered_list_score, sma_count
-from harness.results.outcomes import present
 from harness.results.tables import MODEL
+from harness.results.task_results import present
 from harness.workers.parameters import label
 
 _RANKINGS = ["analysis", "ranker", "rank", "feature", "mean_rank", "parameters"]
@@ -27,7 +27,7 @@ class FeatureTables:
 
     def __init__(self, plan: TaskPlan) -> None:
         self._plan = plan
-        self._rank_sums: dict[tuple[AnalysisPlan, Step], np.ndarray] = {}  # the sums of ranks, and how many
+        self._rank_sums: dict[tuple[AnalysisPlan, Configuration], np.ndarray] = {}  # the sums of ranks, and how many
         self._selections: dict[tuple[AnalysisPlan, Model], np.ndarray] = {}
         self._stability: list[tuple[object, ...]] = []
         self._likeness: dict[tuple[str, str, str], list[float]] = defaultdict(list)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from harness.engine.candidates import Candidate, Model
-from harness.engine.fit import Fit
-from harness.engine.plan import AnalysisPlan
+from harness.engine.planning.candidates import Candidate, Model
+from harness.engine.planning.plan import AnalysisPlan
 from harness.engine.split import Split
-from harness.results.outcomes import present
+from harness.engine.storing.entries import Fit
 from harness.results.tables import MODEL
+from harness.results.task_results import present
 
 Row = tuple[Any, ...]
 

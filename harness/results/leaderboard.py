@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from harness.engine.study import BASELINE
+from harness.engine.planning.study import BASELINE
 from harness.evaluation.metrics import METRICS
 
 # The metrics shown beside the one that a leaderboard is ordered by.

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from harness.engine.store import Store
+from harness.engine.storing.store import Store
 from harness.results.intervals import defined_mean
-from harness.results.outcomes import TaskResults, stored_split
 from harness.results.tables import MODEL
+from harness.results.task_results import TaskResults, stored_split
 
 COLUMNS = [*MODEL, "metric", "observed", "null_mean", "permutations", "as_good", "p_value", "p_adjusted"]
 _TIE = 1e-12

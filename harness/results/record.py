@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from harness.data.task import ClassOutcome
-from harness.engine.plan import AnalysisPlan, Plan
-from harness.results.outcomes import TaskResults
+from harness.engine.planning.plan import AnalysisPlan, Plan
+from harness.results.task_results import TaskResults
 
 FORMAT_VERSION = 1
 

@@ -7,8 +7,8 @@ from harness.data.task import ClassOutcome, Outcome
 from harness.evaluation.metrics import metric_names
 from harness.evaluation.predictions import ClassPrediction, Prediction
 from harness.results.intervals import corrected_estimate
-from harness.results.outcomes import TaskResults
 from harness.results.tables import MODEL
+from harness.results.task_results import TaskResults
 
 
 def summary_table(task: TaskResults) -> pd.DataFrame:

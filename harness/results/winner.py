@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from harness.digests import derive_seed
-from harness.results.contest import Contest
 from harness.results.intervals import defined_mean
-from harness.results.outcomes import ModelResults, TaskResults
+from harness.results.standings import Standings
 from harness.results.tables import MODEL
+from harness.results.task_results import ModelResults, TaskResults
 from harness.results.weighted import weighted_scores
 
 DRAWS = 1000
@@ -26,37 +26,45 @@ class Correction:
     draws: int = 0
 
 
-def winner_table(task: TaskResults, contest: Contest) -> pd.DataFrame:
+def winner_table(task: TaskResults, standings: Standings) -> pd.DataFrame:
     """One row, or none if no model has a score."""
-    if not contest.models:
+    if not standings.models:
         return pd.DataFrame(columns=COLUMNS)
-    found = corrected_score(task, contest)
-    values = (contest.scores[0], found.score, found.low, found.high, len(contest.models), contest.splits, found.draws)
-    return pd.DataFrame([(*contest.models[0].name, task.metric.name, *values)], columns=COLUMNS)
+    found = corrected_score(task, standings)
+    values = (
+        standings.scores[0],
+        found.score,
+        found.low,
+        found.high,
+        len(standings.models),
+        standings.splits,
+        found.draws,
+    )
+    return pd.DataFrame([(*standings.models[0].name, task.metric.name, *values)], columns=COLUMNS)
 
 
-def corrected_score(task: TaskResults, contest: Contest) -> Correction:
+def corrected_score(task: TaskResults, standings: Standings) -> Correction:
     """In each draw, pick the best model on the samples drawn, and score it on the others."""
     metric, resampler = task.metric, task.plan.resampler
     counts = drawn_counts(len(task.plan.outcome.strata), resampler.groups, derive_seed(resampler.seed, "bootstrap"))
     # Ties must not go to the overall leader, which has seen the samples left out.
-    by_name = sorted(zip(contest.models, contest.scores, strict=True), key=lambda entry: entry[0].name)
+    by_name = sorted(zip(standings.models, standings.scores, strict=True), key=lambda entry: entry[0].name)
     models, apparent = [model for model, _ in by_name], np.array([score for _, score in by_name])
 
-    merit = metric.sign * _mean_scores(task, models, contest.splits, counts)
-    picks = np.nan_to_num(merit.round(12), nan=-np.inf).argmax(axis=0)
+    signed = metric.sign * _mean_scores(task, models, standings.splits, counts)
+    picks = np.nan_to_num(signed.round(12), nan=-np.inf).argmax(axis=0)
     picked, place = np.unique(picks, return_inverse=True)
-    left_out = _mean_scores(task, [models[index] for index in picked], contest.splits, counts == 0)
+    left_out = _mean_scores(task, [models[index] for index in picked], standings.splits, counts == 0)
     # Few samples are left out of a draw, and that alone shifts some metrics, AUPRC most. Centring each model on its
     # score over all samples takes the shift away, and leaves the effect of picking.
     left_out += (apparent[picked] - [defined_mean(own) for own in left_out])[:, None]
 
     scores = left_out[place, np.arange(DRAWS)]
-    scores = scores[~np.isnan(scores) & ~np.isnan(merit).all(axis=0)]
+    scores = scores[~np.isnan(scores) & ~np.isnan(signed).all(axis=0)]
     if len(scores) < _LEAST_DRAWS:
         return Correction(draws=len(scores))
     never_better = min if metric.higher_is_better else max
-    values = [never_better(scores.mean(), contest.scores[0]), *np.quantile(scores, [0.025, 0.975])]
+    values = [never_better(scores.mean(), standings.scores[0]), *np.quantile(scores, [0.025, 0.975])]
     score, low, high = np.clip(values, *task.metric_range(metric.name)).round(12).tolist()
     return Correction(score, low, high, len(scores))
 

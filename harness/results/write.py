@@ -8,20 +8,20 @@ from typing import Any
 
 import pandas as pd
 
-from harness.engine.fit import Fit, Key
-from harness.engine.plan import Plan, TaskPlan
+from harness.engine.planning.plan import Plan, TaskPlan
 from harness.engine.split import Split
-from harness.engine.store import Store
+from harness.engine.storing.entries import Fit, Key
+from harness.engine.storing.store import Store
 from harness.results import history, scores
 from harness.results.across import across_tables
 from harness.results.comparisons import comparison_table
-from harness.results.contest import Contest, distinct_models
 from harness.results.curves import curve_tables
 from harness.results.features import FeatureTables
-from harness.results.outcomes import TaskResults, stored_split
 from harness.results.permutations import permutation_table
 from harness.results.record import datasets, task_record
+from harness.results.standings import Standings, distinct_models
 from harness.results.tables import append_table
+from harness.results.task_results import TaskResults, stored_split
 from harness.results.winner import winner_table
 
 _WHOLE_NUMBERS = ("num_features", "inner_split", "seed")
@@ -56,10 +56,10 @@ def write_tables(plan: Plan, store: Store, folder: Path) -> Findings:
 
 
 def write_statistics(task: TaskResults, control: str, folder: Path) -> None:
-    contest = Contest.among(distinct_models(task), task.metric)
-    append_table(folder / "winner.tsv", winner_table(task, contest))
-    append_table(folder / "comparisons.tsv", comparison_table(task, contest, control))
-    for name, table in curve_tables(task, contest).items() if task.times else ():
+    standings = Standings.among(distinct_models(task), task.metric)
+    append_table(folder / "winner.tsv", winner_table(task, standings))
+    append_table(folder / "comparisons.tsv", comparison_table(task, standings, control))
+    for name, table in curve_tables(task, standings).items() if task.times else ():
         append_table(folder / name / f"{task.plan.name}.tsv", table)
 
 

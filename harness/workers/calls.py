@@ -45,7 +45,7 @@ class Training:
 
 
 @dataclass(frozen=True, eq=False)
-class Query:
+class TestSet:
     """The samples to predict, and the form that the answer must have."""
 
     features: FeaturesFile
@@ -64,12 +64,12 @@ class Usage:
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class FeatureOrder:
     order: np.ndarray  # every feature on offer: the scored ones, best first, then the rest
     scores: np.ndarray  # of the scored ones
 
 
-def train_and_predict(pool: WorkerPool, training: Training, query: Query) -> tuple[Prediction, Usage]:
+def train_and_predict(pool: WorkerPool, training: Training, query: TestSet) -> tuple[Prediction, Usage]:
     def work(worker: WorkerProcess) -> tuple[Prediction, Usage]:
         fit = _Conversation(worker, pool.limits.timeout)
         fit.ask(training.request("train"))
@@ -91,7 +91,7 @@ def train_and_save(pool: WorkerPool, training: Training, folder: Path) -> None:
 
 
 def predict_saved(
-    pool: WorkerPool, algorithm: Algorithm, folder: Path, query: Query, trained: tuple[int, ...] | None
+    pool: WorkerPool, algorithm: Algorithm, folder: Path, query: TestSet, trained: tuple[int, ...] | None
 ) -> Prediction:
     """`trained` holds the codes of the classes that the model was trained on; None for survival."""
     name = pool.exchange.new_name("model")
@@ -104,11 +104,11 @@ def predict_saved(
     return pool.call(algorithm.plugin, work)
 
 
-def rank(pool: WorkerPool, training: Training, depth: int) -> tuple[Ranking, Usage]:
+def rank(pool: WorkerPool, training: Training, depth: int) -> tuple[FeatureOrder, Usage]:
     """Rank a whole file, or with an index its first `count` rows. Ties and unscored features go in seeded order."""
     offered = training.count if training.index else training.features.features
 
-    def work(worker: WorkerProcess) -> tuple[Ranking, Usage]:
+    def work(worker: WorkerProcess) -> tuple[FeatureOrder, Usage]:
         fit = _Conversation(worker, pool.limits.timeout)
         fit.ask({**training.request("rank"), "depth": depth, "output": _OUTPUT})
         with fit.checking():
@@ -117,7 +117,7 @@ def rank(pool: WorkerPool, training: Training, depth: int) -> tuple[Ranking, Usa
         every[index] = scores
         shuffled = np.random.RandomState(training.seed).permutation(offered)
         order = shuffled[np.argsort(-every[shuffled], kind="stable")]
-        return Ranking(order.astype(np.int32), scores), fit.usage
+        return FeatureOrder(order.astype(np.int32), scores), fit.usage
 
     return pool.call(training.algorithm.plugin, work)
 
@@ -152,7 +152,7 @@ class _Conversation:
 
 
 def _predict(
-    fit: _Conversation, algorithm: Algorithm, query: Query, trained: tuple[int, ...] | None, **fields: Any
+    fit: _Conversation, algorithm: Algorithm, query: TestSet, trained: tuple[int, ...] | None, **fields: Any
 ) -> Prediction:
     if query.times is not None:
         fields["times"] = query.times.tolist()

@@ -4,9 +4,9 @@ import pytest
 
 from harness.api.run import dry_run, run_shard
 from harness.api.setup import set_up
-from harness.engine.executors.slurm import batch_cores
-from harness.engine.plan import plan_study
-from harness.engine.sharding import Shard, divide, shard_pieces
+from harness.engine.executing.executors.slurm import batch_cores
+from harness.engine.executing.sharding import Shard, divide, shard_pieces
+from harness.engine.planning.plan import plan_study
 from harness.engine.split import Split
 from harness.errors import InputError
 from harness.progress import Progress

@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 
 import harness
 from harness import InputError
-from harness.api.conformance.bench import classes
+from harness.conformance.bench import classes
 from harness.data.task import SurvivalOutcome
 from tests.support import Notes, command, flags, make_data, save_data
 

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from harness.data.load import load_task
+from harness.data.quality import quality_warnings
 from harness.data.spec import TaskSpec
-from harness.data.spoilers import find_spoilers
 from harness.errors import InputError
 
 INPUTS = Path(__file__).parent / "inputs"
@@ -76,7 +76,7 @@ def test_classes_are_those_of_the_clean_form(form):
     if task.covariates.shape[1]:
         assert task.covariates.to_numpy().tolist() == CLINICAL[["age", "sex"]].to_numpy().tolist()
     assert task.groups is None
-    assert find_spoilers(task) == []
+    assert quality_warnings(task) == []
 
 
 @pytest.mark.parametrize("form", [*WITH_SURVIVAL, "event_1_2"])
@@ -155,4 +155,4 @@ def test_real_sets_load_without_false_alarms(name, load):
     assert task.expression.T.shape == shape
     linear = name in ("golub", "singh", "alon", "nakayama", "tcga_gbm")
     expected = ["'EWS-T13' and 'TEST-21'"] if name == "khan" else ["linear scale"] * linear  # the two correlate at 1.0
-    assert all(words in spoiler for words, spoiler in zip(expected, find_spoilers(task), strict=True))
+    assert all(words in spoiler for words, spoiler in zip(expected, quality_warnings(task), strict=True))

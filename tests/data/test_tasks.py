@@ -1,12 +1,12 @@
-"""The task flags, cohorts to predict, and spoilers."""
+"""The task flags, cohorts to predict, and warnings."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from harness.data.load import load_cohort
+from harness.data.quality import quality_warnings
 from harness.data.spec import TaskSpec
-from harness.data.spoilers import find_spoilers
 from harness.errors import InputError
 
 IDS = [f"S{number:02}" for number in range(40)]
@@ -191,10 +191,10 @@ def test_a_cohort_needs_no_outcome_but_its_covariates(count, write):
 )
 def test_spoilers_are_pointed_out(genes, flags, warning, load):
     extra = {"weeks": CLINICAL.days / 7, "dose": CLINICAL.age.where(CLINICAL.y == "a"), "batch": np.arange(40) // 8}
-    (spoiler,) = find_spoilers(load(genes, CLINICAL.assign(**extra), **flags))
+    (spoiler,) = quality_warnings(load(genes, CLINICAL.assign(**extra), **flags))
     assert warning in spoiler
 
 
 def test_replicates_that_are_grouped_spoil_nothing(load):
     genes, clinical = GENES.iloc[np.arange(40) // 2].set_axis(IDS), CLINICAL.assign(patient=np.arange(40) // 2)
-    assert find_spoilers(load(genes, clinical, target="y", group="patient", covariates=("age", "site"))) == []
+    assert quality_warnings(load(genes, clinical, target="y", group="patient", covariates=("age", "site"))) == []

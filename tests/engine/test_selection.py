@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from harness import InputError
-from harness.engine.candidates import feature_counts
+from harness.engine.planning.candidates import feature_counts
 from tests.support import make_data, requests
 
 RANKED = {"algorithms": "debug/centroid", "rankers": "debug/difference", "iterations": 2}

@@ -1,7 +1,7 @@
 import numpy as np
 
-from harness.engine.fit import Fit
-from harness.engine.store import Store
+from harness.engine.storing.entries import Fit
+from harness.engine.storing.store import Store
 from harness.evaluation.predictions import ClassPrediction, SurvivalPrediction
 from harness.progress import Progress
 

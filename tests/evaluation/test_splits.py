@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from harness.data.task import ClassOutcome
-from harness.engine.resampling import Design, Resampler
+from harness.engine.planning.resampling import Design, Resampler
 from harness.evaluation import splits
 
 

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 import harness
-from harness.engine.store import Store
+from harness.engine.storing.store import Store
 from tests.support import make_data
 
 
-@pytest.fixture(params=sorted(Path(__file__).parent.glob("*.tar.gz")), ids=lambda path: path.name)
+@pytest.fixture(params=[Path(__file__).with_name("format1.tar.gz")], ids=lambda path: path.name)
 def stored(request, tmp_path):
     subprocess.run(["tar", "-xf", request.param, "-C", tmp_path], check=True)
     return tmp_path

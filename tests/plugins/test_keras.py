@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from harness.api.conformance.bench import classes, open_bench
+from harness.conformance.bench import classes, open_bench
 from harness.workers import calls
 from harness.workers.registry import Registry
 
@@ -85,7 +85,7 @@ def test_a_saved_model_predicts_the_same_in_a_new_worker(registry, worker, dnn, 
         training = calls.Training(dnn, dnn.defaults, 1, files.features(TRAIN.T), files.outcome(OUTCOME))
         calls.train_and_save(worker.pool, training, tmp_path / "model")
     with open_bench(registry.runtime("local"), [dnn]) as new, new.pool.exchange.files() as files:
-        query = calls.Query(files.features(TEST.T), classes=3)
+        query = calls.TestSet(files.features(TEST.T), classes=3)
         loaded = calls.predict_saved(new.pool, dnn, tmp_path / "model", query, (0, 1, 2))
 
     np.testing.assert_array_equal(loaded.probabilities, worker.predict(dnn, TRAIN, OUTCOME, TEST).probabilities)

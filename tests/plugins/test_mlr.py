@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 from harness import resources
-from harness.api.conformance.bench import classes, open_bench
-from harness.api.conformance.trial import numbers
+from harness.conformance.bench import classes, open_bench
+from harness.conformance.trial import numbers
 from harness.data.task import SurvivalOutcome
 from harness.progress import Progress
 from harness.workers.failure import FitFailure

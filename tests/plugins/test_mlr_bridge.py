@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from harness import resources
-from harness.api.conformance.bench import classes, open_bench
+from harness.conformance.bench import classes, open_bench
 from harness.data.task import SurvivalOutcome
 from harness.workers.failure import FitFailure
 from harness.workers.manifest import read_manifest

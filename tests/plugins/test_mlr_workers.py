@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 from harness import resources
-from harness.api.conformance.bench import classes, open_bench
-from harness.api.conformance.trial import numbers, toy
+from harness.conformance.bench import classes, open_bench
+from harness.conformance.trial import numbers, toy
 from harness.workers import calls
 from harness.workers.manifest import read_manifest
 from harness.workers.runtimes.local import LocalRuntime
@@ -29,7 +29,7 @@ def test_saved_models_predict_the_same_in_a_new_worker(tmp_path, chosen):
 
     def query(files, task):
         features = files.features(task.test.T)
-        return calls.Query(features, 2) if task.outcome.kind == "class" else calls.Query(features, times=times)
+        return calls.TestSet(features, 2) if task.outcome.kind == "class" else calls.TestSet(features, times=times)
 
     expected = []
     with open_bench(LocalRuntime(), learners) as bench, bench.pool.exchange.files() as files:

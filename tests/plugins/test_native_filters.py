@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from sksurv.nonparametric import kaplan_meier_estimator
 
-from harness.api.conformance.bench import classes
+from harness.conformance.bench import classes
 from harness.data.task import SurvivalOutcome
 
 INFORMATION = ["mim", "mrmr", "jmi", "jmim", "disr", "njmim", "cmim"]

@@ -8,7 +8,7 @@ from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.util import Surv
 
 from harness import resources
-from harness.api.conformance.bench import open_bench
+from harness.conformance.bench import open_bench
 from harness.data.task import SurvivalOutcome
 from harness.evaluation.survival import kaplan_meier
 from harness.progress import Progress
@@ -148,7 +148,7 @@ def test_a_result_is_the_same_to_the_bit_whatever_the_worker_did_before(bench):
             for rows, seed, outcome in (*requests, (order[:1300], 1, y)):
                 index = files.index(rows)
                 training = calls.Training(learner, setting, seed, features, files.outcome(outcome), index, len(rows))
-                prediction, _ = calls.train_and_predict(pool, training, calls.Query(features, times=TIMES))
+                prediction, _ = calls.train_and_predict(pool, training, calls.TestSet(features, times=TIMES))
         return prediction.risk
 
     with open_bench(bench.registry.runtime("local"), [learner]) as fresh:

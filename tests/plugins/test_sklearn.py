@@ -17,7 +17,7 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 from harness import resources
-from harness.api.conformance.bench import classes, open_bench
+from harness.conformance.bench import classes, open_bench
 from harness.workers.failure import FitFailure
 from harness.workers.manifest import read_manifest
 

@@ -13,9 +13,9 @@ import pytest
 from sklearn.feature_selection import f_classif
 
 from harness import resources
-from harness.api.conformance.bench import classes, open_bench
-from harness.api.conformance.checks import CHECKS
 from harness.api.scaffold import new_plugin
+from harness.conformance.bench import classes, open_bench
+from harness.conformance.checks import CHECKS
 from harness.errors import InputError
 from harness.progress import Progress
 from harness.workers.manifest import read_manifest

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from harness import resources
-from harness.api.conformance.bench import Bench, classes, open_bench
+from harness.conformance.bench import Bench, classes, open_bench
 from harness.progress import Progress
 from harness.workers.failure import FitFailure
 from harness.workers.limits import Limits

@@ -5,17 +5,17 @@ import pandas as pd
 
 from harness.data.spec import TaskSpec
 from harness.data.task import ClassOutcome, SurvivalOutcome, Task
-from harness.engine.candidates import BASELINE_MODEL, Model
-from harness.engine.fit import Fit
-from harness.engine.plan import AnalysisPlan, TaskPlan, View
-from harness.engine.resampling import Design, Resampler
-from harness.engine.source import Source
+from harness.engine.planning.candidates import BASELINE_MODEL, Model
+from harness.engine.planning.plan import AnalysisPlan, TaskPlan, View
+from harness.engine.planning.resampling import Design, Resampler
+from harness.engine.planning.task_data import Source
+from harness.engine.storing.entries import Fit
 from harness.evaluation.metrics import METRICS
 from harness.evaluation.predictions import ClassPrediction, SurvivalPrediction
 from harness.evaluation.scoring import baseline_prediction, score
 from harness.evaluation.survival import time_grid
-from harness.results.contest import Contest, distinct_models
-from harness.results.outcomes import TaskResults
+from harness.results.standings import Standings, distinct_models
+from harness.results.task_results import TaskResults
 
 
 def two_classes(samples):
@@ -75,4 +75,4 @@ def noise(random, models, samples, features=20):
 
 
 def contest_of(task):
-    return Contest.among(distinct_models(task), task.metric)
+    return Standings.among(distinct_models(task), task.metric)

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from harness.data.task import ClassOutcome
-from harness.engine.resampling import Resampler
+from harness.engine.planning.resampling import Resampler
 from harness.evaluation.class_metrics import class_scores
 from harness.evaluation.permutation import permuted
 from harness.results.comparisons import comparison_table
@@ -42,9 +42,9 @@ def test_the_best_of_30_models_on_noise_is_corrected_towards_chance(models, kept
     rows = []
     for seed in range(repeats):
         task = simulated_task(two_classes(SAMPLES), {"main": (20, models(np.random.RandomState(seed)))}, seed=seed)
-        contest = contest_of(task)
-        winner = winner_table(task, contest).iloc[0]
-        paired = comparison_table(task, contest, "baseline").query("against == 'baseline'").set_index("algorithm")
+        standings = contest_of(task)
+        winner = winner_table(task, standings).iloc[0]
+        paired = comparison_table(task, standings, "baseline").query("against == 'baseline'").set_index("algorithm")
         passes = paired["p_holm"].get(winner["algorithm"], 1) < 0.05
         above, below = winner["ci_low"] > 0.5, winner["ci_high"] < 0.5
         rows.append((winner["apparent"], winner["corrected"], above or below, passes, passes and above))

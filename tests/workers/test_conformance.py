@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from harness.api.conformance.bench import open_bench
-from harness.api.conformance.runner import check_plugin
-from harness.api.conformance.trial import numbers, toy
+from harness.conformance.bench import open_bench
+from harness.conformance.runner import check_plugin
+from harness.conformance.trial import numbers, toy
 from harness.workers.registry import Registry
 
 REGISTRY = Registry()

@@ -17,7 +17,7 @@ import psutil
 import pytest
 
 from harness.api.algorithms import build_plugins
-from harness.engine.store import FLUSH_SECONDS
+from harness.engine.storing.store import FLUSH_SECONDS
 from tests.support import AS_IN_A_TERMINAL, HARNESS, RUNTIMES, command, eventually, flags, make_data, save_data, tables
 from tests.workers.leftovers import leftovers
 

@@ -1,0 +1,77 @@
+"""Run the checks on a plugin's algorithms."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from harness.conformance.bench import open_bench
+from harness.conformance.checks import CHECKS, GRID_CHECK, Check
+from harness.conformance.trial import CheckFailed, Trial
+from harness.errors import InputError, listing
+from harness.progress import Progress
+from harness.workers import parameters
+from harness.workers.failure import FitFailure
+from harness.workers.manifest import MANIFEST, Algorithm, read_manifest
+from harness.workers.registry import Folders, Registry
+
+
+@dataclass(frozen=True)
+class Verdict:
+    algorithm: str
+    role: str
+    outcome: str
+    check: str
+    status: str  # "passed", "failed" or "excepted"
+    message: str = ""
+    log: str = ""
+
+
+def check_plugin(
+    folder: Path,
+    patterns: Sequence[str] = (),
+    runtime: str = "auto",
+    grid: bool = False,
+    progress: Progress | None = None,
+) -> Iterator[list[Verdict]]:
+    """The verdicts on each algorithm and outcome, as they come. `grid` trains every grid setting instead."""
+    declared = [algorithm for found in Folders([folder]).harness_plugins() for algorithm in read_manifest(found)]
+    algorithms = [a for a in declared if not patterns or any(fnmatchcase(a.id, pattern) for pattern in patterns)]
+    if not algorithms:
+        raise InputError(
+            f"No algorithm of {folder} matches {listing(patterns)}.", f"It has {listing(a.id for a in declared)}."
+        )
+    for algorithm in algorithms:
+        for kind in algorithm.outcomes:
+            _check_entry(algorithm.for_outcome(kind))
+    chosen = Registry().runtime(runtime)
+    for plugin in dict.fromkeys(algorithm.plugin for algorithm in algorithms):
+        own = [algorithm for algorithm in algorithms if algorithm.plugin == plugin]
+        with open_bench(chosen, own, progress) as bench:
+            for algorithm in own:
+                for kind in algorithm.outcomes:
+                    trial = Trial(bench, algorithm.for_outcome(kind), kind)
+                    checks = [GRID_CHECK] if grid else CHECKS
+                    yield [_verdict(trial, check) for check in checks if check.applies(algorithm, kind)]
+
+
+def _check_entry(algorithm: Algorithm) -> None:
+    parameters.check_values(algorithm, {name: [value] for name, value in algorithm.defaults.items()})
+    parameters.check_values(algorithm, algorithm.grid)
+    names = [check.name for check in CHECKS]
+    if unknown := [name for name in algorithm.check.get("exceptions", {}) if name not in names]:
+        raise InputError(
+            f"{algorithm.plugin.folder / MANIFEST}: {algorithm.id} is excepted from '{unknown[0]}', which is no check.",
+            f"The checks are {listing(names, 40)}.",
+        )
+
+
+def _verdict(trial: Trial, check: Check) -> Verdict:
+    subject = (trial.algorithm.id, trial.algorithm.role, trial.kind, check.name)
+    try:
+        check.test(trial)
+    except (CheckFailed, FitFailure) as failure:
+        if reason := trial.algorithm.check.get("exceptions", {}).get(check.name):
+            return Verdict(*subject, "excepted", reason)
+        return Verdict(*subject, "failed", str(failure), getattr(failure, "log", ""))
+    return Verdict(*subject, "passed")

@@ -1,0 +1,1 @@
+"""Computing what the store lacks, on this machine or on a cluster."""

@@ -1,0 +1,108 @@
+"""The work that a study still needs, in batches: what an executor is given, and what a dry run counts."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from harness.engine.planning.candidates import Model
+from harness.engine.planning.plan import Plan, TaskPlan, View
+from harness.engine.planning.resampling import Design, Fold
+from harness.engine.split import LearnerJob, RankingJob, Split
+from harness.engine.storing.entries import Fit, Key
+from harness.engine.storing.store import Store
+from harness.workers.limits import Limits
+from harness.workers.manifest import Plugin
+
+
+@dataclass(frozen=True)
+class Retry:
+    """Which stored failures count as not done."""
+
+    limits: Limits
+    all_failed: bool = False
+
+    def kept(self, fits: dict[Key, Fit]) -> dict[Key, Fit]:
+        return {k: fit for k, fit in fits.items() if fit.ok or not (self.all_failed or fit.deserves_retry(self.limits))}
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """One outer split of one task, or the part of it that `Split` is limited to."""
+
+    plan: TaskPlan
+    split: int
+    part: frozenset[str] | None
+    stored: int
+    pending: int  # an upper bound: analyses may turn out to choose the same candidate
+    plugins: frozenset[Plugin]  # those that the pending fits need
+
+
+def batches(plan: Plan, store: Store, retry: Retry) -> Iterator[Batch]:
+    for task in plan.with_permutations():
+        for number in task.splits:
+            yield batch(task, number, None, store, retry)
+
+
+def batch(task: TaskPlan, number: int, part: frozenset[str] | None, store: Store, retry: Retry) -> Batch:
+    if part is None and not store.has(task.folder):
+        active = tuple((a.models, a.view, a.ranker_view, a.inner) for a in task.analyses if number <= a.splits)
+        return Batch(task, number, None, 0, *_all_fits(active))
+    split = Split(task, number, part)
+    split.fits = retry.kept(store.read(split.partition, with_arrays=False))
+    return Batch(task, number, part, *_count(split))
+
+
+def _count(split: Split) -> tuple[int, int, frozenset[Plugin]]:
+    stored: set[Key] = set()
+    pending: dict[object, Plugin | None] = {}
+
+    def note(fold: Fold, rankings: list[RankingJob], learners: list[LearnerJob]) -> None:
+        stored.update(fit.key for job in rankings if (fit := split.ranking(fold, job.analysis, job.ranker)))
+        stored.update(fit.key for job in learners if (fit := split.result(fold, job.analysis, job.candidate)))
+        for key, ranking in split.missing_rankings(fold, rankings).items():
+            pending[key] = ranking.ranker.algorithm.plugin
+        for key, job in split.missing_fits(fold, learners).items():
+            pending[key] = job.candidate.learner.algorithm.plugin if job.candidate.learner else None
+
+    for work in split.inner_work():
+        note(*work)
+    decided = []
+    for analysis, model in split.models:
+        if model.nested and pending and not all(all(split.inner_results(analysis, c)) for c in model.candidates):
+            pending[analysis, model] = _plugin(model)
+        elif candidate := split.choice(analysis, model):
+            decided.append(LearnerJob(analysis, candidate))
+    note(split.outer, split.outer_rankings(), decided)
+    return len(stored), len(pending), frozenset(filter(None, pending.values()))
+
+
+@lru_cache(maxsize=32)
+def _all_fits(analyses: tuple[tuple[tuple[Model, ...], View, View, Design], ...]) -> tuple[int, frozenset[Plugin]]:
+    """What `_count` would find in an empty store, by arithmetic."""
+    per_fold: dict[Design | None, set[object]] = defaultdict(set)
+    plugins = set()
+    for models, view, ranker_view, inner in analyses:
+        for model in models:
+            fits = {
+                (
+                    c.learner and view,
+                    c.ranker and ranker_view,
+                    c.learner and c.learner.key,
+                    c.ranker and c.ranker.key,
+                    c.count,
+                )
+                for c in model.candidates
+            }
+            rankings = {(ranker_view, ranker.key) for ranker in model.rankers}
+            per_fold[None] |= rankings | ({(view, ranker_view, model)} if model.nested else fits)
+            if model.nested:
+                per_fold[inner] |= fits | {(ranker_view, c.ranker.key) for c in model.candidates if c.ranker}
+            plugins |= {_plugin(model), *(ranker.algorithm.plugin for ranker in model.rankers)}
+    total = sum(len(fits) * (design.count if design else 1) for design, fits in per_fold.items())
+    return total, frozenset(filter(None, plugins))
+
+
+def _plugin(model: Model) -> Plugin | None:
+    learner = model.candidates[0].learner
+    return learner.algorithm.plugin if learner else None

@@ -1,0 +1,28 @@
+"""The built-in executors. Each is imported only when it is asked for."""
+
+import pkgutil
+
+from harness.engine.executor import Executor
+from harness.errors import InputError, listing
+from harness.workers.hooks import hookimpl
+from harness.workers.registry import Registry
+
+BUILT_IN = {
+    "local": "harness.engine.executing.executors.local:LocalExecutor",
+    "slurm": "harness.engine.executing.executors.slurm:SlurmExecutor",
+    "parsl": "harness.engine.executing.executors.own_config:OwnConfigExecutor",
+}
+
+
+class _BuiltIn:
+    @hookimpl
+    def harness_executor(self, name: str) -> Executor | None:
+        return pkgutil.resolve_name(BUILT_IN[name])() if name in BUILT_IN else None
+
+
+def find_executor(name: str, registry: Registry) -> Executor:
+    if not registry.manager.has_plugin(__name__):
+        registry.manager.register(_BuiltIn(), __name__)
+    for executor in registry.manager.hook.harness_executor(name=name):
+        return executor
+    raise InputError(f"There is no executor '{name}'.", f"Choose from {listing(BUILT_IN)}.")

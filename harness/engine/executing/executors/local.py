@@ -1,0 +1,80 @@
+"""Compute batches with a pool of workers on this machine."""
+
+import contextlib
+import itertools
+import threading
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+
+from harness.engine.executing.batches import Batch, Retry
+from harness.engine.executing.runner import SplitRunner
+from harness.engine.executor import Workload
+from harness.engine.split import Split
+from harness.engine.storing.entries import Fit
+from harness.engine.storing.store import Store
+from harness.progress import Progress
+from harness.workers.failure import Stopped
+from harness.workers.pool import WorkerPool
+from harness.workers.startup import open_pool
+
+# A scheduler cancels a job by signalling all its processes, and a worker may get its signal before the harness does.
+_SIGNAL_SECONDS = 0.25
+
+
+class LocalExecutor:
+    def run(self, workload: Workload, progress: Progress) -> int:
+        store = Store(workload.store, progress)
+        algorithms = workload.plan.algorithms
+        with open_pool(workload.runtime, algorithms, workload.jobs, workload.limits, workload.scratch) as pool:
+            return run_batches(workload.batches, pool, store, workload.retry, progress)
+
+
+def run_batches(batches: Iterable[Batch], pool: WorkerPool, store: Store, retry: Retry, progress: Progress) -> int:
+    """One more batch than jobs is in progress, so that a training set is ready whenever a worker is free."""
+    waiting, computed, ending = iter(batches), 0, threading.Event()
+    with (
+        store.saving(),
+        ThreadPoolExecutor(pool.jobs + 1) as coordinators,
+        fit_threads(pool) as threads,
+        contextlib.ExitStack() as on_exit,
+    ):
+        on_exit.callback(ending.set)
+
+        def run_batch(batch: Batch) -> int:
+            split = Split(batch.plan, batch.split, batch.part)
+            partition, done = split.partition, []
+            split.fits = retry.kept(store.read(partition))
+
+            def finished(fit: Fit) -> None:
+                if fit.timeout and ending.wait(_SIGNAL_SECONDS):  # only a failure that would be kept has a `timeout`
+                    raise Stopped
+                done.append(fit.key)
+                store.add(partition, fit)
+                progress.advance(1)
+
+            SplitRunner(split, pool, threads, finished).run()
+            store.finish(partition)
+            progress.advance(max(batch.pending - len(done), 0))
+            return len(done)
+
+        running: set[Future[int]] = set()
+        while True:
+            running |= {
+                coordinators.submit(run_batch, b) for b in itertools.islice(waiting, pool.jobs + 1 - len(running))
+            }
+            if not running:
+                return computed
+            ended, running = wait(running, return_when=FIRST_COMPLETED)
+            computed += sum(future.result() for future in ended)
+
+
+@contextlib.contextmanager
+def fit_threads(pool: WorkerPool) -> Iterator[ThreadPoolExecutor]:
+    """Threads that wait on workers, and a spare that scores meanwhile. An error or an interrupt stops them at once."""
+    with ThreadPoolExecutor(pool.jobs + 1) as threads:
+        try:
+            yield threads
+        except BaseException:
+            pool.close()
+            threads.shutdown(cancel_futures=True)
+            raise

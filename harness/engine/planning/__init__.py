@@ -1,0 +1,1 @@
+"""From a study to its tasks, splits, models and candidates, all checked before any fit."""

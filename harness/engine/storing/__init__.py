@@ -1,0 +1,1 @@
+"""The store of finished fits, rankings and failures."""

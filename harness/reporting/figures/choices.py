@@ -1,0 +1,152 @@
+"""Figures of what the study's choices were worth: clinical predictors, tuning, selection and the ranker."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from harness.reporting import drawing
+from harness.reporting.drawing import GREY, Figure, axis_title
+from harness.reporting.figures.scores import cut_note
+from harness.reporting.task import LEADERS, MOST_ROWS, TaskGroup, TaskView
+from harness.results.intervals import corrected_estimate
+
+
+class _Recipe(NamedTuple):
+    algorithm: str
+    ranker: str
+    predictors: str
+    tuned: bool
+    scale: str
+
+
+class _Gain(NamedTuple):
+    title: str
+    counterpart: str  # in words
+    applies: Callable[[_Recipe], object]
+    instead: dict[str, Any]  # how the counterpart's recipe differs
+
+
+_GAINS = {
+    "clinical": _Gain(
+        "adding clinical predictors", "on genes alone", lambda own: own.predictors == "both", {"predictors": "genes"}
+    ),
+    "genes": _Gain(
+        "adding genes",
+        "on clinical predictors alone",
+        lambda own: own.predictors == "both",
+        {"predictors": "clinical", "ranker": ""},
+    ),
+    "tuning": _Gain("tuning", "untuned", lambda own: own.tuned, {"tuned": False}),
+    "selection": _Gain("selecting features", "on all features", lambda own: own.ranker, {"ranker": ""}),
+}
+
+
+def gains(group: TaskGroup) -> Iterator[Figure]:
+    metric, columns = group.metric, ["task", "label", "without", "difference", "ci_low", "ci_high", "splits"]
+    for name, gain in _GAINS.items():
+        table = pd.DataFrame([row for task in group.tasks for row in _differences(task, gain)], columns=columns)
+        table = table.dropna(subset="difference")
+        if table.empty:
+            continue
+        order = (-metric.sign * table.groupby("label")["difference"].mean()).sort_values(kind="stable").index
+        table = table.set_index("label").loc[order].reset_index()
+        shown = table[table["label"].isin(_both_ends(order))]
+        x_title, caption = axis_title(metric, "change in "), f"Each model against the same learner {gain.counterpart}"
+        if len(group.tasks) == 1:
+            axes = drawing.row_panel(shown["label"], x_title)
+            drawing.intervals(axes, shown["difference"], shown["ci_low"], shown["ci_high"])
+            caption += ", on shared splits, with an approximate 95% interval."
+        else:
+            axes = drawing.strips(shown.set_index("label")["difference"], x_title)
+            caption += ": a tick for each task, and a dot at their mean."
+        axes.axvline(0, color=GREY, linewidth=1)
+        if len(order) > MOST_ROWS:
+            caption += f" Of {len(order):,} models, the {MOST_ROWS // 2} at each end are shown."
+        yield Figure(f"gain_{name}", f"The gain from {gain.title}", caption, table, axes)
+
+
+def ranker_by_learner(group: TaskGroup) -> Iterator[Figure]:
+    rows = pd.concat(task.learners for task in group.tasks)
+    rows = rows[rows["analysis"].isin(rows[rows["ranker"] != ""]["analysis"])]
+    rows["learner"] = group.labels(rows.assign(ranker="")) if rows["analysis"].nunique() > 1 else rows["algorithm"]
+    cells = rows.query("failed == 0").groupby(["learner", "ranker"])["mean"]
+    table = cells.mean()[cells.count() == rows["task"].nunique()]
+    if table.empty or min((table := table.unstack()).shape) < 2:
+        return
+    signed = -group.metric.sign * table
+    table = table.loc[
+        signed.mean(axis=1).sort_values(kind="stable").index, signed.mean().sort_values(kind="stable").index
+    ]
+    table = table.rename(columns={"": "all features"})
+    shown = table.head(MOST_ROWS)
+    limits = (shown.min(axis=None), shown.max(axis=None))
+    axes = drawing.heat_map(
+        shown,
+        axis_title(group.metric),
+        limits,
+        ".2f" if limits[1] - limits[0] > 0.1 else ".3f",
+        group.metric.higher_is_better,
+    )
+    over = "splits" if len(group.tasks) == 1 else "tasks"
+    caption = f"The mean score over the {over}. Darker is better, and grey failed or did not run.{cut_note(len(table))}"
+    yield Figure("ranker_learner", "Ranker by learner", caption, table.reset_index(), axes)
+
+
+def inner_loop(task: TaskView) -> Iterator[Figure]:
+    names = [name for name, own in task.analyses.items() if own["nested"] and own["metric"] == task.metric.name]
+    if names:
+        rows = task.own_table("tuning")
+        rows = rows[rows["analysis"].isin(names)].dropna(subset="inner_score")
+        yield from _settings(task, rows)
+        yield from _feature_counts(task, rows)
+
+
+def _settings(task: TaskView, rows: pd.DataFrame) -> Iterator[Figure]:
+    table = rows.groupby(["label", "parameters"], sort=False)["inner_score"].mean().reset_index()
+    table = table[table.duplicated("label", keep=False)]
+    if labels := list(table["label"].unique()):
+        values = table[table["label"].isin(labels[:MOST_ROWS])].set_index("label")["inner_score"]
+        axes = drawing.strips(values, axis_title(task.metric, "inner "))
+        caption = (
+            "A tick for each setting's mean score in the inner loop, and a dot at their mean. A wide row needs tuning."
+        )
+        yield Figure("settings", "Spread across parameter settings", caption + cut_note(len(labels)), table, axes)
+
+
+def _feature_counts(task: TaskView, rows: pd.DataFrame) -> Iterator[Figure]:
+    table = rows[rows["ranker"] != ""].groupby(["ranker", "num_features"])["inner_score"].mean().reset_index()
+    if table["num_features"].nunique() < 2:
+        return
+    rankers = list(rows[rows["ranker"] != ""]["ranker"].unique())  # in the order of the leaderboard
+    named = rankers[:LEADERS]
+    axes = drawing.panel("number of features (log scale)", axis_title(task.metric, "inner "))
+    drawing.lines(
+        axes, table, "num_features", "inner_score", named, by="ranker", markers=table["num_features"].nunique() <= 12
+    )
+    drawing.log_axis(axes, table["num_features"])
+    caption = "Each ranker's score in the inner loop, averaged over splits, learners and settings."
+    caption += f" The best {LEADERS} are named." if len(rankers) > LEADERS else ""
+    yield Figure("num_features", "Score against the number of features", caption, table, axes)
+
+
+def _differences(task: TaskView, gain: _Gain) -> Iterator[tuple]:
+    """For each model that finished and has a counterpart that did, best of all in its own analysis."""
+    models = defaultdict(list)
+    for row in task.learners.query("failed == 0").sort_values("label").itertuples():
+        own = task.analyses[row.analysis]
+        models[_Recipe(row.algorithm, row.ranker, own["predictors"], own["tuned"], own["scale"])].append(row)
+    for recipe, rows in models.items():
+        others = models.get(recipe._replace(**gain.instead), []) if gain.applies(recipe) else []
+        for row in rows if others else ():
+            other = next((other for other in others if other.analysis == row.analysis), others[0])
+            shorter = min(task.analyses[row.analysis], task.analyses[other.analysis], key=lambda own: own["splits"])
+            gap = corrected_estimate(
+                (task.scores[row.label] - task.scores[other.label]).to_numpy(), shorter["test_to_train"]
+            )
+            yield task.name, row.label, other.label, gap.mean, *gap.interval(), gap.splits
+
+
+def _both_ends(order: pd.Index) -> list[str]:
+    return [*order[: MOST_ROWS // 2], *order[-MOST_ROWS // 2 :]]

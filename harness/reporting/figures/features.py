@@ -1,0 +1,85 @@
+"""Figures of the rankers and what they picked."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from harness.reporting import drawing
+from harness.reporting.drawing import BLUE, Figure
+from harness.reporting.figures.scores import cut_note
+from harness.reporting.task import MOST_ROWS, TaskGroup, TaskView
+
+_TOP = 20
+
+
+def top_features(task: TaskView) -> Iterator[Figure]:
+    ranked = task.learners[task.learners["ranker"] != ""].dropna(subset="mean")
+    if ranked.empty:
+        return
+    model = ranked.iloc[0]
+    rows = task.run.task_table("rankings", task.name)
+    rows = rows[(rows["analysis"] == model["analysis"]) & (rows["ranker"] == model["ranker"])]
+    if rows.empty:  # every split chose all features, and no ranking succeeded
+        return
+    table = rows[rows["parameters"] == rows["parameters"].iloc[0]].head(_TOP)[["rank", "feature", "mean_rank"]]
+    selected = task.own_table("selected")
+    times = selected[selected["label"] == model["label"]].groupby("feature")["times_selected"].sum()
+    table = table.assign(times_selected=times.reindex(table["feature"], fill_value=0).to_numpy())
+    splits = task.analyses[model["analysis"]]["splits"]
+    axes = drawing.row_panel(table["feature"], "mean rank over the splits (log scale)")
+    axes.plot(table["mean_rank"], range(len(table)), "o", color=BLUE)
+    drawing.log_axis(axes, table["mean_rank"].clip(lower=1))
+    for row, count in enumerate(table["times_selected"]):
+        axes.text(1.02, row, f"{count} of {splits}", transform=axes.get_yaxis_transform(), va="center", size=8)
+    caption = (
+        f"The top features of {model['ranker']}, ranked on each training set. At the right, the splits in which "
+        f"{model['label']}, the best model with a ranker, used each."
+    )
+    yield Figure("top_features", "Top genes", caption, table, axes)
+
+
+def similarity(group: TaskGroup) -> Iterator[Figure]:
+    if not _has_rankers(group):
+        return
+    rows = group.run.table("similarity")
+    rows = rows[rows["task"].isin([task.name for task in group.tasks])]
+    if rows.empty:
+        return
+    mirrored = pd.concat([rows, rows.rename(columns={"ranker": "other_ranker", "other_ranker": "ranker"})])
+    table = mirrored.groupby(["ranker", "other_ranker"])["ordered_list"].mean().unstack()
+    order = _clustered(table.fillna(0).to_numpy())
+    table = table.iloc[order, order]
+    axes = drawing.square_map(table, "ordered-list score", (0, 1), ".2f")
+    caption = (
+        "How alike two rankers' top 100 lists are, the top counting most: 1 is the same list. Alike ones are together."
+    )
+    yield Figure("similarity", "Similarity of rankers", caption, table.reset_index(), axes)
+
+
+def stability(group: TaskGroup) -> Iterator[Figure]:
+    if not _has_rankers(group):
+        return
+    rows = pd.concat(task.rows("stability") for task in group.tasks).dropna(subset="sma_count")
+    if rows.empty:
+        return
+    each = "split" if len(group.tasks) == 1 else "task"
+    table = rows.groupby(["ranker", each])["sma_count"].mean().reset_index(each)
+    order = table.groupby("ranker")["sma_count"].mean().sort_values(ascending=False, kind="stable").index
+    axes = drawing.strips(table.loc[order[:MOST_ROWS], "sma_count"], "SMA-Count (1 is stable, 0 is chance)")
+    axes.set_xlim(min(table["sma_count"].min(), 0) - 0.03, 1.03)
+    caption = (
+        "How alike the feature sets of the inner splits are, at the chosen size, counting close correlates as the "
+        f"same. A tick for each {each}, and a dot at their mean.{cut_note(len(order))}"
+    )
+    yield Figure("stability", "Stability of the selection", caption, table.loc[order].reset_index(), axes)
+
+
+def _has_rankers(group: TaskGroup) -> bool:
+    return any(analysis["num_features"] for task in group.tasks for analysis in task.analyses.values())
+
+
+def _clustered(likeness: np.ndarray) -> np.ndarray:
+    from scipy.cluster.hierarchy import leaves_list, linkage
+
+    return leaves_list(linkage(1 - likeness[np.triu_indices(len(likeness), 1)], "average"))

@@ -1,0 +1,152 @@
+"""One task of a run, or several that share a metric, as the report sees them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from harness.engine.planning.study import BASELINE
+from harness.evaluation.metrics import METRICS, Metric, metric_names
+from harness.reporting.folder import RunFolder
+from harness.results.leaderboard import model_label, ranked
+from harness.results.tables import NAME, OTHER
+
+MOST_ROWS = 60  # of a figure
+LEADERS = 6  # as many as there are colours that everyone can tell apart
+
+
+class TaskView:
+    def __init__(self, run: RunFolder, name: str) -> None:
+        self.run, self.name = run, name
+        self.record: dict[str, Any] = run.record["tasks"][name]
+        self.analyses: dict[str, Any] = self.record["analyses"]
+        self.metric = METRICS[self.record["metric"]]
+
+    @cached_property
+    def board(self) -> pd.DataFrame:
+        """The leaderboard, with each model's `label` and `place`, and the baseline once."""
+        summary = self._own_rows("summary")
+        board = ranked(summary, self.metric.name)
+        whole = len(summary) == len(board) * len(metric_names(self.metric.outcome))
+        longest = max(self.analyses, key=lambda name: self.analyses[name]["splits"])
+        board = board[(board["algorithm"] != BASELINE) | (board["analysis"] == longest)].reset_index(drop=True)
+        whole &= set(board["analysis"]) <= set(self.analyses) and BASELINE in set(board["algorithm"])
+        if not whole or board.duplicated(NAME).any() or board[["splits", "failed"]].isna().any(axis=None):
+            raise self.run.damaged("summary.tsv", f"its rows for the task '{self.name}' do not match run.json")
+        return board.assign(label=self.labels(board), place=board.index + 1)
+
+    @cached_property
+    def learners(self) -> pd.DataFrame:
+        return self.board[self.board["algorithm"] != BASELINE]
+
+    @cached_property
+    def lineup(self) -> pd.DataFrame:
+        """The learners that have a score and finished every split."""
+        return self.learners[self.learners["mean"].notna() & (self.learners["failed"] == 0)]
+
+    @cached_property
+    def shown(self) -> pd.DataFrame:
+        """The rows of the leaderboard that have a score and fit in a figure."""
+        board = self.board.dropna(subset="mean")
+        return board[(board["place"] <= MOST_ROWS) | (board["algorithm"] == BASELINE)]
+
+    @cached_property
+    def leaders(self) -> list[str]:
+        """The labels of the models that curves are drawn for, the winner first. Each keeps one colour throughout."""
+        scored = self.lineup if len(self.lineup) else self.learners.dropna(subset="mean")
+        return sorted(scored["label"], key=lambda label: self.winner is None or label != self.winner["label"])[:LEADERS]
+
+    @cached_property
+    def winner(self) -> pd.Series | None:
+        rows = self.rows("winner")
+        if rows.empty and (self.board["mean"].notna() & (self.board["failed"] == 0)).any():
+            raise self.run.damaged("winner.tsv", f"it names no model of the task '{self.name}'")
+        return rows.iloc[0] if len(rows) else None
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """Splits x labels, for the task's metric."""
+        rows = self.rows("metrics")
+        rows = rows[rows["metric"] == self.metric.name]
+        table = rows.groupby(["split", "label"])["value"].first().unstack().reindex(columns=self.board["label"])
+        if (table.count().to_numpy() != self.board["splits"]).any():
+            raise self.run.damaged("metrics.tsv", f"its rows for the task '{self.name}' do not match summary.tsv")
+        return table
+
+    @cached_property
+    def seconds(self) -> pd.Series:
+        """By label: the median over splits of the time to tune, rank, train and predict."""
+        rows = self.rows("timings")
+        return rows.filter(like="_seconds").sum(axis=1).groupby(rows["label"]).median()
+
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        """Labels x metrics."""
+        table = self.rows("summary").groupby(["label", "metric"])["mean"].first().unstack()
+        return table.reindex(index=self.board["label"], columns=metric_names(self.metric.outcome))
+
+    def comparisons(self, against: str) -> pd.DataFrame:
+        """Indexed by label. `other` is the label of what each is compared with."""
+        rows = self._comparisons
+        return rows[rows["against"] == against].drop_duplicates("label").set_index("label")
+
+    def rows(self, name: str) -> pd.DataFrame:
+        """The task's rows of a shared table, labelled, in the order of the leaderboard."""
+        return self._labelled(self._own_rows(name))
+
+    def own_table(self, name: str, more_columns: Iterable[str] = ()) -> pd.DataFrame:
+        """The task's own file of that kind, labelled, in the order of the leaderboard."""
+        return self._labelled(self.run.task_table(name, self.name, more_columns))
+
+    def labels(self, table: pd.DataFrame, columns: list[str] = NAME) -> list[str]:
+        return _labels(table[columns], len(self.analyses) > 1)
+
+    @cached_property
+    def _comparisons(self) -> pd.DataFrame:
+        rows = self.rows("comparisons")
+        if (rows["against"] == "baseline").sum() != len(self.learners):
+            raise self.run.damaged("comparisons.tsv", f"its rows for the task '{self.name}' do not match summary.tsv")
+        return rows.assign(other=self.labels(rows, OTHER))
+
+    def _own_rows(self, name: str) -> pd.DataFrame:
+        table = self.run.table(name)
+        return table[table["task"] == self.name]
+
+    def _labelled(self, table: pd.DataFrame) -> pd.DataFrame:
+        return self.board[[*NAME, "label"]].merge(table, on=NAME)
+
+
+@dataclass(frozen=True)
+class TaskGroup:
+    """Tasks that share a metric. Figures that suit one task or many take a group."""
+
+    tasks: list[TaskView]
+
+    @property
+    def run(self) -> RunFolder:
+        return self.tasks[0].run
+
+    @property
+    def metric(self) -> Metric:
+        return self.tasks[0].metric
+
+    @cached_property
+    def standings(self) -> pd.DataFrame | None:
+        """Its rows of mean_ranks.tsv, if the tasks have models in common."""
+        rows = self.rows("mean_ranks") if self.run.has("mean_ranks") else ()
+        return rows if len(rows) else None
+
+    def rows(self, name: str) -> pd.DataFrame:
+        """Its rows of a table that spans tasks, with `label` and `other`."""
+        table = self.run.table(name)
+        rows = table[table["metric"] == self.metric.name]
+        return rows.assign(label=self.labels(rows), other=self.labels(rows, OTHER))
+
+    def labels(self, table: pd.DataFrame, columns: list[str] = NAME) -> list[str]:
+        return _labels(table[columns], any(len(task.analyses) > 1 for task in self.tasks))
+
+
+def _labels(names: pd.DataFrame, with_analysis: bool) -> list[str]:
+    return [model_label(analysis, algorithm, ranker, with_analysis) for analysis, algorithm, ranker in names.to_numpy()]

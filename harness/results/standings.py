@@ -1,0 +1,39 @@
+"""Which of a task's models is best, chosen as fairly as the splits allow."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from harness.engine.planning.study import BASELINE
+from harness.evaluation.metrics import Metric
+from harness.results.intervals import defined_mean
+from harness.results.task_results import ModelResults, TaskResults
+
+
+@dataclass(frozen=True)
+class Standings:
+    """Models that finished every split and have a score, best first, judged on the splits that they all have."""
+
+    models: list[ModelResults]
+    scores: list[float]
+    splits: int
+
+    @classmethod
+    def among(cls, models: Iterable[ModelResults], metric: Metric) -> "Standings":
+        complete = [model for model in models if not model.failed]
+        splits = min((model.analysis.splits for model in complete), default=0)
+        scores = {model: defined_mean(model.scores(metric.name)[:splits]) for model in complete}
+        order = sorted((m for m in complete if not np.isnan(scores[m])), key=lambda m: -metric.sign * scores[m])
+        return cls(order, [scores[model] for model in order], splits)
+
+
+def distinct_models(task: TaskResults) -> list[ModelResults]:
+    """Every analysis holds the same baseline. It comes first here, and once, with the most splits."""
+    models = task.models.values()
+    baseline = max((model for model in models if is_baseline(model)), key=lambda model: model.analysis.splits)
+    return [baseline, *(model for model in models if not is_baseline(model))]
+
+
+def is_baseline(model: ModelResults) -> bool:
+    return model.model.algorithm == BASELINE
