@@ -61,6 +61,7 @@ def _describe(algorithm: Algorithm) -> dict[str, Any]:
     described = {key: getattr(algorithm, key) for key in ("id", "role", "outcomes", "category", "description")}
     described |= {"citation": algorithm.citation, "differences": algorithm.differences, "plugin": algorithm.plugin.name}
     described |= setting(algorithm.for_outcome(algorithm.outcomes[0]))
-    if algorithm.survival and algorithm.outcomes[1:]:
-        described["survival"] = setting(algorithm.for_outcome("survival"))
+    for kind in algorithm.outcomes[1:]:
+        if kind in algorithm.by_outcome:
+            described[kind] = setting(algorithm.for_outcome(kind))
     return described

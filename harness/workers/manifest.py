@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -77,10 +77,20 @@ class Algorithm:
     check: dict[str, dict[str, Any]] = field(default_factory=dict)
     greedy: bool = False
     only_scored: bool = False
-    survival: dict[str, Any] = field(default_factory=dict)
+    changed_defaults: str = ""
+    needs_scaling: bool = False
+    explains: bool = False
+    feature_names: bool = False
+    by_outcome: dict[str, dict[str, Any]] = field(default_factory=dict)  # the entry's blocks named after a kind
+
+    @classmethod
+    def from_entry(cls, plugin: Plugin, entry: dict[str, Any]) -> Algorithm:
+        own = {one.name for one in fields(cls)}
+        blocks = {key: value for key, value in entry.items() if key not in own}
+        return cls(plugin, **{key: value for key, value in entry.items() if key in own}, by_outcome=blocks)
 
     def for_outcome(self, kind: str) -> Algorithm:
-        return replace(self, **self.survival) if kind == "survival" and self.survival else self
+        return replace(self, **self.by_outcome[kind]) if kind in self.by_outcome else self
 
     @property
     def defaults(self) -> dict[str, Any]:
@@ -94,7 +104,7 @@ class Algorithm:
     @cached_property
     def digest(self) -> str:
         """All of the entry that can change a result, given the parameters. Rewording it costs no refit."""
-        return digest(self.message, self.only_scored, self.plugin.code_digest)
+        return digest(self.message, self.only_scored, self.feature_names, self.plugin.code_digest)
 
 
 def read_manifest(folder: Path) -> list[Algorithm]:
@@ -112,7 +122,7 @@ def read_manifest(folder: Path) -> list[Algorithm]:
     _require_worker(plugin)
     if not plugin.needs_container:
         _require_conda_packages(folder / "environment.yml")
-    algorithms = [Algorithm(plugin, **entry) for entry in manifest["algorithms"]]
+    algorithms = [Algorithm.from_entry(plugin, entry) for entry in manifest["algorithms"]]
     for algorithm in algorithms:
         for kind in algorithm.outcomes:
             _require_declared(algorithm.for_outcome(kind), path)

@@ -4,34 +4,49 @@ A plugin's `worker.py` defines plain functions; all but those its algorithms nee
 
     start(algorithms: list[Algorithm]) -> dict[str, str]    load libraries; give their versions
     train(fit: Fit) -> model
-    predict(model, query: Query) -> ClassPrediction | SurvivalPrediction
+    predict(model, query: Query) -> ClassPrediction | SurvivalPrediction | RegressionPrediction
+    explain(model, algorithm: Algorithm) -> Explanation | None
     rank(fit: Fit) -> Ranking
     save(model, folder: Path), load(folder: Path, algorithm: Algorithm) -> model    default: pickle
 """
 
+from harness_worker.resampling import folds
 from harness_worker.types import (
     Algorithm,
     Classes,
     ClassPrediction,
+    Explanation,
     Features,
     Fit,
+    Outcome,
+    Prediction,
     Query,
     Ranking,
+    Regression,
+    RegressionPrediction,
     Survival,
     SurvivalPrediction,
 )
 from harness_worker.usage import count_process, memory_limit
+from harness_worker.warning import warn
 
 __all__ = [
     "Algorithm",
     "ClassPrediction",
     "Classes",
+    "Explanation",
     "Features",
     "Fit",
+    "Outcome",
+    "Prediction",
     "Query",
     "Ranking",
+    "Regression",
+    "RegressionPrediction",
     "Survival",
     "SurvivalPrediction",
     "count_process",
+    "folds",
     "memory_limit",
+    "warn",
 ]

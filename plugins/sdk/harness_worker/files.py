@@ -9,7 +9,18 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from harness_worker.types import Classes, ClassPrediction, Features, Ranking, Survival, SurvivalPrediction
+from harness_worker.types import (
+    Classes,
+    Explanation,
+    Features,
+    Outcome,
+    Prediction,
+    Ranking,
+    Regression,
+    RegressionPrediction,
+    Survival,
+    SurvivalPrediction,
+)
 
 
 def read_features(folder: Path, reference: dict[str, Any]) -> Features:
@@ -19,21 +30,30 @@ def read_features(folder: Path, reference: dict[str, Any]) -> Features:
         selection = _numbers(_read(folder / reference["index"])["index"], np.int32)[: reference["count"]]
     else:
         selection = np.arange(batch.num_rows, dtype=np.int32)
-    return Features(reference["file"], values, _flags(batch["covariate"]), selection)
+    labels = batch["label"].to_pylist() if "label" in batch.schema.names else None
+    return Features(reference["file"], values, _flags(batch["covariate"]), selection, labels)
 
 
-def read_outcome(folder: Path, reference: dict[str, Any]) -> Classes | Survival:
+def read_outcome(folder: Path, reference: dict[str, Any]) -> Outcome:
     batch = _read(folder / reference["file"])
     if reference["kind"] == "class":
         return Classes(tuple(reference["classes"]), _numbers(batch["class"], np.int32).copy())
+    if reference["kind"] == "regression":
+        return Regression(_numbers(batch["value"], np.float64).copy())
     return Survival(_numbers(batch["time"], np.float64).copy(), _flags(batch["event"]))
 
 
-def write_prediction(path: Path, prediction: ClassPrediction | SurvivalPrediction, classes: tuple[str, ...]) -> None:
+def read_groups(folder: Path, reference: dict[str, Any]) -> np.ndarray | None:
+    batch = _read(folder / reference["file"])
+    return _numbers(batch["group"], np.int32).copy() if "group" in batch.schema.names else None
+
+
+def write_prediction(path: Path, prediction: Prediction, classes: tuple[str, ...]) -> None:
+    if isinstance(prediction, RegressionPrediction):
+        _write(path, {"predicted": _array(prediction.values, np.float64)})
+        return
     if isinstance(prediction, SurvivalPrediction):
-        curves = np.asarray(prediction.curves)
-        survival = pa.FixedSizeListArray.from_arrays(_array(curves.ravel(), np.float64), curves.shape[1])
-        _write(path, {"risk": _array(prediction.risk, np.float64), "survival": survival})
+        _write(path, {"risk": _array(prediction.risk, np.float64), "survival": _rows(prediction.curves)})
         return
     probabilities = np.asarray(prediction.probabilities)
     if probabilities.ndim != 2 or probabilities.shape[1] != len(classes):
@@ -45,7 +65,19 @@ def write_prediction(path: Path, prediction: ClassPrediction | SurvivalPredictio
 
 def write_ranking(path: Path, ranking: Ranking, features: Features) -> None:
     rows = features.rows[np.asarray(ranking.columns, dtype=np.int64)]
-    _write(path, {"index": _array(rows, np.int32), "score": _array(ranking.scores, np.float64)})
+    columns = {"index": _array(rows, np.int32), "score": _array(ranking.scores, np.float64)}
+    if ranking.p_values is not None:
+        columns["p_value"] = _array(ranking.p_values, np.float64)
+    _write(path, columns)
+
+
+def write_explanation(path: Path, explanation: Explanation) -> None:
+    columns = {}
+    if explanation.importance is not None:
+        columns["importance"] = _array(explanation.importance, np.float64)
+    if explanation.coefficients is not None:
+        columns["coefficients"] = _rows(explanation.coefficients)
+    _write(path, columns)
 
 
 def _read(path: Path) -> pa.RecordBatch:
@@ -68,6 +100,11 @@ def _numbers(array: pa.Array, dtype: type) -> np.ndarray:
 def _flags(array: pa.Array) -> np.ndarray:
     bits = np.frombuffer(array.buffers()[1], dtype=np.uint8)
     return np.unpackbits(bits, count=len(array), bitorder="little").astype(bool)
+
+
+def _rows(matrix: np.ndarray) -> pa.Array:
+    matrix = np.asarray(matrix).reshape(len(matrix), -1)
+    return pa.FixedSizeListArray.from_arrays(_array(matrix, np.float64), matrix.shape[1])
 
 
 def _array(values: np.ndarray, dtype: type) -> pa.Array:

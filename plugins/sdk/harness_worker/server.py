@@ -12,11 +12,21 @@ from typing import IO, Any
 
 import numpy as np
 
-from harness_worker import files, usage
-from harness_worker.types import Algorithm, ClassPrediction, Fit, Query, Ranking, SurvivalPrediction
+from harness_worker import files, usage, warning
+from harness_worker.types import (
+    Algorithm,
+    ClassPrediction,
+    Explanation,
+    Fit,
+    Query,
+    Ranking,
+    RegressionPrediction,
+    SurvivalPrediction,
+)
 
 CONTRACT = 1
 Message = dict[str, Any]
+_PREDICTIONS = {"class": ClassPrediction, "survival": SurvivalPrediction, "regression": RegressionPrediction}
 
 
 def serve(folder: Path, requests: IO[bytes], replies: IO[bytes]) -> None:
@@ -30,6 +40,8 @@ def serve(folder: Path, requests: IO[bytes], replies: IO[bytes]) -> None:
             traceback.print_exc()
             advice = ". Add its package to environment.yml." if isinstance(error, ModuleNotFoundError) else ""
             reply = {"status": _status(error), "message": f"{type(error).__name__}: {error}{advice}"[:2000]}
+        if warnings := warning.take_warnings():
+            reply["warnings"] = warnings
         reply["cpu_seconds"] = max(usage.cpu_seconds() - cpu_before, 0.0)
         reply["peak_memory_bytes"] = usage.peak_memory_bytes()
         sys.stderr.flush()
@@ -86,16 +98,20 @@ class Worker:
             tuple(request.get("classes", ())),
             np.array(request["times"], dtype=np.float64) if "times" in request else None,
         )
-        if "model" in request:
-            folder = self.inputs / request["model"]
-            if hasattr(self.plugin, "load"):
-                self.model = self.plugin.load(folder, query.algorithm)
-            else:
-                self.model = pickle.loads((folder / "model.pickle").read_bytes())
-        prediction = self.plugin.predict(self.model, query)
-        _require_type(prediction, ClassPrediction if query.classes else SurvivalPrediction, "predict")
+        prediction = self.plugin.predict(self._model(request), query)
+        _require_type(prediction, _PREDICTIONS[query.kind], "predict")
         files.write_prediction(self.outputs / request["output"], prediction, query.classes)
         return {}
+
+    def explain(self, request: Message) -> Message:
+        explanation = self.plugin.explain(self._model(request), Algorithm(**request["algorithm"]))
+        if explanation is None:
+            return {"explained": False}
+        _require_type(explanation, Explanation, "explain")
+        files.write_explanation(self.outputs / request["output"], explanation)
+        if explanation.intercepts is None:
+            return {"explained": True}
+        return {"explained": True, "intercepts": np.ravel(explanation.intercepts).astype(float).tolist()}
 
     def rank(self, request: Message) -> Message:
         fit = self._fit(request)
@@ -103,6 +119,16 @@ class Worker:
         _require_type(ranking, Ranking, "rank")
         files.write_ranking(self.outputs / request["output"], ranking, fit.features)
         return {}
+
+    def _model(self, request: Message) -> Any:
+        """The saved model that the request names, or else the one held."""
+        if "model" in request:
+            folder = self.inputs / request["model"]
+            if hasattr(self.plugin, "load"):
+                self.model = self.plugin.load(folder, Algorithm(**request["algorithm"]))
+            else:
+                self.model = pickle.loads((folder / "model.pickle").read_bytes())
+        return self.model
 
     def _fit(self, request: Message) -> Fit:
         return Fit(
@@ -112,6 +138,7 @@ class Worker:
             files.read_features(self.inputs, request["features"]),
             files.read_outcome(self.inputs, request["outcome"]),
             request.get("depth"),
+            files.read_groups(self.inputs, request["outcome"]),
         )
 
     def _import_plugin(self) -> Any:

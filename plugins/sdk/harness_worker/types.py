@@ -1,10 +1,14 @@
 """What a plugin's functions get and give."""
 
+import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
+
+_serial = itertools.count()
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,14 @@ class Features:
     values: np.ndarray  # the whole file, features x samples, read-only
     is_covariate: np.ndarray  # for each row of `values`
     selection: np.ndarray  # the selected rows of `values`, best ranked first
+    all_labels: Sequence[str] | None = None  # for each row of `values`, if the manifest has `feature_names`
+
+    @classmethod
+    def of_matrix(cls, matrix: np.ndarray, covariate: np.ndarray | None = None) -> "Features":
+        """Features made in the worker from samples x columns. Each gets a `source` of its own."""
+        count = matrix.shape[1]
+        flags = np.zeros(count, dtype=bool) if covariate is None else covariate
+        return cls(f"made-{next(_serial)}", np.ascontiguousarray(matrix.T), flags, np.arange(count, dtype=np.int32))
 
     @cached_property
     def rows(self) -> np.ndarray:
@@ -43,17 +55,46 @@ class Features:
         """For each column of `matrix`, a name that is safe in any language."""
         return [f"f{row}" for row in self.rows]
 
+    @property
+    def labels(self) -> list[str]:
+        """For each column of `matrix`, the user's name for it, such as a gene symbol."""
+        if self.all_labels is None:
+            raise ValueError("the features' names are sent only to algorithms with `feature_names: true`")
+        return [self.all_labels[row] for row in self.rows]
+
 
 @dataclass(frozen=True, eq=False)
 class Classes:
+    kind: ClassVar[str] = "class"
     names: tuple[str, ...]  # safe names; each occurs in the training rows
     codes: np.ndarray  # per sample, an index into `names`
+
+    def take(self, samples: np.ndarray) -> "Classes":
+        """The outcome of some samples. Classes that they lack are dropped, so codes may change."""
+        present, codes = np.unique(self.codes[samples], return_inverse=True)
+        return Classes(tuple(self.names[code] for code in present), codes.astype(np.int32))
 
 
 @dataclass(frozen=True, eq=False)
 class Survival:
+    kind: ClassVar[str] = "survival"
     time: np.ndarray  # may hold 0
     event: np.ndarray  # bool
+
+    def take(self, samples: np.ndarray) -> "Survival":
+        return Survival(self.time[samples], self.event[samples])
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    kind: ClassVar[str] = "regression"
+    values: np.ndarray
+
+    def take(self, samples: np.ndarray) -> "Regression":
+        return Regression(self.values[samples])
+
+
+Outcome = Classes | Survival | Regression
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +105,9 @@ class Fit:
     parameters: dict[str, Any]  # every declared parameter, defaults filled in
     seed: int  # 1 to 2**31 - 1
     features: Features
-    outcome: Classes | Survival
+    outcome: Outcome
     depth: int | None = None  # rank only: how many features a greedy ranker must pick
+    groups: np.ndarray | None = None  # per sample; samples with the same number, such as a patient's, share a fold
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +118,10 @@ class Query:
     features: Features
     classes: tuple[str, ...] = ()  # class outcomes: the training classes
     times: np.ndarray | None = None  # survival outcomes: where to evaluate the curves, ascending
+
+    @property
+    def kind(self) -> str:
+        return "class" if self.classes else "regression" if self.times is None else "survival"
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,19 +137,41 @@ class SurvivalPrediction:
 
 
 @dataclass(frozen=True, eq=False)
+class RegressionPrediction:
+    values: np.ndarray
+
+
+Prediction = ClassPrediction | SurvivalPrediction | RegressionPrediction
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """What a model uses, for each column of the training matrix.
+
+    Give `coefficients` only if `matrix @ coefficients + intercepts` reproduces `predict`: as the log odds of the second
+    class, the logits of several classes, the risk, or the predicted value.
+    """
+
+    importance: np.ndarray | None = None  # a larger size is more important; a sign, if any, is the direction
+    coefficients: np.ndarray | None = None  # columns x 1, or columns x classes if there are over two
+    intercepts: np.ndarray | None = None  # one for each column of `coefficients`
+
+
+@dataclass(frozen=True, eq=False)
 class Ranking:
     """Columns of `Features.matrix`, best first. Scores never rise; the harness shuffles equal ones."""
 
     columns: np.ndarray
     scores: np.ndarray
+    p_values: np.ndarray | None = None  # of a ranker that is a test, in the order of `columns`
 
     @classmethod
-    def by_score(cls, scores: np.ndarray) -> "Ranking":
+    def by_score(cls, scores: np.ndarray, p_values: np.ndarray | None = None) -> "Ranking":
         """From one score per column: larger is better, and NaN is no score."""
         scores = np.asarray(scores, dtype=np.float64)
         scored = np.flatnonzero(~np.isnan(scores))
         columns = scored[np.argsort(-scores[scored], kind="stable")]
-        return cls(columns, np.nan_to_num(scores[columns]))
+        return cls(columns, np.nan_to_num(scores[columns]), None if p_values is None else np.asarray(p_values)[columns])
 
     @classmethod
     def in_order(cls, columns: np.ndarray) -> "Ranking":
