@@ -1,0 +1,94 @@
+"""The small logistic and Cox models that calibration slopes and hazard ratios come from."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, ndtr, ndtri
+
+Z_95 = float(ndtri(0.975))
+_MOST_STEPS = 30
+_CONVERGED = 1e-9
+_MOST_HALVINGS = 20
+# A coefficient on its way to infinity still moves, or has a huge standard error. Both are over its column's range.
+_LARGEST_STEP, _LARGEST_ERROR = 1e-3, 1000
+
+Likelihood = Callable[[np.ndarray], tuple[float, np.ndarray, np.ndarray]]  # its log, gradient and information
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """Both numbers are NaN where the data give no finite estimate."""
+
+    value: float = math.nan
+    error: float = math.nan
+
+    @property
+    def with_interval(self) -> tuple[float, float, float]:
+        """The value, and the ends of its 95% Wald interval."""
+        return self.value, self.value - Z_95 * self.error, self.value + Z_95 * self.error
+
+    @property
+    def p_value(self) -> float:
+        return float(2 * ndtr(-abs(self.value / self.error)))
+
+
+def logistic(columns: np.ndarray, happened: np.ndarray, offset: np.ndarray | float = 0.0) -> list[Coefficient]:
+    """`columns` is samples x terms, and holds the intercept if there is to be one."""
+
+    def likelihood(coefficients: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        log_odds = columns @ coefficients + offset
+        chance = expit(log_odds)
+        value = (happened * log_odds - np.logaddexp(0, log_odds)).sum()
+        return value, columns.T @ (happened - chance), (columns.T * chance * (1 - chance)) @ columns
+
+    return _maximise(likelihood, columns)
+
+
+def cox(columns: np.ndarray, time: np.ndarray, event: np.ndarray) -> list[Coefficient]:
+    """Tied times are treated by Efron's method, as in R's survival package."""
+    order = np.argsort(-time, kind="stable")
+    columns, time, event = (columns - columns.mean(axis=0))[order], time[order], event[order]
+    last_at_risk = np.searchsorted(-time, -time[event], side="right") - 1
+    _, first_tied, tie, tied = np.unique(-time[event], return_index=True, return_inverse=True, return_counts=True)
+    already_gone = (np.arange(len(tie)) - first_tied[tie]) / tied[tie]
+
+    def at_risk(terms: np.ndarray) -> np.ndarray:
+        """For each event, the sum of each column of terms over the samples at risk."""
+        of_tied = np.add.reduceat(terms[event], first_tied)[tie]
+        return terms.cumsum(axis=0)[last_at_risk] - already_gone[:, None] * of_tied
+
+    def likelihood(coefficients: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        log_hazard = columns @ coefficients
+        log_hazard -= log_hazard.max()
+        hazard = np.exp(log_hazard)[:, None]
+        total = at_risk(hazard)
+        means = at_risk(hazard * columns) / total
+        products = at_risk(hazard * (columns[:, :, None] * columns[:, None, :]).reshape(len(time), -1)) / total
+        information = products.sum(axis=0).reshape(len(coefficients), -1) - means.T @ means
+        return log_hazard[event].sum() - np.log(total).sum(), (columns[event] - means).sum(axis=0), information
+
+    return _maximise(likelihood, columns) if event.any() else [Coefficient()] * columns.shape[1]
+
+
+def _maximise(likelihood: Likelihood, columns: np.ndarray) -> list[Coefficient]:
+    """Newton's method, with a step halved until it gains. The tiny ridge keeps a singular system solvable."""
+    coefficients, ridge = np.zeros(columns.shape[1]), 1e-12 * np.eye(columns.shape[1])
+    with np.errstate(all="ignore"):
+        value, gradient, information = likelihood(coefficients)
+        for _ in range(_MOST_STEPS):
+            step = np.linalg.lstsq(information + ridge, gradient)[0]
+            for trial in (coefficients + step / 2**halving for halving in range(_MOST_HALVINGS)):
+                if np.isfinite((found := likelihood(trial))[0]) and found[0] >= value:
+                    coefficients, (value, gradient, information) = trial, found
+                    break
+            if np.abs(step).max() < _CONVERGED:
+                break
+        errors = np.sqrt(np.linalg.pinv(information + ridge, rcond=0).diagonal())
+    spans = np.where(np.ptp(columns, axis=0) > 0, np.ptp(columns, axis=0), 1)
+    is_finite = (np.abs(step) * spans < _LARGEST_STEP) & (errors > 0) & (errors * spans < _LARGEST_ERROR)
+    return [
+        Coefficient(float(value), float(error)) if finite else Coefficient()
+        for value, error, finite in zip(coefficients, errors, is_finite, strict=True)
+    ]
