@@ -13,24 +13,26 @@ _BLOCK = 1024
 _LISTED = 128  # neighbours kept per feature; any others are found again when needed
 _WORD = 64  # pairs of sets that are compared at once, one to a bit
 _FEWEST_DRAWS, _PLAIN_DRAWS = 256, 10_000
+_POOL, _POOL_PER_SET = 8_192, 4  # the features that random sets are drawn from: at least this many, and 4 sets
 
 
 class Neighbours:
-    """Which rows of a features x samples matrix correlate. Memory is linear in the number of features.
+    """Which of the given rows of a features x samples matrix correlate. Memory is linear in their number.
 
     A missing value counts as its feature's mean, and a constant feature has no neighbours.
     """
 
-    def __init__(self, expression: np.ndarray) -> None:
-        self.features = len(expression)
-        unit = _unit_rows(expression)
+    def __init__(self, expression: np.ndarray, rows: np.ndarray | None = None) -> None:
+        rows = np.arange(len(expression)) if rows is None else rows
+        self.features, self._searched = len(expression), len(rows)
+        unit = _unit_rows(expression, rows)
         degree, listed = _find_neighbours(unit)
-        # From here on, only features with neighbours exist, numbered by their place in `linked`.
-        self.linked = np.flatnonzero(degree)
-        self._unit, self._degree = unit[self.linked], degree[self.linked]
+        # Only the features that have neighbours are kept, numbered by their place in `linked`.
+        kept = np.flatnonzero(degree)
+        self.linked, self._unit, self._degree = rows[kept], unit[kept], degree[kept]
         lengths = np.minimum(self._degree, _LISTED)
         self._starts = np.cumsum(lengths) - lengths
-        self._listed = np.searchsorted(self.linked, listed[self.linked][np.arange(_LISTED) < lengths[:, None]])
+        self._listed = np.searchsorted(kept, listed[kept][np.arange(_LISTED) < lengths[:, None]])
         self._expected: dict[tuple[int, int], float] = {}
 
     def matched(self, sets: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -51,7 +53,7 @@ class Neighbours:
         return counts
 
     def expected(self, size: int, other_size: int) -> float:
-        """The mean similarity of two uniformly random sets of these sizes.
+        """The mean similarity of two uniformly random sets of these sizes, if the rows are a random sample.
 
         With x and y the two counts of matched features, similarity = overlap + (x + y)/2 - |x - y|/2. The means of the
         overlap, x and y have closed forms, so only the last and smallest term is simulated.
@@ -68,27 +70,27 @@ class Neighbours:
         def log_choose(n: np.ndarray | int, k: np.ndarray | int) -> np.ndarray:
             return gammaln(n + 1) - gammaln(k + 1) - gammaln(np.maximum(n - k + 1, 0))  # -inf where k > n
 
-        p = self.features
+        p, pool = self.features, self._searched
         overlap = np.arange(max(0, a + b - p), min(a - 1, b - 1) + 1)
         chance = np.exp(log_choose(a, overlap) + log_choose(p - a, b - overlap) - log_choose(p, b))
         overlap, chance = overlap[chance > 1e-16], chance[chance > 1e-16]
         degree, how_many = np.unique(self._degree, return_counts=True)
         only_b = (b - overlap)[:, None]
-        missed = np.exp(log_choose(p - 1 - degree, only_b) - log_choose(p - 1, only_b))
-        return float((chance * (a - overlap) / p) @ (1 - missed) @ how_many)
+        missed = np.exp(log_choose(pool - 1 - degree, only_b) - log_choose(pool - 1, only_b))
+        return float((chance * (a - overlap) / pool) @ (1 - missed) @ how_many)
 
     def _mean_imbalance(self, a: int, b: int) -> float:
         """The mean of |x - y|, from enough draws to match the standard error of 10,000 draws of the similarity."""
-        p = self.features
+        p, pool = self.features, self._searched
         if self._degree.max(initial=0) <= 1 or a == 0 or b == p:
             return 0.0  # neighbours come only in pairs, or one set lies within the other: x = y
         rng = np.random.default_rng([a, b])
         imbalance, similarity = np.empty(0), np.empty(0)
         while len(imbalance) < _PLAIN_DRAWS:
             overlap = rng.hypergeometric(a, p - a, b, size=(_WORD, 1))
-            # In a shuffle of all features, the first are those only in one set and the last those only in the other.
-            place = np.array([rng.choice(p, len(self.linked), replace=False) for _ in range(_WORD)])
-            only_a, only_b = place < a - overlap, place >= p - (b - overlap)
+            # In a shuffle of the rows, the first are those only in one set and the last those only in the other.
+            place = np.array([rng.choice(pool, len(self.linked), replace=False) for _ in range(_WORD)])
+            only_a, only_b = place < a - overlap, place >= pool - (b - overlap)
             x, y = self.matched(only_a, only_b), self.matched(only_b, only_a)
             imbalance = np.append(imbalance, np.abs(x - y))
             similarity = np.append(similarity, overlap[:, 0] + np.minimum(x, y))
@@ -98,14 +100,28 @@ class Neighbours:
         return float(imbalance.mean())
 
 
-def sma_count(sets: Sequence[np.ndarray], neighbours: Neighbours) -> float:
-    """The stability of sets of feature indices: 1 if they are equal up to neighbours, about 0 if they are random.
+def sma_counts(selections: Sequence[Sequence[np.ndarray]], expression: np.ndarray) -> list[float]:
+    """For each list of sets of features: 1 if the sets are equal up to neighbours, about 0 if they are random.
 
-    NaN with fewer than two sets, or where chance alone would make two sets equal: as when both hold every feature.
+    NaN with fewer than two sets, or where chance alone would make two sets equal, as when both hold every feature.
+    Correlating all features would take quadratic time. So only the selected ones are correlated, and the likeness
+    of random sets is taken from a random pool of features.
     """
+    is_selected, pool = np.zeros(len(expression), dtype=bool), _POOL
+    for features in itertools.chain.from_iterable(selections):
+        is_selected[features], pool = True, max(pool, _POOL_PER_SET * len(features))
+    if pool >= len(expression):
+        among_selected = among_random = Neighbours(expression)
+    else:
+        among_selected = Neighbours(expression, np.flatnonzero(is_selected))
+        among_random = Neighbours(expression, np.sort(np.random.RandomState(0).permutation(len(expression))[:pool]))
+    return [_sma_count(sets, among_selected, among_random) for sets in selections]
+
+
+def _sma_count(sets: Sequence[np.ndarray], neighbours: Neighbours, among_random: Neighbours) -> float:
     member = np.zeros((len(sets), neighbours.features), dtype=bool)
     for row, features in zip(member, sets, strict=True):
-        row[np.asarray(features, dtype=np.intp)] = True
+        row[features] = True
     sizes = member.sum(axis=1)
     if len(sets) < 2:
         return math.nan
@@ -117,7 +133,7 @@ def sma_count(sets: Sequence[np.ndarray], neighbours: Neighbours) -> float:
         only_i, only_j = linked[i] & ~linked[j], linked[j] & ~linked[i]
         adjustment = np.minimum(neighbours.matched(only_i, only_j), neighbours.matched(only_j, only_i))
         similarity = (member[i] & member[j]).sum(axis=1) + adjustment
-        expected = np.array([neighbours.expected(int(a), int(b)) for a, b in zip(sizes[i], sizes[j], strict=True)])
+        expected = np.array([among_random.expected(int(a), int(b)) for a, b in zip(sizes[i], sizes[j], strict=True)])
         room = np.sqrt(sizes[i] * sizes[j]) - expected
         if room.min() < 1e-6:
             return math.nan
@@ -139,11 +155,11 @@ def _blocks(length: int, size: int = _BLOCK) -> list[slice]:
     return [slice(start, start + size) for start in range(0, length, size)]
 
 
-def _unit_rows(expression: np.ndarray) -> np.ndarray:
+def _unit_rows(expression: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Rows whose dot products are correlations; all zero for a constant row."""
-    unit = np.zeros(expression.shape, dtype=np.float32)
-    for block in _blocks(len(expression)):
-        values = np.asarray(expression[block], dtype=np.float64)
+    unit = np.zeros((len(rows), expression.shape[1]), dtype=np.float32)
+    for block in _blocks(len(rows)):
+        values = np.asarray(expression[rows[block]], dtype=np.float64)
         values = values - np.fmin.reduce(values, axis=1, keepdims=True)  # makes a constant row exactly 0
         known = ~np.isnan(values)
         mean = np.nansum(values, axis=1, keepdims=True) / np.maximum(known.sum(axis=1, keepdims=True), 1)

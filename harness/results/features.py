@@ -14,7 +14,7 @@ from harness.engine.planning.plan import SIMILARITY_DEPTH, AnalysisPlan, TaskPla
 from harness.engine.planning.resampling import ALL_SAMPLES, Fold
 from harness.engine.split import Split, selection
 from harness.evaluation import preprocessing
-from harness.evaluation.stability import Neighbours, ordered_list_score, sma_count
+from harness.evaluation.stability import ordered_list_score, sma_counts
 from harness.results.tables import MODEL
 from harness.results.task_results import present
 from harness.workers.parameters import label
@@ -29,7 +29,8 @@ class FeatureTables:
         self._plan = plan
         self._rank_sums: dict[tuple[AnalysisPlan, Configuration], np.ndarray] = {}  # the sums of ranks, and how many
         self._selections: dict[tuple[AnalysisPlan, Model], np.ndarray] = {}
-        self._stability: list[tuple[object, ...]] = []
+        self._stability: list[tuple[tuple[object, ...], tuple]] = []  # a row, and the key of its inner sets
+        self._inner_sets: dict[tuple, list[np.ndarray]] = {}  # learners that chose the same selection share one
         self._likeness: dict[tuple[str, str, str], list[float]] = defaultdict(list)
 
     def add(self, split: Split) -> None:
@@ -59,7 +60,11 @@ class FeatureTables:
         return pd.concat(parts)
 
     def stability(self) -> pd.DataFrame:
-        return pd.DataFrame(self._stability, columns=[*MODEL, "split", "num_features", "sma_count"])
+        selections = list(self._inner_sets.values())
+        counts = sma_counts(selections, self._plan.source.matrix().values) if selections else []
+        by_key = dict(zip(self._inner_sets, counts, strict=True))
+        rows = [(*row, by_key.get(key, np.nan)) for row, key in self._stability]
+        return pd.DataFrame(rows, columns=[*MODEL, "split", "num_features", "sma_count"])
 
     def similarity(self) -> pd.DataFrame:
         rows = [(self._plan.name, *pair, float(np.mean(scores))) for pair, scores in self._likeness.items()]
@@ -69,10 +74,6 @@ class FeatureTables:
     def _names(self) -> np.ndarray:
         everything = self._plan.resampler.outer(ALL_SAMPLES)
         return np.array(feature_names(self._plan.source, everything, View("both")), dtype=object)
-
-    @cached_property
-    def _neighbours(self) -> Neighbours:
-        return Neighbours(self._plan.source.matrix().values)
 
     def _places(self, fold: Fold, view: View) -> np.ndarray:
         """For each feature of a training set, its place in `_names`."""
@@ -112,12 +113,12 @@ class FeatureTables:
             used = used[with_kept_covariates(selection(ranking, candidate), len(ranking.order), len(used))]
         self._selections.setdefault((analysis, model), np.zeros(len(self._names), dtype=np.int32))[used] += 1
         if model.nested and analysis.inner.count > 1 and analysis.view.predictors != "clinical":
-            value = np.nan
-            if candidate.ranker:
+            key = (split.number, analysis, candidate.ranker, candidate.count)
+            if candidate.ranker and key not in self._inner_sets:
                 rankings = (
                     split.ranking(fold, analysis, candidate.ranker) for fold in split.inner_folds(analysis.inner)
                 )
                 sets = [selection(present(ranking), candidate) for ranking in rankings]
-                value = sma_count([one[one < self._plan.source.genes] for one in sets], self._neighbours)
+                self._inner_sets[key] = [one[one < self._plan.source.genes] for one in sets]
             name = (self._plan.name, analysis.name, model.algorithm, model.ranker)
-            self._stability.append((*name, split.number, candidate.count or analysis.rankable, value))
+            self._stability.append(((*name, split.number, candidate.count or analysis.rankable), key))

@@ -5,7 +5,12 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from harness.evaluation.stability import Neighbours, ordered_list_score, sma_count
+from harness.evaluation import stability
+from harness.evaluation.stability import Neighbours, ordered_list_score, sma_counts
+
+
+def sma_count(sets, expression):
+    return sma_counts([[np.array(features, dtype=int) for features in sets]], expression)[0]
 
 
 def clustered(sizes, noise=0.1, samples=60, seed=0):
@@ -33,13 +38,12 @@ def every_similarity(a, b, close):
 def test_sma_count_equals_stabm():
     expression = np.random.default_rng(0).normal(size=(4, 50))[[0, 0, 1, 1, 2, 3]]
     sets = [np.array([0, 2, 4]), np.array([1, 2]), np.array([0, 3, 5])]
-    assert sma_count(sets, Neighbours(expression)) == pytest.approx(0.44229685, abs=1e-8)
+    assert sma_count(sets, expression) == pytest.approx(0.44229685, abs=1e-8)
 
 
 def test_without_neighbours_only_the_overlap_counts():
-    neighbours = Neighbours(clustered([1] * 20))
     expected = 4 * 5 / 20
-    assert sma_count([np.arange(4), np.arange(2, 7)], neighbours) == pytest.approx(
+    assert sma_count([np.arange(4), np.arange(2, 7)], clustered([1] * 20)) == pytest.approx(
         (2 - expected) / (20**0.5 - expected)
     )
 
@@ -59,9 +63,18 @@ def test_sma_count_follows_its_definition_when_features_have_hundreds_of_neighbo
     sets = [rng.choice(len(close), size, replace=False) for _ in range(12)]
     observed = np.mean([similarity(a, b, close) for a, b in itertools.combinations(sets, 2)])
     expected = neighbours.expected(size, size)
-    assert sma_count(sets, neighbours) == pytest.approx((observed - expected) / (size - expected))
+    assert sma_count(sets, expression) == pytest.approx((observed - expected) / (size - expected))
     drawn = [similarity(*(rng.choice(len(close), size, replace=False) for _ in "ab"), close) for _ in range(400)]
     assert expected == pytest.approx(np.mean(drawn), abs=4 * np.std(drawn) / 20)
+
+
+@pytest.mark.parametrize("size", [10, 300, 700])
+def test_a_pool_of_features_gives_nearly_the_stability_that_all_of_them_give(size, monkeypatch):
+    expression = clustered([200, 50, 20] + [3] * 200 + [1] * 3000)
+    sets = [np.random.default_rng(seed).choice(2 * size, size, replace=False) for seed in range(5)]
+    exact = sma_count(sets, expression)
+    monkeypatch.setattr(stability, "_POOL", 2000)
+    assert sma_count(sets, expression) == pytest.approx(exact, abs=0.005)
 
 
 def test_the_expectation_does_not_depend_on_earlier_calls():
@@ -89,16 +102,16 @@ def test_memory_stays_linear_when_every_pair_correlates():
 
 
 def test_equal_sets_are_perfectly_stable():
-    assert sma_count([np.array([4, 1, 7])] * 3, Neighbours(clustered([4, 3, 1, 1, 1]))) == pytest.approx(1)
+    assert sma_count([np.array([4, 1, 7])] * 3, clustered([4, 3, 1, 1, 1])) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("sets", [[], [[0]], [[0], []], [[0, 1, 2], [2, 1, 0]]])
 def test_undefined_stability_is_nan(sets):
-    assert math.isnan(sma_count([np.array(features) for features in sets], Neighbours(clustered([2, 1]))))
+    assert math.isnan(sma_count(sets, clustered([2, 1])))
 
 
 def test_stability_is_undefined_when_all_features_are_neighbours():
-    assert math.isnan(sma_count([np.array([0, 1]), np.array([1, 2])], Neighbours(clustered([9]))))
+    assert math.isnan(sma_count([np.array([0, 1]), np.array([1, 2])], clustered([9])))
 
 
 @pytest.mark.parametrize("features", [1, 7, 100, 300])
