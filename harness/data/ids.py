@@ -110,7 +110,10 @@ def rough_keys(names: Iterable[str]) -> set[str]:
 
 def is_row_numbers(name: str, cells: Sequence[str], has_named_ids: bool) -> bool:
     """Whether a column is what R and pandas write for rows that have no names; a subset of rows leaves gaps in it."""
-    if not is_like(name, UNNAMED) or not all(re.fullmatch(r"0|[1-9]\d{0,8}", cell) for cell in cells):
-        return False
-    start = int(cells[0])
-    return has_named_ids or (start <= 1 and list(map(int, cells)) == list(range(start, start + len(cells))))
+    plain = is_like(name, UNNAMED) and all(re.fullmatch(r"0|[1-9]\d{0,8}", cell) for cell in cells)
+    return plain and (has_named_ids or counts_up(cells))
+
+
+def counts_up(cells: Sequence[str]) -> bool:
+    """Whether the cells are 0, 1, 2 and so on, or 1, 2, 3."""
+    return any(all(cell.isdecimal() and int(cell) == at for at, cell in enumerate(cells, first)) for first in (0, 1))

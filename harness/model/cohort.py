@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from harness.data.genes import gene_means, match_genes
 from harness.data.task import Cohort
 from harness.errors import InputError, listing
 from harness.evaluation import preprocessing
@@ -22,7 +23,13 @@ def model_features(
     is_gene = (model.features["kind"] == "gene").to_numpy()
     values = np.empty((len(is_gene), len(cohort.samples)))
     if is_gene.any():
-        training_genes = _by_name(cohort.expression, list(cohort.features), model.genes["feature"])
+        means = model.genes["mean"].to_numpy(), gene_means(cohort.expression)
+        match = match_genes(model.genes["feature"], cohort.features, means)
+        match.require_clear(() if allow_missing_genes else model.features["feature"][is_gene])
+        for notice in match.notices:
+            progress.notice(notice)
+        training_genes = np.full((len(match.rows), len(cohort.samples)), np.nan)
+        training_genes[match.rows >= 0] = cohort.expression[match.rows[match.rows >= 0]]
         compared = preprocessing.sample_ranks(training_genes) if model.record["scale"] == "rank" else training_genes
         used = model.features[is_gene]
         genes = _by_name(compared, model.genes["feature"], used["feature"])

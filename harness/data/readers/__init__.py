@@ -20,7 +20,7 @@ from harness.data.readers.gct import read_cls, read_gct
 from harness.data.readers.geo import read_series
 from harness.data.readers.text import read_lines
 from harness.data.spec import Source
-from harness.data.table import Contents, Verbatim
+from harness.data.table import Contents, Record, Verbatim
 from harness.errors import InputError, did_you_mean
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -69,6 +69,11 @@ def read_sources(sources: Iterable[Source], role: str, verbatim: Verbatim, hashe
             hashes[str(path)] = entry.digest
             found.append(entry.contents)
     return found
+
+
+def lines_of(path: Path) -> list[Record]:
+    """The lines of a small text file."""
+    return [line for found, _ in _expand(path.expanduser()) for line in read_lines(found)]
 
 
 def hash_file(path: Path) -> str:
