@@ -66,9 +66,16 @@ included. The 52 have {paper_settings:,} settings here, for the reasons under
 
 {rankers}
 
+## Differences from the libraries' defaults
+
+Defaults are each library's own, with probabilities on and one thread, except as listed here. Under the default
+`--scale auto`, these learners get standardised features: {scaled}.
+
+{changed_defaults}
+
 ## Differences from ShinyLearner
 
-Defaults are each library's own, with probabilities on and one thread. Grids are ShinyLearner's, translated to today's
+Grids are ShinyLearner's, translated to today's
 libraries. They gain the default, and lose values that a library has removed and axes that cannot change the model.
 
 {differences}
@@ -92,8 +99,21 @@ def page(algorithms: list[Algorithm]) -> str:
         paper_settings=sum(grid_size(a, "class") for a in learners if (a.role, a.id) in PAPER),
         learners=table(_COLUMNS, map(row, learners)),
         rankers=table(_COLUMNS, map(row, rankers)),
+        scaled=", ".join(f"`{a.id}`" for a in learners if any(a.for_outcome(k).needs_scaling for k in a.outcomes)),
+        changed_defaults=table(["Id", "Role", "Difference"], (r for a in algorithms for r in changed_defaults(a))),
         differences=table(["Id", "Role", "Difference"], differences),
     )
+
+
+def changed_defaults(algorithm: Algorithm) -> list[list[str]]:
+    kinds_by_text: dict[str, list[str]] = {}
+    for kind in algorithm.outcomes:
+        kinds_by_text.setdefault(algorithm.for_outcome(kind).changed_defaults, []).append(kind)
+    return [
+        [f"`{algorithm.id}`", algorithm.role + ("" if kinds == algorithm.outcomes else f" ({', '.join(kinds)})"), text]
+        for text, kinds in kinds_by_text.items()
+        if text
+    ]
 
 
 def grid_size(algorithm: Algorithm, outcome: str) -> int:

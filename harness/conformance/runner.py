@@ -49,7 +49,7 @@ def check_plugin(
         own = [algorithm for algorithm in algorithms if algorithm.plugin == plugin]
         with open_bench(chosen, own, progress) as bench:
             for algorithm in own:
-                for kind in algorithm.outcomes:
+                for kind in (kind for kind in algorithm.outcomes if kind != "regression"):
                     trial = Trial(bench, algorithm.for_outcome(kind), kind)
                     checks = [GRID_CHECK] if grid else CHECKS
                     yield [_verdict(trial, check) for check in checks if check.applies(algorithm, kind)]

@@ -32,9 +32,10 @@ class Training:
     outcome: OutcomeFile
     index: str | None = None  # with `count`, selects features
     count: int = 0
+    inner: bool = False  # it only serves a choice among candidates
 
     def request(self, kind: str) -> Message:
-        return {
+        request = {
             "type": kind,
             "algorithm": self.algorithm.message,
             "parameters": self.parameters,
@@ -42,6 +43,9 @@ class Training:
             "features": self.features.reference(self.index, self.count),
             "outcome": self.outcome.reference,
         }
+        if kind == "train" and self.algorithm.shortcut is not None:
+            request |= {"shortcut": self.algorithm.shortcut, **({"inner": True} if self.inner else {})}
+        return request
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -81,6 +82,7 @@ class Algorithm:
     needs_scaling: bool = False
     explains: bool = False
     feature_names: bool = False
+    shortcut: dict[str, Any] | None = None
     by_outcome: dict[str, dict[str, Any]] = field(default_factory=dict)  # the entry's blocks named after a kind
 
     @classmethod
@@ -90,7 +92,10 @@ class Algorithm:
         return cls(plugin, **{key: value for key, value in entry.items() if key in own}, by_outcome=blocks)
 
     def for_outcome(self, kind: str) -> Algorithm:
-        return replace(self, **self.by_outcome[kind]) if kind in self.by_outcome else self
+        changes = self.by_outcome.get(kind, {})
+        if os.environ.get("HARNESS_SHORTCUT") == "off":  # for benchmarks
+            changes = {**changes, "shortcut": None}
+        return replace(self, **changes) if changes else self
 
     @property
     def defaults(self) -> dict[str, Any]:
@@ -104,7 +109,7 @@ class Algorithm:
     @cached_property
     def digest(self) -> str:
         """All of the entry that can change a result, given the parameters. Rewording it costs no refit."""
-        return digest(self.message, self.only_scored, self.feature_names, self.plugin.code_digest)
+        return digest(self.message, self.only_scored, self.feature_names, self.shortcut, self.plugin.code_digest)
 
 
 def read_manifest(folder: Path) -> list[Algorithm]:
@@ -152,6 +157,10 @@ def _require_conda_packages(path: Path) -> None:
 
 def _require_declared(algorithm: Algorithm, path: Path) -> None:
     used = {*algorithm.grid, *algorithm.check.get("parameters", {}), *(k for rule in algorithm.exclude for k in rule)}
+    if algorithm.shortcut:
+        used |= set(algorithm.shortcut.get("only", {}))
+        for rule in algorithm.shortcut.get("rules", []):
+            used |= {*rule["when"], *rule.get("set", {}), *rule.get("derive", {})}
     if undeclared := sorted(used - set(algorithm.parameters)):
         raise InputError(
             f"{path}: {algorithm.id} uses the parameter '{undeclared[0]}' without declaring it.",

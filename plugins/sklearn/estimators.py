@@ -3,6 +3,11 @@
 import pkgutil
 from typing import Any
 
+import numpy as np
+from harness_worker import Classes, Fit, Regression, folds
+
+Folds = list[tuple[np.ndarray, np.ndarray]]
+
 
 def build_estimator(implementation: dict[str, Any], parameters: dict[str, Any], seed: int) -> Any:
     choices = implementation.get("choices", {})
@@ -10,6 +15,17 @@ def build_estimator(implementation: dict[str, Any], parameters: dict[str, Any], 
     estimator = _build(implementation).set_params(**chosen)
     seeds = [name for name in estimator.get_params() if name.rpartition("__")[2] == "random_state"]
     return estimator.set_params(**{name: seed for name in seeds if name not in parameters})
+
+
+def targets(fit: Fit) -> np.ndarray:
+    assert isinstance(fit.outcome, Classes | Regression)
+    return fit.outcome.codes if isinstance(fit.outcome, Classes) else fit.outcome.values
+
+
+def fold_pairs(fit: Fit, count: int) -> Folds:
+    """The SDK's folds as scikit-learn takes them: the training rows and the test rows of each."""
+    fold = folds(fit.outcome, count, fit.seed, fit.groups)
+    return [(np.flatnonzero(fold != number), np.flatnonzero(fold == number)) for number in np.unique(fold)]
 
 
 def resolve(name: str) -> Any:

@@ -5,7 +5,7 @@ description: scikit-learn
 algorithms:
   - id: sklearn/adaboost
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Ensemble
     description: AdaBoost, which refits a weak learner with more weight on the samples that it got wrong.
     citation: Zhu, Zou, Rosset and Hastie (2009), Statistics and Its Interface 2(3)
@@ -26,21 +26,28 @@ algorithms:
       estimator: [stump, tree, logistic_regression]
       n_estimators: [50, 1000]
     check: &few_trees {parameters: {n_estimators: 15}}
+    regression:
+      implementation: {class: sklearn.ensemble.AdaBoostRegressor}
+      parameters:
+        n_estimators: {type: integer, minimum: 1, default: 50}
+        learning_rate: *positive_one
+        loss: {enum: [linear, square, exponential], default: linear}
+      grid: {n_estimators: [50, 200], loss: [linear, exponential]}
 
   - id: sklearn/decision_tree
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Tree- or rule-based
-    description: One classification tree (CART).
+    description: One decision tree (CART).
     citation: Breiman, Friedman, Olshen and Stone (1984), Classification and Regression Trees, Wadsworth
     implementation: {class: sklearn.tree.DecisionTreeClassifier}
     parameters:
       criterion: &criterion {enum: [gini, entropy, log_loss], default: gini}
-      splitter: {enum: [best, random], default: best}
+      splitter: &splitter {enum: [best, random], default: best}
       max_depth: &max_depth {type: [integer, "null"], minimum: 1, default: null}
       min_samples_split: &min_samples_split {type: integer, minimum: 2, default: 2}
       min_samples_leaf: &min_samples_leaf {type: integer, minimum: 1, default: 1}
-      max_leaf_nodes: {type: [integer, "null"], minimum: 2, default: null}
+      max_leaf_nodes: &max_leaf_nodes {type: [integer, "null"], minimum: 2, default: null}
       ccp_alpha: {type: number, minimum: 0, default: 0.0}
       class_weight: &class_weight {enum: [null, balanced], default: null}
     grid:
@@ -50,10 +57,44 @@ algorithms:
       min_samples_leaf: [1, 3, 5]
       max_leaf_nodes: [null, 5]
       class_weight: [null, balanced]
+    explains: true
+    regression:
+      implementation: {class: sklearn.tree.DecisionTreeRegressor}
+      parameters:
+        splitter: *splitter
+        max_depth: *max_depth
+        min_samples_split: *min_samples_split
+        min_samples_leaf: *min_samples_leaf
+        max_leaf_nodes: *max_leaf_nodes
+      grid: {splitter: [best, random], min_samples_leaf: [1, 3, 5], max_leaf_nodes: [null, 5]}
+
+  - id: sklearn/elastic_net
+    role: learner
+    outcomes: [regression]
+    category: Linear
+    description: Linear regression with L1 and L2 penalties, whose strength is chosen by cross-validation.
+    citation: >-
+      Zou and Hastie (2005). Regularization and variable selection via the elastic net. Journal of the Royal
+      Statistical Society B 67(2)
+    changed_defaults: >-
+      The outcome is standardised, so that its unit does not matter. For speed, the path has 30 penalties down to 1% of
+      the largest, not 100 down to 0.1%, and `tol` is 0.001.
+    implementation: {class: sklearn.linear_model.ElasticNetCV, seeded_folds: true}
+    needs_scaling: true
+    explains: true
+    parameters:
+      l1_ratio: {description: 1 is the lasso., type: number, exclusiveMinimum: 0, maximum: 1, default: 0.5}
+      alphas: {description: How many penalties are tried., type: integer, minimum: 2, default: 30}
+      eps: {description: The smallest penalty over the largest., type: number, exclusiveMinimum: 0, default: 0.01}
+      cv: {type: integer, minimum: 2, default: 5}
+      tol: {type: number, minimum: 0, default: 0.001}
+      max_iter: {type: integer, minimum: 1, default: 1000}
+      standardize_outcome: &standardize_outcome {type: boolean, default: true}
+    grid: {l1_ratio: [0.5, 0.1, 0.9, 1.0]}
 
   - id: sklearn/extra_trees
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Ensemble
     description: A forest of trees whose cut points are drawn at random.
     citation: Geurts, Ernst and Wehenkel (2006), Machine Learning 63(1)
@@ -82,12 +123,23 @@ algorithms:
       bootstrap: [true, false]
       class_weight: [null, balanced]
     check: *few_trees
+    explains: true
+    regression:
+      implementation: {class: sklearn.ensemble.ExtraTreesRegressor}
+      parameters: &regression_forest
+        n_estimators: *hundred
+        bootstrap: {type: boolean, default: false}
+        max_features: {<<: *max_features, default: null}
+        max_depth: *max_depth
+        min_samples_split: *min_samples_split
+        min_samples_leaf: *min_samples_leaf
+      grid: &regression_forest_grid {max_features: [null, 0.33, sqrt], min_samples_leaf: [1, 5]}
 
   - id: sklearn/gradient_boosting
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Ensemble
-    description: Shallow regression trees, each fitted to the gradient of the log loss.
+    description: Shallow regression trees, each fitted to the gradient of the loss.
     citation: Friedman (2001), Annals of Statistics 29(5)
     differences: The default is 100 trees, not 50. The `criterion` axis is dropped, as scikit-learn has retired it.
     implementation: {class: sklearn.ensemble.GradientBoostingClassifier}
@@ -100,10 +152,13 @@ algorithms:
       min_samples_leaf: *min_samples_leaf
     grid: {n_estimators: [50, 1000]}
     check: *few_trees
+    explains: true
+    regression:
+      implementation: {class: sklearn.ensemble.GradientBoostingRegressor}
 
   - id: sklearn/knn
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Miscellaneous
     description: A vote among the nearest training samples.
     citation: Cover and Hart (1967), IEEE Transactions on Information Theory 13(1)
@@ -117,6 +172,9 @@ algorithms:
       n_neighbors: [1, 5, 10]
       weights: [uniform, distance]
       p: [1, 2]
+    shortcut: {only: {p: [2]}}
+    regression:
+      implementation: {class: sklearn.neighbors.KNeighborsRegressor}
 
   - id: sklearn/lda
     role: learner
@@ -131,6 +189,7 @@ algorithms:
     parameters:
       tol: {type: number, minimum: 0, default: 0.0001}
     grid: {tol: [0.0001, 0.00001, 0.001]}
+    explains: true
 
   - id: sklearn/logistic_regression
     role: learner
@@ -160,15 +219,18 @@ algorithms:
       C: &costs [1.0, 0.1, 10.0, 100.0]
       class_weight: [null, balanced]
       solver: [liblinear, newton-cg, lbfgs, sag]
+    explains: true
+    # The other solvers stop by the largest single gradient, which depends on the basis.
+    shortcut: {only: {solver: [liblinear, sag], l1_ratio: [0]}}
 
   - id: sklearn/multilayer_perceptron
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Artificial neural network
     description: A feed-forward network, by default with one hidden layer of 100 units.
     citation: Rumelhart, Hinton and Williams (1986), Nature 323
     implementation: {class: sklearn.neural_network.MLPClassifier}
-    parameters:
+    parameters: &perceptron
       hidden_layer_sizes: {type: array, minItems: 1, items: {type: integer, minimum: 1}, default: [100]}
       activation: {enum: [relu, identity, logistic, tanh], default: relu}
       solver: {enum: [adam, lbfgs, sgd], default: adam}
@@ -179,10 +241,17 @@ algorithms:
       hidden_layer_sizes: [[100], [500]]
       activation: [relu, identity, logistic, tanh]
       solver: [adam, lbfgs, sgd]
+    needs_scaling: true
+    regression:
+      implementation: {class: sklearn.neural_network.MLPRegressor}
+      changed_defaults: &standardized The outcome is standardised, as the other defaults assume.
+      parameters:
+        <<: *perceptron
+        standardize_outcome: *standardize_outcome
 
   - id: sklearn/random_forest
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Ensemble
     description: A forest of trees, each grown on a bootstrap sample with random features at each split.
     citation: Breiman (2001), Machine Learning 45(1)
@@ -199,6 +268,22 @@ algorithms:
       class_weight: *class_weight
     grid: *forest_grid
     check: *few_trees
+    explains: true
+    regression:
+      implementation: {class: sklearn.ensemble.RandomForestRegressor}
+      parameters: {<<: *regression_forest, bootstrap: {type: boolean, default: true}}
+      grid: *regression_forest_grid
+
+  - id: sklearn/ridge
+    role: learner
+    outcomes: [regression]
+    category: Linear
+    description: Linear regression with an L2 penalty, chosen by leaving out one sample at a time.
+    citation: "Hoerl and Kennard (1970). Ridge regression: biased estimation for nonorthogonal problems. Technometrics 12(1)"
+    changed_defaults: It tries 33 penalties that follow the data's size, not 0.1, 1 and 10.
+    implementation: {class: sklearn.linear_model.RidgeCV, ridge_penalties: true}
+    needs_scaling: true
+    explains: true
 
   - id: sklearn/sgd
     role: learner
@@ -220,26 +305,29 @@ algorithms:
       alpha: [0.0001, 0.00001, 0.001]
       max_iter: [5, 50]
       class_weight: [null, balanced]
+    changed_defaults: The loss is modified_huber, since hinge gives no probabilities.
+    needs_scaling: true
+    explains: true
 
   - id: sklearn/svm
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Kernel-based
-    description: A support vector machine (LIBSVM), with Platt's probabilities.
+    description: A support vector machine (LIBSVM).
     citation: Chang and Lin (2011), ACM Transactions on Intelligent Systems and Technology 2(3)
-    differences: >-
-      The default `gamma` is scale, not auto. Probabilities come from CalibratedClassifierCV, which scikit-learn now
-      advises in place of `probability=True`.
-    implementation: {class: sklearn.svm.SVC}
+    differences: The default `gamma` is scale, not auto.
+    changed_defaults: Probabilities and labels come from the harness's calibration of the decision values.
+    implementation: {class: sklearn.svm.SVC, arguments: {decision_function_shape: ovo}, moves_boundary: true}
     parameters:
-      C: *positive_one
-      kernel: &kernel {enum: [rbf, linear, poly, sigmoid], default: rbf}
-      gamma:
-        anyOf: [{enum: [scale, auto]}, {type: number, exclusiveMinimum: 0}]
-        default: scale
-      degree: {type: integer, minimum: 1, default: 3}
-      coef0: {type: number, default: 0.0}
-      max_iter: {description: -1 is no limit., type: integer, minimum: -1, not: {const: 0}, default: -1}
+      <<: &svm
+        C: *positive_one
+        kernel: &kernel {enum: [rbf, linear, poly, sigmoid], default: rbf}
+        gamma:
+          anyOf: [{enum: [scale, auto]}, {type: number, exclusiveMinimum: 0}]
+          default: scale
+        degree: {type: integer, minimum: 1, default: 3}
+        coef0: {type: number, default: 0.0}
+        max_iter: {description: -1 is no limit., type: integer, minimum: -1, not: {const: 0}, default: -1}
       class_weight: *class_weight
       probability:
         description: true takes LIBSVM's own calibration, whose unstratified folds can reverse the probabilities.
@@ -249,6 +337,19 @@ algorithms:
       C: *costs
       kernel: [rbf, linear, poly, sigmoid]
       class_weight: [null, balanced]
+    explains: true
+    shortcut:
+      rules:
+        - {when: {gamma: [scale]}, derive: {gamma: 1/(features*variance)}}
+        - {when: {gamma: [auto]}, derive: {gamma: 1/features}}
+    regression:
+      implementation: {class: sklearn.svm.SVR}
+      changed_defaults: *standardized
+      parameters:
+        <<: *svm
+        epsilon: {type: number, minimum: 0, default: 0.1}
+        standardize_outcome: *standardize_outcome
+      grid: {C: *costs, kernel: [rbf, linear, poly, sigmoid]}
 
   - id: sklearn/anova
     role: ranker
@@ -261,14 +362,40 @@ algorithms:
 
   - id: sklearn/mutual_info
     role: ranker
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Univariate
-    description: Mutual information with the class, estimated from nearest neighbours.
+    description: Mutual information with the outcome, estimated from nearest neighbours.
     citation: Ross (2014), PLoS ONE 9(2)
     implementation: {method: score, function: sklearn.feature_selection.mutual_info_classif}
     parameters:
       n_neighbors: {type: integer, minimum: 1, default: 3}
     grid: {n_neighbors: [3, 1, 5, 10]}
+    regression:
+      implementation: {method: score, function: sklearn.feature_selection.mutual_info_regression}
+
+  - id: sklearn/correlation
+    role: ranker
+    outcomes: [regression]
+    category: Univariate
+    description: The size of Pearson's correlation with the outcome.
+    citation: Pearson (1895). Note on regression and inheritance in the case of two parents. Proceedings of the Royal Society of London 58
+    implementation: {method: correlation}
+
+  - id: sklearn/forest_importance
+    role: ranker
+    outcomes: [class, regression]
+    category: Multivariate
+    description: The impurity importance of one random forest.
+    citation: Breiman (2001). Random forests. Machine Learning 45(1)
+    changed_defaults: 500 trees, not 100, so that more genes get a score.
+    implementation: {method: importance, class: sklearn.ensemble.RandomForestClassifier}
+    parameters:
+      n_estimators: {type: integer, minimum: 1, default: 500}
+      max_features: *max_features
+    check: {parameters: {n_estimators: 25}}
+    regression:
+      implementation: {method: importance, class: sklearn.ensemble.RandomForestRegressor}
+      changed_defaults: 500 trees, not 100, each split trying the square root of the features, not all.
 
   - id: sklearn/random_forest_rfe
     role: ranker
@@ -277,6 +404,7 @@ algorithms:
     description: Recursive elimination by a random forest's impurity importance.
     citation: Granitto, Furlanello, Biasioli and Gasperi (2006), Chemometrics and Intelligent Laboratory Systems 83(2)
     differences: &by_weight Features that leave in the same round are ordered by their weight, not by name.
+    changed_defaults: Each round drops a tenth of the features, not one.
     implementation: {method: eliminate, class: sklearn.ensemble.RandomForestClassifier}
     parameters:
       step: &step
@@ -296,6 +424,7 @@ algorithms:
     description: Recursive elimination by the squared weights of a linear support vector machine.
     citation: Guyon, Weston, Barnhill and Vapnik (2002), Machine Learning 46
     differences: *by_weight
+    changed_defaults: Each round drops a tenth of the features, not one; `max_iter` is a million, not unlimited.
     implementation: {method: eliminate, class: sklearn.svm.SVC, arguments: {kernel: linear}}
     parameters:
       step: *step

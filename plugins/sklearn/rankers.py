@@ -1,33 +1,46 @@
-"""Three ways to rank: a scoring function, recursive elimination, and forward selection."""
+"""The ways to rank that a manifest entry's `method` names."""
 
 import inspect
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from estimators import build_estimator, resolve
-from harness_worker import Classes, Fit, Ranking
+from estimators import Folds, build_estimator, fold_pairs, resolve, targets
+from harness_worker import Fit, Ranking
 
 
 def rank(fit: Fit) -> Ranking:
-    assert isinstance(fit.outcome, Classes)
-    method = {"score": _score, "eliminate": _eliminate, "forward": _forward}[fit.algorithm.implementation["method"]]
+    method = _METHODS[fit.algorithm.implementation["method"]]
     # Whatever a library makes of a constant column is rounding error or its own jitter.
     varies = np.ptp(fit.features.matrix, axis=0) > 0
     if not varies.any():
         return Ranking.by_score(np.zeros(len(varies)))
-    return Ranking.by_score(np.where(varies, method(fit, fit.outcome.codes, varies), np.nan))
+    result = method(fit, targets(fit), varies)
+    scores, p_values = result if isinstance(result, tuple) else (result, None)
+    # Without rounding, the order of a sum would decide between equal scores.
+    return Ranking.by_score(np.where(varies, np.round(scores, 12), np.nan), p_values)
 
 
-def _score(fit: Fit, codes: np.ndarray, varies: np.ndarray) -> np.ndarray:
+def _score(fit: Fit, y: np.ndarray, varies: np.ndarray) -> Any:
+    """A test gives its statistics and then its p-values."""
     function = resolve(fit.algorithm.implementation["function"])
     seed = {"random_state": fit.seed} if "random_state" in inspect.signature(function).parameters else {}
-    result = function(fit.features.matrix, codes, **{**seed, **fit.parameters})
-    scores = result[0] if isinstance(result, tuple) else result  # tests give statistics, then p-values
-    return np.asarray(scores).round(12)  # or the order of a sum would decide between equal scores
+    return function(fit.features.matrix, y, **{**seed, **fit.parameters})
 
 
-def _eliminate(fit: Fit, codes: np.ndarray, varies: np.ndarray) -> np.ndarray:
-    """scikit-learn's RFE, which tells only the round in which a feature left; its weight then settles the rest."""
+def _correlation(fit: Fit, y: np.ndarray, varies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    from sklearn.feature_selection import f_regression, r_regression
+
+    return np.abs(r_regression(fit.features.matrix, y)), f_regression(fit.features.matrix, y)[1]
+
+
+def _importance(fit: Fit, y: np.ndarray, varies: np.ndarray) -> np.ndarray:
+    estimator = build_estimator(fit.algorithm.implementation, fit.parameters, fit.seed)
+    return estimator.fit(fit.features.matrix, y).feature_importances_
+
+
+def _eliminate(fit: Fit, y: np.ndarray, varies: np.ndarray) -> np.ndarray:
+    """RFE tells only the round in which a feature left, so its weight orders it within that round."""
     from sklearn.feature_selection import RFE
 
     if len(varies) == 1:
@@ -45,7 +58,7 @@ def _eliminate(fit: Fit, codes: np.ndarray, varies: np.ndarray) -> np.ndarray:
     shuffled = np.random.RandomState(fit.seed).permutation(len(varies))
     estimator = build_estimator(fit.algorithm.implementation, parameters, fit.seed)
     elimination = RFE(estimator, n_features_to_select=1, step=step, importance_getter=record_weights)
-    elimination.fit(fit.features.matrix[:, shuffled], codes)
+    elimination.fit(fit.features.matrix[:, shuffled], y)
 
     last_round = np.minimum(len(rounds) + 1 - elimination.ranking_, len(rounds) - 1)
     last_weight = np.empty(len(varies))
@@ -61,7 +74,7 @@ def _forward(fit: Fit, codes: np.ndarray, varies: np.ndarray) -> np.ndarray:
     from sklearn.feature_selection import f_classif
 
     parameters = dict(fit.parameters)
-    shortlist, most, folds = (parameters.pop(name) for name in ("shortlist", "max_features", "folds"))
+    shortlist, most, count = (parameters.pop(name) for name in ("shortlist", "max_features", "folds"))
     estimator = build_estimator(fit.algorithm.implementation, parameters, fit.seed)
     depth = fit.depth or len(varies)
 
@@ -70,7 +83,9 @@ def _forward(fit: Fit, codes: np.ndarray, varies: np.ndarray) -> np.ndarray:
     columns = columns[np.argsort(-statistic[columns], kind="stable")]
     values = fit.features.matrix[:, columns[:shortlist]]
     values = (values - values.mean(axis=0)) / values.std(axis=0)
-    picked = _pick(estimator, values, codes, _folds(codes, folds, fit.seed), min(most, depth, values.shape[1]))
+    # A rare class can leave a fold with too few classes to score.
+    folds = [(a, b) for a, b in fold_pairs(fit, count) if len(np.intersect1d(codes[a], codes[b])) > 1]
+    picked = _pick(estimator, values, codes, folds, min(most, depth, values.shape[1]))
 
     places = np.full(len(varies), np.nan)
     places[columns[picked]] = np.arange(1, len(picked) + 1)
@@ -80,25 +95,11 @@ def _forward(fit: Fit, codes: np.ndarray, varies: np.ndarray) -> np.ndarray:
     return np.where(places <= depth, 1 / places, np.nan)
 
 
-Folds = list[tuple[np.ndarray, np.ndarray]]
-
-
-def _folds(codes: np.ndarray, count: int, seed: int) -> Folds:
-    """Stratified folds, without those that a rare class leaves with one class on either side."""
-    from sklearn.model_selection import StratifiedKFold
-
-    count = min(count, np.bincount(codes).max())
-    if count < 2:
-        return []
-    folds = StratifiedKFold(count, shuffle=True, random_state=seed).split(codes, codes)
-    return [(train, test) for train, test in folds if len(np.intersect1d(codes[train], codes[test])) > 1]
-
-
 def _pick(estimator: Any, values: np.ndarray, codes: np.ndarray, folds: Folds, count: int) -> list[int]:
     """Add the column that gives the best cross-validated AUROC, `count` times. A draw goes to the earlier column."""
     import sklearn
 
-    def merit(columns: list[int]) -> float:
+    def total_auroc(columns: list[int]) -> float:
         subset = values[:, columns]
         total = sum(_auroc(estimator.fit(subset[a], codes[a]), subset[b], codes[b]) for a, b in folds)
         return round(total, 10)
@@ -107,7 +108,7 @@ def _pick(estimator: Any, values: np.ndarray, codes: np.ndarray, folds: Folds, c
     with sklearn.config_context(assume_finite=True):
         for _ in range(count):
             left = (column for column in range(values.shape[1]) if column not in picked)
-            picked.append(max(left, key=lambda column: merit([*picked, column])))
+            picked.append(max(left, key=lambda column: total_auroc([*picked, column])))
     return picked
 
 
@@ -122,3 +123,12 @@ def _auroc(model: Any, values: np.ndarray, codes: np.ndarray) -> float:
         if code in codes
     ]
     return float(np.mean(areas))
+
+
+_METHODS: dict[str, Callable[[Fit, np.ndarray, np.ndarray], Any]] = {
+    "score": _score,
+    "correlation": _correlation,
+    "importance": _importance,
+    "eliminate": _eliminate,
+    "forward": _forward,
+}

@@ -1,61 +1,40 @@
-"""scikit-learn's classifiers and feature rankers. docs/families/sklearn.md describes the `implementation` keys."""
+"""scikit-learn's learners and rankers. docs/families/sklearn.md describes the `implementation` keys."""
 
 import contextlib
 import warnings
 from typing import Any
 
-import numpy as np
 import sklearn
-from estimators import build_estimator, import_named, resolve
-from harness_worker import Algorithm, Classes, ClassPrediction, Fit, Query
+from estimators import import_named, resolve
+from explanations import explain
+from harness_worker import Algorithm, warn
+from learners import decide, predict, train
 from rankers import rank
+from sklearn.exceptions import ConvergenceWarning
 
-__all__ = ["predict", "rank", "start", "train"]
+__all__ = ["decide", "explain", "predict", "rank", "start", "train"]
 
 
 def start(algorithms: list[Algorithm]) -> dict[str, str]:
     # The version is pinned, so notices about later ones are of no use in a fit's log.
     warnings.simplefilter("ignore", FutureWarning)
+    _pass_on_convergence_warnings()
     for algorithm in algorithms:
         # A faulty entry fails its own fits, and not those of the algorithms that share this worker.
-        with contextlib.suppress(ValueError, TypeError):
+        with contextlib.suppress(ValueError):
             import_named(algorithm.implementation)
-            if algorithm.role == "ranker":
-                resolve("sklearn.feature_selection")
-            elif not hasattr(build_estimator(algorithm.implementation, {}, 1), "predict_proba"):
-                resolve("sklearn.calibration")
+        if algorithm.role == "ranker":
+            resolve("sklearn.feature_selection")
     return {"scikit-learn": sklearn.__version__}
 
 
-def train(fit: Fit) -> Any:
-    assert isinstance(fit.outcome, Classes)
-    implementation = fit.algorithm.implementation
-    estimator = build_estimator(implementation, fit.parameters, fit.seed)
-    if not hasattr(estimator, "predict_proba"):
-        estimator = _calibrated(estimator, fit.outcome.codes)
-    two_class_only = implementation.get("one_vs_rest_if")
-    if two_class_only and len(fit.outcome.names) > 2 and two_class_only.items() <= fit.parameters.items():
-        from sklearn.multiclass import OneVsRestClassifier
+def _pass_on_convergence_warnings() -> None:
+    log = warnings.showwarning
 
-        estimator = OneVsRestClassifier(estimator)
-    try:
-        return estimator.fit(fit.features.matrix, fit.outcome.codes)
-    except (ValueError, IndexError) as error:
-        if "nothing_to_learn" not in implementation or implementation["nothing_to_learn"] not in str(error):
-            raise
-        from sklearn.dummy import DummyClassifier
+    def show(message: Any, category: type[Warning], *place: Any, **more: Any) -> None:
+        if issubclass(category, ConvergenceWarning):
+            warn("The fit did not converge. Raise max_iter, or use --scale standard.")
+        log(message, category, *place, **more)
 
-        return DummyClassifier().fit(fit.features.matrix, fit.outcome.codes)
-
-
-def predict(model: Any, query: Query) -> ClassPrediction:
-    return ClassPrediction(model.predict_proba(query.features.matrix), model.predict(query.features.matrix))
-
-
-def _calibrated(estimator: Any, codes: np.ndarray) -> Any:
-    """Platt's probabilities, in the way that scikit-learn advises, with fewer folds if a class is too small for 5."""
-    from sklearn.calibration import CalibratedClassifierCV
-
-    folds = min(5, int(np.bincount(codes).min()))
-    rows = np.arange(len(codes))
-    return CalibratedClassifierCV(estimator, cv=folds if folds > 1 else [(rows, rows)], ensemble=False)
+    warnings.simplefilter("always", ConvergenceWarning)
+    warnings.showwarning = show

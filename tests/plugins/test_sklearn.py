@@ -2,12 +2,13 @@
 
 import shutil
 
+import harness_worker
 import numpy as np
 import pytest
 from sklearn import ensemble, feature_selection, linear_model
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -63,7 +64,6 @@ def assert_equal_to(prediction, estimator, train, codes, test):
         ("multilayer_perceptron", {}, MLPClassifier(random_state=SEED)),
         ("random_forest", {}, ensemble.RandomForestClassifier(random_state=SEED)),
         ("sgd", {}, linear_model.SGDClassifier("modified_huber", random_state=SEED)),
-        ("svm", {}, CalibratedClassifierCV(SVC(), ensemble=False)),
         ("svm", {"probability": True}, SVC(probability=True, random_state=SEED)),
     ],
 )
@@ -134,7 +134,7 @@ def test_features_that_a_forest_never_used_are_tied_and_leave_regardless_of_posi
 def test_forward_selection_adds_the_best_of_the_shortlist_and_then_follows_f(bench, name, estimator):
     train, codes, _ = task()
     by_f = np.argsort(-feature_selection.f_classif(train, codes)[0]).tolist()
-    folds = StratifiedKFold(5, shuffle=True, random_state=SEED)
+    folds = PredefinedSplit(harness_worker.folds(harness_worker.Classes(("a", "b"), codes), 5, SEED))
 
     def auroc(columns):
         return cross_val_score(estimator, scale(train)[:, columns], codes, cv=folds, scoring="roc_auc").mean().round(9)
@@ -165,8 +165,6 @@ algorithms:
       class: sklearn.calibration.CalibratedClassifierCV
       arguments: {estimator: {class: sklearn.svm.LinearSVC}}
     parameters: {estimator__C: {type: number, default: 0.1}}
-  - {id: more/ridge, role: learner, outcomes: [class], description: No probabilities of its own.,
-     implementation: {class: sklearn.linear_model.RidgeClassifier}}
   - {id: more/typo, role: learner, outcomes: [class], description: No such class.,
      implementation: {class: sklearn.svm.SVM}}
 """
@@ -175,12 +173,11 @@ algorithms:
 def test_another_stock_model_needs_only_a_manifest_entry(bench, tmp_path):
     folder = shutil.copytree(resources.PLUGINS / "sklearn", tmp_path / "more")
     (folder / "plugin.yaml").write_text(NEW_ENTRIES)
-    bayes, linear_svm, ridge, typo = algorithms = read_manifest(folder)
+    bayes, linear_svm, typo = algorithms = read_manifest(folder)
     train, codes, test = task()
     with open_bench(bench.registry.runtime("local"), algorithms) as more:
         calibrated = CalibratedClassifierCV(LinearSVC(C=0.1, random_state=SEED))
-        calibrated_ridge = CalibratedClassifierCV(linear_model.RidgeClassifier(), ensemble=False)
-        for algorithm, estimator in ((bayes, GaussianNB()), (linear_svm, calibrated), (ridge, calibrated_ridge)):
+        for algorithm, estimator in ((bayes, GaussianNB()), (linear_svm, calibrated)):
             prediction = more.predict(algorithm, train, classes(codes), test, seed=SEED)
             assert_equal_to(prediction, estimator, train, codes, test)
         with pytest.raises(FitFailure, match="Check its spelling"):

@@ -82,7 +82,9 @@ class SplitRunner:
             count = covariates + len(selection(ranking, candidate))
         learner = candidate.learner
         seed = split.seed(fold, learner)
-        training = calls.Training(learner.algorithm, learner.parameters, seed, train, inputs.outcome, index, count)
+        training = calls.Training(
+            learner.algorithm, learner.parameters, seed, train, inputs.outcome, index, count, bool(fold.inner)
+        )
         query = calls.TestSet(test, len(outcome.labels) if isinstance(outcome, ClassOutcome) else 0, split.times)
 
         def train_and_predict() -> Fit:

@@ -5,11 +5,13 @@ A plugin's `worker.py` defines plain functions; all but those its algorithms nee
     start(algorithms: list[Algorithm]) -> dict[str, str]    load libraries; give their versions
     train(fit: Fit) -> model
     predict(model, query: Query) -> ClassPrediction | SurvivalPrediction | RegressionPrediction
+    decide(model, query: Query) -> samples x pairs of classes    if `train` gave `Uncalibrated(model)`
     explain(model, algorithm: Algorithm) -> Explanation | None
     rank(fit: Fit) -> Ranking
     save(model, folder: Path), load(folder: Path, algorithm: Algorithm) -> model    default: pickle
 """
 
+from harness_worker.calibration import pairwise
 from harness_worker.resampling import folds
 from harness_worker.types import (
     Algorithm,
@@ -26,6 +28,7 @@ from harness_worker.types import (
     RegressionPrediction,
     Survival,
     SurvivalPrediction,
+    Uncalibrated,
 )
 from harness_worker.usage import count_process, memory_limit
 from harness_worker.warning import warn
@@ -45,8 +48,10 @@ __all__ = [
     "RegressionPrediction",
     "Survival",
     "SurvivalPrediction",
+    "Uncalibrated",
     "count_process",
     "folds",
     "memory_limit",
+    "pairwise",
     "warn",
 ]

@@ -4,7 +4,6 @@ import errno
 import gc
 import importlib
 import json
-import pickle
 import sys
 import traceback
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from harness_worker import files, usage, warning
+from harness_worker import files, models, usage, warning
 from harness_worker.types import (
     Algorithm,
     ClassPrediction,
@@ -67,7 +66,7 @@ class Worker:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.model: Any = None
+        self.model: models.Model | None = None
 
     def hello(self, request: Message) -> Message:
         self.inputs, self.outputs = Path(request["input_dir"]), Path(request["output_dir"])
@@ -81,14 +80,9 @@ class Worker:
 
     def train(self, request: Message) -> Message:
         self.model = None
-        self.model = self.plugin.train(self._fit(request))
+        self.model = models.train(self.plugin, self._fit(request), request.get("shortcut"), request.get("inner", False))
         if "save_to" in request:
-            folder = self.outputs / request["save_to"]
-            folder.mkdir()
-            if hasattr(self.plugin, "save"):
-                self.plugin.save(self.model, folder)
-            else:
-                (folder / "model.pickle").write_bytes(pickle.dumps(self.model))
+            models.save(self.plugin, self.model, self.outputs / request["save_to"])
         return {}
 
     def predict(self, request: Message) -> Message:
@@ -98,13 +92,13 @@ class Worker:
             tuple(request.get("classes", ())),
             np.array(request["times"], dtype=np.float64) if "times" in request else None,
         )
-        prediction = self.plugin.predict(self._model(request), query)
+        prediction = models.predict(self.plugin, self._model(request), query)
         _require_type(prediction, _PREDICTIONS[query.kind], "predict")
         files.write_prediction(self.outputs / request["output"], prediction, query.classes)
         return {}
 
     def explain(self, request: Message) -> Message:
-        explanation = self.plugin.explain(self._model(request), Algorithm(**request["algorithm"]))
+        explanation = self.plugin.explain(self._model(request).own, Algorithm(**request["algorithm"]))
         if explanation is None:
             return {"explained": False}
         _require_type(explanation, Explanation, "explain")
@@ -120,14 +114,12 @@ class Worker:
         files.write_ranking(self.outputs / request["output"], ranking, fit.features)
         return {}
 
-    def _model(self, request: Message) -> Any:
+    def _model(self, request: Message) -> models.Model:
         """The saved model that the request names, or else the one held."""
         if "model" in request:
-            folder = self.inputs / request["model"]
-            if hasattr(self.plugin, "load"):
-                self.model = self.plugin.load(folder, Algorithm(**request["algorithm"]))
-            else:
-                self.model = pickle.loads((folder / "model.pickle").read_bytes())
+            self.model = models.load(self.plugin, self.inputs / request["model"], Algorithm(**request["algorithm"]))
+        if self.model is None:
+            raise ValueError("no model has been trained")
         return self.model
 
     def _fit(self, request: Message) -> Fit:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -34,6 +34,11 @@ class Features:
         count = matrix.shape[1]
         flags = np.zeros(count, dtype=bool) if covariate is None else covariate
         return cls(f"made-{next(_serial)}", np.ascontiguousarray(matrix.T), flags, np.arange(count, dtype=np.int32))
+
+    def take(self, samples: np.ndarray) -> "Features":
+        """The selected features of some samples."""
+        labels = None if self.all_labels is None else self.labels
+        return replace(Features.of_matrix(self.matrix[samples], self.covariate), all_labels=labels)
 
     @cached_property
     def rows(self) -> np.ndarray:
@@ -108,6 +113,22 @@ class Fit:
     outcome: Outcome
     depth: int | None = None  # rank only: how many features a greedy ranker must pick
     groups: np.ndarray | None = None  # per sample; samples with the same number, such as a patient's, share a fold
+
+    def take(self, samples: np.ndarray) -> "Fit":
+        """The same request on some of its samples."""
+        groups = None if self.groups is None else self.groups[samples]
+        return replace(self, features=self.features.take(samples), outcome=self.outcome.take(samples), groups=groups)
+
+
+@dataclass(frozen=True, eq=False)
+class Uncalibrated:
+    """What `train` returns for a model that has decision values but no probabilities, such as an SVM.
+
+    The SDK then calls `train` on folds and `decide` in place of `predict`. All other functions get `model` itself.
+    """
+
+    model: Any
+    keeps_labels: bool = False  # never move the library's boundary between classes, even where another is better
 
 
 @dataclass(frozen=True, eq=False)
