@@ -1,4 +1,4 @@
-"""The JVM, the two releases of Weka in it, and Java's errors as Python's."""
+"""Start the JVM, reach the two releases of Weka in it, and turn Java's errors into Python's."""
 
 import contextlib
 import functools
@@ -10,7 +10,7 @@ from typing import Any
 
 import jpype
 import numpy as np
-from harness_worker import memory_limit
+from harness_worker import Classes, Outcome, Regression, memory_limit
 
 JARS = Path(sys.prefix, "share", "jars")
 CURRENT = "3.8"
@@ -36,15 +36,26 @@ def start_jvm() -> None:
         "-Dweka.packageManager.loadPackages=false",
         # Weka's switch for taking class names as given; otherwise it first scans every jar for abbreviations.
         "-Dweka.test.maventest=true",
-        # Linear algebra in Java: the native kind would unpack itself, and may start threads.
+        # Linear algebra stays in Java, because the native libraries unpack files and may start threads.
         *(f"-D{_NETLIB}.{api}={_NETLIB}.F2j{api}" for api in ("BLAS", "LAPACK", "ARPACK")),
         jvmpath=str(library),
         classpath=sorted(str(jar) for jar in JARS.glob("*.jar")),
         convertStrings=True,
     )
-    # LibSVM and LibLINEAR print a notice for every fit. Errors go to the other stream.
-    silence = java_class("java.io.PrintStream")(java_class("java.io.OutputStream").nullOutputStream())
-    java_class("java.lang.System").setOut(silence)
+    # LibSVM and LibLINEAR print their progress, which is kept out of the log. Errors go to the other stream.
+    java_class("java.lang.System").setOut(java_class("java.io.PrintStream")(_printed()))
+
+
+@functools.cache
+def _printed() -> Any:
+    return java_class("java.io.ByteArrayOutputStream")()
+
+
+def take_printed() -> str:
+    """What Java has printed since the last call."""
+    text = _printed().toString()
+    _printed().reset()
+    return text
 
 
 @functools.cache
@@ -57,16 +68,52 @@ def java_class(name: str, release: str = CURRENT) -> Any:
 
 @functools.cache
 def _class_loader(release: str) -> Any:
-    """Its parent knows only the JDK, so that the releases' classes of the same name stay apart."""
+    """The loader's parent knows only the JDK, so that classes of the same name in two releases stay apart."""
     jars = [java_class("java.io.File")(str(jar)).toURI().toURL() for jar in (JARS / release).glob("*.jar")]
     return java_class("java.net.URLClassLoader")(jars, java_class("java.lang.ClassLoader").getPlatformClassLoader())
 
 
-def instances(matrix: np.ndarray, codes: np.ndarray | None, classes: int, release: str) -> Any:
-    """Numeric attributes and then the class, which is missing without `codes`."""
+def version(jar_name: str, release: str = CURRENT) -> str:
+    """Read from the jar's file name, because release 3.8.7 calls itself 3.8.8-SNAPSHOT."""
+    folder = JARS if release == CURRENT else JARS / release
+    return dict(jar.stem.rsplit("-", 1) for jar in folder.glob("*-*.jar")).get(jar_name, "missing")
+
+
+def class_name(value: Any) -> str:
+    return str(value.getClass().getSimpleName())
+
+
+def field(owner: Any, name: str) -> Any:
+    """A part of a fitted model for which Weka has no getter. pom.xml pins the releases, so the names hold."""
+    return declared_field(owner.getClass(), name).get(owner)
+
+
+@functools.cache
+def declared_field(java_type: Any, name: str) -> Any:
+    for candidate in java_type.getDeclaredFields():
+        if candidate.getName() == name:
+            candidate.setAccessible(True)
+            return candidate
+    return declared_field(java_type.getSuperclass(), name)
+
+
+def call_protected(owner: Any, name: str, *arguments: Any) -> Any:
+    """Call a method that Weka does not make public."""
+    return _declared_method(owner.getClass(), name).invoke(owner, *arguments)
+
+
+@functools.cache
+def _declared_method(java_type: Any, name: str) -> Any:
+    [method] = (candidate for candidate in java_type.getDeclaredMethods() if candidate.getName() == name)
+    method.setAccessible(True)
+    return method
+
+
+def instances(matrix: np.ndarray, outcome: np.ndarray | None, classes: int, release: str = CURRENT) -> Any:
+    """Weka's data set of these rows. The outcome is the last attribute, and is a number if `classes` is 0."""
     table = np.empty((len(matrix), matrix.shape[1] + 1))
     table[:, :-1] = matrix
-    table[:, -1] = np.nan if codes is None else codes
+    table[:, -1] = np.nan if outcome is None else outcome
     data = java_class("weka.core.Instances", release)(_header(matrix.shape[1], classes, release), len(table))
     instance = java_class("weka.core.DenseInstance" if release == CURRENT else "weka.core.Instance", release)
     doubles = jpype.JArray(jpype.JDouble)
@@ -75,12 +122,25 @@ def instances(matrix: np.ndarray, codes: np.ndarray | None, classes: int, releas
     return data
 
 
+def outcome_column(outcome: Outcome) -> tuple[np.ndarray, int]:
+    """The outcome as `instances` takes it."""
+    if isinstance(outcome, Classes):
+        return outcome.codes, len(outcome.names)
+    assert isinstance(outcome, Regression)
+    return outcome.values, 0
+
+
+def rows(data: Any) -> list[Any]:
+    return [data.instance(row) for row in range(data.numInstances())]
+
+
 @functools.lru_cache(maxsize=8)
 def _header(features: int, classes: int, release: str) -> Any:
-    """Parsed from text, as that is one call into Java and not one for each gene. Weka copies it before any change."""
+    """Parsing text takes one call into Java, not one for each gene. Weka copies a header before it changes it."""
     attributes = "".join(f"@attribute f{column} numeric\n" for column in range(features))
     labels = ",".join(f"c{code}" for code in range(classes))
-    text = f"@relation data\n{attributes}@attribute class {{{labels}}}\n@data\n"
+    outcome = f"{{{labels}}}" if classes else "numeric"
+    text = f"@relation data\n{attributes}@attribute class {outcome}\n@data\n"
     header = java_class("weka.core.Instances", release)(java_class("java.io.StringReader")(text))
     header.setClassIndex(features)
     return header

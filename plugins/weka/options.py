@@ -1,11 +1,29 @@
-"""From a manifest entry and its named parameters to Weka's command-line options."""
+"""Set up a classifier or evaluator from a manifest entry and its named parameters."""
 
 import json
 import shlex
 from typing import Any
 
+import jpype
+from harness_worker import Algorithm
+from jvm import CURRENT, java_class
 
-def command_line(implementation: dict[str, Any], parameters: dict[str, Any], seed: int) -> list[str]:
+
+def release(algorithm: Algorithm) -> str:
+    return str(algorithm.implementation.get("release", CURRENT))
+
+
+def configured(algorithm: Algorithm, parameters: dict[str, Any], seed: int) -> Any:
+    """A new classifier or evaluator, set up as Weka's command line would."""
+    scheme = java_class(algorithm.implementation["class"], release(algorithm))()
+    options = jpype.JArray(jpype.JString)(_command_line(algorithm.implementation, parameters, seed))
+    if hasattr(scheme, "setOptions"):
+        scheme.setOptions(options)
+    java_class("weka.core.Utils", release(algorithm)).checkForRemainingOptions(options)
+    return scheme
+
+
+def _command_line(implementation: dict[str, Any], parameters: dict[str, Any], seed: int) -> list[str]:
     rules = implementation.get("options", {})
     if unknown := sorted(set(parameters) - set(rules)):
         raise ValueError(f"The parameter '{unknown[0]}' has no entry under `implementation.options` in plugin.yaml.")
@@ -31,7 +49,7 @@ def _words(rule: str | dict[str, str] | None, value: Any, parameters: dict[str, 
     return [rule] if value is True else [rule, str(value)]
 
 
-def fit_hidden_layers(parameters: dict[str, Any], features: int, classes: int) -> dict[str, Any]:
+def narrow_hidden_layers(parameters: dict[str, Any], features: int, classes: int) -> dict[str, Any]:
     """Narrow the perceptron's layers that Weka sizes from the data, to keep within `maxWeights` each.
 
     Weka's default at 12,625 genes is 6,313 units: 80 million weights, and days of training.

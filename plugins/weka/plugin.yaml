@@ -5,9 +5,9 @@ description: Weka
 algorithms:
   - id: weka/Bagging
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Ensemble
-    description: The average of classifiers that are fitted to bootstrap samples.
+    description: The average of models that are fitted to bootstrap samples.
     citation: Breiman (1996), Machine Learning 24(2)
     differences: The default bag is 100% of the samples, not 75%.
     implementation:
@@ -22,16 +22,19 @@ algorithms:
           J48: -W weka.classifiers.trees.J48
           IBk: -W weka.classifiers.lazy.IBk
           SimpleLogistic: -W weka.classifiers.functions.SimpleLogistic
-    parameters:
+    parameters: &bagging
       representCopiesUsingWeights: &off {type: boolean, default: false}
       bagSizePercent: &bag_size {type: integer, minimum: 1, maximum: 100, default: 100}
       numIterations: &ten {type: integer, minimum: 1, default: 10}
       classifier: {enum: [REPTree, J48, IBk, SimpleLogistic], default: REPTree}
-    grid:
+    grid: &bagging_grid
       representCopiesUsingWeights: &both [false, true]
       bagSizePercent: [75, 100]
       numIterations: [10, 100]
       classifier: [REPTree, J48, IBk, SimpleLogistic]
+    regression:
+      parameters: {<<: *bagging, classifier: {enum: [REPTree, IBk], default: REPTree}}
+      grid: {<<: *bagging_grid, classifier: [REPTree, IBk]}
 
   - id: weka/BayesNet
     role: learner
@@ -52,7 +55,7 @@ algorithms:
 
   - id: weka/DecisionTable
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Tree- or rule-based
     description: A look-up table over a few discretised features, which are chosen by cross-validation.
     citation: Kohavi (1995), European Conference on Machine Learning
@@ -65,13 +68,16 @@ algorithms:
         search:
           BestFirst: -S weka.attributeSelection.BestFirst
           GreedyStepwise: -S weka.attributeSelection.GreedyStepwise
-    parameters:
+    parameters: &table
       evaluationMeasure: {enum: [acc, auc, rmse, mae], default: acc}
       crossVal: {description: Folds; 1 is leave-one-out., type: integer, minimum: 1, default: 1}
       search: {enum: [BestFirst, GreedyStepwise], default: BestFirst}
     grid:
       evaluationMeasure: [acc, auc, rmse]
       search: [BestFirst, GreedyStepwise]
+    regression:
+      parameters: {<<: *table, evaluationMeasure: {enum: [rmse, mae], default: rmse}}
+      grid: {evaluationMeasure: [rmse, mae], search: [BestFirst, GreedyStepwise]}
 
   - id: weka/HoeffdingTree
     role: learner
@@ -170,16 +176,18 @@ algorithms:
 
   - id: weka/LibLINEAR
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Kernel-based
-    description: Penalised logistic regression by LIBLINEAR, its only kind of model that gives probabilities.
+    description: Penalised logistic regression by LIBLINEAR; for a number, its linear support vector regression.
     citation: Fan, Chang, Hsieh, Wang and Lin (2008), Journal of Machine Learning Research 9
-    implementation:
+    changed_defaults: Logistic regression (`SVMType=0`) in place of an SVM, as only it gives probabilities.
+    explains: true
+    implementation: &liblinear
       class: weka.classifiers.functions.LibLINEAR
       jars: [LibLINEAR, liblinear]
-      fixed: -P
-      options: {SVMType: -S, cost: -C, bias: -B, eps: -E, normalize: -Z}
-    parameters:
+      fixed: -P -output-debug-info
+      options: &liblinear_options {SVMType: -S, cost: -C, bias: -B, eps: -E, normalize: -Z}
+    parameters: &liblinear_parameters
       SVMType: {description: "0 L2 penalty, 6 L1, 7 L2 by the dual.", type: integer, enum: [0, 6, 7], default: 0}
       cost: &cost {type: number, exclusiveMinimum: 0, default: 1.0}
       bias: {description: A negative value means no intercept., type: number, default: 1.0}
@@ -189,44 +197,86 @@ algorithms:
       bias: [1.0, -1.0]
       cost: &costs [1.0, 0.1, 10.0, 100.0]
       normalize: *both
+    regression:
+      changed_defaults: &standard_outcome >-
+        Support vector regression, on an outcome that is standardised (`outcomeScale`) so that its unit does not matter.
+      implementation: {<<: *liblinear, fixed: -output-debug-info, options: {<<: *liblinear_options, outcomeScale: null}}
+      parameters:
+        <<: *liblinear_parameters
+        SVMType: {description: "11 squared loss, 12 the same by the dual, 13 absolute loss.", type: integer, enum: [11, 12, 13], default: 11}
+        outcomeScale: &outcome_scale
+          description: How the outcome is scaled for training. Predictions are in its own unit.
+          enum: [standard, range, none]
+          default: standard
 
   - id: weka/LibSVM
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Kernel-based
-    description: A support vector machine (LIBSVM), with Platt's probabilities.
+    description: A support vector machine (LIBSVM), by default with a radial kernel.
     citation: Chang and Lin (2011), ACM Transactions on Intelligent Systems and Technology 2(3)
+    changed_defaults: &calibrated >-
+      Probabilities come from the harness's calibration of the decision values; Weka's default gives only 0 or 1.
     implementation:
       class: weka.classifiers.functions.LibSVM
-      jars: [LibSVM, libsvm]
+      jars: &libsvm_jars [LibSVM, libsvm]
       needs: [varying_feature]
       seed: -seed
-      fixed: -B
-      options: {kernelType: -K, cost: -C, gamma: -G, degree: -D, coef0: -R, eps: -E, normalize: -Z}
+      own_calibration: probabilityEstimates
+      options:
+        <<: &libsvm_options {kernelType: -K, cost: -C, gamma: -G, degree: -D, coef0: -R, eps: -E, normalize: -Z}
+        probabilityEstimates: -B
     parameters:
-      kernelType:
-        description: 0 linear, 1 polynomial, 2 radial basis, 3 sigmoid.
-        type: integer
-        enum: [0, 1, 2, 3]
-        default: 2
-      cost: *cost
-      gamma: {description: 0 means 1 over the number of features., type: number, minimum: 0, default: 0.0}
-      degree: {type: integer, minimum: 1, default: 3}
-      coef0: {type: number, default: 0.0}
-      eps: *tolerance
-      normalize: *off
+      <<: &libsvm_parameters
+        kernelType:
+          description: 0 linear, 1 polynomial, 2 radial basis, 3 sigmoid.
+          type: integer
+          enum: [0, 1, 2, 3]
+          default: 2
+        cost: *cost
+        gamma: {description: 0 means 1 over the number of features., type: number, minimum: 0, default: 0.0}
+        degree: {type: integer, minimum: 1, default: 3}
+        coef0: {type: number, default: 0.0}
+        eps: *tolerance
+        normalize: *off
+      probabilityEstimates:
+        description: true takes LIBSVM's own calibration, which can reverse the probabilities of a small study.
+        type: boolean
+        default: false
     grid:
       kernelType: [2, 0, 1, 3]
       cost: *costs
       normalize: *both
+    shortcut:
+      rules:
+        - &libsvm_gamma {when: {gamma: [0]}, derive: {gamma: 1/features}}
+        - {when: {normalize: [true]}, scale: range, set: {normalize: false}}
+    regression:
+      changed_defaults: *standard_outcome
+      implementation:
+        class: weka.classifiers.functions.LibSVM
+        jars: *libsvm_jars
+        needs: [varying_feature]
+        fixed: -S 3
+        options: {<<: *libsvm_options, loss: -P, outcomeScale: null}
+      parameters:
+        <<: *libsvm_parameters
+        loss: {description: Errors up to this size cost nothing., type: number, minimum: 0, default: 0.1}
+        outcomeScale: *outcome_scale
+      shortcut:
+        rules:
+          - *libsvm_gamma
+          - {when: {normalize: [true]}, scale: range, set: {normalize: false, outcomeScale: range}}
 
   - id: weka/MultilayerPerceptron
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Artificial neural network
     description: A network of sigmoid units trained by backpropagation, with narrower layers on wide data.
     citation: Rumelhart, Hinton and Williams (1986), Nature 323
-    differences: Not one of the paper's 52. Layers that Weka sizes from the data are narrowed to `maxWeights` weights.
+    differences: Not one of the paper's 52.
+    changed_defaults: >-
+      A layer that Weka sizes from the data is narrowed to `maxWeights` weights. At 12,625 genes it would have 80 million.
     implementation:
       class: weka.classifiers.functions.MultilayerPerceptron
       seed: -S
@@ -292,10 +342,11 @@ algorithms:
 
   - id: weka/RandomForest
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Ensemble
     description: A forest of trees, each grown on a bootstrap sample with random features at each split.
     citation: &breiman Breiman (2001), Machine Learning 45(1)
+    explains: true
     implementation:
       class: weka.classifiers.trees.RandomForest
       seed: -S
@@ -314,10 +365,11 @@ algorithms:
 
   - id: weka/RandomTree
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Tree- or rule-based
     description: One unpruned tree that tries a few random features at each split.
     citation: *breiman
+    explains: true
     implementation:
       class: weka.classifiers.trees.RandomTree
       seed: -S
@@ -331,9 +383,9 @@ algorithms:
 
   - id: weka/RBFNetwork
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Miscellaneous
-    description: Logistic regression on Gaussian basis functions, found by k-means within each class.
+    description: Logistic or linear regression on Gaussian basis functions, which k-means finds within each class.
     citation: Moody and Darken (1989), Neural Computation 1(2)
     implementation:
       class: weka.classifiers.functions.RBFNetwork
@@ -352,7 +404,7 @@ algorithms:
 
   - id: weka/REPTree
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Tree- or rule-based
     description: A tree that is pruned by its errors on held-out training samples.
     citation: Quinlan (1987), International Journal of Man-Machine Studies 27(3)
@@ -376,6 +428,7 @@ algorithms:
     category: Linear discriminant
     description: Logistic regression built one feature at a time by LogitBoost, stopped by cross-validation.
     citation: Landwehr, Hall and Frank (2005), Machine Learning 59
+    explains: true
     implementation:
       class: weka.classifiers.functions.SimpleLogistic
       options: {useAIC: -A, weightTrimBeta: -W, numBoostingIterations: -I, maxBoostingIterations: -M}
@@ -390,32 +443,41 @@ algorithms:
 
   - id: weka/SMO
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Kernel-based
-    description: A support vector machine, by default linear, with probabilities from logistic calibration.
+    description: A support vector machine, by default linear; for a number, Weka's SMOreg.
     citation: Platt (1998), Advances in Kernel Methods, MIT Press
-    differences: Calibration is on and cross-validated in 5 folds; without it, probabilities are 0 or 1.
+    differences: Probabilities are calibrated; without that they are 0 or 1.
+    changed_defaults: *calibrated
+    explains: true
     implementation:
       class: weka.classifiers.functions.SMO
       seed: -W
-      fixed: -M
+      own_calibration: buildCalibrationModels
       options:
-        c: -C
-        kernel:
-          PolyKernel: -K 'weka.classifiers.functions.supportVector.PolyKernel -E {exponent}'
-          RBFKernel: -K 'weka.classifiers.functions.supportVector.RBFKernel -G {gamma}'
-        exponent: null
-        gamma: null
-        filterType: -N
+        <<: &smo_options
+          c: -C
+          kernel:
+            PolyKernel: -K 'weka.classifiers.functions.supportVector.PolyKernel -E {exponent}'
+            RBFKernel: -K 'weka.classifiers.functions.supportVector.RBFKernel -G {gamma}'
+          exponent: null
+          gamma: null
+          filterType: -N
+        buildCalibrationModels: -M
         numFolds: -V
     parameters:
-      c: *cost
-      kernel: {enum: [PolyKernel, RBFKernel], default: PolyKernel}
-      exponent: {description: Of PolyKernel., type: number, exclusiveMinimum: 0, default: 1.0}
-      gamma: {description: Of RBFKernel., type: number, exclusiveMinimum: 0, default: 0.01}
-      filterType: &filter {description: "0 normalise, 1 standardise, 2 neither.", type: integer, enum: [0, 1, 2], default: 0}
+      <<: &smo_parameters
+        c: *cost
+        kernel: {enum: [PolyKernel, RBFKernel], default: PolyKernel}
+        exponent: {description: Of PolyKernel., type: number, exclusiveMinimum: 0, default: 1.0}
+        gamma: {description: Of RBFKernel., type: number, exclusiveMinimum: 0, default: 0.01}
+        filterType: &filter {description: "0 normalise, 1 standardise, 2 neither.", type: integer, enum: [0, 1, 2], default: 0}
+      buildCalibrationModels:
+        description: true takes Weka's own calibration, which can reverse the probabilities of a small study.
+        type: boolean
+        default: false
       numFolds:
-        description: For calibration; -1 calibrates on the training fit itself.
+        description: For Weka's own calibration; -1 calibrates on the training fit itself.
         type: integer
         anyOf: [{const: -1}, {minimum: 2}]
         default: 5
@@ -426,6 +488,20 @@ algorithms:
     exclude:
       - {c: 0.1, kernel: RBFKernel}
       - {c: 1.0, filterType: 1, kernel: RBFKernel}
+    shortcut:
+      rules:
+        - {when: {filterType: [0]}, scale: range, set: {filterType: 2}}
+        - {when: {filterType: [1]}, scale: standard, set: {filterType: 2}}
+    regression:
+      changed_defaults: ""
+      implementation: {class: weka.classifiers.functions.SMOreg, options: {<<: *smo_options, outcomeScale: null}}
+      parameters:
+        <<: *smo_parameters
+        outcomeScale: {<<: *outcome_scale, description: Matters only with filterType 2., default: none}
+      shortcut:
+        rules:
+          - {when: {filterType: [0]}, scale: range, set: {filterType: 2, outcomeScale: range}}
+          - {when: {filterType: [1]}, scale: standard, set: {filterType: 2, outcomeScale: standard}}
 
   - id: weka/VFI
     role: learner
@@ -450,19 +526,21 @@ algorithms:
 
   - id: weka/ZeroR
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Baseline
-    description: Predicts the class frequencies of the training samples, whatever the features.
+    description: Predicts the class frequencies or the mean outcome of the training samples, whatever the features.
     citation: Hall, Frank, Holmes, Pfahringer, Reutemann and Witten (2009), SIGKDD Explorations 11(1)
     implementation: {class: weka.classifiers.rules.ZeroR}
     check:
       exceptions: {learns: &blind It ignores the features., several_classes: *blind}
+    regression:
+      check: {exceptions: {learns: *blind}}
 
   - id: weka/Correlation
     role: ranker
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Univariate
-    description: The absolute Pearson correlation with each class, averaged by class size.
+    description: The absolute Pearson correlation with a number, or with each class, averaged by class size.
     citation: Pearson (1895), Proceedings of the Royal Society of London 58
     implementation: {class: weka.attributeSelection.CorrelationAttributeEval}
 
@@ -502,9 +580,9 @@ algorithms:
 
   - id: weka/ReliefF
     role: ranker
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Multivariate
-    description: How much more a feature differs between near samples of different classes than of the same class.
+    description: How much more a feature differs between near samples with different outcomes than with the same one.
     citation: Kononenko (1994), European Conference on Machine Learning
     implementation:
       class: weka.attributeSelection.ReliefFAttributeEval
@@ -520,6 +598,7 @@ algorithms:
     description: Recursive elimination by the squared weights of a linear support vector machine, a tenth at a time.
     citation: Guyon, Weston, Barnhill and Vapnik (2002), Machine Learning 46
     differences: *from_old_release
+    changed_defaults: A tenth of the features goes in each round. Weka drops one, and so fits an SVM for every gene.
     implementation:
       class: weka.attributeSelection.SVMAttributeEval
       release: "3.6"

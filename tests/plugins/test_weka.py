@@ -8,6 +8,9 @@ import subprocess
 
 import numpy as np
 import pytest
+from scipy import special, stats
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.svm import SVC
 
 from harness import resources
 from harness.conformance.bench import Bench, classes, open_bench
@@ -71,12 +74,12 @@ def slow(*case):
 @pytest.mark.parametrize(
     ("name", "setting", "command"),
     [
-        ("LibSVM", {}, f"functions.LibSVM -B -seed {SEED}"),
+        ("LibSVM", {"probabilityEstimates": True}, f"functions.LibSVM -B -seed {SEED}"),
         ("LibLINEAR", {"SVMType": 7, "cost": 10, "normalize": True}, "functions.LibLINEAR -P -S 7 -C 10 -Z"),
         ("J48", {"unpruned": True, "useLaplace": True, "useMDLcorrection": False}, "trees.J48 -U -A -J"),
         (
             "SMO",
-            {"kernel": "RBFKernel", "gamma": 0.5},
+            {"kernel": "RBFKernel", "gamma": 0.5, "buildCalibrationModels": True},
             f"functions.SMO -M -V 5 -W {SEED} -K 'weka.classifiers.functions.supportVector.RBFKernel -G 0.5'",
         ),
         slow("Bagging", {}, f"meta.Bagging -S {SEED}"),
@@ -95,7 +98,7 @@ def slow(*case):
         slow("RBFNetwork", {}, f"functions.RBFNetwork -S {SEED}"),
         slow("REPTree", {}, f"trees.REPTree -S {SEED}"),
         slow("SimpleLogistic", {}, "functions.SimpleLogistic"),
-        slow("SMO", {}, f"functions.SMO -M -V 5 -W {SEED}"),
+        slow("SMO", {"buildCalibrationModels": True}, f"functions.SMO -M -V 5 -W {SEED}"),
         slow("ZeroR", {}, "rules.ZeroR"),
     ],
 )
@@ -181,6 +184,61 @@ def test_smo_gives_graded_probabilities_on_separable_wide_data(bench):
     assert len(set(probabilities[:, 0])) == len(test)
 
 
+@pytest.mark.parametrize("first_class", [0, 1])
+@pytest.mark.parametrize(("name", "setting"), [("LibSVM", {}), ("LibSVM", {"normalize": True}), ("SMO", {})])
+def test_an_svm_orders_samples_by_its_decision_values(bench, name, setting, first_class):
+    """On so small and balanced a task, LIBSVM's own calibration reverses the order under most seeds."""
+    train, codes, test = task(levels=2, features=1000)
+    train, codes, test = train[:16], codes[:16] ^ first_class, test[:8]
+    scale = MinMaxScaler().fit(train).transform if name == "SMO" or setting else np.asarray
+    reference = SVC(kernel="linear" if name == "SMO" else "rbf", gamma="auto").fit(scale(train), codes)
+    for seed in range(1, 4):
+        prediction = bench.predict(f"weka/{name}", train, classes(codes), test, seed=seed, setting=setting)
+        order = prediction.probabilities[:, 1].argsort()
+        assert order.tolist() == reference.decision_function(scale(test)).argsort().tolist()
+
+
+@pytest.mark.parametrize("name", ["LibSVM", "SMO"])
+def test_an_svm_tells_classes_apart_in_whatever_order_they_come(bench, name):
+    codes = np.tile([2, 0, 3, 1], 8)
+    values = 3 * np.eye(4)[codes] + np.random.RandomState(0).normal(scale=0.3, size=(32, 4))
+    prediction = bench.predict_after_saving(f"weka/{name}", values[:24], classes(codes[:24]), values[24:])
+    assert prediction.predicted.tolist() == codes[24:].tolist()
+
+
+def bayes_by_logarithms(train, codes, test, precision):
+    """Weka's naive Bayes as John and Langley define it, with values rounded to `precision`."""
+    train, test = (np.rint(values / precision) * precision for values in (train, test))
+    logs = []
+    for code in range(codes.max() + 1):
+        own = train[codes == code]
+        below = stats.norm(own.mean(axis=0), np.maximum(own.std(axis=0), precision / 6)).cdf
+        density = (below(test + precision / 2) - below(test - precision / 2)) / precision
+        logs.append(np.log(len(own) + 1) + np.log(np.maximum(density, 1e-75)).sum(axis=1))
+    return special.softmax(logs, axis=0).T
+
+
+@pytest.mark.parametrize("name", ["NaiveBayes", "HoeffdingTree"])
+def test_naive_bayes_does_not_overflow_on_genes_of_little_spread(bench, name):
+    train, codes, test = task(levels=2, features=1000)
+    train[:, :100] += codes[:, None]
+    train, test = 5 + train / 30, 5 + test / 30
+    precision = 0.01 if name == "HoeffdingTree" else np.ptp(train, axis=0) / (len(train) - 1)
+    expected = bayes_by_logarithms(train, codes, test, precision)
+    prediction = bench.predict(f"weka/{name}", train, classes(codes), test)
+    np.testing.assert_allclose(np.log(prediction.probabilities), np.log(expected), atol=1e-3)
+
+
+def test_neighbours_in_an_ensemble_do_not_learn_from_test_samples(bench):
+    train, codes, test = task()
+    extreme = 1000 * np.eye(8)[:3]
+
+    def probabilities(rows):
+        return bench.predict("weka/Bagging", train, classes(codes), rows, setting={"classifier": "IBk"}).probabilities
+
+    np.testing.assert_array_equal(probabilities(np.r_[extreme, test])[3:], probabilities(test))
+
+
 def test_perceptron_is_narrowed_on_wide_data_unless_its_size_is_given(bench):
     train, codes, test = task(features=4000)
 
@@ -215,11 +273,11 @@ algorithms:
       class: weka.classifiers.meta.AdaBoostM1
       seed: -S
       options:
-        classifier: {IBk: "-W weka.classifiers.lazy.IBk -- -K {k}"}
+        classifier: {J48: "-W weka.classifiers.trees.J48 -- -M {k}"}
         k: null
         numIterations: -I
     parameters:
-      classifier: {enum: [IBk], default: IBk}
+      classifier: {enum: [J48], default: J48}
       k: {type: integer, default: 5}
       numIterations: {type: integer, default: 3}
   - {id: more/class, role: learner, outcomes: [class], description: No such class.,
@@ -239,4 +297,4 @@ def test_another_stock_model_needs_only_a_manifest_entry(bench, weka, tmp_path):
         for algorithm, cause in ((bad_class, "has no class"), (bad_option, "Illegal options: -nonsense")):
             with pytest.raises(FitFailure, match=cause):
                 more.predict(algorithm, train, classes(codes), test)
-    assert_equal_to(prediction, weka, f"meta.AdaBoostM1 -S {SEED} -I 3 -W weka.classifiers.lazy.IBk -- -K 5")
+    assert_equal_to(prediction, weka, f"meta.AdaBoostM1 -S {SEED} -I 3 -W weka.classifiers.trees.J48 -- -M 5")
