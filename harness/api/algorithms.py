@@ -8,21 +8,28 @@ from harness.errors import InputError, did_you_mean, listing
 from harness.progress import Progress
 from harness.workers import parameters
 from harness.workers.manifest import MANIFEST, Algorithm, Plugin
-from harness.workers.registry import Registry
+from harness.workers.registry import Registry, is_glob
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def describe_algorithms(pattern: str = "*", plugin: Sequence[str | Path] = ()) -> list[dict[str, Any]]:
-    return [_describe(algorithm) for algorithm in Registry([Path(folder) for folder in plugin]).matching(pattern)]
+def describe_algorithms(
+    pattern: str = "*",
+    plugin: Sequence[str | Path] = (),
+    stock: bool = False,
+    runtime: str = "auto",
+    progress: Progress | None = None,
+) -> list[dict[str, Any]]:
+    registry = Registry([Path(folder) for folder in plugin], runtime, progress)
+    return [_describe(algorithm) for algorithm in registry.matching(pattern, stock=stock and is_glob(pattern))]
 
 
-def algorithms(pattern: str = "*", plugin: Sequence[str | Path] = ()) -> "pd.DataFrame":
-    """The algorithms that match a glob, a row each. Starts no worker."""
+def algorithms(pattern: str = "*", plugin: Sequence[str | Path] = (), stock: bool = False) -> "pd.DataFrame":
+    """The algorithms that match a glob, a row each. With `stock`, the libraries' others, which starts workers."""
     import pandas as pd
 
-    return pd.DataFrame(describe_algorithms(pattern, plugin))
+    return pd.DataFrame(describe_algorithms(pattern, plugin, stock))
 
 
 def build_plugins(
@@ -56,7 +63,8 @@ def _describe(algorithm: Algorithm) -> dict[str, Any]:
     def setting(variant: Algorithm) -> dict[str, Any]:
         every = parameters.settings(variant, tune=True)
         grid = {name: list({repr(s[name]): s[name] for s in every}.values()) for name in variant.grid}
-        return {"parameters": variant.parameters, "grid": grid, "exclude": variant.exclude, "settings": len(every)}
+        own = {key: getattr(variant, key) for key in ("parameters", "exclude", "changed_defaults", "needs_scaling")}
+        return {**own, "grid": grid, "settings": len(every)}
 
     described = {key: getattr(algorithm, key) for key in ("id", "role", "outcomes", "category", "description")}
     described |= {"citation": algorithm.citation, "differences": algorithm.differences, "plugin": algorithm.plugin.name}

@@ -133,7 +133,7 @@ def _fit(split: Split, analysis: AnalysisPlan, candidate: Candidate, pool: Worke
         "versions": {plugin.name: versions for plugin, versions in pool.versions.items()},
     }
     saved = SavedModel(folder, record, table, genes)
-    write_model(saved, learner.algorithm.plugin)
+    write_model(saved, learner.algorithm)
     return saved
 
 

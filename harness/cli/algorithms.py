@@ -2,11 +2,12 @@
 
 import json
 from pathlib import Path
+from textwrap import shorten
 from typing import Annotated, Any
 
 import typer
 
-from harness.cli.console import columns, say
+from harness.cli.console import TerminalProgress, columns, say
 from harness.cli.options import flag
 
 
@@ -14,15 +15,20 @@ def algorithms(
     pattern: Annotated[str, typer.Argument(metavar="[GLOB]", show_default=False)] = "*",
     as_json: Annotated[bool, flag("Print JSON.", "--json")] = False,
     plugin: Annotated[list[Path], flag("A plugin's folder. Repeats.", metavar="DIR")] = [],
+    stock: Annotated[bool, flag("List the libraries' other algorithms, which run by name too.", "--stock")] = False,
+    runtime: Annotated[str, flag("Where a library is asked about its algorithms.", metavar="NAME")] = "auto",
 ) -> None:
     """List the algorithms, or describe one with its grid."""
     from harness.api.algorithms import describe_algorithms
 
-    found = describe_algorithms(pattern, plugin)
+    found = describe_algorithms(pattern, plugin, stock, runtime, TerminalProgress())
     if as_json:
         print(json.dumps(found, indent=2))
     elif all(algorithm["id"] == pattern for algorithm in found):
         say("\n\n".join(_description(algorithm) for algorithm in found))
+    elif stock:
+        rows = [[a["id"], a["role"], ", ".join(a["outcomes"]), shorten(a["description"], 70)] for a in found]
+        say(columns([["id", "role", "outcomes", "description"], *rows]))
     else:
         rows = [[a["id"], a["role"], ", ".join(a["outcomes"]), str(a["settings"]), a["category"]] for a in found]
         say(columns([["id", "role", "outcomes", "grid", "category"], *rows]))
@@ -37,19 +43,24 @@ def _description(algorithm: dict[str, Any]) -> str:
         if algorithm[key]
     ]
     lines += _parameters(algorithm)
-    if "survival" in algorithm:
-        lines += ["\nFor survival outcomes:", *_parameters(algorithm["survival"])]
+    for kind in algorithm["outcomes"]:
+        if kind in algorithm:
+            lines += [f"\nFor {kind} outcomes:", *_parameters(algorithm[kind])]
     return "\n".join(lines)
 
 
 def _parameters(setting: dict[str, Any]) -> list[str]:
+    notes = [f"Against the library's defaults: {setting['changed_defaults'].strip()}"] * bool(
+        setting["changed_defaults"]
+    )
+    notes += ["Under --scale auto it gets standardised features."] * setting["needs_scaling"]
     if not setting["parameters"]:
-        return ["\nIt has no parameters."]
+        return [*notes, "\nIt has no parameters."]
     rows = [["parameter", "default", "grid", "may be"]]
     for name, schema in setting["parameters"].items():
         rows.append([name, json.dumps(schema["default"]), _values(setting["grid"].get(name, ())), _allowed(schema)])
     left_out = [f"Left out: {json.dumps(rule)}" for rule in setting["exclude"]]
-    return ["", columns(rows), f"Settings in the grid: {setting['settings']}", *left_out]
+    return [*notes, "", columns(rows), f"Settings in the grid: {setting['settings']}", *left_out]
 
 
 def _allowed(schema: dict[str, Any]) -> str:
@@ -57,7 +68,7 @@ def _allowed(schema: dict[str, Any]) -> str:
         return _values(schema.get("enum") or [schema["const"]])
     if options := schema.get("anyOf") or schema.get("oneOf"):
         return "; or ".join(_allowed(option) for option in options)
-    kinds = schema.get("type", "anything")
+    kinds = schema.get("type") or schema.get("description") or "anything"
     signs = {"minimum": ">=", "exclusiveMinimum": ">", "maximum": "<=", "exclusiveMaximum": "<"}
     bounds = [f"{sign} {schema[key]}" for key, sign in signs.items() if key in schema]
     return ", ".join([kinds if isinstance(kinds, str) else " or ".join(kinds), *bounds])

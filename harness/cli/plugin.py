@@ -30,16 +30,17 @@ def new(name: str, language: Annotated[Literal["python", "r"], typer.Option(case
 
 @app.command()
 def check(
-    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A plugin's folder, or an installed plugin's name.")],
     algorithm: Annotated[list[str], typer.Option("--algorithm", "-a", metavar="GLOB", help="Check only these.")] = [],
     grid: Annotated[bool, typer.Option("--grid", help="Train every grid setting, in place of the checks.")] = False,
+    stock: Annotated[bool, typer.Option("--stock", help="Check the library's algorithms that have no entry.")] = False,
     runtime: Runtime = "auto",
 ) -> None:
     """Test that a plugin's algorithms keep the contract."""
     from harness.conformance.runner import check_plugin
 
     totals: Counter[str] = Counter()
-    for verdicts in check_plugin(folder, algorithm, runtime, grid, TerminalProgress()):
+    for verdicts in check_plugin(folder, algorithm, runtime, grid, TerminalProgress(), stock):
         totals.update(verdict.status for verdict in verdicts)
         _print_verdicts(verdicts)
     say(f"Checks passed: {totals['passed']}. Failed: {totals['failed']}. Known exceptions: {totals['excepted']}.")

@@ -13,7 +13,7 @@ from harness.progress import Progress
 from harness.workers import parameters
 from harness.workers.failure import FitFailure
 from harness.workers.manifest import MANIFEST, Algorithm, read_manifest
-from harness.workers.registry import Folders, Registry
+from harness.workers.registry import Folders, Registry, is_glob
 
 
 @dataclass(frozen=True)
@@ -33,18 +33,15 @@ def check_plugin(
     runtime: str = "auto",
     grid: bool = False,
     progress: Progress | None = None,
+    stock: bool = False,
 ) -> Iterator[list[Verdict]]:
     """The verdicts on each algorithm and outcome, as they come. `grid` trains every grid setting instead."""
-    declared = [algorithm for found in Folders([folder]).harness_plugins() for algorithm in read_manifest(found)]
-    algorithms = [a for a in declared if not patterns or any(fnmatchcase(a.id, pattern) for pattern in patterns)]
-    if not algorithms:
-        raise InputError(
-            f"No algorithm of {folder} matches {listing(patterns)}.", f"It has {listing(a.id for a in declared)}."
-        )
+    registry = Registry((), runtime, progress)
+    algorithms = _selected(registry, folder, patterns or ["*"], stock)
     for algorithm in algorithms:
         for kind in algorithm.outcomes:
             _check_entry(algorithm.for_outcome(kind))
-    chosen = Registry().runtime(runtime)
+    chosen = registry.runtime(runtime)
     for plugin in dict.fromkeys(algorithm.plugin for algorithm in algorithms):
         own = [algorithm for algorithm in algorithms if algorithm.plugin == plugin]
         with open_bench(chosen, own, progress) as bench:
@@ -53,6 +50,27 @@ def check_plugin(
                     trial = Trial(bench, algorithm.for_outcome(kind), kind)
                     checks = [GRID_CHECK] if grid else CHECKS
                     yield [_verdict(trial, check) for check in checks if check.applies(algorithm, kind)]
+
+
+def _selected(registry: Registry, folder: Path, patterns: Sequence[str], stock: bool) -> list[Algorithm]:
+    """`folder` may also be the name of an installed plugin."""
+    if not folder.exists():
+        folder = next((plugin.folder for plugin in registry.plugins if plugin.name == str(folder)), folder)
+    declared = [algorithm for found in Folders([folder]).harness_plugins() for algorithm in read_manifest(found)]
+    curated = {algorithm.id for algorithm in declared}
+    selected = [a for a in declared if not stock and any(fnmatchcase(a.id, pattern) for pattern in patterns)]
+    for plugin in dict.fromkeys(algorithm.plugin for algorithm in declared if algorithm.plugin.stock):
+        if stock:
+            others = registry.libraries.every(plugin)
+            selected += [a for a in others if a.id not in curated and any(fnmatchcase(a.id, p) for p in patterns)]
+        else:
+            names = [p for p in patterns if p.startswith(f"{plugin.stock}/") and not is_glob(p) and p not in curated]
+            selected += [algorithm for name in names for algorithm in registry.libraries.named(plugin, name)]
+    if not selected:
+        raise InputError(
+            f"No algorithm of {folder} matches {listing(patterns)}.", f"It has {listing(a.id for a in declared)}."
+        )
+    return selected
 
 
 def _check_entry(algorithm: Algorithm) -> None:

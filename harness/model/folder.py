@@ -1,7 +1,6 @@
 """A saved model's folder. The harness reads only its JSON and tables; `fitted/` is opened by a worker alone."""
 
 import json
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from harness.documents import schema_problem
 from harness.errors import InputError
 from harness.evaluation.preprocessing import Coding
 from harness.results.tables import append_table, read_table
-from harness.workers.manifest import MANIFEST, Algorithm, Plugin, read_manifest
+from harness.workers.manifest import MANIFEST, Algorithm, copy_plugin, read_manifest
 
 FORMAT_VERSION = 1
 FITTED = "fitted"
@@ -49,15 +48,12 @@ def fingerprints(samples: tuple[str, ...], values: np.ndarray) -> list[str]:
     return [digest(sample, column.tobytes())[:16] for sample, column in zip(samples, values.T, strict=True)]
 
 
-def write_model(model: SavedModel, plugin: Plugin) -> None:
+def write_model(model: SavedModel, algorithm: Algorithm) -> None:
     record = {"format_version": FORMAT_VERSION, **model.record}
     (model.folder / "model.json").write_text(json.dumps(record, indent=2, ensure_ascii=False) + "\n", "utf-8")
     append_table(model.folder / "features.tsv", model.features[_FEATURES])
     append_table(model.folder / "genes.tsv", model.genes[_GENES])
-    for file in (plugin.folder / MANIFEST, *plugin.code_files()):
-        copy = model.folder / "plugin" / file.relative_to(plugin.folder)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(file, copy)
+    copy_plugin(algorithm, model.folder / "plugin")
 
 
 def read_model(folder: Path) -> SavedModel:

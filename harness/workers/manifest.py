@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import os
+import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -25,6 +27,7 @@ class Plugin:
     name: str
     folder: Path
     image: str | None = None
+    stock: str | None = None  # the prefix of the ids that its worker can describe
 
     @property
     def needs_container(self) -> bool:
@@ -83,6 +86,7 @@ class Algorithm:
     explains: bool = False
     feature_names: bool = False
     shortcut: dict[str, Any] | None = None
+    stock: bool = False  # its worker described it, and is sent only the parameters that the user sets
     by_outcome: dict[str, dict[str, Any]] = field(default_factory=dict)  # the entry's blocks named after a kind
 
     @classmethod
@@ -99,7 +103,7 @@ class Algorithm:
 
     @property
     def defaults(self) -> dict[str, Any]:
-        return {name: schema["default"] for name, schema in self.parameters.items()}
+        return {} if self.stock else {name: schema["default"] for name, schema in self.parameters.items()}
 
     @property
     def message(self) -> dict[str, Any]:
@@ -123,7 +127,7 @@ def read_manifest(folder: Path) -> list[Algorithm]:
     manifest = read_yaml(path)
     if problem := schema_problem(manifest, "plugin"):
         raise InputError(f"{path}: {problem}.", "Correct the manifest; docs/plugins.md lists its keys.")
-    plugin = Plugin(manifest["name"], folder.resolve(), manifest.get("image"))
+    plugin = Plugin(manifest["name"], folder.resolve(), manifest.get("image"), manifest.get("stock"))
     _require_worker(plugin)
     if not plugin.needs_container:
         _require_conda_packages(folder / "environment.yml")
@@ -132,6 +136,19 @@ def read_manifest(folder: Path) -> list[Algorithm]:
         for kind in algorithm.outcomes:
             _require_declared(algorithm.for_outcome(kind), path)
     return algorithms
+
+
+def copy_plugin(algorithm: Algorithm, folder: Path) -> None:
+    """Copy an algorithm's plugin. A stock algorithm gets an entry in the copy's manifest, so that it is found again."""
+    plugin = algorithm.plugin
+    for file in (plugin.folder / MANIFEST, *plugin.code_files()):
+        copy = folder / file.relative_to(plugin.folder)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, copy)
+    if algorithm.stock:
+        keys = ("id", "role", "outcomes", "description", "citation", "implementation", "explains", "feature_names")
+        manifest = {**read_yaml(folder / MANIFEST), "algorithms": [{key: getattr(algorithm, key) for key in keys}]}
+        (folder / MANIFEST).write_text(json.dumps(manifest, indent=2, ensure_ascii=False), "utf-8")  # JSON is YAML
 
 
 def _require_worker(plugin: Plugin) -> None:

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -38,6 +39,8 @@ def check_values(algorithm: Algorithm, axes: Axes) -> None:
     remedy = f"`harness algorithms {algorithm.id}` shows its parameters."
     for name, values in axes.items():
         if name not in algorithm.parameters:
+            if algorithm.stock and re.split(r"\.|__", name)[0] in algorithm.parameters:
+                continue  # it belongs to a nested scheme, which only the library can check
             known = f"It has {listing(algorithm.parameters, 40)}." if algorithm.parameters else "It has none."
             raise InputError(
                 f"{algorithm.id} has no parameter '{name}'. {did_you_mean(name, algorithm.parameters)}{known}", remedy
@@ -62,7 +65,7 @@ def label(value: Any) -> str:
 def _typed(algorithm: Algorithm, name: str, value: Any) -> Any:
     """A number in its declared type, so that `C=1` and `C=1.0` are one setting."""
     if isinstance(value, int | float) and not isinstance(value, bool):
-        declared = algorithm.parameters[name].get("type")
+        declared = algorithm.parameters.get(name, {}).get("type")
         if declared in ("number", "integer"):
             return float(value) if declared == "number" else int(value)
     return value

@@ -1,4 +1,4 @@
-"""Every algorithm and runtime that is installed, found without starting a worker."""
+"""Every algorithm and runtime that is installed."""
 
 import os
 import re
@@ -10,9 +10,13 @@ import pluggy
 
 from harness import resources
 from harness.errors import InputError, MachineError, did_you_mean, listing
-from harness.workers import hooks, runtimes
+from harness.progress import Progress
+from harness.workers import hooks, parameters, runtimes
 from harness.workers.manifest import MANIFEST, Algorithm, Plugin, read_manifest
 from harness.workers.runtime import Runtime
+from harness.workers.stock import Libraries
+
+_MOST_SETTINGS_CHECKED = 1000
 
 
 class Folders:
@@ -48,7 +52,9 @@ def plugin_manager(folders: Sequence[Path] = ()) -> pluggy.PluginManager:
 
 
 class Registry:
-    def __init__(self, folders: Sequence[Path] = ()) -> None:
+    def __init__(self, folders: Sequence[Path] = (), runtime: str = "auto", progress: Progress | None = None) -> None:
+        """`runtime` and `progress` serve only to ask workers about stock algorithms."""
+        self.libraries = Libraries(lambda: self.runtime(runtime), progress or Progress())
         self.manager = plugin_manager(folders)
         found = dict.fromkeys(Path(f).resolve() for group in self.manager.hook.harness_plugins()[::-1] for f in group)
         self.algorithms = sorted(
@@ -61,21 +67,42 @@ class Registry:
     def plugins(self) -> list[Plugin]:
         return sorted({algorithm.plugin for algorithm in self.algorithms}, key=lambda plugin: plugin.name)
 
-    def matching(self, pattern: str, role: str | None = None) -> list[Algorithm]:
-        """The algorithms that an id or glob names; an error if there are none."""
-        found = [a for a in self.algorithms if role in (None, a.role) and fnmatchcase(a.id, pattern)]
-        if found:
-            return found
-        if role and not is_glob(pattern) and any(a.id == pattern for a in self.algorithms):
+    def matching(self, pattern: str, role: str | None = None, stock: bool = False) -> list[Algorithm]:
+        """The algorithms that an id or glob names; an error if there are none.
+
+        A glob means the manifests' entries, or with `stock` the libraries' other algorithms. An id may be either.
+        """
+        known = self._stock(pattern) if stock else self.algorithms
+        found = [algorithm for algorithm in known if fnmatchcase(algorithm.id, pattern)]
+        if not found and not is_glob(pattern):
+            found = [a for plugin in self._stocking(pattern) for a in self.libraries.named(plugin, pattern)]
+        if suited := [algorithm for algorithm in found if role in (None, algorithm.role)]:
+            return suited
+        if found and not is_glob(pattern):
             other, flag = ("ranker", "--ranker") if role == "learner" else ("learner", "--algorithm")
             raise InputError(f"{pattern} is a {other}, not a {role}.", f"Name it with {flag}.")
-        ids = [a.id for a in self.algorithms if role in (None, a.role)]
-        same_name = [known for known in ids if known.lower().partition("/")[2] == pattern.lower()]
+        known = known if is_glob(pattern) else [*self.algorithms, *self._stock(pattern)]
+        ids = [a.id for a in known if role in (None, a.role)]
+        same_name = [one for one in ids if one.lower().partition("/")[2] == pattern.lower()]
         hint = f"Did you mean {listing(same_name)}? " if same_name else did_you_mean(pattern, ids)
         raise InputError(
             f"No {role or 'algorithm'} is named '{pattern}'. {hint}".strip(),
-            "`harness algorithms` lists them all; --plugin DIR adds your own.",
+            "`harness algorithms` lists them, and with --stock the libraries' others; --plugin DIR adds your own.",
         )
+
+    def _stocking(self, pattern: str) -> list[Plugin]:
+        prefix = pattern.partition("/")[0]
+        return [plugin for plugin in self.plugins if plugin.stock and fnmatchcase(plugin.stock, prefix)]
+
+    def _stock(self, pattern: str) -> list[Algorithm]:
+        curated = {algorithm.id for algorithm in self.algorithms}
+        every = (algorithm for plugin in self._stocking(pattern) for algorithm in self.libraries.every(plugin))
+        return sorted((a for a in every if a.id not in curated), key=lambda a: (a.role, a.id.lower()))
+
+    def check_parameters(self, algorithm: Algorithm, axes: parameters.Axes) -> None:
+        parameters.check_values(algorithm, axes)
+        if algorithm.stock and axes:
+            self.libraries.check(algorithm, parameters.settings(algorithm, axes)[:_MOST_SETTINGS_CHECKED])
 
     def select(self, patterns: Sequence[str], role: str, outcome: str) -> list[Algorithm]:
         """Globs skip what does not suit the outcome; a named id that does not is an error."""

@@ -2,6 +2,7 @@
 name: sklearn
 contract: 1
 description: scikit-learn
+stock: sklearn
 algorithms:
   - id: sklearn/adaboost
     role: learner

@@ -11,8 +11,9 @@ from harness_worker import Algorithm, warn
 from learners import decide, predict, train
 from rankers import rank
 from sklearn.exceptions import ConvergenceWarning
+from stock import check, describe
 
-__all__ = ["decide", "explain", "predict", "rank", "start", "train"]
+__all__ = ["check", "decide", "describe", "explain", "predict", "rank", "start", "train"]
 
 
 def start(algorithms: list[Algorithm]) -> dict[str, str]:

@@ -84,8 +84,8 @@ def lineup(analysis: Analysis, outcome: str, registry: Registry, seed: int) -> L
     ranker_names = [pattern for pattern in analysis.rankers if pattern != NO_RANKER]
     learners, rankers = registry.select(named, "learner", outcome), registry.select(ranker_names, "ranker", outcome)
     return Lineup(
-        [_steps(learner, analysis.param, analysis.tune, analysis.tune_budget, seed) for learner in learners],
-        [_steps(ranker, analysis.ranker_param, False, None, seed) for ranker in rankers],
+        [_steps(registry, learner, analysis.param, analysis.tune, analysis.tune_budget, seed) for learner in learners],
+        [_steps(registry, ranker, analysis.ranker_param, False, None, seed) for ranker in rankers],
         unranked=not ranker_names or NO_RANKER in analysis.rankers,
     )
 
@@ -131,14 +131,16 @@ def feature_counts(wanted: tuple[str, ...], features: int) -> tuple[int | None, 
     return tuple(count if count < features else None for count in clipped)
 
 
-def _steps(algorithm: Algorithm, given: Parameters, tune: bool, budget: int | None, seed: int) -> list[Configuration]:
+def _steps(
+    registry: Registry, algorithm: Algorithm, given: Parameters, tune: bool, budget: int | None, seed: int
+) -> list[Configuration]:
     axes = {
         name: values
         for pattern, some in given.items()
         if fnmatchcase(algorithm.id, pattern)
         for name, values in some.items()
     }
-    parameters.check_values(algorithm, axes)
+    registry.check_parameters(algorithm, axes)
     settings = parameters.settings(algorithm, axes, tune)
     if budget and budget < len(settings):
         # The first is the default. A larger budget keeps the settings of a smaller one, and so their fits.

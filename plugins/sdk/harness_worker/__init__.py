@@ -8,6 +8,8 @@ A plugin's `worker.py` defines plain functions; all but those its algorithms nee
     decide(model, query: Query) -> samples x pairs of classes    if `train` gave `Uncalibrated(model)`
     explain(model, algorithm: Algorithm) -> Explanation | None
     rank(fit: Fit) -> Ranking
+    describe(id: str | None) -> list of manifest entries    if the manifest has `stock`
+    check(algorithm: Algorithm, parameters: dict)    raise an error if a stock algorithm refuses them
     save(model, folder: Path), load(folder: Path, algorithm: Algorithm) -> model    default: pickle
 """
 

@@ -114,6 +114,15 @@ class Worker:
         files.write_ranking(self.outputs / request["output"], ranking, fit.features)
         return {}
 
+    def describe(self, request: Message) -> Message:
+        return {"algorithms": self.plugin.describe(request.get("id"))}
+
+    def check(self, request: Message) -> Message:
+        if hasattr(self.plugin, "check"):
+            for parameters in request["settings"]:
+                self.plugin.check(Algorithm(**request["algorithm"]), parameters)
+        return {}
+
     def _model(self, request: Message) -> models.Model:
         """The saved model that the request names, or else the one held."""
         if "model" in request:
