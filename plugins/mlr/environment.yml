@@ -8,6 +8,8 @@ dependencies:
   - r-mlr3=1.5.0
   - r-mlr3learners=0.14.0
   - r-mlr3extralearners=1.1.0
+  - r-mlr3filters=0.9.0
+  - r-mlr3proba=0.8.8
   - r-c50=0.2.0
   - r-e1071=1.7_17
   - r-earth=5.3.5
@@ -15,6 +17,7 @@ dependencies:
   - r-kernlab=0.9_33
   - r-nnet=7.3_21
   - r-party=1.3_18
+  - r-pracma=2.4.4 # several survival learners of mlr3extralearners ask for it
   - r-randomforest=4.7_1.2
   - r-randomforestsrc=3.6.0
   - r-ranger=0.18.0

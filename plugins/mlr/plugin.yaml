@@ -23,6 +23,7 @@ algorithms:
       winnow: [false, true]
       noGlobalPruning: [false, true]
       fuzzyThreshold: [false, true]
+    explains: true
 
   - id: mlr/coxph
     role: learner
@@ -33,10 +34,11 @@ algorithms:
     implementation: {route: coxph}
     parameters:
       ties: {enum: [efron, breslow], default: efron}
+    explains: true
 
   - id: mlr/ctree
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Tree- or rule-based
     description: A conditional inference tree, which splits only where a permutation test is significant.
     citation: Hothorn, Hornik and Zeileis (2006), Journal of Computational and Graphical Statistics 15(3)
@@ -56,10 +58,11 @@ algorithms:
 
   - id: mlr/earth
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Linear discriminant
-    description: Multivariate adaptive regression splines under a logistic model, one class against the rest.
+    description: Multivariate adaptive regression splines; for classes, a logistic model of each against the rest.
     citation: Friedman (1991), The Annals of Statistics 19(1)
+    changed_defaults: Each class's probability is divided by their sum.
     implementation: {route: earth}
     parameters:
       degree: {type: integer, minimum: 1, maximum: 10, default: 1}
@@ -72,13 +75,16 @@ algorithms:
       newvar.penalty: [0.0, 0.01, 0.2]
       fast.beta: [1.0, 0.0]
       pmethod: [backward, none]
+    explains: true
+    regression: {changed_defaults: ""}
 
   - id: mlr/gausspr
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Kernel-based
-    description: A Gaussian process classifier.
+    description: A Gaussian process.
     citation: Williams and Barber (1998), IEEE Transactions on Pattern Analysis and Machine Intelligence 20(12)
+    changed_defaults: Constant features are dropped, since one would turn scaling off for all.
     implementation: {route: gausspr}
     parameters:
       kernel: &kernlab_kernel {enum: [rbfdot, polydot, vanilladot, laplacedot, anovadot], default: rbfdot}
@@ -86,13 +92,18 @@ algorithms:
       tol: {type: number, exclusiveMinimum: 0, default: 0.0005}
     grid:
       kernel: [rbfdot, anovadot, laplacedot]
+    shortcut: &kernlab_shortcut
+      only: {kernel: [rbfdot, polydot, vanilladot, laplacedot]}
+      drops_constants: true
+      rules: [{when: {scaled: [true]}, scale: standard, set: {scaled: false}}]
 
   - id: mlr/glmnet
     role: learner
-    outcomes: [class, survival]
+    outcomes: [class, survival, regression]
     category: Linear discriminant
-    description: Logistic or Cox regression with an elastic-net penalty; the Cox model leaves covariates unpenalised.
+    description: Logistic, linear or Cox regression with an elastic-net penalty.
     citation: Friedman, Hastie and Tibshirani (2010), Journal of Statistical Software 33(1)
+    changed_defaults: The penalty `s` is mlr3's 0.01. The path is continued to reach it.
     implementation: {route: glmnet}
     parameters:
       alpha: &alpha {type: number, minimum: 0, maximum: 1, default: 1.0}
@@ -105,27 +116,45 @@ algorithms:
       alpha: [1.0, 0.0, 0.5]
     survival:
       implementation: {route: glmnet_cox}
-      parameters:
+      changed_defaults: >-
+        The penalty is `lambda.min`, not `lambda.1se`, from stratified folds that keep groups together. Covariates are
+        not penalised.
+      parameters: &glmnet_cross_validated
         alpha: *alpha
         s: {anyOf: *penalty, default: lambda.min}
         standardize: *set
       check: {parameters: {s: 0.01}}
+    regression:
+      changed_defaults: The penalty is `lambda.min`, not `lambda.1se`, from stratified folds that keep groups together.
+      parameters: *glmnet_cross_validated
+    explains: true
 
   - id: mlr/ksvm
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Kernel-based
     description: kernlab's support vector machine, which estimates the width of a radial kernel from the data.
     citation: Karatzoglou, Smola, Hornik and Zeileis (2004), Journal of Statistical Software 11(9)
+    changed_defaults: &calibrated >-
+      Probabilities and labels come from the harness's calibration of the decision values. Constant features are dropped,
+      since one would turn scaling off for all.
     implementation: {route: ksvm}
     parameters:
       scaled: *set
       kernel: *kernlab_kernel
       C: &cost {type: number, exclusiveMinimum: 0, default: 1.0}
+      prob.model:
+        description: true takes kernlab's own calibration, which can reverse the probabilities of a small study.
+        type: boolean
+        default: false
     grid:
       scaled: [true, false]
       kernel: [rbfdot, polydot, vanilladot, laplacedot, anovadot]
       C: [1.0, 0.1, 10.0, 100.0]
+    shortcut: *kernlab_shortcut
+    regression:
+      changed_defaults: &kernel_regression Constant features are dropped, and the outcome is always standardised.
+      parameters: {scaled: *set, kernel: *kernlab_kernel, C: *cost, epsilon: &epsilon {type: number, minimum: 0, default: 0.1}}
 
   - id: mlr/multinom
     role: learner
@@ -133,11 +162,14 @@ algorithms:
     category: Linear discriminant
     description: Multinomial logistic regression, without a penalty unless decay is set.
     citation: Venables and Ripley (2002), Modern Applied Statistics with S, 4th edition, Springer
-    differences: Not in the published benchmark. nnet's limit of 1,000 weights is lifted.
+    differences: Not in the published benchmark.
+    changed_defaults: nnet's limit of 1,000 weights is lifted.
     implementation: {route: multinom}
     parameters:
       decay: {type: number, minimum: 0, default: 0.0}
       maxit: {type: integer, minimum: 1, default: 100}
+    needs_scaling: true
+    explains: true
 
   - id: mlr/naiveBayes
     role: learner
@@ -146,11 +178,12 @@ algorithms:
     description: Naive Bayes with a normal distribution for each feature and class.
     citation: John and Langley (1995), Conference on Uncertainty in Artificial Intelligence
     differences: The axis laplace is dropped, since it has no effect on numeric features.
+    changed_defaults: Constant features are dropped, and a class's only sample is given twice.
     implementation: {learner: classif.naive_bayes}
 
   - id: mlr/randomForest
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Ensemble
     description: Breiman and Cutler's random forest.
     citation: Liaw and Wiener (2002), R News 2(3)
@@ -164,10 +197,13 @@ algorithms:
     grid:
       ntree: [500, 1000]
       nodesize: [1, 3, 5]
+    explains: true
+    regression:
+      parameters: {ntree: *trees, mtry: *automatic, nodesize: &five {type: integer, minimum: 1, default: 5}, replace: *set}
 
   - id: mlr/randomForestSRC
     role: learner
-    outcomes: [class, survival]
+    outcomes: [class, survival, regression]
     category: Ensemble
     description: A random forest with randomised split points, or a random survival forest.
     citation: Ishwaran, Kogalur, Blackstone and Lauer (2008), The Annals of Applied Statistics 2(3)
@@ -188,23 +224,27 @@ algorithms:
     check: &fewer_trees {parameters: {ntree: 50}}
     survival:
       implementation: {route: rfsrc_survival}
+      changed_defaults: The node size is a tenth of the events, if that is under 15, so that a small study's trees can split.
       parameters:
         ntree: *trees
         mtry: *automatic
-        nodesize: {type: integer, minimum: 1, default: 15}
+        nodesize: *automatic
         nsplit: *nsplit
         bootstrap: *bootstrap
       grid:
         ntree: [1000, 100]
-        nodesize: [15, 5, 30]
+        nodesize: [null, 5, 30]
+    regression:
+      parameters: &rfsrc_regression {<<: *rfsrc, nodesize: *five}
 
   - id: mlr/ranger
     role: learner
-    outcomes: [class, survival]
+    outcomes: [class, survival, regression]
     category: Ensemble
-    description: A probability forest or a survival forest.
+    description: A probability, regression or survival forest.
     citation: &ranger Wright and Ziegler (2017), Journal of Statistical Software 77(1)
     differences: *no_importance
+    changed_defaults: Classes get a probability forest. Impurity importance is recorded, which changes no tree.
     implementation: {route: ranger}
     parameters:
       num.trees: *trees
@@ -218,23 +258,26 @@ algorithms:
     check: &fewer_ranger_trees {parameters: {num.trees: 50}}
     survival:
       implementation: {route: ranger_survival}
+    explains: true
 
   - id: mlr/rpart
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Tree- or rule-based
     description: A CART decision tree.
     citation: Breiman, Friedman, Olshen and Stone (1984), Classification and Regression Trees, Wadsworth
+    changed_defaults: "`xval` is 0, which changes no tree."
     implementation: {route: rpart}
     parameters:
       cp: {type: number, minimum: 0, maximum: 1, default: 0.01}
       minsplit: {type: integer, minimum: 1, default: 20}
       minbucket: *automatic
       maxdepth: {type: integer, minimum: 1, maximum: 30, default: 30}
+    explains: true
 
   - id: mlr/RRF
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Ensemble
     description: A regularised random forest, which prefers features that earlier splits have used.
     citation: Deng and Runger (2012), International Joint Conference on Neural Networks
@@ -252,6 +295,7 @@ algorithms:
       coefReg: [0.8, 0.9, 0.7]
       flagReg: [1, 0]
     exclude: [{flagReg: 0, coefReg: 0.9}, {flagReg: 0, coefReg: 0.7}]
+    explains: true
 
   - id: mlr/sda
     role: learner
@@ -259,35 +303,52 @@ algorithms:
     category: Linear discriminant
     description: Linear discriminant analysis with shrunken variances and correlations.
     citation: Ahdesmäki and Strimmer (2010), The Annals of Applied Statistics 4(1)
+    changed_defaults: Constant features are dropped.
     implementation: {route: sda}
     parameters:
       diagonal: *unset
       lambda: {type: [number, "null"], minimum: 0, maximum: 1, default: null}
     grid:
       diagonal: [false, true]
+    explains: true
 
   - id: mlr/svm
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Kernel-based
     description: LIBSVM's support vector machine, on standardised features by default.
     citation: Chang and Lin (2011), ACM Transactions on Intelligent Systems and Technology 2(3)
+    changed_defaults: *calibrated
     implementation: {route: svm}
     parameters:
-      scale: *set
-      kernel: {enum: [radial, linear, polynomial, sigmoid], default: radial}
-      cost: *cost
-      gamma: {type: [number, "null"], exclusiveMinimum: 0, default: null}
-      degree: {type: integer, minimum: 1, default: 3}
+      <<: &svm
+        scale: *set
+        kernel: {enum: [radial, linear, polynomial, sigmoid], default: radial}
+        cost: *cost
+        gamma: {type: [number, "null"], exclusiveMinimum: 0, default: null}
+        degree: {type: integer, minimum: 1, default: 3}
+      probability:
+        description: true takes LIBSVM's own calibration, which can reverse the probabilities of a small study.
+        type: boolean
+        default: false
     grid:
       scale: [true, false]
       kernel: [radial, linear, polynomial, sigmoid]
       cost: [1.0, 0.1, 10.0, 100.0]
     exclude: [{kernel: polynomial, scale: true}]
+    explains: true
+    shortcut:
+      drops_constants: true
+      rules:
+        - {when: {scale: [true]}, scale: standard, set: {scale: false}}
+        - {when: {gamma: [null]}, derive: {gamma: 1/features}}
+    regression:
+      changed_defaults: *kernel_regression
+      parameters: {<<: *svm, epsilon: *epsilon}
 
   - id: mlr/xgboost
     role: learner
-    outcomes: [class, survival]
+    outcomes: [class, survival, regression]
     category: Ensemble
     description: Gradient-boosted trees, with the Cox likelihood for survival.
     citation: &xgboost Chen and Guestrin (2016), ACM SIGKDD Conference on Knowledge Discovery and Data Mining
@@ -306,15 +367,18 @@ algorithms:
     check: {parameters: {nrounds: 10}}
     survival:
       implementation: {route: xgboost_cox}
+    explains: true
 
   - id: mlr/boosting
     role: ranker
-    outcomes: [survival]
+    outcomes: [survival, regression]
     category: Multivariate
-    description: A feature's share of the split gain in boosted Cox trees; unused features are never selected.
+    description: A feature's share of the split gain in boosted trees; unused features are never selected.
     citation: *xgboost
-    differences: The settings are those of Bommert et al. (2022), with the exact split search of that time.
     only_scored: true
+    changed_defaults: >-
+      The settings are those of Bommert et al. (2022): 2,000 rounds, `eta` 0.05, depth 10, half of the rows and features
+      for each tree, and the exact split search.
     implementation: {route: xgboost_gain, fixed: {tree_method: exact}}
     parameters:
       nrounds: {type: integer, minimum: 1, default: 2000}
@@ -326,7 +390,7 @@ algorithms:
 
   - id: mlr/cforest.importance
     role: ranker
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Multivariate
     description: Permutation importance in a forest of conditional inference trees.
     citation: Strobl, Boulesteix, Kneib, Augustin and Zeileis (2008), BMC Bioinformatics 9
@@ -352,9 +416,9 @@ algorithms:
 
   - id: mlr/impurity
     role: ranker
-    outcomes: [survival]
+    outcomes: [survival, regression]
     category: Multivariate
-    description: The log-rank statistics of a feature's splits in a survival forest, summed and averaged over the trees.
+    description: What a feature's splits gain in a forest, as log-rank statistics or as variance, averaged over the trees.
     citation: *ranger
     implementation: {route: ranger_importance, fixed: {importance: impurity}}
     parameters: &ranger_ranker
@@ -373,9 +437,9 @@ algorithms:
 
   - id: mlr/permutation
     role: ranker
-    outcomes: [survival]
+    outcomes: [survival, regression]
     category: Multivariate
-    description: The out-of-bag concordance that a survival forest loses when a feature is shuffled.
+    description: The out-of-bag concordance or accuracy that a forest loses when a feature is shuffled.
     citation: *ranger
     implementation: {route: ranger_importance, fixed: {importance: permutation}}
     parameters: *ranger_ranker
@@ -383,13 +447,14 @@ algorithms:
 
   - id: mlr/randomForestSRC.rfsrc
     role: ranker
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Multivariate
     description: The out-of-bag accuracy that a random forest loses when a feature is shuffled.
     citation: Ishwaran (2007), Electronic Journal of Statistics 1
     differences: 500 trees by default, not 1,000. bootstrap=none is dropped, since it leaves no out-of-bag rows to score.
+    changed_defaults: "`importance` is permute, not anti."
     implementation: {route: rfsrc_importance}
-    parameters:
+    parameters: &rfsrc_importance
       ntree: *trees
       mtry: *automatic
       nodesize: *one
@@ -398,10 +463,12 @@ algorithms:
       ntree: [1000, 100]
       nodesize: [1, 3, 5]
     check: *fewer_trees
+    regression:
+      parameters: {<<: *rfsrc_importance, nodesize: *five}
 
   - id: mlr/randomForestSRC.var.select
     role: ranker
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Multivariate
     description: How near to the root a random forest first splits on a feature (its mean minimal depth, negated).
     citation: Ishwaran, Kogalur, Gorodeski, Minn and Lauer (2010), Journal of the American Statistical Association 105(489)
@@ -412,3 +479,4 @@ algorithms:
     parameters: *rfsrc
     grid: *rfsrc_ranker_grid
     check: *fewer_trees
+    regression: {parameters: *rfsrc_regression}

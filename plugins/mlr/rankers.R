@@ -1,12 +1,10 @@
-# Each ranker has its `packages`, and rank(x, y, parameters): a score for each column, or scores named by column.
-
-rankers <- list()
+# Routes for rankers. Each gives a score for each column, or scores named by column.
 
 MAX_CONDITIONAL_FEATURES <- 500
 
 rankers$cforest_importance <- list(
   packages = "party",
-  rank = function(x, y, parameters) {
+  rank = function(x, y, parameters, ...) {
     conditional <- isTRUE(parameters$conditional) && ncol(x) > 1
     if (conditional && ncol(x) > MAX_CONDITIONAL_FEATURES) {
       stop(
@@ -36,21 +34,23 @@ caching_varimp <- function() {
 # The statistic of stats::kruskal.test, ties included, for all columns at once.
 rankers$kruskal <- list(
   packages = "stats",
-  rank = function(x, y, parameters) {
+  rank = function(x, y, parameters, ...) {
     ranks <- apply(x, 2, rank) - (nrow(x) + 1) / 2
-    (nrow(x) - 1) * colSums(rowsum(ranks, y)^2 / tabulate(y)) / colSums(ranks^2)
+    statistics <- (nrow(x) - 1) * colSums(rowsum(ranks, y)^2 / tabulate(y)) / colSums(ranks^2)
+    structure(statistics, p_values = pchisq(statistics, nlevels(y) - 1, lower.tail = FALSE))
   }
 )
 
 # Shuffling a feature that no tree uses changes nothing, so only the others are tried.
 rankers$rfsrc_importance <- list(
   packages = "randomForestSRC",
-  rank = function(x, y, parameters) {
+  rank = function(x, y, parameters, ...) {
     forest <- grow_rfsrc(x, y, without(parameters, "importance"))
     used <- colnames(x)[sort(setdiff(forest$forest$nativeArray$parmID, 0))]
     scores <- setNames(numeric(ncol(x)), colnames(x))
     if (length(used)) {
-      scores[used] <- randomForestSRC::vimp(forest, used, importance = parameters$importance)$importance[used, "all"]
+      importance <- randomForestSRC::vimp(forest, used, importance = parameters$importance)$importance
+      scores[used] <- as.matrix(importance)[used, 1] # for classes, the first column is over all of them
     }
     scores
   }
@@ -60,7 +60,7 @@ rankers$rfsrc_importance <- list(
 # It is negated, since shallow is better.
 rankers$minimal_depth <- list(
   packages = "randomForestSRC",
-  rank = function(x, y, parameters) {
+  rank = function(x, y, parameters, ...) {
     nodes <- grow_rfsrc(x, y, parameters)$forest$nativeArray
     trees <- Filter(function(splits) length(splits) > 1, split(nodes$parmID, nodes$treeID))
     total <- numeric(ncol(x))
@@ -83,13 +83,13 @@ minimal_depths <- function(splits, features) {
 
 rankers$ranger_importance <- list(
   packages = c("ranger", "survival"),
-  rank = function(x, y, parameters) grow_ranger_survival(x, y, c(parameters, write.forest = FALSE))$variable.importance
+  rank = function(x, y, parameters, ...) grow_ranger(x, y, c(parameters, write.forest = FALSE))$variable.importance
 )
 
 rankers$xgboost_gain <- list(
   packages = "xgboost",
-  rank = function(x, y, parameters) {
-    importance <- xgboost::xgb.importance(boost_cox(padded(x), y, parameters))
-    if (nrow(importance)) setNames(importance$Gain, importance$Feature) else rep(NA, ncol(x))
+  rank = function(x, y, parameters, ...) {
+    gains <- split_gains(boost(x, y, parameters))
+    if (length(gains)) gains else rep(NA, ncol(x))
   }
 )

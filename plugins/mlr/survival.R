@@ -1,14 +1,12 @@
-# Matrix routes for survival outcomes. Here `predict` gives the risks, and curves as `survival` at the times `steps`.
-
-survival_learners <- list()
+# Routes for survival outcomes, and the curves that they share.
 
 # Every method here uses only the order of the times. Ranks keep it and are positive: glmnet refuses a time of 0, and
 # xgboost would read an event at 0 as censored.
-with_ranked_times <- function(y) data.frame(time = match(y$time, sort(unique(y$time))), event = y$event)
+time_ranks <- function(y) match(y$time, sort(unique(y$time)))
 
-curves_at <- function(prediction, times) {
-  from_start <- cbind(1, matrix(prediction$survival, length(prediction$risk)))
-  from_start[, findInterval(times, prediction$steps) + 1, drop = FALSE]
+# Step functions, which have the values `survival` from the times `steps` on, as samples x `times`.
+curves_at <- function(survival, steps, times, samples) {
+  cbind(1, matrix(survival, samples))[, findInterval(times, steps) + 1, drop = FALSE]
 }
 
 # Breslow's cumulative hazard for the centred predictor. In logarithms, since an overfitted predictor overflows exp().
@@ -19,29 +17,37 @@ breslow_baseline <- function(predictor, y) {
   latest_first <- order(y$time, decreasing = TRUE)
   at_risk <- nrow(y) - findInterval(steps, sort(y$time), left.open = TRUE)
   log_risk <- log_cumsum(predictor[latest_first] - centre)[at_risk]
-  log_events <- log(tabulate(y$time[y$event])[steps])
+  log_events <- log(tabulate(match(y$time[y$event], steps), length(steps)))
   list(centre = centre, steps = steps, log_hazard = as.double(log_cumsum(log_events - log_risk)))
 }
 
-breslow_prediction <- function(baseline, predictor) {
+breslow_prediction <- function(baseline, predictor, times) {
   risk <- predictor - baseline$centre
-  list(risk = risk, steps = baseline$steps, survival = exp(-exp(outer(risk, baseline$log_hazard, "+"))))
+  survival <- exp(-exp(outer(risk, baseline$log_hazard, "+")))
+  list(risk = risk, curves = curves_at(survival, baseline$steps, times, length(risk)))
 }
 
-# A learner from a function that trains, and one that gives the log relative hazard.
-proportional_hazards <- function(packages, train, predictor, drops_constants = TRUE) {
+# A learner from a function that trains, one that gives the log relative hazard, and one that explains the fit.
+proportional_hazards <- function(packages, train, predictor, explain, drops_constants = TRUE) {
   list(
+    kind = "survival",
     packages = packages,
     drops_constants = drops_constants,
-    train = function(x, y, parameters, covariate) {
+    train = function(x, y, parameters, covariate, ...) {
       fit <- train(x, y, parameters, covariate)
       list(fit = fit, baseline = breslow_baseline(as.double(predictor(fit, x)), y))
     },
-    predict = function(model, x) breslow_prediction(model$baseline, as.double(predictor(model$fit, x)))
+    predict = function(model, x, classes, times) {
+      breslow_prediction(model$baseline, as.double(predictor(model$fit, x)), times)
+    },
+    explain = function(model) {
+      parts <- explain(model$fit)
+      c(parts, if (!is.null(parts$coefficients)) list(intercepts = -model$baseline$centre))
+    }
   )
 }
 
-survival_learners$coxph <- proportional_hazards(
+learners$coxph <- proportional_hazards(
   "survival",
   train = function(x, y, parameters, ...) {
     if (ncol(x) > sum(y$event)) {
@@ -50,52 +56,70 @@ survival_learners$coxph <- proportional_hazards(
         "--ranker and --num-features, use --predictors clinical, or choose a penalised model such as mlr/glmnet"
       )
     }
-    coefficients <- coef(with_parameters(survival::coxph(survival::Surv(y$time, y$event) ~ x), parameters))
-    replace(coefficients, is.na(coefficients), 0) # a column that others determine, as in one-hot coding, has none
+    fit <- withCallingHandlers(
+      with_parameters(survival::coxph(survival::Surv(time_ranks(y), y$event) ~ x), parameters),
+      warning = function(warning) {
+        if (grepl("infinite", conditionMessage(warning))) warn("a coefficient grows without limit: too few events")
+      }
+    )
+    # A column that others determine, as in one-hot coding, has no coefficient.
+    setNames(replace(coef(fit), is.na(coef(fit)), 0), colnames(x))
   },
-  predictor = function(coefficients, x) x %*% coefficients
+  predictor = function(coefficients, x) x %*% coefficients,
+  explain = function(coefficients) list(coefficients = coefficients)
 )
 
-survival_learners$glmnet_cox <- proportional_hazards(
+learners$glmnet_cox <- proportional_hazards(
   "glmnet",
   train = function(x, y, parameters, covariate) {
     # Penalised like the genes, age would count for no more than any one of 20,000.
-    penalty <- if (all(covariate)) list(lambda = 0, s = 0) else if (any(covariate)) list(penalty.factor = 1 - covariate)
-    train_glmnet(x, survival::Surv(y$time, y$event), modifyList(parameters, c(penalty, list(family = "cox"))))
+    penalty <- if (all(covariate)) list(s = 0) else if (any(covariate)) list(penalty.factor = 1 - covariate)
+    train_glmnet(x, y, modifyList(parameters, as.list(penalty)))
   },
-  predictor = function(model, x) predict_glmnet(model, x, "link")
+  predictor = function(model, x) predict(model$path, padded(x), s = model$s),
+  explain = function(model) list(coefficients = glmnet_weights(model))
 )
 
-boost_cox <- function(x, y, parameters, ...) {
-  boost(x, ifelse(y$event, y$time, -y$time), parameters, objective = "survival:cox")
-}
-
-survival_learners$xgboost_cox <- proportional_hazards(
+learners$xgboost_cox <- proportional_hazards(
   "xgboost",
-  train = boost_cox,
-  predictor = function(model, x) predict(model, x, outputmargin = TRUE),
+  train = boost,
+  predictor = function(model, x) predict(model, padded(x), outputmargin = TRUE),
+  explain = learners$xgboost$explain,
   drops_constants = FALSE
 )
 
-grow_ranger_survival <- function(x, y, parameters, ...) {
-  outcome <- survival::Surv(y$time, y$event)
-  with_parameters(ranger::ranger(x = x, y = outcome, num.threads = 1, verbose = FALSE), parameters)
+# A learner from a function that grows a forest on the ranks of the times, and one that gives its own curves.
+survival_forest <- function(packages, grow, curves, explain = NULL) {
+  list(
+    kind = "survival",
+    packages = packages,
+    train = function(x, y, parameters, ...) list(forest = grow(x, y, parameters), times = sort(unique(y$time))),
+    predict = function(model, x, classes, times) {
+      own <- curves(model$forest, x)
+      list(risk = own$risk, curves = curves_at(own$survival, model$times[own$ranks], times, nrow(x)))
+    },
+    explain = if (!is.null(explain)) function(model) explain(model$forest)
+  )
 }
 
-survival_learners$ranger_survival <- list(
-  packages = c("ranger", "survival"),
-  train = grow_ranger_survival,
-  predict = function(model, x) {
-    forest <- predict(model, x, num.threads = 1, verbose = FALSE)
-    list(risk = rowSums(matrix(forest$chf, nrow(x))), steps = forest$unique.death.times, survival = forest$survival)
-  }
+learners$ranger_survival <- survival_forest(
+  c("ranger", "survival"),
+  grow = grow_ranger,
+  curves = function(forest, x) {
+    own <- predict(forest, x, num.threads = 1, verbose = FALSE)
+    list(risk = rowSums(matrix(own$chf, nrow(x))), ranks = own$unique.death.times, survival = own$survival)
+  },
+  explain = learners$ranger$explain
 )
 
-survival_learners$rfsrc_survival <- list(
-  packages = "randomForestSRC",
-  train = classifiers$rfsrc$train,
-  predict = function(model, x) {
-    forest <- predict(model, as.data.frame(x))
-    list(risk = forest$predicted, steps = forest$time.interest, survival = forest$survival)
+# The library's node size of 15 leaves a small study's trees without a split, and so gives everyone the same risk.
+survival_node_size <- function(y) min(15, max(1, sum(y$event) %/% 10))
+
+learners$rfsrc_survival <- survival_forest(
+  "randomForestSRC",
+  grow = function(x, y, parameters) grow_rfsrc(x, y, modifyList(list(nodesize = survival_node_size(y)), parameters)),
+  curves = function(forest, x) {
+    own <- predict(forest, as.data.frame(x))
+    list(risk = own$predicted, ranks = own$time.interest, survival = own$survival)
   }
 )

@@ -1,38 +1,33 @@
-# mlr3's learners, and direct calls of their packages where mlr3 cannot cope with thousands of features.
-# A manifest entry's `implementation` names a stock `learner` or a `route`; docs/families/mlr.md lists its keys.
+# mlr3's learners and filters, and direct calls of their packages, which are much faster on thousands of features.
+# A manifest entry's `implementation` names a stock `learner` or `filter`, or a `route`.
 
 compiler::enableJIT(0) # these functions only call packages, so compiling them would cost more than it saves
 options(rf.cores = 1, mc.cores = 1)
 
-# Evaluates a call with the parameters added as arguments. Unlike do.call(), it keeps the data out of the call, which
-# packages store and deparse.
-with_parameters <- function(call, parameters) eval.parent(as.call(c(as.list(substitute(call)), parameters)))
+# A learner has its `packages`, train(x, y, parameters, covariate, groups) and predict(model, x, classes, times), and
+# may have decide(model, x, classes) and explain(model). With `drops_constants`, it never sees a constant column.
+learners <- list()
+# A ranker has its `packages` and rank(x, y, parameters, groups).
+rankers <- list()
 
-without <- function(parameters, names) parameters[setdiff(names(parameters), names)]
-
-# Some libraries stop on a constant column, stop scaling all the others, or never return if no column varies.
-varying_columns <- function(x) colSums(x != matrix(x[1, ], nrow(x), ncol(x), byrow = TRUE)) > 0
-
-source("stock.R")
-source("classifiers.R")
-source("survival.R")
-source("rankers.R")
-
-learner_of <- function(implementation) {
-  if (!is.null(implementation[["learner"]])) return(stock_learner(implementation[["learner"]]))
-  route_of(implementation, c(classifiers, survival_learners))
+for (name in c("common", "trees", "ensembles", "kernels", "linear", "survival", "rankers", "stock", "filters")) {
+  source(paste0(name, ".R"))
 }
 
-route_of <- function(implementation, routes) {
+route_of <- function(algorithm) {
+  implementation <- algorithm$implementation
+  if (!is.null(implementation[["learner"]])) return(stock_learner(implementation[["learner"]]))
+  if (!is.null(implementation[["filter"]])) return(stock_filter(implementation[["filter"]]))
+  routes <- if (algorithm$role == "ranker") rankers else learners
   if (!isTRUE(implementation[["route"]] %in% names(routes))) {
-    stop("the manifest's `implementation` needs an mlr3 `learner`, or a `route` out of: ", toString(names(routes)))
+    stop("the manifest's `implementation` needs a key of mlr3, or a `route` out of: ", toString(names(routes)))
   }
   routes[[implementation[["route"]]]]
 }
 
 # A null parameter leaves the choice to the library.
-arguments_of <- function(implementation, parameters) {
-  modifyList(as.list(implementation[["fixed"]]), Filter(Negate(is.null), parameters))
+arguments_of <- function(algorithm, parameters) {
+  modifyList(as.list(algorithm$implementation[["fixed"]]), Filter(Negate(is.null), parameters))
 }
 
 start <- function(algorithms) {
@@ -43,57 +38,80 @@ start <- function(algorithms) {
 
 # Loads an algorithm's packages, and fits a learner once so that no timed fit pays for loading code lazily.
 prepare <- function(algorithm) {
-  implementation <- algorithm$implementation
-  route <- if (algorithm$role == "ranker") route_of(implementation, rankers) else learner_of(implementation)
+  route <- route_of(algorithm)
   lapply(route$packages, loadNamespace)
   if (algorithm$role == "learner") {
     x <- matrix(sin(1:60), 30, dimnames = list(NULL, c("f1", "f2")))
-    survival <- isTRUE(implementation[["route"]] %in% names(survival_learners))
-    y <- if (survival) data.frame(time = 1:30, event = TRUE) else gl(2, 15)
-    warm_up <- function() route$predict(route$train(x, y, arguments_of(implementation, list()), logical(2)), x)
+    kind <- route$kind %||% "class"
+    y <- switch(kind, class = gl(2, 15), regression = cos(1:30), survival = data.frame(time = 1:30, event = TRUE))
+    warm_up <- function() {
+      model <- route$train(x, y, arguments_of(algorithm, list()), logical(2), NULL)
+      if (inherits(model, "uncalibrated")) return(route$decide(model$model, x, levels(y)))
+      route$predict(model, x, levels(y), if (kind == "survival") 1)
+    }
     try(suppressWarnings(warm_up()), silent = TRUE)
   }
   route$packages
 }
 
-train <- function(x, y, parameters, algorithm, covariate) {
-  learner <- learner_of(algorithm$implementation)
-  trained <- list(columns = varying_columns(x))
-  if (!is.factor(y)) {
-    trained$times <- sort(unique(y$time))
-    y <- with_ranked_times(y)
+train <- function(x, y, parameters, algorithm, covariate, groups) {
+  learner <- route_of(algorithm)
+  columns <- varying_columns(x)
+  if (!any(columns) || !outcome_varies(y)) {
+    warn(paste(if (any(columns)) "the outcome does not vary" else "no feature varies", "in the training rows"))
+    return(list(featureless = featureless(y)))
   }
-  if (!any(trained$columns) || !(is.factor(y) || any(y$event))) return(c(trained, list(featureless = featureless(y))))
-
-  if (!isTRUE(learner$drops_constants)) trained$columns[] <- TRUE
-  arguments <- arguments_of(algorithm$implementation, parameters)
-  c(trained, list(model = learner$train(keep_columns(x, trained$columns), y, arguments, covariate[trained$columns])))
+  if (!isTRUE(learner$drops_constants)) columns[] <- TRUE
+  model <- learner$train(keep_columns(x, columns), y, arguments_of(algorithm, parameters), covariate[columns], groups)
+  if (!inherits(model, "uncalibrated")) return(list(columns = columns, model = model))
+  uncalibrated(list(columns = columns, model = model$model), model$keeps_labels)
 }
 
-predict <- function(trained, x, algorithm, times) {
-  answer <- if (is.null(trained$featureless)) {
-    learner_of(algorithm$implementation)$predict(trained$model, keep_columns(x, trained$columns))
-  } else if (is.null(times)) {
-    t(trained$featureless)[rep(1, nrow(x)), , drop = FALSE]
-  } else {
-    breslow_prediction(trained$featureless, numeric(nrow(x)))
-  }
-  if (is.null(times)) return(answer)
-  list(risk = answer$risk, curves = curves_at(answer, findInterval(times, trained$times)))
+decide <- function(trained, x, algorithm, classes) {
+  route_of(algorithm)$decide(trained$model, keep_columns(x, trained$columns), classes)
 }
 
-rank <- function(x, y, parameters, algorithm) {
-  if (!any(varying_columns(x)) || !(is.factor(y) || any(y$event))) return(rep(NA, ncol(x)))
-  if (!is.factor(y)) y <- with_ranked_times(y)
-  route_of(algorithm$implementation, rankers)$rank(x, y, arguments_of(algorithm$implementation, parameters))
+predict <- function(trained, x, algorithm, classes, times) {
+  if (!is.null(trained$featureless)) return(trained$featureless(nrow(x), times))
+  route_of(algorithm)$predict(trained$model, keep_columns(x, trained$columns), classes, times)
+}
+
+explain <- function(trained, algorithm) {
+  explain_route <- route_of(algorithm)$explain
+  if (is.null(explain_route) || !is.null(trained$featureless)) return(NULL)
+  parts <- Filter(Negate(is.null), as.list(explain_route(trained$model)))
+  for (name in intersect(names(parts), c("importance", "coefficients"))) {
+    parts[[name]] <- for_all_columns(parts[[name]], names(trained$columns))
+  }
+  parts
+}
+
+rank <- function(x, y, parameters, algorithm, groups) {
+  if (!any(varying_columns(x)) || !outcome_varies(y)) return(rep(NA, ncol(x)))
+  route_of(algorithm)$rank(x, y, arguments_of(algorithm, parameters), groups)
 }
 
 save <- function(trained, folder) {
-  if (inherits(trained$model, "Learner") && "marshal" %in% trained$model$properties) trained$model$marshal()
+  stock <- if (is.list(trained$model)) trained$model[["learner"]]
+  if (inherits(stock, "Learner") && "marshal" %in% stock$properties) stock$marshal()
   saveRDS(trained, file.path(folder, "model.rds"))
 }
 
-keep_columns <- function(x, columns) if (all(columns)) x else x[, columns, drop = FALSE]
+outcome_varies <- function(y) if (is.data.frame(y)) any(y$event) else any(y != y[1])
 
-# What any learner comes to when no column varies, or no event occurs.
-featureless <- function(y) if (is.factor(y)) c(proportions(table(y))) else breslow_baseline(numeric(nrow(y)), y)
+# What any learner comes to when there is nothing to learn from: a function that predicts for a number of samples.
+featureless <- function(y) {
+  if (is.data.frame(y)) {
+    baseline <- breslow_baseline(numeric(nrow(y)), y)
+    return(function(samples, times) breslow_prediction(baseline, numeric(samples), times))
+  }
+  average <- if (is.factor(y)) t(c(proportions(table(y)))) else as.matrix(mean(y))
+  function(samples, times) average[rep(1, samples), , drop = FALSE]
+}
+
+# Packages name the columns that they use, and may name one that was only padding. All others get 0.
+for_all_columns <- function(values, columns) {
+  values <- as.matrix(values)
+  rows <- match(columns, rownames(values), nomatch = nrow(values) + 1)
+  rbind(values, 0)[rows, , drop = FALSE]
+}

@@ -37,6 +37,8 @@ class_cases <- function(count) {
     case(named(key), stock(key))
   }
   case(named("glmnet"), stock("glmnet", s = 0.01))
+  case(named("svm-decisions"), attr(predict(e1071::svm(y ~ ., data), test, decision.values = TRUE), "decision.values"))
+  case(named("ksvm-decisions"), kernlab::predict(kernlab::ksvm(y ~ ., data), test, type = "decision"))
   case(named("randomForestSRC"), stock("rfsrc"))
   case(named("xgboost"), stock("xgboost", nrounds = 100))
   case(named("naiveBayes"), predict(e1071::naiveBayes(y ~ ., data), test, type = "raw"))
@@ -75,7 +77,8 @@ survival_cases <- function() {
     from_predictor(predict(model), predict(model, test))
   })
   case("glmnet-survival", {
-    model <- glmnet::cv.glmnet(x, outcome, family = "cox", penalty.factor = c(rep(1, ncol(x) - 1), 0))
+    factors <- c(rep(1, ncol(x) - 1), 0)
+    model <- glmnet::cv.glmnet(x, outcome, family = "cox", penalty.factor = factors, foldid = train$survival_fold)
     from_predictor(c(predict(model, x, s = "lambda.min")), c(predict(model, as.matrix(test), s = "lambda.min")))
   })
   boosted <- function(rounds, ...) {
@@ -94,7 +97,8 @@ survival_cases <- function() {
   case("ranger-survival", with(predict(forest(), test), cbind(rowSums(chf), at_times(unique.death.times, survival))))
   for (importance in c("impurity", "permutation")) case(importance, forest(importance = importance)$variable.importance)
   case("randomForestSRC-survival", {
-    forest <- predict(randomForestSRC::rfsrc(Surv(time, event) ~ ., data, ntree = 50), test)
+    forest <- randomForestSRC::rfsrc(Surv(time, event) ~ ., data, ntree = 50, nodesize = sum(data$event) %/% 10)
+    forest <- predict(forest, test)
     cbind(forest$predicted, at_times(forest$time.interest, forest$survival))
   })
 }
@@ -106,6 +110,9 @@ main_cases <- function() {
   survival_cases()
   few <- with_classes(3)[1:6, ]
   case("multinom-wide", predict(nnet::multinom(y ~ ., few, decay = 0.1, trace = FALSE), test, type = "probs"))
+  for (s in c(0.01, 1000)) {
+    case(paste0("ridge-", s), predict(glmnet::glmnet(x, train$y2, "binomial", alpha = 0, lambda = s), as.matrix(test)))
+  }
   case("lda", predict(MASS::lda(y ~ ., with_classes(3), prior = c(0.6, 0.2, 0.2)), test)$posterior)
 }
 

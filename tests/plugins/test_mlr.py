@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from harness_worker import Survival, folds
 
 from harness import resources
 from harness.conformance.bench import classes, open_bench
@@ -44,6 +45,7 @@ def oracle(tmp_path_factory):
     folder = tmp_path_factory.mktemp("oracle")
     columns = [f"f{column + 1}" for column in range(8)]
     outcomes = {"y2": CODES[2], "y3": CODES[3], "time": SURVIVAL.time, "event": SURVIVAL.event.astype(int)}
+    outcomes["survival_fold"] = 1 + folds(Survival(SURVIVAL.time, SURVIVAL.event), 10, SEED)
     pd.DataFrame(TRAIN, columns=columns).assign(**outcomes).to_csv(folder / "train.csv", index=False)
     pd.DataFrame(TEST, columns=columns).to_csv(folder / "test.csv", index=False)
     np.savetxt(folder / "times.csv", TIMES)
@@ -56,14 +58,41 @@ def oracle(tmp_path_factory):
 
 
 same = functools.partial(np.testing.assert_allclose, atol=1e-6, rtol=1e-6)
+OWN_CALIBRATION = {"svm": {"probability": True}, "ksvm": {"prob.model": True}}
 
 
 @pytest.mark.parametrize("count", [2, 3])
 @pytest.mark.parametrize("name", names("learner", "class"))
 def test_classifier_equals_the_stock_learner_or_formula_call(bench, oracle, name, count):
-    prediction = bench.predict(f"mlr/{name}", TRAIN, classes(CODES[count]), TEST, seed=SEED)
+    prediction = bench.predict(
+        f"mlr/{name}", TRAIN, classes(CODES[count]), TEST, seed=SEED, setting=OWN_CALIBRATION.get(name)
+    )
     # RSNNS stores weights to five decimals. mlr3 reverses glmnet's classes, so that it converges from another side.
     same(prediction.probabilities, oracle(f"{name}-{count}"), atol=1e-3 if name in ("mlp", "glmnet") else 1e-6)
+
+
+@pytest.mark.parametrize("name", ["svm", "ksvm"])
+def test_svm_probabilities_follow_the_decision_values(bench, oracle, name):
+    second = bench.predict(f"mlr/{name}", TRAIN, classes(CODES[2]), TEST, seed=SEED).probabilities[:, 1]
+    np.testing.assert_array_equal(np.argsort(second), np.argsort(oracle(f"{name}-decisions-2")))
+
+
+@pytest.mark.parametrize("s", [0.01, 1000])
+def test_glmnet_uses_a_penalty_beyond_its_own_path(bench, oracle, s):
+    second = bench.predict("mlr/glmnet", TRAIN, classes(CODES[2]), TEST, setting={"alpha": 0, "s": s}).probabilities[
+        :, 1
+    ]
+    np.testing.assert_allclose(np.log(second / (1 - second)), oracle(f"ridge-{s}"), rtol=0.01, atol=1e-6)
+
+
+def test_glmnet_chooses_a_penalty_though_a_class_has_one_sample(bench):
+    prediction = bench.predict("mlr/glmnet", TRAIN, classes(np.r_[2, CODES[2][1:]]), TEST, setting={"s": "lambda.min"})
+    assert np.ptp(prediction.probabilities[:, 1]) > 0.5
+
+
+def test_a_survival_forest_splits_a_small_study(bench):
+    risk = bench.predict("mlr/randomForestSRC", TRAIN[:25], SURVIVAL.take(np.arange(25)), TEST).risk
+    assert np.corrcoef(risk, TEST[:, 4])[0, 1] > 0.3
 
 
 def test_parameters_reach_the_library(bench, oracle):
@@ -126,7 +155,10 @@ def test_classifier_copes_with_awkward_training_rows(bench, name):
 @pytest.mark.parametrize("name", ["svm", "ksvm", "gausspr"])
 def test_a_constant_column_does_not_turn_scaling_off(bench, oracle, name):
     train, test = (np.c_[values, np.ones(len(values))] for values in (TRAIN, TEST))
-    same(bench.predict(f"mlr/{name}", train, classes(CODES[2]), test, seed=SEED).probabilities, oracle(f"{name}-2"))
+    prediction = bench.predict(
+        f"mlr/{name}", train, classes(CODES[2]), test, seed=SEED, setting=OWN_CALIBRATION.get(name)
+    )
+    same(prediction.probabilities, oracle(f"{name}-2"))
 
 
 @pytest.mark.parametrize("name", names("learner", "survival"))
@@ -185,7 +217,7 @@ def test_another_stock_learner_is_one_manifest_entry(tmp_path, oracle):
             bench.predict(gbm, *task)
     with (
         open_bench(LocalRuntime(), [typo]) as bench,
-        pytest.raises(FitFailure, match="no classification learner 'lda'"),
+        pytest.raises(FitFailure, match="no learner 'lda'"),
     ):
         bench.predict(typo, *task)
 

@@ -24,7 +24,7 @@ QUICK = {"mlr/xgboost", "mlr/mlp", "mlr/naiveBayes", "mlr/h2o.gbm"}
 @pytest.mark.parametrize("chosen", ["quick", pytest.param("others", marks=pytest.mark.slow)])
 def test_saved_models_predict_the_same_in_a_new_worker(tmp_path, chosen):
     learners = [a for a in LEARNERS if (a.id in QUICK) == (chosen == "quick")]
-    cases = [(a.for_outcome(kind), toy(kind)) for a in learners for kind in a.outcomes]
+    cases = [(a.for_outcome(kind), toy(kind)) for a in learners for kind in a.outcomes if kind != "regression"]
     times = np.linspace(0, 2, 5)
 
     def query(files, task):

@@ -26,7 +26,10 @@ make_client_prompt <- function() {
 train <- function(x, y, parameters, algorithm, seed) {
   h2o.removeAll()
   # H2O refuses data in which no column varies, and leaves that are too large to allow one split.
-  if (all(t(x) == x[1, ])) return(c(proportions(table(y))))
+  if (all(t(x) == x[1, ]) || all(y == y[1])) {
+    warn("no feature varies in the training rows, or the outcome does not")
+    return(if (is.factor(y)) c(proportions(table(y))) else mean(y))
+  }
   if (!is.null(parameters$min_rows)) parameters$min_rows <- min(parameters$min_rows, nrow(x) %/% 2)
   frame <- as.h2o(data.frame(x, y), "training")
   arguments <- c(alist(y = "y", training_frame = frame), seed = seed, parameters, algorithm$implementation$fixed)
@@ -35,7 +38,7 @@ train <- function(x, y, parameters, algorithm, seed) {
 
 predict <- function(model, x, classes) {
   if (is.numeric(model)) return(t(model)[rep(1, nrow(x)), , drop = FALSE])
-  as.data.frame(h2o.predict(model, as.h2o(as.data.frame(x), "test")))[classes]
+  as.data.frame(h2o.predict(model, as.h2o(as.data.frame(x), "test")))[, classes %||% "predict"]
 }
 
 save <- function(model, folder) {

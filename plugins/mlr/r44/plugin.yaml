@@ -4,10 +4,11 @@ description: The R packages of the mlr family that need R 4.4
 algorithms:
   - id: mlr/kknn
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Miscellaneous
-    description: Nearest neighbours, weighted by a kernel; k is at most one less than the number of training samples.
+    description: Nearest neighbours, weighted by a kernel.
     citation: Hechenbichler and Schliep (2004), SFB 386 Discussion Paper 399, Ludwig-Maximilians-Universität München
+    changed_defaults: "`k` is at most one less than the number of training samples. Constant features are dropped."
     implementation: {package: kknn}
     parameters:
       k: {type: integer, minimum: 1, default: 7}
@@ -22,12 +23,13 @@ algorithms:
 
   - id: mlr/mlp
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Artificial neural network
-    description: A multilayer perceptron of the Stuttgart Neural Network Simulator; it does not scale its inputs.
+    description: A multilayer perceptron of the Stuttgart Neural Network Simulator.
     citation: Bergmeir and Benítez (2012), Journal of Statistical Software 46(7)
+    changed_defaults: The outputs, one for each class, are divided by their sum.
     implementation: {package: RSNNS}
-    parameters:
+    parameters: &mlp
       size:
         description: The units of the hidden layer, or a list with those of each.
         anyOf: [&units {type: integer, minimum: 1}, {type: array, minItems: 1, items: *units}]
@@ -36,7 +38,11 @@ algorithms:
       learnFunc:
         enum: &rules [Std_Backpropagation, BackpropChunk, BackpropMomentum, BackpropWeightDecay, Rprop, Quickprop, SCG]
         default: Std_Backpropagation
-      learnFuncParams: {type: array, minItems: 1, maxItems: 5, items: {type: number}, default: [0.2, 0.0]}
+      learnFuncParams: &rates {type: array, minItems: 1, maxItems: 5, items: {type: number}, default: [0.2, 0.0]}
     grid:
       size: [5, 50]
       learnFunc: *rules
+    needs_scaling: true
+    regression:
+      changed_defaults: The outcome is standardised, the output unit is linear, and the learning rate is 0.02, not 0.2.
+      parameters: {<<: *mlp, learnFuncParams: {<<: *rates, default: [0.02, 0.0]}}

@@ -18,7 +18,7 @@ learners$kknn <- list(
     train <- data.frame(y = model$y, x = I(model$x))
     test <- data.frame(x = I(scaled(x, model)))
     fit <- do.call(kknn::kknn, c(alist(formula, train, test), model$parameters))
-    list(probabilities = fit$prob, predicted = fit$fitted.values)
+    if (is.factor(model$y)) list(probabilities = fit$prob, predicted = fit$fitted.values) else fit$fitted.values
   }
 )
 
@@ -26,14 +26,18 @@ scaled <- function(x, model) t(t(x[, model$varying, drop = FALSE]) / model$divis
 
 learners$RSNNS <- list(
   train = function(x, y, parameters) {
-    targets <- diag(nlevels(y))[y, ]
-    network <- do.call(RSNNS::mlp, c(alist(x, targets), parameters))
+    # The learning rate suits targets of about 1, whatever the outcome's units.
+    model <- if (is.factor(y)) list(classes = levels(y)) else list(centre = mean(y), spread = sd(y))
+    targets <- if (is.factor(y)) diag(nlevels(y))[y, ] else if (sd(y) > 0) scale(y) else 0 * y
+    network <- do.call(RSNNS::mlp, c(alist(x, targets, linOut = !is.factor(y)), parameters))
     # A stored network has its weights rounded. Using that one from the start makes a saved model predict the same.
-    list(network = unserialize(serialize(network, NULL)), classes = levels(y))
+    c(model, list(network = unserialize(serialize(network, NULL))))
   },
   predict = function(model, x) {
-    outputs <- predict(model$network, x) + 1e-12 # each output is a logistic unit of its own, and all can be 0
-    `colnames<-`(proportions(outputs, 1), model$classes)
+    outputs <- predict(model$network, x)
+    if (is.null(model$classes)) return(model$centre + model$spread * outputs)
+    # Each output is a logistic unit of its own, and all can be 0.
+    `colnames<-`(proportions(outputs + 1e-12, 1), model$classes)
   }
 )
 

@@ -4,15 +4,23 @@
     train(x, y)             give any object, the model
     predict(model, x)       classes: a matrix with a column named after each class, or list(probabilities, predicted)
                             survival: list(risk, curves), the curves as samples x times
-    rank(x, y)              one score per column, larger is better and NA is no score; or some scores, named by column
+                            regression: a number for each sample
+    decide(model, x)        in place of `predict` if `train` gave uncalibrated(model): samples x pairs of classes
+    explain(model)          NULL, or list(importance, coefficients, intercepts), as in `Explanation`
+    rank(x, y)              one score per column, larger is better and NA is no score; or some scores, named by column.
+                            A test may give its p-values as the scores' attribute "p_values"
     save(model, folder), load(folder)      default: saveRDS and readRDS
 
-`x` is a numeric matrix, samples x features. `y` is a factor, or a data frame of `time` and the logical `event`.
-A function also gets those of these arguments that it declares:
+`x` is a numeric matrix, samples x features. `y` is a factor, a numeric vector, or a data frame of `time` and the
+logical `event`. A function also gets those of these arguments that it declares:
 
-    algorithm                           all but `start`: list(id, role, implementation)
-    parameters, seed, covariate, depth  `train` and `rank`, as in `Fit`; R's generator is already seeded
-    classes, times                      `predict`, as in `Query`
+    algorithm                                   all but `start`: list(id, role, implementation)
+    parameters, seed, covariate, groups, depth  `train` and `rank`, as in `Fit`; R's generator is already seeded
+    feature_names                               `train` and `rank`, if the manifest asks for them
+    classes, times                              `predict`, as in `Query`
+
+`inner_folds()` gives each training sample's fold, 1 to 10, and keeps groups together. `warn(text)` tells the user
+that a fit is doubtful; a package's own warning that it did not converge is passed on without it.
 
 At its top level worker.R may `source()` the files beside it. Within its functions `predict`, `rank`, `save` and `load`
 still mean R's own.
@@ -26,10 +34,25 @@ from typing import Any
 
 import numpy as np
 
-from harness_worker.types import Algorithm, Classes, ClassPrediction, Fit, Query, Ranking, SurvivalPrediction
+from harness_worker.resampling import folds
+from harness_worker.types import (
+    Algorithm,
+    Classes,
+    ClassPrediction,
+    Explanation,
+    Fit,
+    Prediction,
+    Query,
+    Ranking,
+    RegressionPrediction,
+    SurvivalPrediction,
+    Uncalibrated,
+)
+from harness_worker.warning import warn
 
 # A roomy first heap spares the collections that otherwise take much of the time to load a package.
 _R_OPTIONS = ("R", "--vanilla", "--quiet", "--max-ppsize=500000", "--min-nsize=2M", "--min-vsize=128M")
+_INNER_FOLDS = 10
 
 
 class RError(Exception):
@@ -50,17 +73,26 @@ class RPlugin:
         return dict(zip(versions.names, versions, strict=True))
 
     def train(self, fit: Fit) -> Any:
-        return self._call("call_train", *self._training(fit))
+        model = self._call_on("call_train", fit)
+        parts = dict(zip(model.names, model, strict=True))
+        return Uncalibrated(model, parts["keeps_labels"][0]) if "keeps_labels" in parts else model
 
-    def predict(self, model: Any, query: Query) -> ClassPrediction | SurvivalPrediction:
+    def decide(self, model: Any, query: Query) -> np.ndarray:
+        return np.array(self._call("call_decide", model, query.features.matrix, {"classes": query.classes}))
+
+    def predict(self, model: Any, query: Query) -> Prediction:
         extras = {"classes": query.classes or None, "times": query.times}
-        first, second = map(np.array, self._call("call_predict", model, query.features.matrix, extras))
-        if query.times is None:
-            return ClassPrediction(first.reshape(len(second), -1), second)
-        return SurvivalPrediction(first, second.reshape(len(first), -1))
+        first, *others = map(np.array, self._call("call_predict", model, query.features.matrix, extras))
+        if query.kind == "class":
+            return ClassPrediction(first, *others)
+        return SurvivalPrediction(first, *others) if query.kind == "survival" else RegressionPrediction(first)
+
+    def explain(self, model: Any, algorithm: Algorithm) -> Explanation | None:
+        parts = self._arrays(self._call("call_explain", model))
+        return Explanation(**parts) if parts else None
 
     def rank(self, fit: Fit) -> Ranking:
-        return Ranking.by_score(np.array(self._call("call_rank", *self._training(fit))))
+        return Ranking.by_score(**self._arrays(self._call_on("call_rank", fit)))
 
     def save(self, model: Any, folder: Path) -> None:
         self._call("call_save", model, str(folder))
@@ -68,26 +100,33 @@ class RPlugin:
     def load(self, folder: Path, algorithm: Algorithm) -> Any:
         return self._call("call_load", str(folder), asdict(algorithm))
 
-    def _training(self, fit: Fit) -> tuple[np.ndarray, dict[str, Any], dict[str, Any]]:
-        outcome: dict[str, Any]
-        if isinstance(fit.outcome, Classes):
-            outcome = {"classes": fit.outcome.names, "codes": fit.outcome.codes}
-        else:
-            outcome = {"time": fit.outcome.time, "event": fit.outcome.event}
+    def _call_on(self, name: str, fit: Fit) -> Any:
+        outcome = fit.outcome
         extras = {
             "algorithm": asdict(fit.algorithm),
             "parameters": fit.parameters,
             "seed": fit.seed,
             "covariate": fit.features.covariate,
+            "groups": fit.groups,
             "depth": fit.depth,
         }
-        return fit.features.matrix, outcome, extras
+        if fit.features.all_labels is not None:
+            extras["feature_names"] = fit.features.labels
+        columns = {"classes": outcome.names, "codes": outcome.codes} if isinstance(outcome, Classes) else vars(outcome)
+        inner_folds = 1 + folds(outcome, _INNER_FOLDS, fit.seed, fit.groups)
+        return self._call(name, fit.features.matrix, columns, extras, inner_folds)
 
     def _call(self, name: str, *arguments: Any) -> Any:
-        failed, value = self._bridge["attempt"](self._bridge[name], *map(self._to_r, arguments))
+        failed, value, warnings = self._bridge["attempt"](self._bridge[name], *map(self._to_r, arguments))
+        for text in warnings:
+            warn(text)
         if failed[0]:
             raise (MemoryError if "cannot allocate" in value[0] else RError)(value[0])
         return value
+
+    @staticmethod
+    def _arrays(named: Any) -> dict[str, Any]:
+        return dict(zip(named.names, map(np.array, named), strict=True)) if len(named) else {}
 
     def _to_r(self, value: Any) -> Any:
         """Everything crosses as a value, so no text is ever parsed as R code."""

@@ -1,0 +1,38 @@
+# Any filter of mlr3filters, by its key.
+
+# These score each column alone, some in a time that grows with the task's width, so they get the columns in blocks.
+UNIVARIATE_FILTERS <- c("anova", "auc", "correlation", "kruskal_test", "univariate_cox", "variance")
+FILTER_BLOCK <- 250
+# Their score is -log10 of a p-value.
+TEST_FILTERS <- c("anova", "kruskal_test", "univariate_cox")
+# These ask a learner, and mlr3's default one ignores the features. The parameter `learner` names one, as in "ranger".
+LEARNER_FILTERS <- c("importance", "performance", "permutation", "selected_features")
+DEFAULT_FILTER_LEARNER <- "rpart"
+
+filter_keys <- function() setdiff(mlr3filters::mlr_filters$keys(), "ensemble") # that one is made of other filters
+
+new_filter <- function(key, type = "classif", learner = NULL) {
+  if (!key %in% filter_keys()) stop("mlr3filters has no filter '", key, "'")
+  lgr::get_logger("mlr3")$set_threshold("warn")
+  if (!key %in% LEARNER_FILTERS) return(suppressWarnings(mlr3filters::flt(key)))
+  learner <- new_learner(paste0(type, ".", learner %||% DEFAULT_FILTER_LEARNER))
+  require_packages(learner$packages, learner$id)
+  if (inherits(learner, "LearnerClassif") && "prob" %in% learner$predict_types) learner$predict_type <- "prob"
+  if (key == "importance" && endsWith(learner$id, ".ranger")) learner$param_set$set_values(importance = "impurity")
+  mlr3filters::flt(key, learner = learner)
+}
+
+stock_filter <- function(key) {
+  list(
+    packages = require_packages(new_filter(key)$packages, key),
+    rank = function(x, y, parameters, groups) {
+      filter <- new_filter(key, task_type(y), parameters[["learner"]])
+      set_values(filter$param_set, without(parameters, "learner"))
+      columns <- which(varying_columns(x))
+      blocks <- if (key %in% UNIVARIATE_FILTERS) split(columns, seq_along(columns) %/% FILTER_BLOCK) else list(columns)
+      score <- function(block) filter$calculate(new_task(x[, block, drop = FALSE], y, groups))$scores
+      scores <- unlist(lapply(unname(blocks), score))
+      structure(scores, p_values = if (key %in% TEST_FILTERS) 10^-scores)
+    }
+  )
+}
