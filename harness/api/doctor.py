@@ -4,17 +4,20 @@ import os
 import platform
 import shutil
 import tempfile
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from harness import __version__, resources
-from harness.workers.limits import fair_memory, usable_cores, usable_memory
+from harness.workers.limits import fair_memory, usable_memory
+from harness.workers.machine import capacity, scratch_parent, why_unusable
 from harness.workers.registry import Registry
+from harness.workers.runtime import Runtime
 from harness.workers.runtimes import BUILT_IN
+from harness.workers.runtimes.engine import ContainerEngine
 
 _GIGABYTE = 1 << 30
 _ALL_ENVIRONMENTS_GB = 10
+_ENOUGH_FOR_A_WORKER_GB = 2
 
 
 @dataclass(frozen=True)
@@ -25,39 +28,45 @@ class Finding:
 
 
 def doctor() -> list[Finding]:
-    cores, memory = usable_cores(), usable_memory() / _GIGABYTE
-    share = fair_memory(cores) / _GIGABYTE
-    advice = "" if share >= 2 else " Some learners need more: lower --jobs."
     registry = Registry()
+    runtimes = {name: registry.unchecked_runtime(name) for name in BUILT_IN}
+    problems = {name: why_unusable(runtime, afresh=True) for name, runtime in runtimes.items()}
+    automatic = next((name for name in ("docker", "local") if not problems[name]), None)
+    used = runtimes[automatic or "local"]
+    scratch = scratch_parent(used, None) or Path(tempfile.gettempdir())
     return [
         Finding("ok", "harness", f"{__version__}, Python {platform.python_version()}, {platform.platform(terse=True)}"),
-        Finding(
-            "note" if advice else "ok", "machine", f"{cores} cores, {memory:.0f} GB; {share:.1f} GB a worker.{advice}"
-        ),
+        _machine(used),
         _folder("cache", resources.cache_dir(), _ALL_ENVIRONMENTS_GB, "Set HARNESS_CACHE to another folder."),
-        _folder("scratch", Path(tempfile.gettempdir()), 1, "Use --scratch DIR."),
+        _folder("scratch", scratch, 1, "Use --scratch DIR."),
         Finding("ok", "plugins", f"{len(registry.algorithms)} algorithms in {len(registry.plugins)} plugins"),
-        *_runtimes(registry),
+        *(
+            Finding("note", name, problem) if problem else _working(runtimes[name], registry)
+            for name, problem in problems.items()
+        ),
+        Finding("ok", "auto", f"runs use {automatic}")
+        if automatic
+        else Finding("problem", "auto", "neither docker nor local works; see above"),
     ]
 
 
-def _runtimes(registry: Registry) -> Iterator[Finding]:
-    working = []
-    for name in BUILT_IN:
-        runtime = registry.unchecked_runtime(name)
-        if problem := runtime.problem():
-            yield Finding("note", name, problem)
-            continue
-        working.append(name)
-        plugins = [plugin for plugin in registry.plugins if name != "local" or not plugin.needs_container]
-        built = [plugin.name for plugin in plugins if runtime.is_built(plugin)]
-        later = [plugin.name for plugin in plugins if plugin.name not in built]
-        text = f"works, and enforces {', '.join(runtime.enforced())}. Built: {', '.join(built) or 'none'}."
-        yield Finding("ok", name, text + (f" Built on first use: {', '.join(later)}." if later else ""))
-    if automatic := [name for name in ("docker", "local") if name in working]:
-        yield Finding("ok", "auto", f"runs use {automatic[0]}")
-    else:
-        yield Finding("problem", "auto", "neither docker nor local works; see above")
+def _machine(runtime: Runtime) -> Finding:
+    cores, memory = capacity(runtime)
+    each = fair_memory(cores, memory) / _GIGABYTE
+    text = f"{cores} cores, {memory / _GIGABYTE:.0f} GB; {each:.1f} GB a worker."
+    if each >= _ENOUGH_FOR_A_WORKER_GB:
+        return Finding("ok", "machine", text)
+    in_engine = ", or give Docker's virtual machine more memory" if memory < usable_memory() else ""
+    return Finding("note", "machine", f"{text} Some learners need more: lower --jobs{in_engine}.")
+
+
+def _working(runtime: Runtime, registry: Registry) -> Finding:
+    plugins = [plugin for plugin in registry.plugins if runtime.name != "local" or not plugin.needs_container]
+    built = [plugin.name for plugin in plugins if runtime.is_built(plugin)]
+    later = [plugin.name for plugin in plugins if plugin.name not in built]
+    state = runtime.state() if isinstance(runtime, ContainerEngine) else "works"
+    text = f"{state}, and enforces {', '.join(runtime.enforced())}. Built: {', '.join(built) or 'none'}."
+    return Finding("ok", runtime.name, text + (f" Built on first use: {', '.join(later)}." if later else ""))
 
 
 def _folder(subject: str, path: Path, wanted_gb: int, remedy: str) -> Finding:

@@ -124,15 +124,16 @@ class _Job:
         given = OutputFolder(Path(output_dir)) if output_dir else None
         self.executor_name = setup.document.get("executor", "local")
         self.executor = find_executor(self.executor_name, setup.registry)
-        self.limits, self.of_nodes = setup.limits, dict[str, Any]()
-        if remote := isinstance(self.executor, RemoteExecutor):  # this machine says nothing about the nodes
-            if setup.document.get("runtime", "auto") == "auto":
-                setup.document["runtime"] = "local"
-            if "memory" not in setup.document:
-                self.limits = replace(setup.limits, memory_bytes=0)
-        self.setup, self.progress, self.retry = setup, progress, Retry(self.limits, retry_failed)
+        remote = isinstance(self.executor, RemoteExecutor)  # then this machine says nothing about the nodes
+        if remote and setup.document.get("runtime", "auto") == "auto":
+            setup.document["runtime"] = "local"
         self.plan: Plan = plan_study(setup.study, setup.registry, progress, check_quality=not dry)
         self.resolved = resolved_study(setup.document, self.plan)
+        if dry:  # it needs no engine
+            setup.document["runtime"] = "local"
+        self.limits = replace(setup.limits, memory_bytes=setup.memory_bytes or 0) if remote else setup.limits
+        self.setup, self.progress, self.retry = setup, progress, Retry(self.limits, retry_failed)
+        self.of_nodes: dict[str, Any] = {}
         name = re.sub(r"[^\w.-]+", "_", setup.study.name)[:60].lstrip(".")
         self.output = given or OutputFolder(DEFAULT_PARENT / f"{name}-{study_digest(self.resolved, self.plan)[:8]}")
         self.store = (given.path if given else DEFAULT_PARENT) / "store"

@@ -18,7 +18,8 @@ from harness.engine.planning.study_file import (
 )
 from harness.errors import InputError
 from harness.progress import Progress
-from harness.workers.limits import DEFAULT_TIMEOUT, Limits, fair_memory, usable_cores
+from harness.workers.limits import DEFAULT_TIMEOUT, Limits, fair_memory
+from harness.workers.machine import Choice, capacity, choose_runtime
 from harness.workers.registry import Registry
 from harness.workers.runtime import Runtime
 
@@ -29,37 +30,42 @@ _LEAST_MEMORY = 64 << 20
 class Setup:
     document: Document
     study: Study
-    jobs: int
-    limits: Limits
+    memory_bytes: int | None
 
     @cached_property
     def registry(self) -> Registry:
         return Registry([Path(folder) for folder in self.document["plugin"]])
 
     @cached_property
+    def _choice(self) -> Choice:
+        return choose_runtime(self.registry.unchecked_runtime, self.document.get("runtime", "auto"), self.scratch)
+
+    @property
     def runtime(self) -> Runtime:
-        return self.registry.runtime(self.document.get("runtime", "auto"))
+        return self._choice.runtime
+
+    @cached_property
+    def jobs(self) -> int:
+        return self.document.get("jobs") or capacity(self.runtime)[0]
+
+    @cached_property
+    def limits(self) -> Limits:
+        memory = self.memory_bytes or fair_memory(self.jobs, capacity(self.runtime)[1])
+        return Limits(self.document.get("timeout", DEFAULT_TIMEOUT), memory)
 
     @property
     def scratch(self) -> Path | None:
         return Path(self.document["scratch"]) if "scratch" in self.document else None
 
     def runtime_notice(self) -> str:
-        why = (
-            " (no Docker engine answers)"
-            if self.document.get("runtime", "auto") == "auto" and self.runtime.name == "local"
-            else ""
-        )
-        return f"Runtime: {self.runtime.name}{why}. Jobs: {self.jobs}."
+        return f"Runtime: {self._choice}. Jobs: {self.jobs}."
 
 
 def set_up(study: str | Path | None, options: Mapping[str, Any], progress: Progress) -> Setup:
     document = with_options(read_study(Path(study)) if study else None, options)
     if study is None and all(options.get(key) is None for key in TASK_KEYS):
         progress.notice(EXAMPLE_NOTICE)
-    jobs = document.get("jobs", usable_cores())
-    memory = memory_bytes(document["memory"]) if "memory" in document else fair_memory(jobs)
-    return Setup(document, build_study(document), jobs, Limits(document.get("timeout", DEFAULT_TIMEOUT), memory))
+    return Setup(document, build_study(document), memory_bytes(document["memory"]) if "memory" in document else None)
 
 
 def memory_bytes(size: str | int) -> int:

@@ -1,5 +1,7 @@
 """The ways in which a request to a worker ends without an answer."""
 
+_LOG_LINES = 8
+
 
 class FitFailure(Exception):
     """The algorithm failed. The status is `error`, `timeout`, `out_of_memory`, `crashed` or `invalid_output`."""
@@ -9,8 +11,8 @@ class FitFailure(Exception):
         self.status, self.message, self.log = status, message, log
 
     def report(self, algorithm: str) -> str:
-        """For a user, with the end of the log."""
-        log = "".join(f"\n  | {line}" for line in self.log.splitlines()[-8:])
+        """A message for the user, with the end of the worker's log."""
+        log = "".join(f"\n  | {line}" for line in self.log.splitlines()[-_LOG_LINES:])
         return f"{algorithm} failed ({self.status}): {self.message}{log}"
 
 

@@ -10,7 +10,7 @@ _KERNEL_LISTS_CHILDREN = Path(f"/proc/self/task/{os.getpid()}/children").exists(
 
 
 def family(pid: int) -> list[psutil.Process]:
-    """psutil finds children by reading every process of the machine, too slow to do for each worker as it works."""
+    """The process and all below it. Linux lists children directly; psutil would read every process of the machine."""
     try:
         process = psutil.Process(pid)
         if not _KERNEL_LISTS_CHILDREN:

@@ -1,11 +1,16 @@
 """What a fit may use, and what this machine has to share out."""
 
+import contextlib
 import os
 import socket
 from dataclasses import dataclass
 from pathlib import Path
 
 DEFAULT_TIMEOUT = 3600.0
+_WORKERS_PART = 0.8  # the rest of the memory is for the harness and the system
+_OWN_CGROUPS = Path("/proc/self/cgroup")
+_CGROUP_ROOT = Path("/sys/fs/cgroup")
+_MOST_CLAIMS_ON_A_CORE = 256
 
 
 @dataclass(frozen=True)
@@ -15,17 +20,17 @@ class Limits:
 
 
 def usable_cores() -> int:
-    """The cores that this process may use, a container's CPU quota included."""
+    """The cores that this process may use, within the quota of a container, a batch job or a systemd slice."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     cores = min(cores, int(os.environ.get("SLURM_CPUS_ON_NODE", cores)))  # a job is not always bound to its cores
-    quota = _cgroup_numbers("cpu.max") or _cgroup_numbers("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")
-    return max(1, min(cores, quota[0] // quota[1])) if quota else cores
+    quotas = _cgroup_limits("cpu", "cpu.max") + _cgroup_limits("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")
+    return max(1, min([cores, *(quota // period for quota, period in quotas)]))
 
 
 def usable_memory() -> int:
     """The machine's memory, or the part that a container or a batch job has of it."""
     caps = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
-    caps += _cgroup_numbers("memory.max") + _cgroup_numbers("memory/memory.limit_in_bytes")
+    caps += [cap for name in ("memory.max", "memory.limit_in_bytes") for [cap] in _cgroup_limits("memory", name)]
     if megabytes := int(os.environ.get("SLURM_MEM_PER_NODE", 0)):
         caps.append(megabytes << 20)
     if megabytes := int(os.environ.get("SLURM_MEM_PER_CPU", 0)):
@@ -33,18 +38,26 @@ def usable_memory() -> int:
     return min(caps)
 
 
-def fair_memory(jobs: int) -> int:
-    """A worker's share. A fifth is kept for the harness and the system."""
-    return int(usable_memory() * 0.8 / jobs)
+def fair_memory(jobs: int, memory_bytes: int | None = None) -> int:
+    """One worker's part of the memory, by default of this machine's."""
+    return int((memory_bytes or usable_memory()) * _WORKERS_PART / jobs)
 
 
-def _cgroup_numbers(*names: str) -> list[int]:
-    """The numbers in these cgroup files; none if a file is absent or says that there is no limit."""
-    try:
-        words = [word for name in names for word in Path("/sys/fs/cgroup", name).read_text().split()]
-    except OSError:
-        return []
-    return [int(word) for word in words] if all(word.isdigit() for word in words) else []
+def _cgroup_limits(controller: str, *names: str) -> list[list[int]]:
+    """The numbers in these files, for this process's cgroup and for each one above it that sets a limit."""
+    folders = []
+    for line in _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else ():
+        _, controllers, path = line.split(":", 2)
+        if not controllers or controller in controllers.split(","):  # version 2 names no controller
+            root, own = _CGROUP_ROOT / controller if controllers else _CGROUP_ROOT, Path(path.lstrip("/"))
+            folders += [root / part for part in (own, *own.parents)]
+    limits = []
+    for folder in folders:
+        with contextlib.suppress(OSError):
+            words = [word for name in names for word in (folder / name).read_text().split()]
+            if words and all(word.isdigit() for word in words):  # "max" and -1 mean no limit
+                limits.append([int(word) for word in words])
+    return limits
 
 
 class CoreClaim:
@@ -57,7 +70,7 @@ class CoreClaim:
         self.core: int | None = None
         self._name = socket.socket(socket.AF_UNIX)
         cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
-        for earlier_claims in range(256):
+        for earlier_claims in range(_MOST_CLAIMS_ON_A_CORE):
             for core in cores:
                 try:
                     self._name.bind(f"\0omics-harness-core-{core}-{earlier_claims}")

@@ -15,9 +15,9 @@ from harness import resources
 from harness.digests import digest
 from harness.documents import read_yaml, schema_problem
 from harness.errors import InputError
+from harness.workers.environment import environment_files, read_environment
 
 MANIFEST = "plugin.yaml"
-ENVIRONMENT_FILES = ("environment.yml", "pom.xml")
 # A folder with one of these is another plugin, or something that a run wrote; neither is this plugin's code.
 _FOREIGN_MARKS = (MANIFEST, ".harness", "store.json", "pyvenv.cfg")
 
@@ -39,8 +39,7 @@ class Plugin:
 
     @cached_property
     def environment_digest(self) -> str:
-        files = [self.folder / name for name in ENVIRONMENT_FILES]
-        return digest(*(file.read_bytes() for file in files if file.exists()))
+        return digest(*(file.read_bytes() for file in environment_files(self.folder)))
 
     @cached_property
     def code_digest(self) -> str:
@@ -130,7 +129,7 @@ def read_manifest(folder: Path) -> list[Algorithm]:
     plugin = Plugin(manifest["name"], folder.resolve(), manifest.get("image"), manifest.get("stock"))
     _require_worker(plugin)
     if not plugin.needs_container:
-        _require_conda_packages(folder / "environment.yml")
+        read_environment(folder)
     algorithms = [Algorithm.from_entry(plugin, entry) for entry in manifest["algorithms"]]
     for algorithm in algorithms:
         for kind in algorithm.outcomes:
@@ -159,16 +158,6 @@ def _require_worker(plugin: Plugin) -> None:
         raise InputError(
             f"The plugin in {plugin.folder} has nothing to run.",
             f"Add environment.yml with worker.py or worker.R, or a Dockerfile, or name an `image` in {MANIFEST}.",
-        )
-
-
-def _require_conda_packages(path: Path) -> None:
-    environment = read_yaml(path)
-    packages = environment.get("dependencies") if isinstance(environment, dict) else None
-    if not isinstance(packages, list) or not all(isinstance(package, str) for package in packages):
-        raise InputError(
-            f"{path} must list conda packages, and only those, under `dependencies`.",
-            "For packages from pip or elsewhere, give the plugin a Dockerfile in its place.",
         )
 
 

@@ -13,16 +13,19 @@ from typing import TypeVar
 from harness.errors import MachineError
 from harness.workers.exchange import Exchange, disk_full
 from harness.workers.failure import FitFailure, StartFailure, Stopped
-from harness.workers.limits import CoreClaim, Limits, usable_memory
+from harness.workers.limits import CoreClaim, Limits
+from harness.workers.machine import capacity
 from harness.workers.manifest import Algorithm, Plugin
 from harness.workers.process import WorkerProcess
 from harness.workers.runtime import Runtime, Sandbox
+from harness.workers.runtimes.engine import ContainerEngine
 
 Answer = TypeVar("Answer")
 
 CONTRACT = 1
 START_SECONDS = 300
 _MOST_FAILED_STARTS = 3
+_IDLE_WORKERS, _IDLE_WORKERS_PER_JOB = 16, 4  # the larger of the two is the most that are kept
 _NEARLY_FULL_BYTES = 1 << 20
 
 
@@ -38,7 +41,7 @@ class WorkerPool:
         limits: Limits,
         pools: int = 1,
     ) -> None:
-        """`pools` is how many share the machine's memory."""
+        """`pools` is the number of pools that share the machine's memory."""
         self.runtime, self.jobs, self.limits = runtime, jobs, limits
         self.exchange = Exchange(scratch / "inputs")
         self.versions: dict[Plugin, dict[str, str]] = {}
@@ -51,10 +54,13 @@ class WorkerPool:
         self._free_cores = [claim.core for claim in reversed(self._claims)]
         self._idle: list[tuple[Plugin, WorkerProcess]] = []  # the longest idle first
         self._busy: set[WorkerProcess] = set()
-        self._idle_memory = usable_memory() // pools // 3
+        self._idle_memory = capacity(runtime)[1] // pools // 3  # idle workers may hold a third
         self._failed_starts: Counter[Plugin] = Counter()
         self._start_failures: dict[Plugin, StartFailure] = {}
         self._closed = False
+        self._rechecking = threading.Lock()
+        self._rechecked = False
+        self._engine_problem: str | None = None
 
     def call(self, plugin: Plugin, work: Callable[[WorkerProcess], Answer]) -> Answer:
         """Do `work` with a worker of the plugin. Raises FitFailure if the algorithm is at fault."""
@@ -98,7 +104,7 @@ class WorkerPool:
             self._give_back(plugin, core, worker, healthy)
 
     def _take(self, plugin: Plugin) -> tuple[int | None, WorkerProcess | None]:
-        """A free core and, if there is one, a warm worker: best of all one that is already pinned to a free core."""
+        """Take a free core and a warm worker, if there is one. A worker that is pinned to a free core is preferred."""
         with self._lock:
             if self._closed:
                 raise Stopped
@@ -123,7 +129,7 @@ class WorkerPool:
             else:
                 surplus.append(worker)
             while len(self._idle) > 1 and (
-                len(self._idle) > max(16, 4 * self.jobs)
+                len(self._idle) > max(_IDLE_WORKERS, _IDLE_WORKERS_PER_JOB * self.jobs)
                 or sum(idle.peak_memory_bytes for _, idle in self._idle) > self._idle_memory
             ):
                 surplus.append(self._idle.pop(0)[1])
@@ -163,6 +169,7 @@ class WorkerPool:
             self.versions[plugin] = worker.ask(hello, time.monotonic() + START_SECONDS)["versions"]
         except FitFailure as failure:
             message = f"the worker did not start: {failure.message}"
+            self._rechecked = False
             self._start_failures[plugin] = StartFailure(failure.status, message, failure.log)
             self._failed_starts[plugin] += 1
             raise self._start_failures[plugin] from None
@@ -178,8 +185,15 @@ class WorkerPool:
             or "No space left on device" in failure.message + failure.log
         ):
             raise disk_full(self._scratch) from None
-        if failure.status != "error" and (problem := self.runtime.problem()):
+        if problem := (failure.status != "error" and self.runtime.problem()) or self._recheck_engine():
             raise MachineError(
                 f"The {self.runtime.name} runtime stopped working: {problem}",
                 "Finished fits are stored; the same command resumes.",
             ) from None
+
+    def _recheck_engine(self) -> str | None:
+        """A container engine is proven again at the first failure, and whenever a worker did not start."""
+        with self._rechecking:
+            if isinstance(self.runtime, ContainerEngine) and not self._rechecked and not self._engine_problem:
+                self._engine_problem, self._rechecked = self.runtime.recheck(), True
+            return self._engine_problem

@@ -22,6 +22,7 @@ LOG_BYTES = 8000
 MAX_REPLY_BYTES = 1 << 20
 _WATCH_SECONDS = 0.2
 _RELAY_SECONDS = 0.25
+_EXIT_SECONDS = 10
 
 
 class WorkerProcess:
@@ -144,7 +145,7 @@ class WorkerProcess:
 
     def _death(self) -> FitFailure:
         try:
-            status = self._process.wait(10)
+            status = self._process.wait(_EXIT_SECONDS)
         except subprocess.TimeoutExpired:
             return self._failure("crashed", "the worker closed its standard output")
         if self.launch.ran_out_of_memory():
@@ -164,7 +165,7 @@ class WorkerProcess:
         return FitFailure(status, message, self.log)
 
     def _await_relayed_log(self) -> None:
-        """A container engine relays the two streams apart, so a reply can overtake the log that came before it."""
+        """Wait for the rest of the log. A container engine relays it separately, so the reply can arrive first."""
         poller, deadline = select.poll(), time.monotonic() + 4 * _RELAY_SECONDS
         poller.register(self._stderr, select.POLLIN)
         while time.monotonic() < deadline and poller.poll(1000 * _RELAY_SECONDS) == [(self._stderr, select.POLLIN)]:

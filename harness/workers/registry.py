@@ -9,9 +9,10 @@ from pathlib import Path
 import pluggy
 
 from harness import resources
-from harness.errors import InputError, MachineError, did_you_mean, listing
+from harness.errors import InputError, did_you_mean, listing
 from harness.progress import Progress
 from harness.workers import hooks, parameters, runtimes
+from harness.workers.machine import choose_runtime
 from harness.workers.manifest import MANIFEST, Algorithm, Plugin, read_manifest
 from harness.workers.runtime import Runtime
 from harness.workers.stock import Libraries
@@ -119,14 +120,8 @@ class Registry:
         return [chosen[name] for name in sorted(chosen, key=str.lower)]
 
     def runtime(self, name: str) -> Runtime:
-        """A runtime that works here. `auto` is Docker if an engine answers, and otherwise `local`."""
-        if name == "auto":
-            docker = self.unchecked_runtime("docker")
-            return docker if docker.problem() is None else self.runtime("local")
-        runtime = self.unchecked_runtime(name)
-        if problem := runtime.problem():
-            raise MachineError(f"The {name} runtime does not work here: {problem}", "Mend that, or use --runtime auto.")
-        return runtime
+        """A runtime that works here."""
+        return choose_runtime(self.unchecked_runtime, name).runtime
 
     def unchecked_runtime(self, name: str) -> Runtime:
         for runtime in self.manager.hook.harness_runtime(name=name):

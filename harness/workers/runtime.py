@@ -31,7 +31,7 @@ def _cannot_tell() -> bool:
 
 @dataclass(frozen=True)
 class Launch:
-    """A child process with pipes."""
+    """How to start a worker as a child process, and how to end it."""
 
     command: list[str]
     environment: dict[str, str]

@@ -13,7 +13,8 @@ from pathlib import Path
 from harness.errors import MachineError
 
 _LOCK = "in-use"
-# Waits for our end of its input to close. Workers are still dying then, so a first attempt may not be enough.
+_YOUNG_SECONDS = 5  # a younger folder may be about to be locked
+# This shell removes the folder when the harness dies. It tries twice, since workers may still be writing there.
 _JANITOR = 'read line; sleep 0.3; rm -rf -- "$1" || { sleep 3; rm -rf -- "$1"; }'
 
 
@@ -53,6 +54,6 @@ def _sweep(parent: Path, prefix: str) -> None:
     """Remove what was left when a run and its janitor were both killed, as by a power cut."""
     for path in parent.glob(f"{prefix}*/{_LOCK}"):
         with contextlib.suppress(OSError), path.open() as lock:
-            if time.time() - path.stat().st_mtime > 5:  # a younger one may be about to be locked
+            if time.time() - path.stat().st_mtime > _YOUNG_SECONDS:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 shutil.rmtree(path.parent)

@@ -1,4 +1,4 @@
-"""From a list of algorithms to a pool that can run them."""
+"""Building the environments that some algorithms need, and opening a pool of their workers."""
 
 import contextlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,6 +7,7 @@ from pathlib import Path
 
 from harness.progress import Progress
 from harness.workers.limits import Limits
+from harness.workers.machine import scratch_parent
 from harness.workers.manifest import Algorithm, Plugin
 from harness.workers.pool import WorkerPool
 from harness.workers.runtime import Runtime
@@ -32,7 +33,7 @@ def open_pool(
     scratch: Path | None = None,
     pools: int = 1,
 ) -> Iterator[WorkerPool]:
-    with scratch_folder(scratch) as folder:
+    with scratch_folder(scratch_parent(runtime, scratch)) as folder:
         pool = WorkerPool(runtime, algorithms, folder, jobs, limits, pools)
         try:
             yield pool

@@ -67,6 +67,7 @@ def test_jobs_that_cannot_start_end_the_run_with_their_log(tmp_path):
         ("slurm", {"walltime": "00:00:00", "address": "127.0.0.1"}, "walltime under `cluster:` is zero"),
         ("slurm", {"cores": 0}, "cluster.cores"),
         ("slurm", {"address": "no-such-interface"}, "names no address of this machine"),
+        ("slurm", {"options": ["--clusters=a,b"], "address": "127.0.0.1"}, "names several clusters"),
         ("slurm", {"config": "x.py"}, "is for --executor parsl"),
         ("parsl", {}, "needs a Parsl configuration"),
         ("parsl", {"config": "absent.py"}, "no Parsl configuration at"),
@@ -81,6 +82,28 @@ def test_a_bad_setting_is_refused_before_any_fit(tmp_path, executor, cluster, me
     with pytest.raises(InputError, match=re.escape(message)):
         harness.run(write_study(tmp_path, cluster=cluster), executor=executor, output_dir=tmp_path / "out")
     assert not list(tmp_path.rglob("*.parquet"))
+
+
+def test_jobs_on_another_cluster_are_watched_and_cancelled_there(tmp_path, monkeypatch):
+    for name in ("sbatch", "sacct", "scancel"):
+        answer = "echo Submitted batch job 7 on cluster other" if name == "sbatch" else ""
+        (tmp_path / name).write_text(f'#!/bin/sh\necho {name} "$@" >>"{tmp_path}/calls"\n{answer}')
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setattr("parsl.DataFlowKernel", lambda config: sys.exit(config))
+    monkeypatch.setenv("HARNESS_CACHE", str(tmp_path))
+    study = write_study(tmp_path, BASELINE, cluster={"options": ["--clusters=other"], "address": "127.0.0.1"})
+    with pytest.raises(SystemExit) as started:
+        harness.run(study, executor="slurm", output_dir=tmp_path / "out")
+
+    provider = started.value.code.executors[0].provider
+    provider.script_dir = str(tmp_path)
+    jobs = [provider.submit("true", 1)]
+    provider.status(jobs)
+    provider.cancel(jobs)
+    watched, cancelled = (tmp_path / "calls").read_text().splitlines()[-2:]
+    assert watched.startswith("sacct --clusters=other")
+    assert cancelled == "scancel --clusters=other 7"
 
 
 def test_without_parsl_the_error_says_how_to_install_it(tmp_path, monkeypatch):

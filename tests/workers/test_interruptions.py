@@ -6,20 +6,19 @@ import os
 import random
 import shutil
 import signal
-import socket
 import subprocess
-import tempfile
-import threading
+import sys
 import time
-from pathlib import Path
 
 import psutil
 import pytest
 
+from harness import resources
 from harness.api.algorithms import build_plugins
 from harness.engine.storing.store import FLUSH_SECONDS
 from tests.support import AS_IN_A_TERMINAL, HARNESS, RUNTIMES, command, eventually, flags, make_data, save_data, tables
 from tests.workers.leftovers import leftovers
+from tests.workers.stand_ins import relay_to_engine
 
 
 class Study:
@@ -48,7 +47,7 @@ class Study:
         assert done.returncode == 0, done.stderr
         return json.loads((self.folder / out / "run.json").read_text())["fits"]
 
-    def wait_for_shard(self, out):
+    def wait_for_stored_fits(self, out):
         assert eventually(lambda: list((self.folder / out).glob("store/*/*/*.parquet")))
 
     def assert_clean(self):
@@ -77,7 +76,7 @@ def test_kill_9_ends_a_hung_worker_and_keeps_what_had_finished(runtime, tmp_path
     study = Study(tmp_path, debug_plugin, runtime)
     assert FLUSH_SECONDS <= 30
     with study.start("out", "-a", "fault/children", "-a", "fault/hang", "--iterations", "1") as process:
-        study.wait_for_shard("out")
+        study.wait_for_stored_fits("out")
         process.kill()
     study.assert_clean()
     assert study.finish("out", "--iterations", "1")["reused"] >= 3
@@ -95,10 +94,42 @@ def test_ctrl_c_stops_in_mid_fit_and_says_how_to_resume(runtime, tmp_path, debug
     study.assert_clean()
 
 
+# As in macOS once a request has arrived, a call of this poll misses any hang-up that comes after its start.
+MACOS_POLL = """
+import runpy, select, time
+
+class Poll:
+    def register(self, descriptor, events):
+        self.real = real_poll()
+        self.real.register(descriptor, events)
+
+    def poll(self, milliseconds=1e9):
+        return self.real.poll(0) or time.sleep(milliseconds / 1000) or []
+
+real_poll, select.poll = select.poll, Poll
+runpy.run_module("harness_worker", run_name="__main__")
+"""
+
+
+def test_a_worker_ends_with_its_input_where_poll_behaves_as_on_macos(tmp_path):
+    (tmp_path / "worker.py").touch()
+    hello = {"type": "hello", "contract": 1, "input_dir": ".", "output_dir": ".", "algorithms": []}
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "start_new_session": True}
+    with subprocess.Popen([sys.executable, "-c", MACOS_POLL, tmp_path], cwd=resources.SDK, **options) as worker:
+        try:
+            print(json.dumps(hello), file=worker.stdin, flush=True)
+            assert json.loads(worker.stdout.readline())["status"] == "ok"
+            worker.stdin.close()
+            assert eventually(lambda: worker.poll() is not None)
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(worker.pid, signal.SIGKILL)
+
+
 def test_a_worker_killed_from_outside_is_no_failure_of_the_algorithm(tmp_path, debug_plugin):
     study = Study(tmp_path, debug_plugin, "local", seconds=0.1)
     with study.start("out") as process:
-        study.wait_for_shard("out")
+        study.wait_for_stored_fits("out")
         next(child for child in psutil.Process(process.pid).children() if "harness_worker" in child.cmdline()).kill()
         process.communicate()
     assert process.returncode == 0
@@ -159,44 +190,13 @@ def test_a_full_disk_stops_the_run_and_blames_no_algorithm(folder, size, tmp_pat
         assert fits["reused"] >= stored
 
 
-@contextlib.contextmanager
-def relay_to_engine():
-    """A socket of our own in front of the engine. Closing it is, to a client, the engine stopping."""
-    engine = os.environ.get("DOCKER_HOST", "unix:///var/run/docker.sock").removeprefix("unix://")
-    sockets = []
-
-    def pump(source, target):
-        with contextlib.suppress(OSError):
-            while chunk := source.recv(1 << 16):
-                target.sendall(chunk)
-            target.shutdown(socket.SHUT_WR)
-
-    def accept(server):
-        with contextlib.suppress(OSError):
-            while True:
-                pair = [server.accept()[0], socket.socket(socket.AF_UNIX)]
-                pair[1].connect(engine)
-                sockets.extend(pair)
-                for ends in (pair, pair[::-1]):
-                    threading.Thread(target=pump, args=ends, daemon=True).start()
-
-    with tempfile.TemporaryDirectory() as folder:
-        sockets.append(socket.create_server(str(Path(folder, "s")), family=socket.AF_UNIX))
-        threading.Thread(target=accept, args=sockets[:1], daemon=True).start()
-        yield {**os.environ, "DOCKER_HOST": f"unix://{folder}/s"}
-    for one in sockets:
-        with contextlib.suppress(OSError):
-            one.shutdown(socket.SHUT_RDWR)
-        one.close()
-
-
 @pytest.mark.docker
 def test_the_engine_stopping_blames_no_algorithm(tmp_path, debug_plugin):
     study = Study(tmp_path, debug_plugin, "docker", seconds=0.2)
     with contextlib.ExitStack() as running:
-        with relay_to_engine() as environment:
-            process = running.enter_context(study.start("out", env=environment))
-            study.wait_for_shard("out")
+        with relay_to_engine() as variables:
+            process = running.enter_context(study.start("out", env={**os.environ, **variables}))
+            study.wait_for_stored_fits("out")
         assert "The docker runtime stopped working" in process.communicate(timeout=60)[1]
     assert process.returncode == 3
     fits = study.finish("out")

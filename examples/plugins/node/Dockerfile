@@ -1,5 +1,5 @@
 # The harness passes HARNESS_BASE_IMAGE, if it is set, as BASE_IMAGE.
-ARG BASE_IMAGE=mambaorg/micromamba:2.3.2
+ARG BASE_IMAGE=docker.io/mambaorg/micromamba:2.3.2
 FROM ${BASE_IMAGE}
 USER root
 

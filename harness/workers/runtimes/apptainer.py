@@ -27,7 +27,7 @@ class ApptainerRuntime:
 
     @cached_property
     def _trial(self) -> tuple[tuple[str, ...], str | None]:
-        """The network flags that work here, and why none do. A site may forbid network namespaces."""
+        """The network flags that work here, or the reason why no container starts. Sites may forbid `--net`."""
         with _empty_image() as image:
             for flags in (_NO_NETWORK, ()):
                 if (trial := _run_true(image, *flags)).returncode == 0:
@@ -83,7 +83,7 @@ def _image(plugin: Plugin) -> Path | None:
 
 
 def _source(plugin: Plugin, temporary: Path, report: Report) -> str:
-    """An exported image, or else one from an engine on this machine, or else a ready one from its registry."""
+    """Where to convert the image from: an exported file, an engine on this machine, or the image's registry."""
     if archive := archives.find(plugin, ".tar"):
         return f"docker-archive:{archives.linked(archive, temporary)}"
     for engine in (DockerRuntime(), PodmanRuntime()):
@@ -99,13 +99,13 @@ def _source(plugin: Plugin, temporary: Path, report: Report) -> str:
 
 
 def _sif_flags() -> list[str]:
-    """The default compression takes minutes longer. Apptainer has this flag from 1.4."""
+    """Ask for light compression, which saves minutes. Apptainer has this flag from version 1.4."""
     known = "--mksquashfs-args" in _apptainer("build", "--help").stdout
     return ["--mksquashfs-args", "-comp gzip -Xcompression-level 1"] if known else []
 
 
 def _mounts_sif() -> bool:
-    """Where it cannot, Apptainer fails, or unpacks the whole image for every worker."""
+    """Whether this user can mount a SIF file. If not, Apptainer fails or unpacks the image for every worker."""
     with _empty_image() as image:
         _apptainer("build", str(sif := image.with_suffix(".sif")), str(image))
         trial = _run_true(sif)
@@ -121,7 +121,7 @@ def _empty_image() -> Iterator[Path]:
 
 
 def _run_true(image: Path, *flags: str) -> subprocess.CompletedProcess[str]:
-    """The image borrows this machine's programs."""
+    """Run `true` in an empty image, with this machine's programs mounted into it."""
     borrowed = ",".join(f"/{name}" for name in _SYSTEM_FOLDERS if Path("/", name).exists())
     return _apptainer("exec", *_CONFINED, *flags, "--bind", borrowed, str(image), "/bin/true")
 
@@ -134,5 +134,5 @@ def _apptainer(*arguments: str) -> subprocess.CompletedProcess[str]:
 
 
 def _environment() -> dict[str, str]:
-    """Sites set APPTAINER_BIND and the like, which would show the worker the user's files."""
+    """The variables without Apptainer's own. A site's APPTAINER_BIND would show the worker the user's files."""
     return {name: value for name, value in os.environ.items() if not name.startswith(("APPTAINER", "SINGULARITY"))}

@@ -31,7 +31,7 @@ def find(plugin: Plugin, *suffixes: str) -> Path | None:
 
 
 def linked(archive: Path, folder: Path) -> Path:
-    """Another name for it. Apptainer and Podman would end the user's own path at a colon."""
+    """Link the archive into a folder with a plain name, because Apptainer and Podman cut a path at a colon."""
     link = folder / archive.name
     link.symlink_to(archive)
     return link

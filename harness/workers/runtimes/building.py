@@ -4,15 +4,17 @@ import contextlib
 import os
 import signal
 import subprocess
+import tempfile
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 
 from harness import resources
 from harness.errors import MachineError
 from harness.workers.manifest import Plugin
 from harness.workers.runtime import Report
 
-# Runs its arguments, and ends their whole process group when our end of its input closes, even by `kill -9`.
+# This shell runs a build step, and kills all its processes when the harness dies, even by `kill -9`.
 _TETHER = 'exec 3<&0; (read line <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-'
 
 
@@ -38,6 +40,16 @@ def build_lock(name: str, report: Report) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+@contextlib.contextmanager
+def folder_of(files: Mapping[str, bytes]) -> Iterator[Path]:
+    """A temporary folder that holds these files."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, content in files.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_bytes(content)
+        yield Path(folder)
 
 
 def run_build_step(
@@ -71,5 +83,6 @@ def build_failure(plugin: Plugin, log: Iterable[str], advice: str = "") -> Machi
     lines = "\n".join(f"  {line}" for line in log)
     return MachineError(
         f"Building the plugin '{plugin.name}' ({plugin.folder}) failed:\n{lines}",
-        f"Check the network, the free disk space and the plugin's pinned versions, then run the command again.{advice}",
+        "Check the network (behind a proxy: https_proxy and SSL_CERT_FILE), the free disk space and the plugin's "
+        f"pinned versions, then run the command again.{advice}",
     )

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+import sys
 import time
 import uuid
 from collections import deque
@@ -13,13 +14,14 @@ from harness.workers.manifest import Plugin
 from harness.workers.runtime import Launch, Report, Sandbox
 from harness.workers.runtimes import images
 from harness.workers.runtimes.building import build_failure, build_lock
+from harness.workers.runtimes.engine import ContainerEngine, Refusal
 
-# The docker package's errors, and those of the requests package below it, are not of one family.
+# The errors of the docker package and of the requests package below it have no narrower class in common.
 _ENGINE_ERRORS = Exception
 _BUILD_ADVICE = " If the base image cannot be pulled, name another with HARNESS_BASE_IMAGE, or use --runtime local."
 
 
-class DockerRuntime:
+class DockerRuntime(ContainerEngine):
     name = "docker"
 
     @cached_property
@@ -44,6 +46,9 @@ class DockerRuntime:
                 return "you may not use the Docker engine. Ask to join the `docker` group."
             return "no Docker engine answers. Start Docker, or set DOCKER_HOST."
         return None
+
+    def capacity(self) -> tuple[int, int]:
+        return self._engine.get("NCPU", 0), self._engine.get("MemTotal", 0)
 
     def enforced(self) -> list[str]:
         supported = {"one_cpu": self._engine.get("CpuCfsQuota"), "memory": self._engine.get("MemoryLimit")}
@@ -75,12 +80,14 @@ class DockerRuntime:
     def _build_events(self, plugin: Plugin) -> Any:
         if plugin.image:
             return self._api.pull(plugin.image, stream=True, decode=True)
+        in_virtual_machine = sys.platform == "darwin" or self._engine.get("OperatingSystem") == "Docker Desktop"
         return self._api.build(
             fileobj=images.build_context(plugin),
             custom_context=True,
             tag=images.image_name(plugin),
-            buildargs=images.build_arguments(),
-            network_mode="host",  # so that the machine's proxies and mirrors work
+            buildargs=images.build_arguments() | images.proxy_arguments(in_virtual_machine),
+            # On the host's network its proxies and mirrors work. An engine that remaps users refuses that network.
+            network_mode=None if self._has("userns") else "host",
             forcerm=True,
             rm=True,
             decode=True,
@@ -88,16 +95,8 @@ class DockerRuntime:
 
     def launch(self, plugin: Plugin, sandbox: Sandbox) -> Launch:
         name, started = f"harness-{plugin.name}-{uuid.uuid4().hex[:12]}", time.time()
-        flags = ["--rm", "--ulimit", "core=0", *images.confinement_flags(name, sandbox)]
-        # A rootless engine maps the caller to the container's root.
-        rootless = any("rootless" in option for option in self._engine.get("SecurityOptions") or ())
-        flags += ["--user", "0:0" if rootless else f"{os.getuid()}:{os.getgid()}"]
-        if "one_cpu" in self.enforced():
-            flags += ["--cpus", "1"]
-        if "memory" in self.enforced():
-            flags += ["--memory", str(sandbox.memory_bytes), "--memory-swap", str(sandbox.memory_bytes)]
         return Launch(
-            ["docker", "run", "--pull", "never", *flags, images.image_name(plugin)],
+            [*self._run_command(name, sandbox, self.adaptation.security), "--rm", images.image_name(plugin)],
             dict(os.environ),
             images.INPUT_DIR,
             images.OUTPUT_DIR,
@@ -106,9 +105,43 @@ class DockerRuntime:
             ran_out_of_memory=lambda: self._was_oom_killed(name, started),
         )
 
-    def _remove(self, name: str) -> None:
+    def _run_command(self, container: str, sandbox: Sandbox, security: tuple[str, ...]) -> list[str]:
+        flags = ["--ulimit", "core=0", *images.confinement_flags(container, sandbox, security)]
+        # A rootless engine maps the caller to the container's root.
+        flags += ["--user", "0:0" if self._has("rootless") else f"{os.getuid()}:{os.getgid()}"]
+        if self._has("userns"):  # a remapped user could not read the caller's scratch folder
+            flags += ["--userns", "host"]
+        if "one_cpu" in self.enforced():
+            flags += ["--cpus", "1"]
+        if "memory" in self.enforced():
+            flags += ["--memory", str(sandbox.memory_bytes), "--memory-swap", str(sandbox.memory_bytes)]
+        return ["docker", "run", "--pull", "never", *flags]
+
+    def _has(self, security_option: str) -> bool:
+        return any(f"name={security_option}" in option for option in self._engine.get("SecurityOptions") or ())
+
+    def _identity(self) -> object:
+        facts = ("ID", "ServerVersion", "KernelVersion", "SecurityOptions")
+        return [os.environ.get("DOCKER_HOST"), *(self._engine.get(fact) for fact in facts)]
+
+    def _trial_image(self) -> str:
+        """The base image or one built on it. An engine that has neither and cannot pull could build no plugin."""
+        base = images.base_image()
+        try:
+            if built := self._api.images(quiet=True, filters={"label": images.ENVIRONMENT_LABEL}):
+                return built[0]
+            with contextlib.suppress(_ENGINE_ERRORS):
+                return self._api.inspect_image(base)["Id"]
+            reason = " ".join(event.get("error", "") for event in self._api.pull(base, stream=True, decode=True))
+        except _ENGINE_ERRORS as error:
+            reason = getattr(error, "explanation", None) or str(error)
+        if reason.strip():
+            raise Refusal(f"it cannot pull {base}: {reason.strip()}. HARNESS_BASE_IMAGE can name another image.")
+        return base
+
+    def _remove(self, container: str) -> None:
         with contextlib.suppress(_ENGINE_ERRORS):  # it has usually removed itself
-            self._api.remove_container(name, force=True)
+            self._api.remove_container(container, force=True)
 
     def _was_oom_killed(self, name: str, started: float) -> bool:
         """The container is gone by now, but the engine remembers its events."""

@@ -18,7 +18,7 @@ async def install(description: Path, prefix: Path) -> None:
     environment = read_yaml(description)
     # rattler does not take conda's form `name=version=build`.
     specs = [re.sub(r"^([\w.-]+)=([^=]+)=([^=]+)$", r"\1 \2 \3", spec) for spec in environment["dependencies"]]
-    channels = [name for name in environment.get("channels", ["conda-forge"]) if name != "nodefaults"]
+    channels = [name for name in environment["channels"] if name != "nodefaults"]
     print("solving the environment", flush=True)
     # Workers run on one CPU. Hiding the GPU keeps the solver from choosing gigabytes of CUDA builds.
     machine = [package.into_generic() for package in rattler.VirtualPackage.detect()]

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from harness import resources
 from harness.errors import InputError
+from harness.workers.environment import DESCRIPTION, build_files
 from harness.workers.manifest import Plugin
 from harness.workers.runtime import Launch, Report, Sandbox, worker_variables
-from harness.workers.runtimes.building import build_lock, run_build_step
+from harness.workers.runtimes.building import build_lock, folder_of, run_build_step
 
 # A conda environment cannot be moved into place, so this file, written last, is what makes it count as built.
 _COMPLETE = ".complete"
@@ -44,8 +45,9 @@ class LocalRuntime:
             installer = [sys.executable, "-P", "-m", "harness.workers.runtimes.install_environment"]
             finisher = [str(prefix / "bin" / "python"), "-I", str(resources.CONTAINERS / "finish_environment.py")]
             try:
-                run_build_step(plugin, [*installer, str(plugin.folder / "environment.yml"), str(prefix)], report)
-                run_build_step(plugin, [*finisher, str(plugin.folder)], report)
+                with folder_of(build_files(plugin.folder)) as folder:
+                    run_build_step(plugin, [*installer, str(folder / DESCRIPTION), str(prefix)], report)
+                    run_build_step(plugin, [*finisher, str(folder)], report)
             except BaseException:
                 shutil.rmtree(prefix, ignore_errors=True)
                 raise

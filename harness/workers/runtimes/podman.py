@@ -18,14 +18,15 @@ from harness.workers.manifest import Plugin
 from harness.workers.runtime import Launch, Report, Sandbox
 from harness.workers.runtimes import archives, images
 from harness.workers.runtimes.building import build_lock, run_build_step
+from harness.workers.runtimes.engine import ContainerEngine
 
 
-class PodmanRuntime:
+class PodmanRuntime(ContainerEngine):
     name = "podman"
 
     @cached_property
     def _info(self) -> subprocess.CompletedProcess[str]:
-        """Asked once: there is no engine that could stop."""
+        """Podman has no daemon that could stop, so it is asked only once."""
         return _podman("info", "--format", "json")
 
     @cached_property
@@ -34,7 +35,7 @@ class PodmanRuntime:
 
     @property
     def _cgroups(self) -> set[str]:
-        """Version 1 is for root alone. Under version 2, Podman lists the controllers that this user may use."""
+        """The cgroup controllers that this user may use. Under cgroups version 1, only root may use any."""
         if self._host["security"]["rootless"] and self._host["cgroupVersion"] == "v1":
             return set()
         return {"cpu", "memory"}.intersection(self._host.get("cgroupControllers") or ())
@@ -43,6 +44,9 @@ class PodmanRuntime:
         if shutil.which("podman") is None:
             return "the `podman` command is not installed."
         return f"`podman info` fails: {self._info.stderr.strip()[-300:]}" if self._info.returncode else None
+
+    def capacity(self) -> tuple[int, int]:
+        return self._host.get("cpus", 0), self._host.get("memTotal", 0)
 
     def enforced(self) -> list[str]:
         # Without a quota the worker is pinned from outside, but some container runtimes undo that as they start it.
@@ -63,11 +67,8 @@ class PodmanRuntime:
             try:
                 self._build_or_pull(plugin, report)
             except MachineError as error:
-                raise MachineError(
-                    str(error),
-                    "If Podman cannot resolve the base image's short name, give it in full in HARNESS_BASE_IMAGE. "
-                    f"Without a network, use an exported image. {archives.how_to_export(plugin)}",
-                ) from None
+                remedy = f"Without a network, use an exported image. {archives.how_to_export(plugin)}"
+                raise MachineError(str(error), remedy) from None
 
     def _build_or_pull(self, plugin: Plugin, report: Report) -> None:
         if plugin.image:
@@ -82,44 +83,45 @@ class PodmanRuntime:
 
     def launch(self, plugin: Plugin, sandbox: Sandbox) -> Launch:
         name, from_outside = f"harness-{plugin.name}-{uuid.uuid4().hex[:12]}", self._cgroups != {"cpu", "memory"}
-        # Without --rm, since a container that is gone cannot say whether memory ran out.
-        flags = [*images.confinement_flags(name, sandbox), "--read-only-tmpfs=false", "--http-proxy=false"]
-        if self._host["security"].get("selinuxEnabled"):  # the alternative is to relabel the user's scratch folder
-            flags += ["--security-opt", "label=disable"]
+        parent = [sys.executable, "-I", str(Path(__file__).with_name("podman_parent.py")), name]
+        # There is no --rm, since a container that is gone cannot say whether memory ran out.
+        command = [*self._run_command(name, sandbox, self.adaptation.security), images.image_name(plugin)]
+        return Launch(
+            [*parent, "adopt" if from_outside else "detach", *command],
+            dict(os.environ),
+            images.INPUT_DIR,
+            images.OUTPUT_DIR,
+            limit_from_outside=from_outside,
+            stop=lambda: self._remove(name),
+            ran_out_of_memory=(sandbox.temporary / "oom").exists,
+        )
+
+    def _run_command(self, container: str, sandbox: Sandbox, security: tuple[str, ...]) -> list[str]:
+        flags = [*images.confinement_flags(container, sandbox, security), "--read-only-tmpfs=false"]
+        flags += ["--http-proxy=false", "--stop-timeout", "0"]  # Podman 3 has no `rm --time`
         # Without root, the caller is the container's root.
         flags += ["--user", "0:0" if self._host["security"]["rootless"] else f"{os.getuid()}:{os.getgid()}"]
         if "cpu" in self._cgroups:
             flags += ["--cpus", "1"]
         if "memory" in self._cgroups:
             flags += ["--memory", str(sandbox.memory_bytes), "--memory-swap", str(sandbox.memory_bytes)]
-        parent = [sys.executable, "-I", str(Path(__file__).with_name("podman_parent.py")), name]
-        return Launch(
-            [
-                *parent,
-                "adopt" if from_outside else "detach",
-                "podman",
-                "run",
-                "--pull",
-                "never",
-                *flags,
-                images.image_name(plugin),
-            ],
-            dict(os.environ),
-            images.INPUT_DIR,
-            images.OUTPUT_DIR,
-            limit_from_outside=from_outside,
-            stop=lambda: _remove(name),
-            ran_out_of_memory=(sandbox.temporary / "oom").exists,
-        )
+        return ["podman", "run", "--pull", "never", *flags]
+
+    def _identity(self) -> object:
+        return [self._host.get(fact) for fact in ("kernel", "security", "ociRuntime")]
+
+    def _trial_image(self) -> str | None:
+        """None is pulled, because Podman often runs on nodes that have no network."""
+        built = _podman("images", "--quiet", "--filter", f"label={images.ENVIRONMENT_LABEL}").stdout.split()
+        return built[0] if built else None
+
+    def _remove(self, container: str) -> None:
+        with contextlib.suppress(OSError):
+            for _ in range(2):  # the first attempt fails if the container's monitor was killed with it
+                if _podman("rm", "--force", "--ignore", container).returncode == 0:
+                    return
 
 
 def _podman(*arguments: str) -> subprocess.CompletedProcess[str]:
     command = ["podman", *arguments]
     return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
-
-
-def _remove(name: str) -> None:
-    with contextlib.suppress(OSError):
-        for _ in range(2):  # the first attempt fails if the container's monitor was killed with it
-            if _podman("rm", "--force", "--ignore", "--time", "0", name).returncode == 0:
-                return

@@ -14,6 +14,7 @@ import threading
 from pathlib import Path
 
 _PR_SET_CHILD_SUBREAPER = 36
+_POLL_MILLISECONDS = 500
 
 
 def supervise(worker: int) -> None:
@@ -22,7 +23,8 @@ def supervise(worker: int) -> None:
     def watch_input() -> None:
         watcher = select.poll()
         watcher.register(0, select.POLLHUP | getattr(select, "POLLRDHUP", 0))
-        watcher.poll()
+        while not watcher.poll(_POLL_MILLISECONDS):  # on macOS, a poll goes deaf once a request has arrived
+            pass
         input_ended.set()
         with contextlib.suppress(ProcessLookupError):
             os.kill(worker, signal.SIGKILL)

@@ -12,6 +12,7 @@ from typing import IO, Any
 import numpy as np
 
 from harness_worker import files, models, usage, warning
+from harness_worker.packages import installed_packages
 from harness_worker.types import (
     Algorithm,
     ClassPrediction,
@@ -76,7 +77,8 @@ class Worker:
         versions = self.plugin.start(algorithms) if hasattr(self.plugin, "start") else {}
         gc.freeze()
         gc.enable()
-        return {"contract": CONTRACT, "versions": {name: str(version) for name, version in versions.items()}}
+        versions = {name: str(version) for name, version in versions.items()}
+        return {"contract": CONTRACT, "versions": versions, "packages": installed_packages()}
 
     def train(self, request: Message) -> Message:
         self.model = None

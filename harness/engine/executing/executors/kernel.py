@@ -44,7 +44,7 @@ def controller_address(settings: Mapping[str, Any]) -> str:
 
 
 def runs_folder() -> Path:
-    """Parsl puts this path into shell commands unquoted. That is why it is not in the output folder."""
+    """The folder of Parsl's logs. Parsl does not quote its path, so it cannot be in the user's output folder."""
     folder = resources.cache_dir() / "parsl"
     if not re.fullmatch(r"[\w/.+@-]+", str(folder)):
         raise InputError(
@@ -56,7 +56,7 @@ def runs_folder() -> Path:
 
 @contextlib.contextmanager
 def running(config: "Config") -> Iterator["DataFlowKernel"]:
-    """The logs are kept only if the block ends with an error."""
+    """Run Parsl for the length of the block. Its logs are kept only if the block ends with an error."""
     from parsl import DataFlowKernel
 
     try:
@@ -110,7 +110,10 @@ def _enforce(config: "Config", executor: "HighThroughputExecutor") -> None:
 
 
 def _stop_if_jobs_cannot_start(executor: Any, jobs: dict[str, "JobStatus"]) -> None:
-    """Parsl's own handlers give up after a job that worked and was killed, or resubmit broken ones for ever."""
+    """End the run if the latest jobs all ended without connecting.
+
+    Parsl's own handlers either give up after a job that worked and was killed, or resubmit broken ones for ever.
+    """
     from parsl.jobs.states import JobState
 
     if not jobs or executor.bad_state_is_set or not all(job.terminal for job in jobs.values()):
@@ -129,7 +132,7 @@ def _stop_if_jobs_cannot_start(executor: Any, jobs: dict[str, "JobStatus"]) -> N
 
 
 def _cancel_jobs(executor: Any) -> None:
-    """Parsl cancels none after a fault of its own."""
+    """Cancel the jobs that remain, which Parsl does not do after a fault of its own."""
     jobs, status = executor.blocks_to_job_id, executor.status_facade
     if left := [job for block, job in jobs.items() if block not in status or not status[block].terminal]:
         executor.provider.cancel(left)

@@ -26,7 +26,7 @@ from harness.workers.startup import build_missing, open_pool
 
 @dataclass(frozen=True)
 class NodeJob:
-    """Pickled once into the store's folder, so that a Parsl task is only the number of a batch."""
+    """All that a node needs. It is pickled once into the store, so that a Parsl task is only a batch's number."""
 
     batches: list[Batch]
     algorithms: tuple[Algorithm, ...]
@@ -73,6 +73,6 @@ def _open(job_file: Path) -> tuple[NodeJob, WorkerPool, Store]:
 
 
 def _leave(number: int, frame: object) -> None:
-    """The job is cancelled or out of time. Unwinding stores the finished fits, which a second signal must not stop."""
+    """Exit in order when the job is cancelled or out of time, so that its finished fits are stored."""
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     sys.exit(128 + number)

@@ -1,10 +1,10 @@
 """`--executor parsl`: the user's own Parsl configuration, for PBS, LSF, Kubernetes and the like."""
 
+import contextlib
 import runpy
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from unittest import mock
 
 from harness.engine.executing.executors.kernel import controller_address, executor_of
 from harness.engine.executing.executors.remote import RemoteExecutor
@@ -48,8 +48,7 @@ def _read(path: Path, settings: Mapping[str, Any]) -> "Config":
     if not path.is_file():
         raise InputError(f"There is no Parsl configuration at {path}.", "Check `config` under `cluster:`.")
     try:
-        # An executor without an address looks for one as it is made, which includes asking a web service.
-        with mock.patch("parsl.executors.high_throughput.executor.get_all_addresses", set):
+        with _no_search_for_addresses():
             config = runpy.run_path(str(path)).get("config")
     except Exception as error:
         raise InputError(f"{path} failed: {type(error).__name__}: {error}", f"Correct it. {_EXAMPLE}") from None
@@ -64,3 +63,15 @@ def _read(path: Path, settings: Mapping[str, Any]) -> "Config":
     if config.strategy in (None, "none"):
         config.strategy = "simple"  # or no job would take the place of one that ends
     return config
+
+
+@contextlib.contextmanager
+def _no_search_for_addresses() -> Iterator[None]:
+    """An executor that is made without an address would ask a web service for one. Parsl has no setting against it."""
+    from parsl.executors.high_throughput import executor
+
+    search, executor.get_all_addresses = executor.get_all_addresses, set
+    try:
+        yield
+    finally:
+        executor.get_all_addresses = search

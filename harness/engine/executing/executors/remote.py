@@ -38,11 +38,11 @@ class RemoteExecutor(ABC):
 
     @abstractmethod
     def cores(self, workload: Workload) -> int:
-        """The most that will work at once."""
+        """The most cores that will work at once."""
 
     @abstractmethod
     def config(self, workload: Workload, pieces: Sequence[Piece]) -> "Config":
-        """With one HighThroughputExecutor. Each of its workers runs `cores_per_worker` fits of one batch at once."""
+        """A configuration with one HighThroughputExecutor, whose workers each run `cores_per_worker` fits at once."""
 
     def run(self, workload: Workload, progress: Progress) -> int:
         store, cores = Store(workload.store, progress), self.cores(workload)
@@ -96,7 +96,7 @@ class _Dispatch:
         from parsl import python_app
 
         self._app, self._executor = python_app(compute_batch, data_flow_kernel=parsl), kernel.executor_of(parsl.config)
-        self._orders_file, self._unfinished = job_file, dict(enumerate(work))
+        self._job_file, self._unfinished = job_file, dict(enumerate(work))
         self._workload, self._store, self._progress = workload, store, progress
         self._ended: queue.SimpleQueue[tuple[int, Future[Any]]] = queue.SimpleQueue()
         self._fruitless: Counter[int] = Counter()
@@ -125,7 +125,7 @@ class _Dispatch:
         return computed
 
     def _send(self, number: int) -> None:
-        self._app(self._orders_file, number).add_done_callback(lambda future: self._ended.put((number, future)))
+        self._app(self._job_file, number).add_done_callback(lambda future: self._ended.put((number, future)))
 
     def _next_ended(self) -> tuple[int, Future[Any]]:
         while True:
@@ -143,7 +143,7 @@ class _Dispatch:
         return computed
 
     def _send_again(self, number: int, loss: Exception) -> int:
-        """Gives the number of fits that the lost attempt stored. A batch may outlast any number of jobs."""
+        """Send a lost batch again, as long as its jobs get somewhere. Gives the number of fits that the last stored."""
         before = self._unfinished[number]
         now = self._unfinished[number] = batch(
             before.plan, before.split, before.part, self._store, self._workload.retry

@@ -32,6 +32,11 @@ class SlurmExecutor(RemoteExecutor):
         settings = {**DEFAULTS, **settings}
         if not _minutes(settings["walltime"]):
             raise InputError("The walltime under `cluster:` is zero.", "Give one such as 04:00:00.")
+        if "," in (cluster := _cluster(settings) or "") or cluster == "all":
+            raise InputError(
+                f"--clusters={cluster} under `cluster:` names several clusters, whose job numbers can be the same.",
+                "Name one of them.",
+            )
         if shutil.which("sbatch") is None:
             raise InputError(
                 "--executor slurm needs the `sbatch` command, which is not on PATH.",
@@ -64,6 +69,7 @@ class SlurmExecutor(RemoteExecutor):
         cores, width = settings["cores"], batch_cores(pieces, settings["nodes"], settings["cores"])
         # A job is one node, so that each starts as soon as there is room for it.
         provider = SlurmProvider(
+            clusters=_cluster(settings),  # Parsl needs it to watch and to cancel the jobs
             init_blocks=0,
             max_blocks=settings["nodes"],
             walltime=f"0:{_minutes(settings['walltime'])}:0",
@@ -87,19 +93,25 @@ class SlurmExecutor(RemoteExecutor):
 
 
 def batch_cores(pieces: Sequence[Piece], nodes: int, cores: int) -> int:
-    """The fewest cores for a batch with which the heaviest takes no longer than all would if spread evenly."""
+    """The cores for each batch: the fewest with which the heaviest batch does not hold up the whole study."""
     needed = max(piece.weight for piece in pieces) * nodes * cores / sum(piece.weight for piece in pieces)
     return next((width for width in range(1, cores) if width >= needed and cores % width == 0), cores)
 
 
 def _flags(settings: Mapping[str, Any], memory_bytes: int) -> list[str]:
-    """The study's schema lets no space, quote or line break into these."""
+    """The flags for sbatch. They need no quoting, as the study's schema allows no space, quote or line break."""
     flags = [f"--{key}={settings[key]}" for key in ("partition", "account") if key in settings]
     flags.append(f"--cpus-per-task={settings['cores']}")
     options = settings.get("options", [])
     if memory_bytes and not any(option.partition("=")[0] in ("--mem", "--mem-per-cpu") for option in options):
         flags.append(f"--mem={settings['cores'] * (memory_bytes + _HARNESS_BYTES) >> 20}M")
     return [*flags, *options]
+
+
+def _cluster(settings: Mapping[str, Any]) -> str | None:
+    """The cluster that the options send jobs to, at a site that has several."""
+    options = dict(option.partition("=")[::2] for option in settings.get("options", []))
+    return options.get("--clusters") or options.get("--cluster")
 
 
 def _minutes(walltime: str) -> int:
