@@ -4,7 +4,7 @@ description: Keras 3, on JAX
 algorithms:
   - id: keras/dnn
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Artificial neural network
     description: A dense network of ELU layers, each followed by batch normalization and dropout.
     citation: >-
@@ -13,6 +13,7 @@ algorithms:
     differences: &differences >-
       Features are standardized on the training rows unless `standardize` is false. Two classes use the same
       categorical cross-entropy as several, and fits are seeded.
+    changed_defaults: &no_default Keras has no default network; these are ShinyLearner's, on standardised values.
     implementation: {activation: elu, dropout: Dropout, batch_normalization: true}
     parameters: &parameters
       layers:
@@ -49,13 +50,14 @@ algorithms:
 
   - id: keras/snn
     role: learner
-    outcomes: [class]
+    outcomes: [class, regression]
     category: Artificial neural network
     description: A self-normalizing network of dense SELU layers, each followed by alpha dropout.
     citation: >-
       Klambauer, Unterthiner, Mayr and Hochreiter (2017), Advances in Neural Information Processing Systems 30;
       Chollet and others (2015), Keras
     differences: *differences
+    changed_defaults: *no_default
     implementation: {activation: selu, dropout: AlphaDropout, batch_normalization: false}
     parameters:
       <<: *parameters

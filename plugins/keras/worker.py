@@ -8,7 +8,7 @@ os.environ["JAX_PLATFORMS"] = "cpu"
 os.environ["NPROC"] = "1"
 
 import gc
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ import jax
 import keras
 import numpy as np
 from compilation import compiled_once
-from harness_worker import Algorithm, Classes, ClassPrediction, Fit, Query
+from harness_worker import Algorithm, Classes, ClassPrediction, Fit, Query, Regression, RegressionPrediction, warn
 
 NETWORK_FILE = "network.keras"
 SCALING_FILE = "scaling.npz"
@@ -29,9 +29,18 @@ class Model:
     network: keras.Model
     center: np.ndarray
     spread: np.ndarray
+    line: np.ndarray  # regression: the slope and intercept that turn the network's output into the outcome
 
     def inputs(self, matrix: np.ndarray) -> np.ndarray:
         return np.ascontiguousarray((matrix - self.center) / self.spread, dtype=np.float32)
+
+    def outputs(self, matrix: np.ndarray) -> np.ndarray:
+        groups = (self.network.trainable_variables, self.network.non_trainable_variables)
+        state = [[variable.value for variable in group] for group in groups]
+        outputs, _ = compiled_once(self.network, self.network.predict_step)(state, self.inputs(matrix))
+        if not np.isfinite(outputs).all():
+            raise ValueError("the network diverged; lower learning_rate, or set standardize=true")
+        return np.asarray(outputs, dtype=np.float64)
 
 
 def start(algorithms: list[Algorithm]) -> dict[str, str]:
@@ -42,34 +51,44 @@ def start(algorithms: list[Algorithm]) -> dict[str, str]:
 
 
 def train(fit: Fit) -> Model:
-    assert isinstance(fit.outcome, Classes)
-    setting, matrix = fit.parameters, fit.features.matrix
-    # Frees the last network, whose parts refer to each other, and restarts the layers' names, so equal ones match.
+    setting, matrix, outcome = fit.parameters, fit.features.matrix, fit.outcome
+    # This frees the last network, whose parts refer to each other. It also restarts the numbering of the layers'
+    # names, so that equal networks have equal descriptions and share their compiled steps.
     keras.backend.clear_session()
     keras.utils.set_random_seed(fit.seed)
-    network = _network(fit.algorithm.implementation, setting, matrix.shape[1], len(fit.outcome.names))
-    network.compile(keras.optimizers.Adam(setting["learning_rate"]), "sparse_categorical_crossentropy")
+    if isinstance(outcome, Regression):
+        targets = (outcome.values[:, None] - outcome.values.mean()) / (outcome.values.std() or 1.0)
+        outputs, link, loss = 1, None, "mean_squared_error"
+    else:
+        assert isinstance(outcome, Classes)
+        targets = outcome.codes
+        outputs, link, loss = len(outcome.names), "softmax", "sparse_categorical_crossentropy"
+    network = _network(fit.algorithm.implementation, setting, matrix.shape[1], outputs, link)
+    network.compile(keras.optimizers.Adam(setting["learning_rate"]), loss)
     step = compiled_once(network, network.train_step, donate_argnums=0)
     network.train_function = lambda state, batches: step(state, next(batches))
-    model = Model(network, *_scaling(matrix, setting["standardize"]))
-    network.fit(model.inputs(matrix), fit.outcome.codes, setting["batch_size"], setting["epochs"], verbose=0)
+    model = Model(network, *_scaling(matrix, setting["standardize"]), line=np.empty(0))
+    history = network.fit(model.inputs(matrix), targets, setting["batch_size"], setting["epochs"], verbose=0)
+    if not history.history["loss"][-1] <= history.history["loss"][0]:
+        warn("The network's loss ended higher than it began. Lower learning_rate, or raise epochs.")
+    if isinstance(outcome, Regression):
+        # Dropout and batch normalization act differently after training, which can stretch the outputs twofold.
+        design = np.c_[model.outputs(matrix), np.ones(len(matrix))]
+        return replace(model, line=np.linalg.lstsq(design, outcome.values)[0])
     return model
 
 
-def predict(model: Model, query: Query) -> ClassPrediction:
-    network = model.network
-    state = [[v.value for v in group] for group in (network.trainable_variables, network.non_trainable_variables)]
-    outputs, _ = compiled_once(network, network.predict_step)(state, model.inputs(query.features.matrix))
-    probabilities = np.asarray(outputs, dtype=np.float64)
-    if not np.isfinite(probabilities).all():
-        raise ValueError("the network diverged; lower learning_rate, or set standardize=true")
+def predict(model: Model, query: Query) -> ClassPrediction | RegressionPrediction:
+    values = model.outputs(query.features.matrix)
+    if not query.classes:
+        return RegressionPrediction(np.polyval(model.line, values[:, 0]))
     # Single precision rounds confident samples to exactly 1. Normalizing again restores their order.
-    return ClassPrediction(probabilities / probabilities.sum(axis=1, keepdims=True))
+    return ClassPrediction(values / values.sum(axis=1, keepdims=True))
 
 
 def save(model: Model, folder: Path) -> None:
     model.network.save(folder / NETWORK_FILE)
-    np.savez(folder / SCALING_FILE, center=model.center, spread=model.spread)
+    np.savez(folder / SCALING_FILE, **{name: value for name, value in vars(model).items() if name != "network"})
 
 
 def load(folder: Path, algorithm: Algorithm) -> Model:
@@ -77,7 +96,9 @@ def load(folder: Path, algorithm: Algorithm) -> Model:
         return Model(keras.saving.load_model(folder / NETWORK_FILE, compile=False), **scaling)
 
 
-def _network(block: dict[str, Any], setting: dict[str, Any], features: int, classes: int) -> keras.Model:
+def _network(
+    block: dict[str, Any], setting: dict[str, Any], features: int, outputs: int, link: str | None
+) -> keras.Model:
     dropout = getattr(keras.layers, block["dropout"])
     layers = [keras.Input((features,)), dropout(setting["dropout"])]
     for units in setting["layers"]:
@@ -86,7 +107,7 @@ def _network(block: dict[str, Any], setting: dict[str, Any], features: int, clas
         if block["batch_normalization"]:
             layers.append(keras.layers.BatchNormalization())
         layers.append(dropout(setting["dropout"]))
-    return keras.Sequential([*layers, keras.layers.Dense(classes, "softmax")])
+    return keras.Sequential([*layers, keras.layers.Dense(outputs, link)])
 
 
 def _scaling(matrix: np.ndarray, standardize: bool) -> tuple[np.ndarray, np.ndarray]:

@@ -201,6 +201,7 @@ algorithms:
     differences: >-
       The default solver is lbfgs, not liblinear. Several classes get one multinomial model; only liblinear is still
       fitted one against the rest.
+    changed_defaults: "`max_iter` is 1,000, since 100 iterations often stop short on thousands of genes."
     implementation:
       class: sklearn.linear_model.LogisticRegression
       one_vs_rest_if: {solver: liblinear}
@@ -213,7 +214,7 @@ algorithms:
         maximum: 1
         default: 0.0
       solver: {enum: [lbfgs, liblinear, newton-cg, sag, saga], default: lbfgs}
-      max_iter: *hundred
+      max_iter: {type: integer, minimum: 1, default: 1000}
       tol: {type: number, minimum: 0, default: 0.0001}
       class_weight: *class_weight
     grid:
@@ -245,10 +246,12 @@ algorithms:
     needs_scaling: true
     regression:
       implementation: {class: sklearn.neural_network.MLPRegressor}
-      changed_defaults: &standardized The outcome is standardised, as the other defaults assume.
+      changed_defaults: The outcome is standardised, and the solver is lbfgs, since adam's first steps overshoot on wide data.
       parameters:
         <<: *perceptron
+        solver: {enum: [lbfgs, adam, sgd], default: lbfgs}
         standardize_outcome: *standardize_outcome
+      grid: {alpha: [0.0001, 1.0, 10.0], activation: [relu, tanh]}
 
   - id: sklearn/random_forest
     role: learner
@@ -283,7 +286,6 @@ algorithms:
     citation: "Hoerl and Kennard (1970). Ridge regression: biased estimation for nonorthogonal problems. Technometrics 12(1)"
     changed_defaults: It tries 33 penalties that follow the data's size, not 0.1, 1 and 10.
     implementation: {class: sklearn.linear_model.RidgeCV, ridge_penalties: true}
-    needs_scaling: true
     explains: true
 
   - id: sklearn/sgd
@@ -345,7 +347,7 @@ algorithms:
         - {when: {gamma: [auto]}, derive: {gamma: 1/features}}
     regression:
       implementation: {class: sklearn.svm.SVR}
-      changed_defaults: *standardized
+      changed_defaults: The outcome is standardised, as the defaults of `C` and `epsilon` assume.
       parameters:
         <<: *svm
         epsilon: {type: number, minimum: 0, default: 0.1}

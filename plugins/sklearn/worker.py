@@ -34,7 +34,7 @@ def _pass_on_convergence_warnings() -> None:
 
     def show(message: Any, category: type[Warning], *place: Any, **more: Any) -> None:
         if issubclass(category, ConvergenceWarning):
-            warn("The fit did not converge. Raise max_iter, or use --scale standard.")
+            warn("The fit stopped before it converged. A larger max_iter may help.")
         log(message, category, *place, **more)
 
     warnings.simplefilter("always", ConvergenceWarning)

@@ -55,7 +55,7 @@ def assert_equal_to(prediction, estimator, train, codes, test):
         ("gradient_boosting", {}, ensemble.GradientBoostingClassifier(random_state=SEED)),
         ("knn", {}, KNeighborsClassifier()),
         ("lda", {}, LinearDiscriminantAnalysis()),
-        ("logistic_regression", {}, linear_model.LogisticRegression()),
+        ("logistic_regression", {}, linear_model.LogisticRegression(max_iter=1000)),
         (
             "logistic_regression",
             {"solver": "liblinear", "C": 10},

@@ -1,14 +1,14 @@
-"""A learner and a ranker to edit.
+"""Learners and a ranker to edit.
 
 `features.matrix` is samples x features, with no missing value; copy it before you change it. `fit.outcome.codes`
-numbers each sample's class from 0. Take all randomness from `fit.seed`, and list what you import in environment.yml.
-With several learners, `fit.algorithm.id` says which one is wanted.
+numbers each sample's class from 0, and `fit.outcome.values` holds a numeric outcome. Take all randomness from
+`fit.seed`, and list what you import in environment.yml. With several learners, `fit.algorithm.id` says which is wanted.
 """
 
 from typing import Any
 
 import numpy as np
-from harness_worker import Algorithm, Classes, ClassPrediction, Fit, Query, Ranking
+from harness_worker import Algorithm, Classes, ClassPrediction, Fit, Query, Ranking, Regression, RegressionPrediction
 
 
 def start(algorithms: list[Algorithm]) -> dict[str, str]:
@@ -18,13 +18,17 @@ def start(algorithms: list[Algorithm]) -> dict[str, str]:
 
 def train(fit: Fit) -> Any:
     """Gives the model, which can be any object that pickles."""
+    if isinstance(fit.outcome, Regression):
+        return {"samples": fit.features.matrix, "values": fit.outcome.values, "count": fit.parameters["neighbours"]}
     return {"centroids": class_means(fit), "temperature": fit.parameters["temperature"]}
 
 
-def predict(model: Any, query: Query) -> ClassPrediction:
-    """Gives probabilities: a row for each sample, and a column for each class code."""
-    samples = query.features.matrix
-    distances = np.column_stack([np.linalg.norm(samples - centroid, axis=1) for centroid in model["centroids"]])
+def predict(model: Any, query: Query) -> ClassPrediction | RegressionPrediction:
+    """Gives a number for each sample, or its probabilities with a column for each class code."""
+    if query.kind == "regression":
+        nearest = distances_to(model["samples"], query).argsort(axis=1)[:, : model["count"]]
+        return RegressionPrediction(model["values"][nearest].mean(axis=1))
+    distances = distances_to(model["centroids"], query)
     weights = np.exp((distances.min(axis=1, keepdims=True) - distances) / model["temperature"])
     return ClassPrediction(weights / weights.sum(axis=1, keepdims=True))
 
@@ -34,6 +38,10 @@ def rank(fit: Fit) -> Ranking:
     samples = fit.features.matrix
     spreads = np.where(np.ptp(samples, axis=0) > 0, samples.std(axis=0, ddof=1), np.nan)
     return Ranking.by_score(np.ptp(class_means(fit), axis=0) / spreads)
+
+
+def distances_to(points: np.ndarray, query: Query) -> np.ndarray:
+    return np.column_stack([np.linalg.norm(query.features.matrix - point, axis=1) for point in points])
 
 
 def class_means(fit: Fit) -> np.ndarray:
