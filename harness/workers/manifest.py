@@ -28,11 +28,12 @@ class Plugin:
     folder: Path
     image: str | None = None
     stock: str | None = None  # the prefix of the ids that its worker can describe
+    own_python: bool = False
 
     @property
     def needs_container(self) -> bool:
         """Whether it brings its own image or Dockerfile, and no environment for us to build."""
-        return self.image is not None or not (self.folder / "environment.yml").exists()
+        return not self.own_python and (self.image is not None or not (self.folder / "environment.yml").exists())
 
     def code_files(self) -> list[Path]:
         return list(source_files(self.folder))
@@ -126,9 +127,15 @@ def read_manifest(folder: Path) -> list[Algorithm]:
     manifest = read_yaml(path)
     if problem := schema_problem(manifest, "plugin"):
         raise InputError(f"{path}: {problem}.", "Correct the manifest; docs/plugins.md lists its keys.")
-    plugin = Plugin(manifest["name"], folder.resolve(), manifest.get("image"), manifest.get("stock"))
+    plugin = Plugin(
+        manifest["name"],
+        folder.resolve(),
+        manifest.get("image"),
+        manifest.get("stock"),
+        manifest.get("own_python", False),
+    )
     _require_worker(plugin)
-    if not plugin.needs_container:
+    if not (plugin.needs_container or plugin.own_python):
         read_environment(folder)
     algorithms = [Algorithm.from_entry(plugin, entry) for entry in manifest["algorithms"]]
     for algorithm in algorithms:

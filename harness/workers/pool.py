@@ -16,6 +16,7 @@ from harness.workers.failure import FitFailure, StartFailure, Stopped
 from harness.workers.limits import CoreClaim, Limits
 from harness.workers.machine import capacity
 from harness.workers.manifest import Algorithm, Plugin
+from harness.workers.own_python import launch_on_own_python
 from harness.workers.process import WorkerProcess
 from harness.workers.runtime import Runtime, Sandbox
 from harness.workers.runtimes.engine import ContainerEngine
@@ -146,7 +147,8 @@ class WorkerPool:
         try:
             sandbox.outputs.mkdir(parents=True)
             sandbox.temporary.mkdir()
-            worker = WorkerProcess(self.runtime.launch(plugin, sandbox), sandbox)
+            launch = launch_on_own_python if plugin.own_python else self.runtime.launch
+            worker = WorkerProcess(launch(plugin, sandbox), sandbox)
         except OSError as error:
             raise MachineError(
                 f"Cannot start a worker for '{plugin.name}': {error}.", "`harness doctor` shows what works here."

@@ -15,7 +15,7 @@ from harness.workers.scratch import scratch_folder
 
 
 def build_missing(runtime: Runtime, plugins: Iterable[Plugin], progress: Progress) -> None:
-    missing = [plugin for plugin in dict.fromkeys(plugins) if not runtime.is_built(plugin)]
+    missing = [plugin for plugin in dict.fromkeys(plugins) if not (plugin.own_python or runtime.is_built(plugin))]
     for plugin in missing:
         progress.notice(f"Building '{plugin.name}' for the {runtime.name} runtime. Later runs reuse it.")
         try:

@@ -12,9 +12,16 @@ Folds = list[tuple[np.ndarray, np.ndarray]]
 def build_estimator(implementation: dict[str, Any], parameters: dict[str, Any], seed: int) -> Any:
     choices = implementation.get("choices", {})
     chosen = {name: _build(choices[name][value]) if name in choices else value for name, value in parameters.items()}
-    estimator = _build(implementation).set_params(**chosen)
-    seeds = [name for name in estimator.get_params() if name.rpartition("__")[2] == "random_state"]
-    return estimator.set_params(**{name: seed for name in seeds if name not in parameters})
+    return configured(_build(implementation), chosen, seed)
+
+
+def configured(estimator: Any, parameters: dict[str, Any], seed: int) -> Any:
+    """Set the parameters, and give the seed to every `random_state` that has none."""
+    if hasattr(estimator, "set_params"):
+        estimator.set_params(**parameters)
+        unset = [name for name, value in estimator.get_params().items() if value is None]
+        estimator.set_params(**{name: seed for name in unset if name.rpartition("__")[2] == "random_state"})
+    return estimator
 
 
 def targets(fit: Fit) -> np.ndarray:

@@ -7,11 +7,12 @@ from harness_worker import Algorithm, Explanation
 
 
 def explain(model: Any, algorithm: Algorithm) -> Explanation | None:
-    inner = getattr(model, "regressor_", model)
+    standardizes_outcome = hasattr(getattr(model, "transformer_", None), "mean_")
+    inner = getattr(model, "regressor_", model) if standardizes_outcome else model
     if hasattr(inner, "coef_"):
         weights = np.atleast_2d(inner.coef_).T
         intercepts = np.broadcast_to(getattr(inner, "intercept_", 0.0), weights.shape[1])
-        if inner is not model:  # it was fitted to the standardised outcome
+        if inner is not model:
             weights, intercepts = weights * model.transformer_.scale_, intercepts * model.transformer_.scale_
             intercepts += model.transformer_.mean_
         if _reproduces(model, weights, intercepts):

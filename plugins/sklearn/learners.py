@@ -1,10 +1,11 @@
 """Train classifiers and regressors, and predict with them."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 from estimators import build_estimator, fold_pairs, targets
-from harness_worker import Classes, ClassPrediction, Fit, Query, RegressionPrediction, Uncalibrated, pairwise, warn
+from harness_worker import ClassPrediction, Fit, Query, RegressionPrediction, Uncalibrated, pairwise, warn
 from harness_worker.shortcut import shorten
 
 # In units of the mean eigenvalue of the centred data, so that they suit any number of genes and any unit.
@@ -12,19 +13,34 @@ _RIDGE_PENALTIES = np.logspace(-5, 3, 33)
 
 
 def train(fit: Fit) -> Any:
-    implementation = fit.algorithm.implementation
-    estimator = _estimator(fit)
+    refusal = fit.algorithm.implementation.get("nothing_to_learn")
     try:
-        estimator.fit(fit.features.matrix, targets(fit))
+        return fitted(_estimator(fit), fit)
     except (ValueError, IndexError) as error:
-        if "nothing_to_learn" not in implementation or implementation["nothing_to_learn"] not in str(error):
+        if refusal is None or refusal not in str(error):
             raise
         from sklearn.dummy import DummyClassifier
 
         warn("The library found nothing to learn, so the model is the class frequencies.")
-        return DummyClassifier().fit(fit.features.matrix, targets(fit))
-    if hasattr(estimator, "decision_function") and not hasattr(estimator, "predict_proba") and _has_classes(fit):
-        return Uncalibrated(estimator, keeps_labels=not implementation.get("moves_boundary", False))
+        return fitted(DummyClassifier(), fit)
+
+
+def fitted(estimator: Any, fit: Fit) -> Any:
+    estimator.fit(fit.features.matrix, targets(fit))
+    if (
+        fit.outcome.kind == "class"
+        and hasattr(estimator, "decision_function")
+        and not hasattr(estimator, "predict_proba")
+    ):
+        return Uncalibrated(estimator, keeps_labels=not fit.algorithm.implementation.get("moves_boundary", False))
+    return estimator
+
+
+def with_folds(estimator: Any, fit: Fit) -> Any:
+    """Give the SDK's folds to an estimator that cross-validates, if its own would divide a group or the entry asks."""
+    count = getattr(estimator, "cv", "absent")
+    if isinstance(count, int | None) and (fit.groups is not None or fit.algorithm.implementation.get("seeded_folds")):
+        estimator.cv = fold_pairs(fit, count or 5)
     return estimator
 
 
@@ -34,7 +50,7 @@ def predict(model: Any, query: Query) -> ClassPrediction | RegressionPrediction:
         return RegressionPrediction(predicted)
     if hasattr(model, "predict_proba"):
         return ClassPrediction(model.predict_proba(query.features.matrix), predicted)
-    return ClassPrediction(np.eye(len(query.classes))[predicted])
+    return ClassPrediction(np.eye(len(query.classes))[predicted.astype(int)])
 
 
 def decide(model: Any, query: Query) -> np.ndarray:
@@ -45,8 +61,16 @@ def decide(model: Any, query: Query) -> np.ndarray:
     return -values if getattr(model, "decision_function_shape", None) == "ovo" else pairwise(values)
 
 
-def _has_classes(fit: Fit) -> bool:
-    return isinstance(fit.outcome, Classes)
+def pass_on_convergence_warnings() -> None:
+    log = warnings.showwarning
+
+    def show(message: Any, category: type[Warning], *place: Any, **more: Any) -> None:
+        if category.__name__ == "ConvergenceWarning":
+            warn("The fit stopped before it converged. A larger max_iter may help.")
+        log(message, category, *place, **more)
+
+    warnings.simplefilter("always", UserWarning)  # or only a worker's first such fit would warn
+    warnings.showwarning = show
 
 
 def _estimator(fit: Fit) -> Any:
@@ -55,8 +79,7 @@ def _estimator(fit: Fit) -> Any:
     estimator = build_estimator(implementation, parameters, fit.seed)
     if implementation.get("ridge_penalties"):
         return _ridge(estimator, fit)
-    if hasattr(estimator, "cv") and (fit.groups is not None or implementation.get("seeded_folds")):
-        estimator.set_params(cv=fold_pairs(fit, estimator.cv if isinstance(estimator.cv, int) else 5))
+    estimator = with_folds(estimator, fit)
     if standardize_outcome:
         from sklearn.compose import TransformedTargetRegressor
         from sklearn.preprocessing import StandardScaler
