@@ -139,7 +139,7 @@ def test_nothing_is_loaded_from_the_working_directory(mine):
     [
         ("    grid:", "    gird:", "unknown key 'gird'. Did you mean 'grid'"),
         ("role: ranker", "role: filter", "'filter' is not one of"),
-        ("    outcomes: [class]", "\toutcomes: [class]", "line 7 is not valid YAML"),
+        ("    outcomes: [class", "\toutcomes: [class", "line 7 is not valid YAML"),
         ("temperature: [", "heat: [", "'heat' without declaring it"),
         ("mine/centroid", "sklearn/svm", "sklearn/svm is declared twice"),
     ],

@@ -1,4 +1,4 @@
-"""Learners and a ranker to edit.
+"""A learner and a ranker to edit.
 
 `features.matrix` is samples x features, with no missing value; copy it before you change it. `fit.outcome.codes`
 numbers each sample's class from 0, and `fit.outcome.values` holds a numeric outcome. Take all randomness from
@@ -19,18 +19,17 @@ def start(algorithms: list[Algorithm]) -> dict[str, str]:
 def train(fit: Fit) -> Any:
     """Gives the model, which can be any object that pickles."""
     if isinstance(fit.outcome, Regression):
-        return {"samples": fit.features.matrix, "values": fit.outcome.values, "count": fit.parameters["neighbours"]}
-    return {"centroids": class_means(fit), "temperature": fit.parameters["temperature"]}
+        return {"centroids": fit.features.matrix, "values": fit.outcome.values, **fit.parameters}
+    return {"centroids": class_means(fit), **fit.parameters}
 
 
 def predict(model: Any, query: Query) -> ClassPrediction | RegressionPrediction:
     """Gives a number for each sample, or its probabilities with a column for each class code."""
-    if query.kind == "regression":
-        nearest = distances_to(model["samples"], query).argsort(axis=1)[:, : model["count"]]
-        return RegressionPrediction(model["values"][nearest].mean(axis=1))
-    distances = distances_to(model["centroids"], query)
+    samples = query.features.matrix
+    distances = np.column_stack([np.linalg.norm(samples - centroid, axis=1) for centroid in model["centroids"]])
     weights = np.exp((distances.min(axis=1, keepdims=True) - distances) / model["temperature"])
-    return ClassPrediction(weights / weights.sum(axis=1, keepdims=True))
+    weights /= weights.sum(axis=1, keepdims=True)
+    return RegressionPrediction(weights @ model["values"]) if query.kind == "regression" else ClassPrediction(weights)
 
 
 def rank(fit: Fit) -> Ranking:
@@ -38,10 +37,6 @@ def rank(fit: Fit) -> Ranking:
     samples = fit.features.matrix
     spreads = np.where(np.ptp(samples, axis=0) > 0, samples.std(axis=0, ddof=1), np.nan)
     return Ranking.by_score(np.ptp(class_means(fit), axis=0) / spreads)
-
-
-def distances_to(points: np.ndarray, query: Query) -> np.ndarray:
-    return np.column_stack([np.linalg.norm(query.features.matrix - point, axis=1) for point in points])
 
 
 def class_means(fit: Fit) -> np.ndarray:
