@@ -18,6 +18,7 @@ lint: .venv/installed-dev
 	for worker in $$(find plugins containers -name worker.py); do $(BIN)/mypy $$(dirname $$worker)/*.py || exit 1; done
 	$(BIN)/lint-imports
 	$(BIN)/python scripts/generate_algorithm_docs.py --check
+	$(BIN)/python scripts/generate_from_options.py --check
 
 test-slow: .venv/installed-dev
 	$(BIN)/pytest -m slow
@@ -31,6 +32,7 @@ bench: .venv/installed-dev
 
 docs: .venv/installed
 	$(BIN)/python scripts/generate_algorithm_docs.py
+	$(BIN)/python scripts/generate_from_options.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -15,7 +15,8 @@ import pandas as pd
 
 from harness import resources
 from harness.conformance.bench import classes, open_bench
-from harness.data.task import Outcome, SurvivalOutcome
+from harness.outcomes.base import Outcome
+from harness.outcomes.survival.outcome import SurvivalOutcome
 from harness.workers.manifest import Algorithm, read_manifest
 from harness.workers.runtimes.local import LocalRuntime
 

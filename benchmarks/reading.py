@@ -16,8 +16,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from harness.data.load import load_task
-from harness.data.spec import TaskSpec
+from harness.options import TaskSpec
+from harness.tasks.load import load_task
 
 
 def write_matrix(path: Path, samples: list[str], genes: int, genes_in: str) -> None:

@@ -20,8 +20,8 @@ import pandas as pd
 
 from harness import resources
 from harness.conformance.bench import Bench, open_bench
-from harness.data.task import SurvivalOutcome
 from harness.digests import digest
+from harness.outcomes.survival.outcome import SurvivalOutcome
 from harness.workers import calls, parameters
 from harness.workers.manifest import Algorithm
 from harness.workers.registry import Registry
@@ -85,9 +85,9 @@ def time_proportions(bench: Bench, native: dict[str, Algorithm], x: np.ndarray, 
     learner, seconds = native["ridge_cox"], 0.0
     [setting] = parameters.settings(learner)
     with bench.pool.exchange.files() as files:
-        features, outcome = files.features(x.T), files.outcome(y)
+        features, outcome = files.features(x.T), files.outcome(y.fixed_by(np.arange(len(y))))
         index = files.index(bench.rank(native["variance"], x, y).order)
-        query = calls.TestSet(files.features(x[:40].T), times=np.linspace(0, 1, 101))
+        query = files.features(x[:40].T)
         for count in np.round(PROPORTIONS * FEATURES).astype(int).tolist():
             training = calls.Training(learner, setting, SEED, features, outcome, index, count)
             seconds += calls.train_and_predict(bench.pool, training, query)[1].cpu_seconds

@@ -25,3 +25,18 @@ class Progress:
 
     def pause(self) -> None:
         """The build or the fits have ended."""
+
+
+class Recorder(Progress):
+    """Passes everything on, and keeps the warnings for the record, which is what the report is made from."""
+
+    def __init__(self, progress: Progress | None) -> None:
+        self.warnings: list[str] = []
+        self._progress = progress or Progress()
+        for name in ("notice", "building", "start", "advance", "pause"):
+            setattr(self, name, getattr(self._progress, name))
+
+    def warning(self, text: str) -> None:
+        if text not in self.warnings:
+            self.warnings.append(text)
+            self._progress.warning(text)

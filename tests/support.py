@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from harness.preprocessing.pipeline import FittedPipeline, Predictors
+from harness.preprocessing.saving import from_plain, to_plain
 from harness.progress import Progress
 
 HARNESS = [str(Path(sys.executable).with_name("harness"))]
@@ -36,6 +38,23 @@ def make_data(samples=60, genes=20, signal=1.0, seed=0, classes=("a", "b")):
         "event": (random.uniform(size=samples) < 0.7).astype(int),
     }
     return pd.DataFrame(values.round(4), ids, [f"g{gene}" for gene in range(genes)]), pd.DataFrame(clinical, ids)
+
+
+def scores(truth, prediction):
+    return {name: truth.score(name, prediction) for name in truth.metrics}
+
+
+def predictors(values, **fields):
+    return Predictors(values, np.arange(len(values)), np.ones(len(values), bool), **fields)
+
+
+def fit_steps(steps, train, outcome=None):
+    """The fitted pipeline, after a round trip through its saved form."""
+    fitted = FittedPipeline()
+    for step in steps:
+        fitted = fitted.then(step, state := step.fit(train, outcome))
+        train = step.apply(state, train)
+    return from_plain(json.loads(json.dumps(to_plain(fitted), allow_nan=False)))
 
 
 def save_data(folder, expression, clinical):

@@ -12,16 +12,15 @@ from harness.api.setup import set_up
 from harness.data.account import counted
 from harness.data.cells import number_text
 from harness.data.clinical import Column
-from harness.data.load import make_task, names_outcome, select_samples
 from harness.data.names import make_unique
-from harness.data.outcomes import summarise
-from harness.data.quality import check_values, quality_warnings
 from harness.data.readers import hash_file
 from harness.data.selection import Selection
-from harness.data.spec import TaskSpec
-from harness.data.task import Task
 from harness.errors import InputError
+from harness.options import TaskSpec, with_keywords
 from harness.progress import Progress
+from harness.tasks.load import make_task, names_outcome, select_samples
+from harness.tasks.quality import check_values, quality_warnings
+from harness.tasks.task import Task
 
 _RECEIPT = ".harness-export.json"  # the hashes of what was exported, so that nothing else is ever overwritten
 _SHOWN_LEVELS = 6
@@ -46,7 +45,7 @@ class Inspection:
         if self.task is None:
             facts["Outcome"] = "none yet: name one with --target, or with --time and --event"
         else:
-            facts["Classes" if self.task.outcome.kind == "class" else "Survival"] = summarise(self.task.outcome)
+            facts[self.task.outcome.title] = self.task.outcome.summary()
         sections = {
             "Clinical columns": _aligned(self.columns),
             "How the input was read": list(self.notices),
@@ -59,9 +58,10 @@ class Inspection:
         return ["".join(c if c.isprintable() else repr(c)[1:-1] for c in line) for line in lines]
 
 
+@with_keywords("inspect")
 def inspect(*, export: str | Path | None = None, progress: Progress | None = None, **options: Any) -> Inspection:
     """The options are the task keys of a study file."""
-    [spec] = set_up(None, options, progress or Progress()).study.tasks
+    [spec] = set_up(None, options, progress or Progress()).study.tasks.values()
     return inspect_task(spec, Path(export) if export else None)
 
 

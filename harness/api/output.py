@@ -20,8 +20,8 @@ _INCIDENTAL = ("run.json", "methods.md", "report.html")
 class OutputFolder:
     def __init__(self, path: Path, kind: str = "run") -> None:
         """Refuses a folder of someone else's files, or of another kind of output. Makes nothing."""
-        self.path = path
-        self._record = path / _OURS / "files.json"
+        self.path, self.private = path, path / _OURS
+        self._record = self.private / "files.json"
         try:
             names = [entry.name for entry in path.iterdir()] if path.exists() else []
         except OSError as error:
@@ -37,7 +37,7 @@ class OutputFolder:
 
     def make(self) -> None:
         try:
-            (self.path / _OURS).mkdir(parents=True, exist_ok=True)
+            self.private.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"Cannot make {self.path}: {error.strerror}.", "Choose another folder with -o.") from None
 
@@ -46,7 +46,7 @@ class OutputFolder:
         from filelock import FileLock, Timeout
 
         self.make()
-        lock = FileLock(self.path / _OURS / "lock")
+        lock = FileLock(self.private / "lock")
         try:
             lock.acquire(timeout=0)
         except Timeout:
@@ -66,7 +66,7 @@ class OutputFolder:
 
         `whole` says that they are a run's full results: if they differ from the earlier ones, those go to history.
         """
-        staging = self.path / _OURS / "staging"
+        staging = self.private / "staging"
         shutil.rmtree(staging, ignore_errors=True)
         try:
             staging.mkdir()

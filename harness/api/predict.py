@@ -11,16 +11,15 @@ import pandas as pd
 from harness import __version__
 from harness.api.output import OutputFolder
 from harness.api.setup import Setup, set_up
-from harness.data.load import load_cohort
-from harness.data.spec import TaskSpec
 from harness.errors import FitError, InputError
-from harness.evaluation.predictions import Prediction, SurvivalPrediction
 from harness.model.cohort import model_features
 from harness.model.folder import FITTED, SavedModel, fingerprints, read_model
-from harness.model.validation import known_truth, score_table, take_rows
-from harness.progress import Progress
-from harness.results.scores import prediction_columns, truth_columns
+from harness.model.validation import score_table
+from harness.options import TaskSpec, with_keywords
+from harness.outcomes.base import Prediction
+from harness.progress import Progress, Recorder
 from harness.results.tables import append_table
+from harness.tasks.load import load_cohort
 from harness.workers import calls
 from harness.workers.failure import FitFailure
 from harness.workers.startup import build_missing, open_pool
@@ -33,6 +32,7 @@ class Predicted:
     curves: pd.DataFrame | None  # survival only: sample, time, survival
 
 
+@with_keywords("predict")
 def predict(
     model: str | Path | SavedModel,
     *,
@@ -43,41 +43,47 @@ def predict(
     **options: Any,
 ) -> Predicted:
     """Outcome columns and `log2` are those of training, unless the options name others."""
-    progress = progress or Progress()
+    progress = Recorder(progress)
     saved = read_model(model.folder if isinstance(model, SavedModel) else Path(model))
     if options.get("data") is None and options.get("clinical") is None:
         raise InputError("There are no samples to predict.", "Name their file with --data.")
     setup = set_up(None, options, progress)
     output = OutputFolder(Path(output_dir), "prediction") if output_dir else None
-    cohort = load_cohort(_cohort_spec(saved, setup.study.tasks[0], options.get("log2")))
+    [given] = setup.study.tasks.values()
+    cohort = load_cohort(_cohort_spec(saved, given, options.get("log2")))
     for notice in cohort.notices:
         progress.notice(notice)
     values = model_features(saved, cohort, allow_missing_genes, allow_scale_change, progress)
-    trained = saved.record["outcome"]
-    known = known_truth(cohort, trained, progress)
-    times = np.array(trained["times"]) if "times" in trained else None
-    prediction = _ask_worker(saved, values, times, setup, progress)
+    trained, prediction = saved.outcome, _ask_worker(saved, values, setup, progress)
 
-    table, scores, curves = pd.DataFrame({"sample": cohort.samples}), None, None
-    if known:
-        truth, rows = known
+    table, scores = pd.DataFrame({"sample": cohort.samples}), None
+    truth, scored, known = (
+        trained.validation(cohort.outcome, prediction.take(cohort.scored), progress)
+        if cohort.outcome
+        else (None, None, None)
+    )
+    if truth and scored:
+        rows = cohort.scored[known]
         if seen := np.isin(fingerprints(cohort.samples, values), saved.record["fingerprints"])[rows].sum():
             progress.warning(
                 f"{seen:,} of the {len(rows):,} scored samples trained this model, so its scores flatter it."
             )
-        table = table.join(pd.DataFrame(truth_columns(truth), index=rows).convert_dtypes())
+        table = table.join(pd.DataFrame(truth.truth_columns(), index=rows).convert_dtypes())
         groups = None if cohort.groups is None else cohort.groups[rows]
-        scores = score_table(truth, take_rows(prediction, rows), groups, times)
-    table = table.assign(**prediction_columns([prediction], tuple(trained.get("classes", ()))))
-    if isinstance(prediction, SurvivalPrediction):
-        index = pd.MultiIndex.from_product([cohort.samples, times], names=["sample", "time"])
-        curves = pd.DataFrame({"survival": prediction.curves.ravel()}, index).reset_index()
+        scores = score_table(truth, scored, groups)
+    table = table.assign(**trained.prediction_columns(prediction))
+    curves = trained.prediction_tables(cohort.samples, prediction).get("curves")
     if output:
         with output.locked(), output.publishing(progress) as staging:
             for name, content in (("predictions", table), ("scores", scores), ("curves", curves)):
                 if content is not None:
                     append_table(staging / f"{name}.tsv", content)
-            record = {"harness_version": __version__, "runtime": setup.runtime.name, "notices": cohort.notices}
+            record = {
+                "harness_version": __version__,
+                "runtime": setup.runtime.name,
+                "notices": cohort.notices,
+                "warnings": progress.warnings,
+            }
             (staging / "prediction.json").write_text(json.dumps({**record, "model": saved.record}, indent=2) + "\n")
     return Predicted(table, scores, curves)
 
@@ -87,7 +93,7 @@ def _cohort_spec(model: SavedModel, given: TaskSpec, log2: bool | None) -> TaskS
     if (given.target and trained["event"] and not trained["horizon"]) or (given.event and not trained["event"]):
         raise InputError(
             f"The model predicts a {model.record['outcome']['kind']} outcome, but these flags name the other kind.",
-            "Name classes with --target, and survival with --time and --event.",
+            "Name classes or numbers with --target, and survival with --time and --event.",
         )
     if not given.target:
         given = replace(
@@ -101,21 +107,20 @@ def _cohort_spec(model: SavedModel, given: TaskSpec, log2: bool | None) -> TaskS
         )
     return replace(
         given,
+        outcome=None if trained["event"] else model.record["outcome"]["kind"],
         log2=trained["log2"] if log2 is None else log2,
         group=given.group or trained["group"],
-        covariates=tuple(coding.name for coding in model.codings),
-        categorical=tuple(coding.name for coding in model.codings if coding.levels),
+        covariates=tuple(coding["name"] for coding in model.record["covariates"]),
+        categorical=tuple(coding["name"] for coding in model.record["covariates"] if coding["levels"]),
     )
 
 
-def _ask_worker(
-    model: SavedModel, values: np.ndarray, times: np.ndarray | None, setup: Setup, progress: Progress
-) -> Prediction:
-    algorithm, classes = model.algorithm(), len(model.record["outcome"].get("classes", ()))
+def _ask_worker(model: SavedModel, values: np.ndarray, setup: Setup, progress: Progress) -> Prediction:
+    algorithm = model.algorithm()
     build_missing(setup.runtime, [algorithm.plugin], progress)
     with open_pool(setup.runtime, [algorithm], 1, setup.limits, setup.scratch) as pool, pool.exchange.files() as files:
-        query = calls.TestSet(files.features(values, int((model.features["kind"] != "gene").sum())), classes, times)
+        test = files.features(values, int((model.features["kind"] != "gene").sum()))
         try:
-            return calls.predict_saved(pool, algorithm, model.folder / FITTED, query, tuple(range(classes)) or None)
+            return calls.predict_saved(pool, algorithm, model.folder / FITTED, model.outcome, test)
         except FitFailure as failure:
             raise FitError(failure.report(f"The model in {model.folder}")) from None

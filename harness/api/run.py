@@ -2,49 +2,30 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from harness import __version__
+from harness.api.job import FitCount, Job
 from harness.api.output import OutputFolder
 from harness.api.results import Results
-from harness.api.setup import Setup, set_up
-from harness.engine.executing.batches import Batch, Retry, batch, batches
-from harness.engine.executing.executors import find_executor
-from harness.engine.executing.executors.remote import RemoteExecutor
-from harness.engine.executing.sharding import Shard, shard_pieces
-from harness.engine.executor import Workload
+from harness.api.setup import set_up
+from harness.engine.executing.sharding import Shard
 from harness.engine.planning.plan import Plan, plan_study
 from harness.engine.planning.resolved import resolved_study, study_digest, study_yaml
 from harness.engine.planning.task_data import forget_matrices
 from harness.engine.storing.store import Store
 from harness.errors import InputError
-from harness.progress import Progress
+from harness.options import with_keywords
+from harness.progress import Progress, Recorder
 from harness.results.record import FORMAT_VERSION, study_record
 from harness.results.write import Findings, write_tables
-from harness.workers.startup import build_missing
 
 DEFAULT_PARENT = Path("results")
 
 
-@dataclass(frozen=True)
-class FitCount:
-    """With an inner loop these are upper bounds: two analyses may choose the same outer fit, and failures cut work."""
-
-    stored: int
-    to_compute: int
-
-    @property
-    def total(self) -> int:
-        return self.stored + self.to_compute
-
-    @classmethod
-    def of(cls, work: list[Batch]) -> "FitCount":
-        return cls(sum(batch.stored for batch in work), sum(batch.pending for batch in work))
-
-
+@with_keywords("run")
 def run(
     study: str | Path | None = None,
     *,
@@ -55,27 +36,35 @@ def run(
     **options: Any,
 ) -> Results:
     """Run a study file, or the study that the options describe. They are named as the keys of a study file."""
-    progress = progress or Progress()
-    job = _Job(set_up(study, options, progress), output_dir, retry_failed, progress)
+    recorder = Recorder(progress)
+    job = Job(set_up(study, options, recorder), recorder, retry_failed)
+    plan, output, store_folder = _planned(job, output_dir)
+    job.announce()
     try:
-        with job.output.locked():
-            store = Store(job.store, progress)
-            work = job.work(store)
-            computed = job.compute(work)
-            with job.output.publishing(progress) as staging:
-                findings = write_tables(job.plan, store, staging)
-                (staging / "study.yaml").write_text(study_yaml(job.resolved), encoding="utf-8")
-                record = job.record(findings, computed, FitCount.of(work).stored)
+        with output.locked():
+            store = Store(store_folder, recorder)
+            work = job.work(plan, store)
+            computed = job.compute(plan, store, work)
+            with output.publishing(recorder) as staging:
+                findings = write_tables(plan, store, staging)
+                for warning in findings.warnings:
+                    recorder.warning(warning)
+                (staging / "study.yaml").write_text(study_yaml(resolved_study(plan)), encoding="utf-8")
+                record = {
+                    **_record(job, plan, findings, computed, FitCount.of(work).stored),
+                    "warnings": recorder.warnings,
+                }
                 (staging / "run.json").write_text(json.dumps(record, indent=2, ensure_ascii=False) + "\n", "utf-8")
     finally:
         forget_matrices()
     if report:
         from harness.api.report import report as make_report
 
-        make_report(job.output.path, progress)
-    return Results(job.output.path)
+        make_report(output.path, recorder)
+    return Results(output.path)
 
 
+@with_keywords("run")
 def run_shard(
     study: str | Path | None = None,
     *,
@@ -92,14 +81,18 @@ def run_shard(
     progress, own = progress or Progress(), Shard.parse(shard)
     if options.get("executor") not in (None, "local"):
         raise InputError("--shard and --executor are two ways to spread a study.", "Give one of them.")
-    job = _Job(set_up(study, {**options, "executor": "local"}, progress), output_dir, retry_failed, progress)
+    job = Job(set_up(study, {**options, "executor": "local"}, progress), progress, retry_failed)
+    plan, output, store_folder = _planned(job, output_dir)
+    job.announce()
     try:
-        job.output.make()
-        return job.compute(job.work(Store(job.store, progress), own))
+        output.make()
+        store = Store(store_folder, progress)
+        return job.compute(plan, store, job.work(plan, store, own))
     finally:
         forget_matrices()
 
 
+@with_keywords("run")
 def dry_run(
     study: str | Path | None = None,
     *,
@@ -111,84 +104,38 @@ def dry_run(
 ) -> FitCount:
     """Check a study and count its fits. Writes nothing and starts no worker."""
     progress = progress or Progress()
-    job = _Job(set_up(study, options, progress), output_dir, retry_failed, progress, dry=True)
-    return FitCount.of(job.work(Store(job.store, progress, read_only=True), Shard.parse(shard) if shard else None))
+    job = Job(set_up(study, options, progress), progress, retry_failed, dry=True)
+    plan, _, store_folder = _planned(job, output_dir, check_quality=False)
+    store = Store(store_folder, progress, read_only=True)
+    return FitCount.of(job.work(plan, store, Shard.parse(shard) if shard else None))
 
 
-class _Job:
-    """A study that has passed every check, and where its results go."""
+def _planned(job: Job, output_dir: str | Path | None, check_quality: bool = True) -> tuple[Plan, OutputFolder, Path]:
+    """The study's plan, its output folder and its store's folder. Runs without -o share one store."""
+    given = OutputFolder(Path(output_dir)) if output_dir else None  # refused, if at all, before the data are read
+    plan = plan_study(job.setup.study, job.setup.registry, job.progress, check_quality)
+    if given:
+        return plan, given, given.path / "store"
+    name = re.sub(r"[^\w.-]+", "_", plan.study.name)[:60].lstrip(".")
+    folder = DEFAULT_PARENT / f"{name}-{study_digest(resolved_study(plan), plan)[:8]}"
+    return plan, OutputFolder(folder), DEFAULT_PARENT / "store"
 
-    def __init__(
-        self, setup: Setup, output_dir: str | Path | None, retry_failed: bool, progress: Progress, dry: bool = False
-    ) -> None:
-        given = OutputFolder(Path(output_dir)) if output_dir else None
-        self.executor_name = setup.document.get("executor", "local")
-        self.executor = find_executor(self.executor_name, setup.registry)
-        remote = isinstance(self.executor, RemoteExecutor)  # then this machine says nothing about the nodes
-        if remote and setup.document.get("runtime", "auto") == "auto":
-            setup.document["runtime"] = "local"
-        self.plan: Plan = plan_study(setup.study, setup.registry, progress, check_quality=not dry)
-        self.resolved = resolved_study(setup.document, self.plan)
-        if dry:  # it needs no engine
-            setup.document["runtime"] = "local"
-        self.limits = replace(setup.limits, memory_bytes=setup.memory_bytes or 0) if remote else setup.limits
-        self.setup, self.progress, self.retry = setup, progress, Retry(self.limits, retry_failed)
-        self.of_nodes: dict[str, Any] = {}
-        name = re.sub(r"[^\w.-]+", "_", setup.study.name)[:60].lstrip(".")
-        self.output = given or OutputFolder(DEFAULT_PARENT / f"{name}-{study_digest(self.resolved, self.plan)[:8]}")
-        self.store = (given.path if given else DEFAULT_PARENT) / "store"
-        if not dry:
-            progress.notice(
-                f"Runtime: {setup.runtime.name}. Executor: {self.executor_name}." if remote else setup.runtime_notice()
-            )
 
-    def work(self, store: Store, shard: Shard | None = None) -> list[Batch]:
-        if shard is None:
-            return list(batches(self.plan, store, self.retry))
-        return [batch(one.task, one.split, one.part, store, self.retry) for one in shard_pieces(self.plan, shard)]
-
-    def compute(self, work: list[Batch]) -> int:
-        setup, count = self.setup, FitCount.of(work)
-        self.progress.notice(f"Fits: {count.total:,}, of which {count.stored:,} are already stored.")
-        if not count.to_compute:
-            return 0
-        if isinstance(self.executor, RemoteExecutor):
-            self.executor.check(setup.document.get("cluster", {}), self.limits.memory_bytes)
-        plugins = sorted({plugin for batch in work for plugin in batch.plugins}, key=lambda plugin: plugin.name)
-        build_missing(setup.runtime, plugins, self.progress)
-        workload = Workload(
-            self.plan,
-            [batch for batch in work if batch.pending],
-            self.store.absolute(),
-            setup.runtime,
-            setup.jobs,
-            self.limits,
-            self.retry,
-            setup.scratch,
-            setup.document.get("cluster", {}),
-            self.of_nodes,
-        )
-        self.progress.start(count.to_compute)
-        try:
-            return self.executor.run(workload, self.progress)
-        finally:
-            self.progress.pause()
-
-    def record(self, findings: Findings, computed: int, reused: int) -> dict[str, Any]:
-        setup = self.setup
-        return {
-            "format_version": FORMAT_VERSION,
-            "harness_version": __version__,
-            "finished": datetime.now(UTC).isoformat(timespec="seconds"),
-            "runtime": setup.runtime.name,
-            "enforced": setup.runtime.enforced(),
-            "executor": self.executor_name,
-            "jobs": setup.jobs,
-            "timeout": setup.limits.timeout,
-            "memory_bytes": setup.limits.memory_bytes,
-            **self.of_nodes,
-            "fits": {"computed": computed, "reused": reused, "failed": findings.failed_fits},
-            "versions": findings.versions,
-            **study_record(self.plan),
-            "tasks": findings.tasks,
-        }
+def _record(job: Job, plan: Plan, findings: Findings, computed: int, reused: int) -> dict[str, Any]:
+    setup = job.setup
+    return {
+        "format_version": FORMAT_VERSION,
+        "harness_version": __version__,
+        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        "runtime": setup.runtime.name,
+        "enforced": setup.runtime.enforced(),
+        "executor": setup.study.executor,
+        "jobs": setup.jobs,
+        "timeout": setup.limits.timeout,
+        "memory_bytes": setup.limits.memory_bytes,
+        **job.of_nodes,
+        "fits": {"computed": computed, "reused": reused, "failed": findings.failed_fits},
+        "versions": findings.versions,
+        **study_record(plan),
+        "tasks": findings.tasks,
+    }

@@ -9,20 +9,11 @@ from typing import Annotated, Any
 import typer
 
 from harness.cli.console import TerminalProgress, columns, say, tell
-from harness.cli.options import (
-    InputFlags,
-    LearnerFlags,
-    MachineFlags,
-    RankerFlags,
-    StudyFlags,
-    TaskFlags,
-    flag,
-    flag_groups,
-)
+from harness.cli.options import flag, with_flags
 from harness.errors import FitError
 
 
-@flag_groups(InputFlags, TaskFlags, LearnerFlags, RankerFlags, StudyFlags, MachineFlags)
+@with_flags
 def run(
     study: Annotated[Path | None, typer.Argument(metavar="[STUDY.yaml]", show_default=False)] = None,
     output_dir: Annotated[
@@ -34,7 +25,12 @@ def run(
     shard: Annotated[str | None, flag("Compute only part I of N, for a job array.", metavar="I/N")] = None,
     **options: Any,
 ) -> None:
-    """Compare algorithms. With no study file and no data, the task is the bundled example."""
+    """Compare learners. With no study file and no data, the task is the bundled example.
+
+    \b
+    Example:
+      harness run --data genes.tsv --clinical patients.xlsx --target response
+    """
     from harness.api import run as api
     from harness.cli.leaderboard import print_results
 
@@ -56,7 +52,7 @@ def run(
     raise typer.Exit(1 if results.summary["failed"].any() else 0)
 
 
-@flag_groups(InputFlags, TaskFlags)
+@with_flags
 def inspect(
     export: Annotated[Path | None, flag("Write expression.tsv and clinical.tsv here.", metavar="DIR")] = None,
     **options: Any,
@@ -67,7 +63,7 @@ def inspect(
     say("\n".join(api.inspect(export=export, progress=TerminalProgress(), **options).lines()))
 
 
-@flag_groups(InputFlags, TaskFlags, RankerFlags, MachineFlags)
+@with_flags
 def rank(
     num_features: Annotated[
         str | None, flag("How many to list. Default: all; 100 for greedy rankers.", metavar="N")
@@ -76,19 +72,17 @@ def rank(
 ) -> None:
     """Rank features on all samples, as TSV on stdout."""
     from harness.api import rank as api
-
-    def write(table: Any) -> None:
-        table.to_csv(sys.stdout, sep="\t", index=False, lineterminator="\n")
+    from harness.results.tables import write_table
 
     try:
-        write(api.rank(num_features=num_features, progress=TerminalProgress(), **options))
+        write_table(sys.stdout, api.rank(num_features=num_features, progress=TerminalProgress(), **options))
     except FitError as error:
         if error.partial is not None:
-            write(error.partial)
+            write_table(sys.stdout, error.partial)
         raise
 
 
-@flag_groups(InputFlags, TaskFlags, LearnerFlags, RankerFlags, MachineFlags)
+@with_flags
 def train(
     output_dir: Annotated[Path, flag("The model's folder.", "--output-dir", "-o", metavar="MODEL")], **options: Any
 ) -> None:
@@ -103,7 +97,7 @@ def train(
     say(f"Apply it with: harness predict {shlex.quote(str(output_dir))} --data FILE -o DIR")
 
 
-@flag_groups(InputFlags, MachineFlags)
+@with_flags
 def predict(
     model: Annotated[Path, typer.Argument(metavar="MODEL", show_default=False)],
     output_dir: Annotated[Path, flag("For predictions.tsv and scores.tsv.", "--output-dir", "-o", metavar="DIR")],

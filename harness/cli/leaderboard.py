@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from harness.cli.console import columns, say, tell
 from harness.data.account import counted
-from harness.engine.planning.study import BASELINE
-from harness.evaluation.metrics import METRICS
-from harness.results.leaderboard import BESIDE, model_label
+from harness.options import BASELINE
+from harness.outcomes import KINDS, METRICS
+from harness.results.leaderboard import model_label
 
 if TYPE_CHECKING:
     from harness.api.results import Results
@@ -37,7 +37,7 @@ def _print_task(results: "Results", name: str, task: dict[str, Any], most: int) 
     named = [
         column for column in ("analysis", "algorithm", "ranker") if column == "algorithm" or _says_more(board, column)
     ]
-    others = [METRICS[other] for other in BESIDE[task["outcome"]] if other != metric.name][:2]
+    others = [METRICS[other] for other in KINDS[task["outcome"]].outcome.shown_metrics if other != metric.name][:2]
     means = results.summary[results.summary["task"] == name].set_index(["metric", "analysis", "algorithm", "ranker"])
     beside = means["mean"].to_dict()
     rows = [["#", *named, metric.title, "95% interval", *(other.title for other in others), "splits", ""]]

@@ -11,6 +11,7 @@ from harness import __version__
 from harness.cli import commands, plugin
 from harness.cli.algorithms import algorithms
 from harness.cli.console import say, tell
+from harness.cli.options import GroupedHelp
 from harness.errors import HarnessError
 
 app = typer.Typer(
@@ -30,7 +31,7 @@ for command in (
     algorithms,
     commands.doctor,
 ):
-    app.command()(command)
+    app.command(cls=GroupedHelp)(command)
 app.add_typer(plugin.app, name="plugin")
 
 

@@ -2,12 +2,13 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from harness.data.task import ClassOutcome, Outcome, SurvivalOutcome
-from harness.evaluation.survival import time_grid
+from harness.outcomes.base import Outcome
+from harness.outcomes.classes.outcome import ClassOutcome
 from harness.progress import Progress
 from harness.workers import calls, parameters
 from harness.workers.exchange import Files
@@ -40,12 +41,11 @@ class Bench:
         train: np.ndarray,
         outcome: Outcome,
         test: np.ndarray,
-        times: np.ndarray | None = None,
         **options: Any,
     ) -> Any:
         with self.pool.exchange.files() as files:
             training = _training(files, algorithm, train, outcome, **options)
-            query = _query(files, test, outcome, times, options.get("covariates", 0))
+            query = files.features(test.T, options.get("covariates", 0))
             prediction, self.usage = calls.train_and_predict(self.pool, training, query)
         return prediction
 
@@ -56,8 +56,8 @@ class Bench:
         with self.pool.exchange.files() as files:
             training = _training(files, algorithm, train, outcome, **options)
             calls.train_and_save(self.pool, training, folder)
-            query = _query(files, test, outcome, None, options.get("covariates", 0))
-            return calls.predict_saved(self.pool, training.algorithm, folder, query, training.outcome.classes)
+            query = files.features(test.T, options.get("covariates", 0))
+            return calls.predict_saved(self.pool, training.algorithm, folder, training.outcome.outcome, query)
 
     def rank(
         self, algorithm: Algorithm, train: np.ndarray, outcome: Outcome, depth: int | None = None, **options: Any
@@ -85,16 +85,12 @@ def _training(
     seed: int = 1,
     covariates: int = 0,
     setting: parameters.Setting | None = None,
+    groups: np.ndarray | None = None,
+    times: np.ndarray | None = None,
 ) -> calls.Training:
     algorithm = algorithm.for_outcome(outcome.kind)
+    outcome = outcome.fixed_by(np.arange(len(outcome))) if times is None else replace(outcome, times=times)  # type: ignore[call-arg]
     [complete] = parameters.settings(algorithm, {name: [value] for name, value in (setting or {}).items()})
-    return calls.Training(algorithm, complete, seed, files.features(train.T, covariates), files.outcome(outcome))
-
-
-def _query(
-    files: Files, test: np.ndarray, outcome: Outcome, times: np.ndarray | None, covariates: int
-) -> calls.TestSet:
-    features = files.features(test.T, covariates)
-    if isinstance(outcome, SurvivalOutcome):
-        return calls.TestSet(features, times=time_grid(outcome) if times is None else times)
-    return calls.TestSet(features, classes=len(outcome.labels))
+    return calls.Training(
+        algorithm, complete, seed, files.features(train.T, covariates), files.outcome(outcome, groups)
+    )

@@ -7,9 +7,7 @@ import numpy as np
 
 from harness.conformance.bench import classes
 from harness.conformance.trial import FEATURES, PLANTED, TEST, Toy, Trial, numbers, require, toy
-from harness.data.task import SurvivalOutcome
-from harness.evaluation.scoring import baseline_prediction
-from harness.evaluation.survival import time_grid
+from harness.outcomes.survival.outcome import SurvivalOutcome
 from harness.workers import parameters
 from harness.workers.failure import FitFailure
 from harness.workers.manifest import Algorithm
@@ -107,7 +105,7 @@ def beats_kaplan_meier(trial: Trial) -> None:
     task = trial.toy
     assert isinstance(task.outcome, SurvivalOutcome)
     own = task.scores(trial.first)["ibs"]
-    baseline = task.scores(baseline_prediction(task.outcome, TEST, time_grid(task.outcome)))["ibs"]
+    baseline = task.scores(task.outcome.baseline(TEST))["ibs"]
     require(own < baseline, f"its integrated Brier score is {own:.3f}, and Kaplan-Meier's is {baseline:.3f}")
 
 

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from harness.conformance.bench import Bench, classes
-from harness.data.task import Outcome, SurvivalOutcome
-from harness.evaluation.predictions import ClassPrediction, Prediction
-from harness.evaluation.scoring import score
-from harness.evaluation.survival import time_grid
+from harness.outcomes.base import Outcome, Prediction
+from harness.outcomes.classes.outcome import ClassPrediction
+from harness.outcomes.survival.outcome import SurvivalOutcome
 from harness.workers.calls import FeatureOrder
 from harness.workers.manifest import Algorithm
 
@@ -42,8 +41,8 @@ class Toy:
         return replace(self, train=np.c_[self.train, np.full(TRAIN, 2.0)], test=np.c_[self.test, np.full(TEST, 2.0)])
 
     def scores(self, prediction: Prediction) -> dict[str, float]:
-        times = time_grid(self.outcome) if isinstance(self.outcome, SurvivalOutcome) else None
-        return score(self.outcome, self.truth, prediction, times)
+        truth = replace(self.truth, training=self.outcome)
+        return {name: truth.score(name, prediction) for name in truth.metrics}
 
     def concordance(self, prediction: Prediction) -> float:
         return self.scores(prediction)["auroc" if isinstance(prediction, ClassPrediction) else "c_index"]
@@ -66,6 +65,7 @@ def toy(kind: str, levels: int = 2, seed: int = 0) -> Toy:
         censoring_time = random.uniform(0.3, 6, TRAIN + TEST)
         outcome = SurvivalOutcome(np.minimum(event_time, censoring_time), event_time <= censoring_time)
     train, test = np.arange(TRAIN), np.arange(TRAIN, TRAIN + TEST)
+    outcome = outcome.fixed_by(train)
     return Toy(values[train], outcome.take(train), values[test], outcome.take(test))
 
 
@@ -95,4 +95,4 @@ def numbers(answer: Prediction | FeatureOrder) -> np.ndarray:
     """An answer as one array, with a prediction's samples in rows."""
     if isinstance(answer, FeatureOrder):
         return np.concatenate([answer.order, answer.scores])
-    return answer.probabilities if isinstance(answer, ClassPrediction) else np.c_[answer.risk, answer.curves]
+    return answer.probabilities if isinstance(answer, ClassPrediction) else np.column_stack([*vars(answer).values()])

@@ -3,12 +3,20 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from harness.data.task import LeftOut
 from harness.errors import listing
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Samples or features of the input that are not in the task."""
+
+    what: str  # "samples" or "features"
+    reason: str  # completes "12 samples were left out because ..."
+    names: tuple[str, ...]
 
 
 @dataclass

@@ -35,6 +35,19 @@ def spelling_key(value: str) -> str:
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", folded)
 
 
+def find_level(wanted: str, levels: list[str]) -> str | None:
+    return wanted if wanted in levels else next((x for x in levels if spelling_key(x) == spelling_key(wanted)), None)
+
+
+def require_level(wanted: str, levels: list[str], flag: str, where: object) -> str:
+    if found := find_level(wanted, levels):
+        return found
+    raise InputError(
+        f"No sample has {wanted!r} ({flag}) in {where}.",
+        f"{did_you_mean(wanted, levels)}The values are {listing(levels, 20) or 'all missing'}.",
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str

@@ -16,9 +16,10 @@ from harness.data.names import repeated
 from harness.data.orientation import orient
 from harness.data.readers import read_sources
 from harness.data.sheet import Sheet, id_rank, sheet_of
-from harness.data.spec import Source, TaskSpec
 from harness.data.table import Contents, Table
 from harness.errors import InputError, listing
+from harness.option_types import Source
+from harness.options import TaskSpec
 
 DEFAULT_TARGET = "Class"
 TCGA_SAMPLE_TYPE = "tcga_sample_type"
@@ -97,15 +98,15 @@ class Dataset:
 
 def load_dataset(spec: TaskSpec, account: Account, suspicious: bool = True) -> Dataset:
     """If `suspicious`, columns among the genes that look clinical are kept from them though the task names none."""
-    if spec.data and spec.cohorts:
+    if spec.data and spec.cohort:
         raise InputError("--data and --cohort were both given.", "Give every matrix as --cohort NAME=FILE.")
-    if not (spec.data or spec.cohorts or spec.clinical):
+    if not (spec.data or spec.cohort or spec.clinical):
         raise InputError("The task has no data.", "Give an expression matrix with --data.")
     if spec.genes_in not in (None, "rows", "columns"):
         raise InputError(f"--genes-in cannot be {spec.genes_in!r}.", "Say 'rows' or 'columns'.")
     files = read_sources(spec.clinical, "clinical", None, account.hashes)
     sheets = [_sheet(file, account) for file in files if not file.by_position]
-    sources: dict[str, Sequence[Source]] = {name: [spec.cohorts[name]] for name in sorted(spec.cohorts)}
+    sources: dict[str, Sequence[Source]] = {name: [spec.cohort[name]] for name in sorted(spec.cohort)}
     sources = sources or {"data": spec.data}
     known = {cell for sheet in sheets for at in sheet.id_columns for cell in sheet.cells[:, at]} - {""}
     parts = [_part(name, found, spec, known, suspicious, account) for name, found in sources.items() if found]
@@ -123,8 +124,8 @@ def load_dataset(spec: TaskSpec, account: Account, suspicious: bool = True) -> D
     own = len(joined)
     spelling = join_sheets(label, samples, sheets, joined, account)
     annotated = np.array([not sheets or any(source.rows[at] for source in joined[own:]) for at in range(len(samples))])
-    joined += _derived_columns(samples, [part.name for part in parts for _ in part.positions[0] if spec.cohorts])
-    if spec.cohorts:
+    joined += _derived_columns(samples, [part.name for part in parts for _ in part.positions[0] if spec.cohort])
+    if spec.cohort:
         joined = [*(_rename_cohort(source, account) for source in joined[:-1]), joined[-1]]
     empty = [np.any([m.empty[at] for m, at in zip(p.matrices, p.positions, strict=True)], axis=0) for p in parts]
     maps = read_sources([] if spec.feature_map is None else [spec.feature_map], "feature map", None, account.hashes)

@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from harness.data.account import Account, counted
-from harness.data.clinical import Clinical, Column, spelling_key
+from harness.data.clinical import Clinical, Column, require_level, spelling_key
 from harness.data.dataset import Dataset
 from harness.data.ids import tcga_patient
-from harness.data.outcomes import require_level
-from harness.data.spec import TaskSpec
 from harness.errors import InputError
+from harness.options import TaskSpec
 
 
 class Selection:

@@ -1,25 +1,26 @@
-"""One outer split of one task, and what its stored fits say: what is still to do, and which candidate wins.
+"""One outer split of one task, and what its stored entries say: what is still to do, and which candidates are chosen.
 
 Running, counting and tabulating all ask these questions here, so they cannot disagree.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from harness.data.task import SurvivalOutcome
 from harness.digests import derive_seed, digest
 from harness.engine.planning.candidates import Candidate, Configuration, Model
-from harness.engine.planning.plan import AnalysisPlan, TaskPlan, View
+from harness.engine.planning.plan import AnalysisPlan, TaskPlan
 from harness.engine.planning.resampling import Design, Fold
-from harness.engine.storing.entries import Fit, Key
-from harness.evaluation.survival import time_grid
+from harness.engine.planning.task_data import LoadedData
+from harness.engine.storing.entries import Entry, Failure, Key, LearnerFit, RankerFit
+from harness.evaluation import choosing
+from harness.outcomes.base import Outcome, Prediction
+from harness.preprocessing.pipeline import Pipeline
 
-# Means that differ by less than rounding error are tied.
-_TIE = 1e-12
+# The candidates whose predictions make a model's, with their weights. It is empty if every candidate is out.
+Choice = dict[Candidate, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,18 +41,20 @@ class LearnerJob:
 
 class Split:
     def __init__(self, plan: TaskPlan, number: int, part: frozenset[str] | None = None) -> None:
-        """`part` limits it to the models whose `share` is named."""
+        """`part` limits it to the models of these work groups."""
         self.plan, self.number = plan, number
-        self.fits: dict[Key, Fit] = {}
+        self.entries: dict[Key, Entry] = {}
         self.models = [
             (analysis, model)
             for analysis in plan.analyses
             if number <= analysis.splits
             for model in analysis.models
-            if part is None or work_group(model) in part
+            if part is None or model.work_group in part
         ]
         self._inner: dict[Design, list[Fold]] = {}
-        self._data_keys: dict[tuple[Fold, AnalysisPlan], tuple[str, str]] = {}
+        self._data_keys: dict[tuple[Fold, Pipeline], str] = {}
+        self._inner_scores: dict[tuple[AnalysisPlan, Model], np.ndarray] = {}
+        self._choices: dict[tuple[AnalysisPlan, Model], Choice] = {}
 
     @cached_property
     def outer(self) -> Fold:
@@ -62,106 +65,127 @@ class Split:
         return f"{self.plan.folder}/{self.number}-{self.outer.digest[:8]}"
 
     @cached_property
-    def times(self) -> np.ndarray | None:
-        """Where survival curves are evaluated, in the inner splits too."""
-        outcome = self.plan.outcome
-        return time_grid(outcome.take(self.outer.train)) if isinstance(outcome, SurvivalOutcome) else None
+    def outcome(self) -> Outcome:
+        """Of all samples, with the settings that the outer training rows decide. The inner splits use those too."""
+        return self.plan.outcome.fixed_by(self.outer.train)
+
+    @cached_property
+    def data(self) -> LoadedData:
+        return self.plan.data.load()
 
     def inner_folds(self, design: Design) -> list[Fold]:
         if design not in self._inner:
             self._inner[design] = self.plan.resampler.inner(self.outer, design)
         return self._inner[design]
 
-    def seed(self, fold: Fold, step: Configuration) -> int:
-        return derive_seed(self.plan.resampler.seed, fold.split, fold.inner, step.algorithm.id)
+    def truth(self, fold: Fold) -> Outcome:
+        return self.outcome.truth(fold.train, fold.test)
 
-    def key(self, fold: Fold, job: RankingJob | LearnerJob) -> Key:
-        if isinstance(job, RankingJob):
-            return self._data_key(fold, job.analysis)[1], job.ranker.key
-        return self._candidate_key(fold, job.analysis, job.candidate)
+    def seed(self, fold: Fold, configuration: Configuration) -> int:
+        return derive_seed(self.plan.resampler.seed, fold.split, fold.inner, configuration.algorithm.id)
 
-    def ranking(self, fold: Fold, analysis: AnalysisPlan, ranker: Configuration) -> Fit | None:
-        job = RankingJob(analysis, ranker)
-        key = self.key(fold, job)
-        fit = self.fits.get(key)
-        return fit if fit and fit.depth >= job.depth else self.fits.get(failed_ranking_key(key, job.depth))
+    # What is stored
 
-    def result(self, fold: Fold, analysis: AnalysisPlan, candidate: Candidate) -> Fit | None:
-        """The candidate's fit, or its ranking's if that failed. None if it is still to do."""
-        fit = self.fits.get(self._candidate_key(fold, analysis, candidate))
-        if fit is None and candidate.ranker:
+    def ranking(self, fold: Fold, analysis: AnalysisPlan, ranker: Configuration) -> Entry | None:
+        depth, key = RankingJob(analysis, ranker).depth, self._ranking_key(fold, analysis, ranker)
+        fit = self.entries.get(key)
+        deep_enough = isinstance(fit, RankerFit) and fit.depth >= depth
+        return fit if deep_enough else self.entries.get(failed_ranking_key(key, depth))
+
+    def result(self, fold: Fold, analysis: AnalysisPlan, candidate: Candidate) -> Entry | None:
+        """The candidate's fit or failure, or its ranking's failure. None if it is still to do."""
+        entry = self.entries.get(self._candidate_key(fold, analysis, candidate))
+        if entry is None and candidate.ranker:
             ranking = self.ranking(fold, analysis, candidate.ranker)
-            return ranking if ranking and not ranking.ok else None
-        return fit
+            return ranking if isinstance(ranking, Failure) else None
+        return entry
 
-    def inner_results(self, analysis: AnalysisPlan, candidate: Candidate) -> list[Fit | None]:
+    def inner_results(self, analysis: AnalysisPlan, candidate: Candidate) -> list[Entry | None]:
         """By inner split. A candidate is out at its first failure, so the list ends there."""
         results = []
         for fold in self.inner_folds(analysis.inner):
-            results.append(fit := self.result(fold, analysis, candidate))
-            if fit and not fit.ok:
+            results.append(entry := self.result(fold, analysis, candidate))
+            if isinstance(entry, Failure):
                 break
         return results
 
-    def inner_score(self, analysis: AnalysisPlan, candidate: Candidate) -> float:
-        """The mean over the inner splits where the metric is defined. NaN if the candidate is out."""
-        results = self.inner_results(analysis, candidate)
-        scores = [fit.scores[analysis.metric.name] for fit in results if fit and fit.ok]
-        defined = [score for score in scores if not math.isnan(score)]
-        return math.fsum(defined) / len(defined) if defined and len(scores) == len(results) else math.nan
+    def prediction(self, fold: Fold, analysis: AnalysisPlan, choice: Choice) -> Prediction | None:
+        """None if nothing was chosen, or if a chosen candidate has no fit."""
+        entries, kind = [self.result(fold, analysis, candidate) for candidate in choice], self.outcome.prediction_type
+        predictions = [kind.unpacked(entry.arrays) for entry in entries if isinstance(entry, LearnerFit)]
+        if not choice or len(predictions) < len(choice):
+            return None
+        return kind.average(predictions, list(choice.values())) if predictions[1:] else predictions[0]
 
-    def choice(self, analysis: AnalysisPlan, model: Model) -> Candidate | None:
-        """None if every candidate is out."""
-        if not model.nested:
-            return model.candidates[0]
-        best, best_score = None, -math.inf
-        for candidate in model.candidates:
-            if (score := analysis.metric.sign * self.inner_score(analysis, candidate)) > best_score + _TIE:
-                best, best_score = candidate, score
-        return best
+    # What is chosen. These may be asked only once the model's inner fits are all stored.
+
+    def inner_scores(self, analysis: AnalysisPlan, model: Model) -> np.ndarray:
+        """Each candidate's mean over the inner splits; NaN if it is out."""
+        if (analysis, model) not in self._inner_scores:
+            results = [self.inner_results(analysis, candidate) for candidate in model.candidates]
+            complete = [place for place, own in enumerate(results) if all(isinstance(one, LearnerFit) for one in own)]
+            means, unpacked = np.full(len(results), np.nan), self.outcome.prediction_type.unpacked
+            if complete:
+                scores = [
+                    self.truth(fold).scores(analysis.metric, [unpacked(results[at][number].arrays) for at in complete])  # type: ignore[union-attr]
+                    for number, fold in enumerate(self.inner_folds(analysis.inner))
+                ]
+                means[complete] = choosing.mean_scores(np.array(scores))
+            self._inner_scores[analysis, model] = means
+        return self._inner_scores[analysis, model]
+
+    def choice(self, analysis: AnalysisPlan, model: Model) -> Choice:
+        if (analysis, model) not in self._choices:
+            best = choosing.best(analysis.metric.sign * self.inner_scores(analysis, model)) if model.nested else 0
+            self._choices[analysis, model] = {} if best is None else {model.candidates[best]: 1.0}
+        return self._choices[analysis, model]
+
+    # What is needed
 
     def inner_work(self) -> Iterator[tuple[Fold, list[RankingJob], list[LearnerJob]]]:
-        """What each inner split needs, done or not. Lazy: it drops the candidates that fail meanwhile."""
+        """What each inner split needs, done or not. It is lazy, so as to drop the candidates that fail meanwhile."""
         nested = [(analysis, model) for analysis, model in self.models if model.nested]
         for design in dict.fromkeys(analysis.inner for analysis, _ in nested):
             jobs = [LearnerJob(a, c) for a, model in nested if a.inner == design for c in model.candidates]
             for fold in self.inner_folds(design):
                 rankers = dict.fromkeys((job.analysis, job.candidate.ranker) for job in jobs)
                 yield fold, [RankingJob(analysis, ranker) for analysis, ranker in rankers if ranker], jobs
-                jobs = [job for job in jobs if not (fit := self.result(fold, job.analysis, job.candidate)) or fit.ok]
+                jobs = [job for job in jobs if not isinstance(self.result(fold, job.analysis, job.candidate), Failure)]
 
     def outer_rankings(self) -> list[RankingJob]:
         rankers = dict.fromkeys((analysis, ranker) for analysis, model in self.models for ranker in model.rankers)
         return [RankingJob(analysis, ranker) for analysis, ranker in rankers]
 
     def outer_fits(self) -> list[LearnerJob]:
-        choices = ((analysis, self.choice(analysis, model)) for analysis, model in self.models)
-        return [LearnerJob(analysis, candidate) for analysis, candidate in choices if candidate]
+        """The split that trains on all samples has none, as it has no test rows to predict."""
+        models = self.models if len(self.outer.test) else ()
+        return [LearnerJob(analysis, one) for analysis, model in models for one in self.choice(analysis, model)]
 
     def missing_rankings(self, fold: Fold, jobs: list[RankingJob]) -> dict[Key, RankingJob]:
         """One job for each ranking, at the greatest depth that any analysis needs."""
-        missing = (job for job in jobs if not self.ranking(fold, job.analysis, job.ranker))
-        return {self.key(fold, job): job for job in sorted(missing, key=lambda job: job.depth)}
+        missing = sorted(
+            (job for job in jobs if not self.ranking(fold, job.analysis, job.ranker)), key=lambda j: j.depth
+        )
+        return {self._ranking_key(fold, job.analysis, job.ranker): job for job in missing}
 
     def missing_fits(self, fold: Fold, jobs: list[LearnerJob]) -> dict[Key, LearnerJob]:
-        return {self.key(fold, job): job for job in jobs if not self.result(fold, job.analysis, job.candidate)}
+        missing = (job for job in jobs if not self.result(fold, job.analysis, job.candidate))
+        return {self._candidate_key(fold, job.analysis, job.candidate): job for job in missing}
+
+    def _ranking_key(self, fold: Fold, analysis: AnalysisPlan, ranker: Configuration) -> Key:
+        return self._data_key(fold, analysis.ranker_pipeline), ranker.key
 
     def _candidate_key(self, fold: Fold, analysis: AnalysisPlan, candidate: Candidate) -> Key:
         if candidate.learner is None:
             return digest(self.plan.key, self.outer.digest), candidate.key
-        pooled = "pooled-" if candidate.ranker and analysis.ranker_view.predictors != "genes" else ""
-        return self._data_key(fold, analysis)[0], pooled + candidate.key
+        ranked_on = analysis.ranker_pipeline.key if candidate.ranker else ""
+        return self._data_key(fold, analysis.pipeline_for(candidate)), ranked_on + candidate.key
 
-    def _data_key(self, fold: Fold, analysis: AnalysisPlan) -> tuple[str, str]:
-        """For learners, and for rankers."""
-        if (fold, analysis) not in self._data_keys:
-
-            def of(view: View) -> str:
-                covariates = view.predictors != "genes" and self.plan.source.covariates_digest
-                return digest(self.plan.key, self.outer.digest, fold.digest, view.predictors, view.scale, covariates)
-
-            self._data_keys[fold, analysis] = of(analysis.view), of(analysis.ranker_view)
-        return self._data_keys[fold, analysis]
+    def _data_key(self, fold: Fold, pipeline: Pipeline) -> str:
+        if (fold, pipeline) not in self._data_keys:
+            read = [self.plan.data.digests[step.reads] for step in pipeline.steps if step.reads]
+            self._data_keys[fold, pipeline] = digest(self.plan.key, self.outer.digest, fold.digest, pipeline.key, read)
+        return self._data_keys[fold, pipeline]
 
 
 def failed_ranking_key(key: Key, depth: int) -> Key:
@@ -169,13 +193,8 @@ def failed_ranking_key(key: Key, depth: int) -> Key:
     return key[0], f"{key[1]}-to-{depth}"
 
 
-def work_group(model: Model) -> str:
-    """Models with the same share have work in common, so a split is best divided between shares."""
-    return model.ranker or model.algorithm
-
-
-def selection(ranking: Fit, candidate: Candidate) -> np.ndarray:
-    """The features that the candidate takes from the ranking, best first."""
-    assert ranking.order is not None and candidate.ranker is not None
+def selection(ranking: RankerFit, candidate: Candidate) -> np.ndarray:
+    """The places of the features that the candidate takes from the ranking, best first."""
+    assert candidate.ranker is not None
     most = max(ranking.scored, 1) if candidate.ranker.algorithm.only_scored else candidate.count
     return ranking.order[: min(candidate.count, most)]

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from harness.data.task import ClassOutcome, Outcome
+from harness.outcomes.base import Outcome
 
 
 def permuted(outcome: Outcome, groups: np.ndarray | None, seed: int) -> Outcome:
@@ -14,7 +14,7 @@ def permuted(outcome: Outcome, groups: np.ndarray | None, seed: int) -> Outcome:
     Otherwise groups of equal size trade their outcomes, which are also shuffled within each group.
     """
     random = np.random.RandomState(seed)
-    values = outcome.codes[:, None] if isinstance(outcome, ClassOutcome) else np.c_[outcome.time, outcome.event]
+    values = outcome.values
     if groups is None:
         return outcome.take(random.permutation(len(values)))
     _, first, membership = np.unique(groups, return_index=True, return_inverse=True)

@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from harness.data.clinical import find_level
 from harness.data.genes import gene_means, match_genes
-from harness.data.task import Cohort
 from harness.errors import InputError, listing
-from harness.evaluation import preprocessing
 from harness.model.folder import SavedModel
+from harness.preprocessing.pipeline import Predictors
 from harness.progress import Progress
+from harness.tasks.task import Cohort
 
 # For the median gene: how many training standard deviations its mean may move, and how many times its size may change.
 _MOST_SHIFT = 4.0
@@ -21,7 +22,7 @@ def model_features(
 ) -> np.ndarray:
     """Features x samples, in the learner's order, imputed and scaled as in training."""
     is_gene = (model.features["kind"] == "gene").to_numpy()
-    values = np.empty((len(is_gene), len(cohort.samples)))
+    training_genes = np.empty((0, len(cohort.samples)))
     if is_gene.any():
         means = model.genes["mean"].to_numpy(), gene_means(cohort.expression)
         match = match_genes(model.genes["feature"], cohort.features, means)
@@ -30,10 +31,9 @@ def model_features(
             progress.notice(notice)
         training_genes = np.full((len(match.rows), len(cohort.samples)), np.nan)
         training_genes[match.rows >= 0] = cohort.expression[match.rows[match.rows >= 0]]
-        compared = preprocessing.sample_ranks(training_genes) if model.record["scale"] == "rank" else training_genes
-        used = model.features[is_gene]
-        genes = _by_name(compared, model.genes["feature"], used["feature"])
-        _check_presence(genes, used["feature"], cohort, allow_missing_genes, progress)
+        used = model.features["feature"][is_gene]
+        genes = training_genes[pd.Index(model.genes["feature"]).get_indexer(used)]
+        _check_presence(genes, used, cohort, allow_missing_genes, progress)
         if model.record["scale"] != "rank" and (change := _scale_change(model.genes, training_genes)):
             if not allow_scale_change:
                 raise InputError(
@@ -42,18 +42,9 @@ def model_features(
                     "or insist with --allow-scale-change.",
                 )
             progress.warning(f"the data are on another scale than in training: {change}.")
-        values[is_gene] = np.where(np.isnan(genes), used["fill"].to_numpy()[:, None], genes)
-    if not is_gene.all():
-        values[~is_gene] = _covariates(model, cohort, progress)
-    return preprocessing.scaled(values, model.features["centre"].to_numpy(), model.features["spread"].to_numpy())
-
-
-def _by_name(values: np.ndarray, names: "list[str] | pd.Series", wanted: pd.Series) -> np.ndarray:
-    """The wanted rows; all NaN for a name that is absent."""
-    rows = pd.Index(names).get_indexer(wanted)
-    result = np.full((len(rows), values.shape[1]), np.nan)
-    result[rows >= 0] = values[rows[rows >= 0]]
-    return result
+    places = np.arange(len(training_genes))
+    data = Predictors(training_genes, places, np.ones(len(places), bool), _covariates(model, cohort, progress))
+    return model.pipeline.apply(data).values
 
 
 def _check_presence(genes: np.ndarray, names: pd.Series, cohort: Cohort, allowed: bool, progress: Progress) -> None:
@@ -97,19 +88,19 @@ def _scale_change(training: pd.DataFrame, values: np.ndarray) -> str | None:
     )
 
 
-def _covariates(model: SavedModel, cohort: Cohort, progress: Progress) -> np.ndarray:
-    coded = []
-    for place, coding in enumerate(model.codings):
-        column = cohort.covariates.iloc[:, place].to_numpy()
-        if coding.levels is None and column.dtype.kind != "f" and pd.notna(column).any():
+def _covariates(model: SavedModel, cohort: Cohort, progress: Progress) -> dict[str, np.ndarray]:
+    """The cohort's covariates, with levels spelled as in training."""
+    columns = {}
+    for place, coding in enumerate(model.record["covariates"]):
+        name, levels, column = coding["name"], coding["levels"], cohort.covariates.iloc[:, place].to_numpy()
+        if levels is None and column.dtype.kind != "f" and pd.notna(column).any():
             raise InputError(
-                f"The covariate '{coding.name}' was a number in training, but holds {listing(pd.unique(column), 4)}.",
+                f"The covariate '{name}' was a number in training, but holds {listing(pd.unique(column), 4)}.",
                 "Write it as numbers, with NA for missing.",
             )
-        if unseen := sorted(set(column[pd.notna(column)]) - set(coding.levels) if coding.levels else ()):
-            progress.warning(
-                f"training saw only {listing(coding.levels or ())} in '{coding.name}', not {listing(unseen)}."
-            )
-        coded.append(coding.apply(column))
-    names = [name for coding in model.codings for name in coding.feature_names]
-    return _by_name(np.vstack(coded), names, model.features["feature"][model.features["kind"] != "gene"])
+        if levels is not None:
+            column = np.array([None if pd.isna(one) else find_level(one, levels) or one for one in column], object)
+            if unseen := sorted(set(column[pd.notna(column)]) - set(levels)):
+                progress.warning(f"training saw only {listing(levels)} in '{name}', not {listing(unseen)}.")
+        columns[name] = column
+    return columns

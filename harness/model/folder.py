@@ -11,11 +11,15 @@ import pandas as pd
 from harness.digests import digest
 from harness.documents import schema_problem
 from harness.errors import InputError
-from harness.evaluation.preprocessing import Coding
+from harness.model.migration import from_format_1
+from harness.outcomes import KINDS
+from harness.outcomes.base import Outcome
+from harness.preprocessing.pipeline import FittedPipeline
+from harness.preprocessing.saving import from_plain, to_plain
 from harness.results.tables import append_table, read_table
 from harness.workers.manifest import MANIFEST, Algorithm, copy_plugin, read_manifest
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FITTED = "fitted"
 _FEATURES = ["feature", "kind", "rank", "fill", "centre", "spread"]
 _GENES = ["feature", "mean", "sd"]
@@ -27,13 +31,12 @@ class SavedModel:
     record: dict[str, Any]  # model.json, which `schemas/model.json` describes
     features: pd.DataFrame  # the learner's inputs in its own order, with their preprocessing
     genes: pd.DataFrame  # every training gene, to judge a cohort's scale and to rank within samples
+    pipeline: FittedPipeline  # from the values of `genes` and the covariates to those of `features`
 
     @property
-    def codings(self) -> list[Coding]:
-        return [
-            Coding(coding["name"], coding["fill"], coding["levels"] and tuple(coding["levels"]))
-            for coding in self.record["covariates"]
-        ]
+    def outcome(self) -> Outcome:
+        saved = self.record["outcome"]
+        return KINDS[saved["kind"]].outcome.from_saved(saved)
 
     def algorithm(self) -> Algorithm:
         """From the model's own copy of the plugin, so that a later release uses the libraries that trained it."""
@@ -51,6 +54,7 @@ def fingerprints(samples: tuple[str, ...], values: np.ndarray) -> list[str]:
 def write_model(model: SavedModel, algorithm: Algorithm) -> None:
     record = {"format_version": FORMAT_VERSION, **model.record}
     (model.folder / "model.json").write_text(json.dumps(record, indent=2, ensure_ascii=False) + "\n", "utf-8")
+    (model.folder / "steps.json").write_text(json.dumps(to_plain(model.pipeline), ensure_ascii=False) + "\n", "utf-8")
     append_table(model.folder / "features.tsv", model.features[_FEATURES])
     append_table(model.folder / "genes.tsv", model.genes[_GENES])
     copy_plugin(algorithm, model.folder / "plugin")
@@ -64,9 +68,9 @@ def read_model(folder: Path) -> SavedModel:
         )
     try:
         record = json.loads(path.read_bytes())
-        if (version := record["format_version"]) != FORMAT_VERSION:
+        if (version := record["format_version"]) not in range(1, FORMAT_VERSION + 1):
             raise InputError(
-                f"The model {folder} has format {version}, and this release reads format {FORMAT_VERSION}.",
+                f"The model {folder} has format {version}, and this release reads formats up to {FORMAT_VERSION}.",
                 "Upgrade omics-harness.",
             )
         if problem := schema_problem(record, "model"):
@@ -75,13 +79,17 @@ def read_model(folder: Path) -> SavedModel:
         genes = read_table(path).astype({"mean": float, "sd": float})[_GENES]
         path = folder / "features.tsv"
         features = read_table(path).astype(dict.fromkeys(_FEATURES[2:], float))[_FEATURES]
+        if version == 1:
+            record, pipeline = from_format_1(record, features, genes)
+        else:
+            pipeline = from_plain(json.loads((path := folder / "steps.json").read_bytes()))
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise _damaged(path, getattr(error, "strerror", None) or str(error)) from None
     if len(features) != record["features"] or features[["centre", "spread"]].isna().any(axis=None):
-        raise _damaged(path, f"it should describe {record['features']:,} features")
+        raise _damaged(folder / "features.tsv", f"it should describe {record['features']:,} features")
     if not (folder / FITTED).is_dir():
         raise _damaged(folder / FITTED, "it is missing")
-    return SavedModel(folder, record, features, genes)
+    return SavedModel(folder, record, features, genes, pipeline)
 
 
 def _damaged(path: Path, problem: str) -> InputError:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from harness.engine.planning.study import BASELINE
+from harness.options import BASELINE
 from harness.reporting.task import TaskGroup, TaskView
 from harness.reporting.words import LEVEL, counted, interval, number, p_clause, series
 from harness.results.across import LEAST_DATASETS

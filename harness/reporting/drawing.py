@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from harness.engine.planning.study import BASELINE
-from harness.evaluation.metrics import Metric
+from harness.options import BASELINE
+from harness.outcomes.metric import Metric
 
 # Okabe and Ito's colours, which stay distinct with every common kind of colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from harness.engine.planning.study import BASELINE
-from harness.evaluation.metrics import METRICS
+from harness.options import BASELINE
+from harness.outcomes import KINDS, METRICS
 from harness.reporting import words
 from harness.reporting.answer import Answer
 from harness.reporting.folder import RunFolder
 from harness.reporting.task import TaskView
-from harness.results.leaderboard import BESIDE
 from harness.results.tables import NAME
 
 _MOST_FAILURES = 50
@@ -47,7 +46,7 @@ def leaderboard(task: TaskView, most: int) -> Listing:
     for against in ("best", "baseline", "control", "clinical"):
         if (p_values := task.comparisons(against)["p_holm"].reindex(labels)).notna().any():
             columns[f"p against {against}"] = _numbers(p_values, words.p_value)
-    for name in [name for name in BESIDE[metric.outcome] if name != metric.name][:2]:
+    for name in [name for name in KINDS[task.record["outcome"]].outcome.shown_metrics if name != metric.name][:2]:
         columns[words.capitalised(METRICS[name].title)] = _numbers(task.means[name].loc[labels])
     columns["Seconds a split"] = _numbers(
         task.seconds.reindex(labels), lambda value: f"{value:,.{3 if value < 1 else 1}f}"

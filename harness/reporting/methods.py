@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from harness.engine.planning.study import BASELINE
-from harness.evaluation.metrics import METRICS
+from harness.options import BASELINE
+from harness.outcomes import METRICS
 from harness.reporting import words
 from harness.reporting.words import counted, series
 from harness.results.across import LEAST_DATASETS, tasks_by_metric

@@ -7,8 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from harness.engine.planning.study import BASELINE
-from harness.evaluation.metrics import METRICS, Metric, metric_names
+from harness.options import BASELINE
+from harness.outcomes import KINDS, METRICS
+from harness.outcomes.metric import Metric
 from harness.reporting.folder import RunFolder
 from harness.results.leaderboard import model_label, ranked
 from harness.results.tables import NAME, OTHER
@@ -29,7 +30,7 @@ class TaskView:
         """The leaderboard, with each model's `label` and `place`, and the baseline once."""
         summary = self._own_rows("summary")
         board = ranked(summary, self.metric.name)
-        whole = len(summary) == len(board) * len(metric_names(self.metric.outcome))
+        whole = len(summary) == len(board) * len(KINDS[self.record["outcome"]].outcome.metrics)
         longest = max(self.analyses, key=lambda name: self.analyses[name]["splits"])
         board = board[(board["algorithm"] != BASELINE) | (board["analysis"] == longest)].reset_index(drop=True)
         whole &= set(board["analysis"]) <= set(self.analyses) and BASELINE in set(board["algorithm"])
@@ -85,7 +86,7 @@ class TaskView:
     def means(self) -> pd.DataFrame:
         """Labels x metrics."""
         table = self.rows("summary").groupby(["label", "metric"])["mean"].first().unstack()
-        return table.reindex(index=self.board["label"], columns=metric_names(self.metric.outcome))
+        return table.reindex(index=self.board["label"], columns=list(KINDS[self.record["outcome"]].outcome.metrics))
 
     def comparisons(self, against: str) -> pd.DataFrame:
         """Indexed by label. `other` is the label of what each is compared with."""

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from harness.engine.planning.study import BASELINE
-from harness.evaluation.metrics import METRICS
+from harness.options import BASELINE
+from harness.outcomes import METRICS
 from harness.results.significance import friedman, holm, wilcoxon
 from harness.results.tables import NAME, OTHER
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from harness.engine.planning.study import BASELINE
+from harness.options import BASELINE
 from harness.results.intervals import corrected_estimate
 from harness.results.significance import holm
 from harness.results.standings import Standings, distinct_models
@@ -58,4 +58,4 @@ def _most_alike(model: ModelResults, controls: list[ModelResults]) -> ModelResul
 
 
 def _is_clinical(model: ModelResults) -> bool:
-    return model.analysis.view.predictors == "clinical"
+    return model.analysis.predictors == "clinical"

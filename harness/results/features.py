@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 
 from harness.digests import derive_seed
-from harness.engine.executing.inputs import feature_names, with_kept_covariates
 from harness.engine.planning.candidates import Candidate, Configuration, Model
-from harness.engine.planning.plan import SIMILARITY_DEPTH, AnalysisPlan, TaskPlan, View
-from harness.engine.planning.resampling import ALL_SAMPLES, Fold
+from harness.engine.planning.plan import SIMILARITY_DEPTH, AnalysisPlan, TaskPlan
+from harness.engine.planning.resampling import Fold
 from harness.engine.split import Split, selection
-from harness.evaluation import preprocessing
+from harness.engine.storing.entries import LearnerFit, RankerFit
 from harness.evaluation.stability import ordered_list_score, sma_counts
 from harness.results.tables import MODEL
 from harness.results.task_results import present
@@ -36,9 +35,9 @@ class FeatureTables:
     def add(self, split: Split) -> None:
         self._add_rankings(split)
         for analysis, model in split.models:
-            candidate = split.choice(analysis, model) if model.ranker else None
-            if candidate and present(split.result(split.outer, analysis, candidate)).ok:
-                self._add_selection(split, analysis, model, candidate)
+            for candidate in split.choice(analysis, model) if model.ranker else ():
+                if isinstance(split.result(split.outer, analysis, candidate), LearnerFit):
+                    self._add_selection(split, analysis, model, candidate)
 
     def rankings(self) -> pd.DataFrame:
         parts = [pd.DataFrame(columns=_RANKINGS)] if not self._rank_sums else []
@@ -61,7 +60,7 @@ class FeatureTables:
 
     def stability(self) -> pd.DataFrame:
         selections = list(self._inner_sets.values())
-        counts = sma_counts(selections, self._plan.source.matrix().values) if selections else []
+        counts = sma_counts(selections, self._plan.data.load().predictors.values) if selections else []
         by_key = dict(zip(self._inner_sets, counts, strict=True))
         rows = [(*row, by_key.get(key, np.nan)) for row, key in self._stability]
         return pd.DataFrame(rows, columns=[*MODEL, "split", "num_features", "sma_count"])
@@ -72,29 +71,15 @@ class FeatureTables:
 
     @cached_property
     def _names(self) -> np.ndarray:
-        everything = self._plan.resampler.outer(ALL_SAMPLES)
-        return np.array(feature_names(self._plan.source, everything, View("both")), dtype=object)
-
-    def _places(self, fold: Fold, view: View) -> np.ndarray:
-        """For each feature of a training set, its place in `_names`."""
-        source = self._plan.source
-        genes = np.arange(0 if view.predictors == "clinical" else source.genes)
-        if view.predictors == "genes":
-            return genes
-        place = {name: source.genes + offset for offset, name in enumerate(self._names[source.genes :])}
-        names = (
-            name for coding in preprocessing.fit_codings(source.covariates, fold.train) for name in coding.feature_names
-        )
-        # A category with no value in these rows has one blank level, which counts as the last feature.
-        return np.concatenate([genes, [place.get(name, len(self._names) - 1) for name in names]])
+        return self._plan.data.load().names
 
     def _add_rankings(self, split: Split) -> None:
         tops: dict[AnalysisPlan, dict[str, np.ndarray]] = defaultdict(dict)
         for job in split.outer_rankings():
             ranking = present(split.ranking(split.outer, job.analysis, job.ranker))
-            if ranking.order is None:
+            if not isinstance(ranking, RankerFit):
                 continue
-            order = self._places(split.outer, job.analysis.ranker_view)[ranking.order]
+            order = ranking.order
             ranks, scored = np.arange(1.0, len(order) + 1), min(ranking.scored, job.depth)
             ranks[scored:] = (scored + 1 + len(order)) / 2  # unscored features share the remaining ranks
             sums = self._rank_sums.setdefault((job.analysis, job.ranker), np.zeros((2, len(self._names))))
@@ -106,19 +91,25 @@ class FeatureTables:
                 self._likeness[analysis.name, first, second].append(ordered_list_score(top[first], top[second]))
 
     def _add_selection(self, split: Split, analysis: AnalysisPlan, model: Model, candidate: Candidate) -> None:
-        used = self._places(split.outer, analysis.view)
+        data = self._plan.data
+        covariates = np.arange(data.genes, data.genes + (0 if analysis.predictors == "genes" else len(data.coded)))
+        ranking = split.ranking(split.outer, analysis, candidate.ranker or model.rankers[0])
+        used = ranking.order if isinstance(ranking, RankerFit) else np.arange(data.genes)
         if candidate.ranker:
-            ranking = present(split.ranking(split.outer, analysis, candidate.ranker))
-            assert ranking.order is not None
-            used = used[with_kept_covariates(selection(ranking, candidate), len(ranking.order), len(used))]
+            used = _selection(split, split.outer, analysis, candidate)
+        if not analysis.options.rank_covariates:
+            used = np.r_[covariates, used]
         self._selections.setdefault((analysis, model), np.zeros(len(self._names), dtype=np.int32))[used] += 1
-        if model.nested and analysis.inner.count > 1 and analysis.view.predictors != "clinical":
+        if model.nested and analysis.inner.count > 1 and analysis.predictors != "clinical":
             key = (split.number, analysis, candidate.ranker, candidate.count)
             if candidate.ranker and key not in self._inner_sets:
-                rankings = (
-                    split.ranking(fold, analysis, candidate.ranker) for fold in split.inner_folds(analysis.inner)
-                )
-                sets = [selection(present(ranking), candidate) for ranking in rankings]
-                self._inner_sets[key] = [one[one < self._plan.source.genes] for one in sets]
+                sets = [_selection(split, fold, analysis, candidate) for fold in split.inner_folds(analysis.inner)]
+                self._inner_sets[key] = [one[one < data.genes] for one in sets]
             name = (self._plan.name, analysis.name, model.algorithm, model.ranker)
             self._stability.append(((*name, split.number, candidate.count or analysis.rankable), key))
+
+
+def _selection(split: Split, fold: Fold, analysis: AnalysisPlan, candidate: Candidate) -> np.ndarray:
+    ranking = candidate.ranker and split.ranking(fold, analysis, candidate.ranker)
+    assert isinstance(ranking, RankerFit)
+    return selection(ranking, candidate)

@@ -1,12 +1,13 @@
 """The tables of how each outer fit came about: tuning, inner splits, timings and failures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from harness.engine.planning.candidates import Candidate, Model
 from harness.engine.planning.plan import AnalysisPlan
+from harness.engine.planning.resampling import Fold
 from harness.engine.split import Split
-from harness.engine.storing.entries import Fit
+from harness.engine.storing.entries import Failure, Success
 from harness.results.tables import MODEL
 from harness.results.task_results import present
 
@@ -26,13 +27,13 @@ def tuning_rows(split: Split) -> Iterator[Row]:
     for analysis, model in split.models:
         if model.nested or model.ranker or model.candidates[0].label != "{}":
             chosen, name = split.choice(analysis, model), _name(split, analysis, model)
-            for candidate in model.candidates:
-                score = split.inner_score(analysis, candidate) if model.nested else None
-                yield *name, candidate.label, _num_features(analysis, model, candidate), score, candidate is chosen
+            scores = split.inner_scores(analysis, model) if model.nested else [None]
+            for candidate, score in zip(model.candidates, scores, strict=True):
+                yield *name, candidate.label, _num_features(analysis, model, candidate), score, candidate in chosen
 
 
 def inner_split_rows(split: Split) -> Iterator[Row]:
-    samples = split.plan.source.task.samples
+    samples = split.plan.data.task.samples
     for analysis in dict.fromkeys(analysis for analysis, model in split.models if model.nested):
         for fold in split.inner_folds(analysis.inner):
             for role, members in (("train", fold.train), ("test", fold.test)):
@@ -40,35 +41,47 @@ def inner_split_rows(split: Split) -> Iterator[Row]:
 
 
 def timing_rows(split: Split) -> Iterator[Row]:
-    """Each model is charged in full for a ranking that it shares, as if it had run alone."""
+    """Each model is charged in full for the fits and rankings that it shares, as if it had run alone."""
     for analysis, model in split.models:
-        candidate = split.choice(analysis, model)
-        if not candidate or not (fit := present(split.result(split.outer, analysis, candidate))).ok:
+        choice = split.choice(analysis, model)
+        fits = _fits(split, [split.outer], analysis, choice)
+        if not choice or len(fits) < len(choice):
             continue
-        inner = _inner_fits(split, analysis, model) if model.nested else []
-        ranking = [present(split.ranking(split.outer, analysis, candidate.ranker))] if candidate.ranker else []
+        folds = split.inner_folds(analysis.inner) if model.nested else []
+        inner = _rankings(split, folds, analysis, model.candidates) + _fits(split, folds, analysis, model.candidates)
+        rankings, learner = _rankings(split, [split.outer], analysis, choice), next(iter(choice)).learner
         yield (
             *_name(split, analysis, model),
-            *(round(sum(one.train_seconds + one.predict_seconds for one in part), 6) for part in (inner, ranking)),
-            round(fit.train_seconds, 6),
-            round(fit.predict_seconds, 6),
-            round(sum(one.cpu_seconds or 0.0 for one in (*inner, *ranking, fit)), 6),
-            max(one.peak_memory_bytes for one in (*ranking, fit)) >> 20,
-            split.seed(split.outer, candidate.learner) if candidate.learner else None,
+            *(round(sum(one.train_seconds + one.predict_seconds for one in part), 6) for part in (inner, rankings)),
+            round(sum(fit.train_seconds for fit in fits), 6),
+            round(sum(fit.predict_seconds for fit in fits), 6),
+            round(sum(one.cpu_seconds or 0.0 for one in (*inner, *rankings, *fits)), 6),
+            max(one.peak_memory_bytes for one in (*rankings, *fits)) >> 20,
+            split.seed(split.outer, learner) if learner and len(choice) == 1 else None,
         )
+
+
+def fit_warnings(split: Split) -> Iterator[Row]:
+    """Each model's name with each warning of its outer fit and ranking. A combined model's are those of its members."""
+    for analysis, model in ((analysis, model) for analysis, model in split.models if not model.members):
+        choice = split.choice(analysis, model)
+        used = _rankings(split, [split.outer], analysis, choice) + _fits(split, [split.outer], analysis, choice)
+        for text in dict.fromkeys(text for fit in used for text in fit.warnings):
+            yield *_name(split, analysis, model)[:-1], _one_line(text)
 
 
 def failure_rows(split: Split) -> Iterator[Row]:
     for analysis, model in split.models:
         name = _name(split, analysis, model)
-        failures: list[tuple[int | None, Candidate, Fit]] = []
+        failures: list[tuple[int | None, Candidate, Failure]] = []
         for candidate in model.candidates if model.nested else ():
             results = split.inner_results(analysis, candidate)
-            if not (last := present(results[-1])).ok:
+            if isinstance(last := present(results[-1]), Failure):
                 failures.append((len(results), candidate, last))
         chosen = split.choice(analysis, model)
-        if chosen and not (fit := present(split.result(split.outer, analysis, chosen))).ok:
-            failures.append((None, chosen, fit))
+        for candidate in chosen:
+            if isinstance(outer := present(split.result(split.outer, analysis, candidate)), Failure):
+                failures.append((None, candidate, outer))
         for inner, candidate, fit in failures:
             message = f"ranking failed: {fit.message}" if fit.depth else fit.message
             count = _num_features(analysis, model, candidate)
@@ -76,15 +89,23 @@ def failure_rows(split: Split) -> Iterator[Row]:
         if not chosen and len(failures) == len(model.candidates):
             yield *name, None, "", None, failures[0][2].status, "every candidate failed in the inner loop", ""
         elif not chosen:
-            message = f"{analysis.metric.name} is undefined on every inner split; a class is too rare to tune on"
+            message = (
+                f"{analysis.metric.name} is undefined on every inner split; the training set is too small to tune on"
+            )
             yield *name, None, "", None, "error", message, ""
 
 
-def _inner_fits(split: Split, analysis: AnalysisPlan, model: Model) -> list[Fit]:
-    rankers = dict.fromkeys(candidate.ranker for candidate in model.candidates)
-    rankings = (split.ranking(fold, analysis, r) for fold in split.inner_folds(analysis.inner) for r in rankers if r)
-    learners = (fit for candidate in model.candidates for fit in split.inner_results(analysis, candidate))
-    return [fit for fit in (*rankings, *learners) if fit]
+def _fits(split: Split, folds: list[Fold], analysis: AnalysisPlan, candidates: Iterable[Candidate]) -> list[Success]:
+    entries = (split.result(fold, analysis, candidate) for candidate in candidates for fold in folds)
+    return [entry for entry in entries if isinstance(entry, Success)]
+
+
+def _rankings(
+    split: Split, folds: list[Fold], analysis: AnalysisPlan, candidates: Iterable[Candidate]
+) -> list[Success]:
+    rankers = dict.fromkeys(candidate.ranker for candidate in candidates)
+    entries = (split.ranking(fold, analysis, ranker) for fold in folds for ranker in rankers if ranker)
+    return [entry for entry in entries if isinstance(entry, Success)]
 
 
 def _name(split: Split, analysis: AnalysisPlan, model: Model) -> Row:
@@ -96,5 +117,5 @@ def _num_features(analysis: AnalysisPlan, model: Model, candidate: Candidate) ->
 
 
 def _one_line(text: str) -> str:
-    """So that each failure is one line of the table."""
+    """Escape line breaks, so that each message is one line of its table."""
     return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)

@@ -2,11 +2,8 @@
 
 import pandas as pd
 
-from harness.engine.planning.study import BASELINE
-from harness.evaluation.metrics import METRICS
-
-# The metrics shown beside the one that a leaderboard is ordered by.
-BESIDE = {"class": ("auroc", "balanced_accuracy", "brier"), "survival": ("ibs", "c_index", "uno_c")}
+from harness.options import BASELINE
+from harness.outcomes import METRICS
 
 
 def model_label(analysis: str, algorithm: str, ranker: str, with_analysis: bool) -> str:

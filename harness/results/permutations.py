@@ -21,7 +21,7 @@ def permutation_table(task: TaskResults, permutations: int, store: Store) -> pd.
     for number in range(1, permutations + 1):
         shuffled = TaskResults(task.plan.shuffled(number))
         for split in shuffled.plan.splits:
-            shuffled.add(stored_split(shuffled.plan, split, store, with_arrays=False))
+            shuffled.add(stored_split(shuffled.plan, split, store, with_rankings=False))
         null.append(_means(shuffled))
     metrics, null_scores = [results.analysis.metric for results in task.models.values()], np.array(null).T
     best = {

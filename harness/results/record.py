@@ -2,9 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
-from harness.data.task import ClassOutcome
 from harness.engine.planning.plan import AnalysisPlan, Plan
 from harness.results.task_results import TaskResults
 
@@ -18,7 +15,7 @@ def study_record(plan: Plan) -> dict[str, Any]:
         "seed": plan.study.seed,
         "control": plan.study.control,
         "permutations": plan.study.permutations,
-        "input_hashes": {file: sha for task in plan.tasks for file, sha in task.source.task.input_hashes.items()},
+        "input_hashes": {file: sha for task in plan.tasks for file, sha in task.data.task.input_hashes.items()},
         "algorithms": [
             {"plugin": algorithm.plugin.name}
             | {key: getattr(algorithm, key) for key in ("id", "role", "category", "description", "citation")}
@@ -29,13 +26,13 @@ def study_record(plan: Plan) -> dict[str, Any]:
 
 def task_record(results: TaskResults, dataset: str) -> dict[str, Any]:
     plan = results.plan
-    task, spec, outcome = plan.source.task, plan.source.spec, plan.outcome
+    task, spec, outcome = plan.data.task, plan.data.spec, plan.outcome
     record: dict[str, Any] = {
         "outcome": outcome.kind,
         "dataset": dataset,
         "samples": len(task.samples),
-        "features": plan.source.genes,
-        "covariates": list(plan.source.covariates),
+        "features": plan.data.genes,
+        "covariates": list(plan.data.covariates),
         "groups": None if task.groups is None else len(set(task.groups)),
         "metric": results.metric.name,
         **{key: getattr(spec, key) for key in ("target", "time", "event", "horizon", "group", "log2")},
@@ -49,22 +46,16 @@ def task_record(results: TaskResults, dataset: str) -> dict[str, Any]:
         },
         "analyses": {analysis.name: _analysis_record(results, analysis) for analysis in plan.analyses},
     }
-    if isinstance(outcome, ClassOutcome):
-        record["classes"] = dict(zip(outcome.labels, np.bincount(outcome.codes).tolist(), strict=True))
-        record["positive"] = None if outcome.positive is None else outcome.labels[outcome.positive]
-    else:
-        record["events"] = int(outcome.event.sum())
-        record["cutoffs"] = [float(times[-1]) for times in results.times.values()]
-    return record
+    return record | outcome.record(list(results.truths.values()))
 
 
 def datasets(plan: Plan) -> dict[str, str]:
     """Each task's dataset. Tasks linked by an expression or clinical file have the same, and count once in tests."""
     linked: list[tuple[set[str], list[str]]] = []  # the hashes of some files, and the tasks that read them
     for task in plan.tasks:
-        source = task.source
-        gene_map = str(source.spec.feature_map)
-        files, names = {sha for file, sha in source.task.input_hashes.items() if file != gene_map}, [task.name]
+        data = task.data
+        gene_map = str(data.spec.feature_map)
+        files, names = {sha for file, sha in data.task.input_hashes.items() if file != gene_map}, [task.name]
         for other in [other for other in linked if other[0] & files]:
             linked.remove(other)
             files, names = files | other[0], names + other[1]
@@ -75,8 +66,9 @@ def datasets(plan: Plan) -> dict[str, str]:
 def _analysis_record(results: TaskResults, analysis: AnalysisPlan) -> dict[str, Any]:
     ranked = [candidate for model in analysis.models if model.ranker for candidate in model.candidates]
     return {
-        "predictors": analysis.view.predictors,
-        "scale": analysis.view.scale,
+        "predictors": analysis.predictors,
+        "scale": analysis.options.scale,
+        "preprocessing": [step.sentence for step in analysis.pipeline.steps if step.sentence],
         "metric": analysis.metric.name,
         "iterations": analysis.iterations,
         "splits": analysis.splits,
@@ -86,5 +78,5 @@ def _analysis_record(results: TaskResults, analysis: AnalysisPlan) -> dict[str, 
         "inner_iterations": analysis.inner.iterations,
         "inner_folds": analysis.inner.folds,
         "num_features": sorted({candidate.count or analysis.rankable for candidate in ranked}),
-        "rank_covariates": analysis.ranker_view.predictors != "genes",
+        "rank_covariates": analysis.options.rank_covariates and analysis.predictors != "genes",
     }

@@ -1,21 +1,20 @@
 """The tables of a task's outer fits: summary, metrics, predictions and splits."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
-from harness.data.task import ClassOutcome, Outcome
-from harness.evaluation.metrics import metric_names
-from harness.evaluation.predictions import ClassPrediction, Prediction
 from harness.results.intervals import corrected_estimate
 from harness.results.tables import MODEL
-from harness.results.task_results import TaskResults
+from harness.results.task_results import ModelResults, TaskResults
 
 
 def summary_table(task: TaskResults) -> pd.DataFrame:
     rows = []
     for results in task.models.values():
         ratio = task.test_to_train(results.analysis.splits)
-        for name in metric_names(task.plan.outcome.kind):
+        for name in task.plan.outcome.metrics:
             estimate = corrected_estimate(results.scores(name), ratio)
             interval = estimate.interval(*task.metric_range(name))
             rows.append((*results.name, name, estimate.mean, *interval, estimate.splits, results.failed))
@@ -23,47 +22,41 @@ def summary_table(task: TaskResults) -> pd.DataFrame:
 
 
 def metrics_table(task: TaskResults) -> pd.DataFrame:
-    names = metric_names(task.plan.outcome.kind)
+    names = task.plan.outcome.metrics
     rows = [
-        (*results.name, split, name, fit.scores[name])
+        (*results.name, split, name, results.scores(name)[split - 1])
         for results in task.models.values()
-        for split, fit in results.fits.items()
+        for split in results.packed
         for name in names
     ]
     return pd.DataFrame(rows, columns=[*MODEL, "split", "metric", "value"])
 
 
 def predictions_table(task: TaskResults) -> pd.DataFrame:
-    fits = [(results.name, split, fit) for results in task.models.values() for split, fit in results.fits.items()]
-    tested = [task.folds[split].test for _, split, _ in fits]
+    outcome, fits = (
+        task.plan.outcome,
+        [(results, split) for results in task.models.values() for split in results.packed],
+    )
+    tested = [task.folds[split].test for _, split in fits]
     rows = np.concatenate(tested)
-    table = pd.DataFrame([(*name, split) for name, split, _ in fits], columns=[*MODEL, "split"])
+    table = pd.DataFrame([(*results.name, split) for results, split in fits], columns=[*MODEL, "split"])
     table = table.take(np.repeat(np.arange(len(fits)), [len(test) for test in tested])).reset_index(drop=True)
-    table["sample"] = np.array(task.plan.source.task.samples, dtype=object)[rows]
-    truth = task.plan.outcome.take(rows)
-    answers = prediction_columns([fit.prediction for _, _, fit in fits if fit.prediction], getattr(truth, "labels", ()))
-    return pd.concat([table, pd.DataFrame({**truth_columns(truth), **answers})], axis=1)
+    table["sample"] = np.array(task.plan.data.task.samples, dtype=object)[rows]
+    parts = [outcome.prediction_columns(results.prediction(split)) for results, split in fits]
+    predicted = {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
+    return pd.concat([table, pd.DataFrame({**outcome.take(rows).truth_columns(), **predicted})], axis=1)
 
 
-def truth_columns(truth: Outcome) -> dict[str, np.ndarray]:
-    if isinstance(truth, ClassOutcome):
-        return {"truth": np.array(truth.labels, dtype=object)[truth.codes]}
-    return {"time": truth.time, "event": truth.event.astype(int)}
-
-
-def prediction_columns(predictions: list[Prediction], labels: tuple[str, ...]) -> dict[str, np.ndarray]:
-    of_classes = [one for one in predictions if isinstance(one, ClassPrediction)]
-    if not of_classes:
-        return {"risk": np.concatenate([one.risk for one in predictions if not isinstance(one, ClassPrediction)])}
-    probabilities = np.concatenate([one.probabilities for one in of_classes])
-    return {
-        "predicted": np.array(labels, dtype=object)[np.concatenate([one.predicted for one in of_classes])],
-        **{f"prob_{label}": probabilities[:, code] for code, label in enumerate(labels)},
-    }
+def diagnostic_tables(task: TaskResults, models: list[ModelResults]) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The tables that the kind of outcome makes about each of these models, with the name of their folder."""
+    for results in models:
+        scored = [(task.truths[split], results.prediction(split)) for split in results.packed]
+        for name, table in task.plan.outcome.diagnostics(list(task.truths.values()), scored).items():
+            yield name, table.assign(**dict(zip(MODEL, results.name, strict=True)))[[*MODEL, *table]]
 
 
 def splits_table(task: TaskResults) -> pd.DataFrame:
-    samples = task.plan.source.task.samples
+    samples = task.plan.data.task.samples
     rows = [
         (split, samples[row], role)
         for split, fold in task.folds.items()

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harness.engine.planning.study import BASELINE
-from harness.evaluation.metrics import Metric
+from harness.options import BASELINE
+from harness.outcomes.metric import Metric
 from harness.results.intervals import defined_mean
 from harness.results.task_results import ModelResults, TaskResults
 

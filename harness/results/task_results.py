@@ -1,62 +1,73 @@
-"""What the outer fits of one task came to, model by model."""
+"""The outer predictions of one task, model by model, and their scores."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from harness.data.task import ClassOutcome
 from harness.engine.planning.candidates import Model
 from harness.engine.planning.plan import AnalysisPlan, TaskPlan
 from harness.engine.planning.resampling import Fold
 from harness.engine.split import Split
-from harness.engine.storing.entries import Fit
+from harness.engine.storing.entries import Entry, LearnerFit
 from harness.engine.storing.store import Store
 from harness.errors import MachineError
-from harness.evaluation.metrics import METRICS, Metric
-from harness.evaluation.predictions import Prediction
+from harness.outcomes.base import Arrays, Outcome, Prediction
+from harness.outcomes.metric import Metric
 
 
 @dataclass(eq=False)
 class ModelResults:
-    name: tuple[str, str, str, str]  # the columns `tables.MODEL`
+    task: "TaskResults"
     analysis: AnalysisPlan
     model: Model
-    fits: dict[int, Fit] = field(default_factory=dict)  # by split: those that succeeded, with their predictions
+    packed: dict[int, Arrays] = field(default_factory=dict)  # the predictions of the splits that succeeded
     failed: int = 0
+
+    @property
+    def name(self) -> tuple[str, str, str, str]:
+        """The columns `tables.MODEL`."""
+        return self.task.plan.name, self.analysis.name, self.model.algorithm, self.model.ranker
 
     def scores(self, metric: str) -> np.ndarray:
         """One for each split of the analysis; NaN where the fit failed or the metric is undefined."""
-        splits = range(1, self.analysis.splits + 1)
-        return np.array([self.fits[split].scores[metric] if split in self.fits else np.nan for split in splits])
+        return self.task.scores(metric)[self][: self.analysis.splits]
 
     def prediction(self, split: int) -> Prediction:
-        prediction = self.fits[split].prediction
-        assert prediction is not None
-        return prediction
+        return self.task.plan.outcome.prediction_type.unpacked(self.packed[split])
 
 
 class TaskResults:
     def __init__(self, plan: TaskPlan) -> None:
         self.plan = plan
         self.folds: dict[int, Fold] = {}
-        self.times: dict[int, np.ndarray] = {}  # survival only: each split's time grid
-        self.models = {
-            (analysis, model): ModelResults((plan.name, analysis.name, model.algorithm, model.ranker), analysis, model)
-            for analysis in plan.analyses
-            for model in analysis.models
-        }
+        self.truths: dict[int, Outcome] = {}
+        self.models = {(own, model): ModelResults(self, own, model) for own in plan.analyses for model in own.models}
+        self._scores: dict[str, dict[ModelResults, np.ndarray]] = {}
 
     def add(self, split: Split) -> None:
-        self.folds[split.number] = split.outer
-        if split.times is not None:
-            self.times[split.number] = split.times
+        self.folds[split.number], self.truths[split.number] = split.outer, split.truth(split.outer)
         for analysis, model in split.models:
-            candidate, results = split.choice(analysis, model), self.models[analysis, model]
-            fit = present(split.result(split.outer, analysis, candidate)) if candidate else None
-            if fit and fit.ok:
-                results.fits[split.number] = fit
+            choice, results = split.choice(analysis, model), self.models[analysis, model]
+            entries = [present(split.result(split.outer, analysis, candidate)) for candidate in choice]
+            if len(entries) == 1 and isinstance(entries[0], LearnerFit):
+                results.packed[split.number] = entries[0].arrays
+            elif prediction := split.prediction(split.outer, analysis, choice):
+                results.packed[split.number] = prediction.packed()
             else:
                 results.failed += 1
+
+    def scores(self, metric: str) -> dict[ModelResults, np.ndarray]:
+        """Every model's score on every split, computed from the stored predictions when first asked for."""
+        if metric not in self._scores:
+            models = list(self.models.values())
+            scores = np.full((len(models), len(self.plan.splits)), np.nan)
+            for split, truth in self.truths.items():
+                rows = [row for row, model in enumerate(models) if split in model.packed]
+                scores[rows, split - 1] = truth.scores(
+                    truth.metrics[metric], [models[at].prediction(split) for at in rows]
+                )
+            self._scores[metric] = dict(zip(models, scores, strict=True))
+        return self._scores[metric]
 
     @property
     def metric(self) -> Metric:
@@ -64,9 +75,7 @@ class TaskResults:
         return self.plan.analyses[0].metric
 
     def metric_range(self, name: str) -> tuple[float, float]:
-        outcome = self.plan.outcome
-        two_classes = isinstance(outcome, ClassOutcome) and len(outcome.labels) == 2
-        return METRICS[name].low, 1.0 if name == "brier" and two_classes else METRICS[name].high
+        return self.plan.outcome.metric_range(self.plan.outcome.metrics[name])
 
     def test_to_train(self, splits: int) -> float:
         """The ratio of sizes over the first splits, which the corrected interval needs."""
@@ -74,13 +83,13 @@ class TaskResults:
         return sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
 
 
-def stored_split(plan: TaskPlan, number: int, store: Store, with_arrays: bool = True) -> Split:
+def stored_split(plan: TaskPlan, number: int, store: Store, with_rankings: bool = True) -> Split:
     split = Split(plan, number)
-    split.fits = store.read(split.partition, with_arrays)
+    split.entries = store.read(split.partition, with_rankings)
     return split
 
 
-def present(fit: Fit | None) -> Fit:
-    if fit is None:
+def present(entry: Entry | None) -> Entry:
+    if entry is None:
         raise MachineError("A finished fit has gone from the store.", "Run the same command to compute it again.")
-    return fit
+    return entry

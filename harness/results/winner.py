@@ -11,7 +11,6 @@ from harness.results.intervals import defined_mean
 from harness.results.standings import Standings
 from harness.results.tables import MODEL
 from harness.results.task_results import ModelResults, TaskResults
-from harness.results.weighted import weighted_scores
 
 DRAWS = 1000
 COLUMNS = [*MODEL, "metric", "apparent", "corrected", "ci_low", "ci_high", "candidates", "splits", "draws"]
@@ -83,15 +82,8 @@ def _mean_scores(task: TaskResults, models: list[ModelResults], splits: int, cou
     """Models x draws: each split is scored with the weights, and the defined scores are averaged."""
     total, defined = np.zeros((2, len(models), DRAWS))
     for split in range(1, splits + 1):
-        fold, outcome = task.folds[split], task.plan.outcome
-        scores = weighted_scores(
-            task.metric.name,
-            outcome.take(fold.train),
-            outcome.take(fold.test),
-            [model.prediction(split) for model in models],
-            task.times.get(split),
-            counts[fold.test].astype(np.float32),
-        )
+        weights = counts[task.folds[split].test].astype(np.float32)
+        scores = task.truths[split].scores(task.metric, [model.prediction(split) for model in models], weights)
         is_defined = ~np.isnan(scores)
         np.add(total, scores, out=total, where=is_defined)
         defined += is_defined

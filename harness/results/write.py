@@ -1,6 +1,7 @@
 """Make every result table from the store, a task at a time, so that memory does not grow with the study."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,21 +11,22 @@ import pandas as pd
 
 from harness.engine.planning.plan import Plan, TaskPlan
 from harness.engine.split import Split
-from harness.engine.storing.entries import Fit, Key
+from harness.engine.storing.entries import Entry, Failure, Key
 from harness.engine.storing.store import Store
 from harness.results import history, scores
 from harness.results.across import across_tables
 from harness.results.comparisons import comparison_table
-from harness.results.curves import curve_tables
 from harness.results.features import FeatureTables
+from harness.results.leaderboard import model_label
 from harness.results.permutations import permutation_table
 from harness.results.record import datasets, task_record
-from harness.results.standings import Standings, distinct_models
-from harness.results.tables import append_table
+from harness.results.standings import Standings, distinct_models, is_baseline
+from harness.results.tables import MODEL, append_table
 from harness.results.task_results import TaskResults, stored_split
 from harness.results.winner import winner_table
 
 _WHOLE_NUMBERS = ("num_features", "inner_split", "seed")
+_LEADING = 10  # the models that get diagnostic tables
 
 
 @dataclass
@@ -34,6 +36,7 @@ class Findings:
     tasks: dict[str, Any] = field(default_factory=dict)
     versions: dict[str, dict[str, str]] = field(default_factory=dict)
     failed_fits: int = 0
+    warnings: list[str] = field(default_factory=list)  # about the fits, one for each model and kind
 
 
 def write_tables(plan: Plan, store: Store, folder: Path) -> Findings:
@@ -59,13 +62,14 @@ def write_statistics(task: TaskResults, control: str, folder: Path) -> None:
     standings = Standings.among(distinct_models(task), task.metric)
     append_table(folder / "winner.tsv", winner_table(task, standings))
     append_table(folder / "comparisons.tsv", comparison_table(task, standings, control))
-    for name, table in curve_tables(task, standings).items() if task.times else ():
+    leading = [model for model in standings.models if not is_baseline(model)][:_LEADING]
+    for name, table in scores.diagnostic_tables(task, [distinct_models(task)[0], *leading]):
         append_table(folder / name / f"{task.plan.name}.tsv", table)
 
 
 def _write_splits(task: TaskPlan, store: Store, folder: Path, findings: Findings) -> TaskResults:
     """Write the tables that need inner fits or rankings, which are held for one split at a time."""
-    results, features = TaskResults(task), FeatureTables(task)
+    results, features, warned = TaskResults(task), FeatureTables(task), Counter[history.Row]()
     tables = [
         (_Rows(folder / "timings.tsv", history.TIMINGS), history.timing_rows),
         (_Rows(folder / "failures.tsv", history.FAILURES), history.failure_rows),
@@ -80,10 +84,12 @@ def _write_splits(task: TaskPlan, store: Store, folder: Path, findings: Findings
         results.add(split)
         features.add(split)
         _note_fits(split, findings)
+        warned.update(history.fit_warnings(split))
         for rows, make in tables:
             rows.extend(make(split))
     for rows, _ in tables:
         rows.write()
+    _write_warnings(warned, results, folder, findings)
     if any(model.ranker for analysis in task.analyses for model in analysis.models):
         append_table(folder / "rankings" / f"{task.name}.tsv", features.rankings())
         append_table(folder / "selected" / f"{task.name}.tsv", features.selected())
@@ -92,13 +98,22 @@ def _write_splits(task: TaskPlan, store: Store, folder: Path, findings: Findings
     return results
 
 
+def _write_warnings(warned: Counter[history.Row], task: TaskResults, folder: Path, findings: Findings) -> None:
+    rows: list[history.Row] = sorted((*warning, fits) for warning, fits in warned.items())
+    append_table(folder / "fit_warnings.tsv", pd.DataFrame(rows, columns=[*MODEL, "warning", "fits"]))
+    splits = {analysis.name: analysis.splits for analysis in task.plan.analyses}
+    for name, analysis, algorithm, ranker, text, fits in rows:
+        model = model_label(analysis, algorithm, ranker, with_analysis=len(splits) > 1)
+        findings.warnings.append(f"{model}, in {fits:,} of {splits[analysis]:,} splits of task '{name}': {text}")
+
+
 def _note_fits(split: Split, findings: Findings) -> None:
-    used: dict[Key, Fit] = {}
+    used: dict[Key, Entry] = {}
     for fold, rankings, learners in (*split.inner_work(), (split.outer, split.outer_rankings(), split.outer_fits())):
         used |= {fit.key: fit for job in rankings if (fit := split.ranking(fold, job.analysis, job.ranker))}
         used |= {fit.key: fit for job in learners if (fit := split.result(fold, job.analysis, job.candidate))}
-    findings.failed_fits += sum(not fit.ok for fit in used.values())
-    for text in sorted({fit.versions for fit in used.values()}):
+    findings.failed_fits += sum(isinstance(fit, Failure) for fit in used.values())
+    for text in sorted({fit.versions for fit in used.values() if not isinstance(fit, Failure)}):
         for plugin, versions in json.loads(text).items():
             findings.versions.setdefault(plugin, {}).update(versions)
 

@@ -3,15 +3,15 @@
 import contextlib
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from harness.evaluation.predictions import Prediction
+from harness.outcomes.base import Outcome, Prediction
 from harness.workers import outputs
-from harness.workers.exchange import FeaturesFile, OutcomeFile, class_names
+from harness.workers.exchange import FeaturesFile, OutcomeFile
 from harness.workers.failure import FitFailure
 from harness.workers.manifest import Algorithm
 from harness.workers.parameters import Setting
@@ -19,6 +19,7 @@ from harness.workers.pool import WorkerPool
 from harness.workers.process import Message, WorkerProcess
 
 _OUTPUT = "output.arrow"
+_MOST_WARNINGS, _LONGEST_WARNING = 10, 500
 
 
 @dataclass(frozen=True)
@@ -48,15 +49,6 @@ class Training:
         return request
 
 
-@dataclass(frozen=True, eq=False)
-class TestSet:
-    """The samples to predict, and the form that the answer must have."""
-
-    features: FeaturesFile
-    classes: int = 0  # how many the task has
-    times: np.ndarray | None = None
-
-
 @dataclass
 class Usage:
     """Seconds are measured here, outside the worker; CPU time and memory are the worker's own account."""
@@ -65,6 +57,7 @@ class Usage:
     predict_seconds: float = 0.0
     cpu_seconds: float | None = None
     peak_memory_bytes: int = 0
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,37 +66,37 @@ class FeatureOrder:
     scores: np.ndarray  # of the scored ones
 
 
-def train_and_predict(pool: WorkerPool, training: Training, query: TestSet) -> tuple[Prediction, Usage]:
+def train_and_predict(pool: WorkerPool, training: Training, test: FeaturesFile) -> tuple[Prediction, Usage]:
     def work(worker: WorkerProcess) -> tuple[Prediction, Usage]:
         fit = _Conversation(worker, pool.limits.timeout)
         fit.ask(training.request("train"))
-        features = query.features.reference(training.index, training.count)
-        return _predict(fit, training.algorithm, query, training.outcome.classes, features=features), fit.usage
+        features = test.reference(training.index, training.count)
+        return _predict(fit, training.algorithm, training.outcome.outcome, test, features=features), fit.usage
 
     return pool.call(training.algorithm.plugin, work)
 
 
-def train_and_save(pool: WorkerPool, training: Training, folder: Path) -> None:
-    def work(worker: WorkerProcess) -> None:
+def train_and_save(pool: WorkerPool, training: Training, folder: Path) -> Usage:
+    def work(worker: WorkerProcess) -> Usage:
         name = pool.exchange.new_name("model")
         fit = _Conversation(worker, pool.limits.timeout)
         fit.ask({**training.request("train"), "save_to": name})
         with fit.checking():
             outputs.copy_model(worker.sandbox.outputs / name, folder)
+        return fit.usage
 
-    pool.call(training.algorithm.plugin, work)
+    return pool.call(training.algorithm.plugin, work)
 
 
 def predict_saved(
-    pool: WorkerPool, algorithm: Algorithm, folder: Path, query: TestSet, trained: tuple[int, ...] | None
+    pool: WorkerPool, algorithm: Algorithm, folder: Path, trained_on: Outcome, test: FeaturesFile
 ) -> Prediction:
-    """`trained` holds the codes of the classes that the model was trained on; None for survival."""
     name = pool.exchange.new_name("model")
     outputs.copy_model(folder, pool.exchange.folder / name)
 
     def work(worker: WorkerProcess) -> Prediction:
         fit = _Conversation(worker, pool.limits.timeout)
-        return _predict(fit, algorithm, query, trained, features=query.features.reference(), model=name)
+        return _predict(fit, algorithm, trained_on, test, features=test.reference(), model=name)
 
     return pool.call(algorithm.plugin, work)
 
@@ -144,6 +137,8 @@ class _Conversation:
         if "cpu_seconds" in reply:
             self.usage.cpu_seconds = (self.usage.cpu_seconds or 0.0) + reply["cpu_seconds"]
         self.usage.peak_memory_bytes = self.worker.peak_memory_bytes
+        warnings = (storable(text[:_LONGEST_WARNING]) for text in reply.get("warnings", ())[:_MOST_WARNINGS])
+        self.usage.warnings = list(dict.fromkeys([*self.usage.warnings, *warnings]))
 
     @contextlib.contextmanager
     def checking(self) -> Iterator[None]:
@@ -155,16 +150,17 @@ class _Conversation:
             raise
 
 
+def storable(text: str) -> str:
+    """A worker's text may hold half of a surrogate pair, which UTF-8 files cannot."""
+    return text.encode(errors="replace").decode()
+
+
 def _predict(
-    fit: _Conversation, algorithm: Algorithm, query: TestSet, trained: tuple[int, ...] | None, **fields: Any
+    fit: _Conversation, algorithm: Algorithm, trained_on: Outcome, test: FeaturesFile, **fields: Any
 ) -> Prediction:
-    if query.times is not None:
-        fields["times"] = query.times.tolist()
-    if trained is not None:
-        fields["classes"] = class_names(trained)
-    fit.ask({"type": "predict", "algorithm": algorithm.message, "output": _OUTPUT, **fields})
+    fit.ask(
+        {"type": "predict", "algorithm": algorithm.message, "output": _OUTPUT, **trained_on.predict_fields(), **fields}
+    )
     with fit.checking():
         table = outputs.read_output(fit.worker.sandbox.outputs / _OUTPUT)
-        if trained is None:
-            return outputs.survival_prediction(table, query.features.samples, len(fields["times"]))
-        return outputs.class_prediction(table, query.features.samples, trained, query.classes)
+        return trained_on.read_prediction(outputs.PredictionOutput(table, test.samples))

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from harness.data.task import ClassOutcome, Outcome
 from harness.errors import MachineError
+from harness.outcomes.base import Outcome
 
 
 def disk_full(folder: Path, reason: str = "no space is left") -> MachineError:
@@ -35,17 +35,11 @@ class FeaturesFile:
 @dataclass(frozen=True)
 class OutcomeFile:
     name: str
-    classes: tuple[int, ...] | None  # the task's codes of the classes in these rows; None for survival
+    outcome: Outcome
 
     @property
     def reference(self) -> dict[str, Any]:
-        if self.classes is None:
-            return {"kind": "survival", "file": self.name}
-        return {"kind": "class", "file": self.name, "classes": class_names(self.classes)}
-
-
-def class_names(codes: tuple[int, ...]) -> list[str]:
-    return [f"c{code}" for code in codes]
+        return {"kind": self.outcome.kind, "file": self.name, **self.outcome.train_fields()}
 
 
 class Exchange:
@@ -86,13 +80,11 @@ class Files:
         }
         return FeaturesFile(self._write("features", columns), count, samples)
 
-    def outcome(self, outcome: Outcome) -> OutcomeFile:
-        if isinstance(outcome, ClassOutcome):
-            present, codes = np.unique(outcome.codes, return_inverse=True)
-            name = self._write("outcome", {"class": pa.array(codes.astype(np.int32))})
-            return OutcomeFile(name, tuple(present.tolist()))
-        columns = {"time": pa.array(outcome.time.astype(np.float64)), "event": pa.array(outcome.event.astype(bool))}
-        return OutcomeFile(self._write("outcome", columns), None)
+    def outcome(self, outcome: Outcome, groups: np.ndarray | None = None) -> OutcomeFile:
+        columns = outcome.contract_columns()
+        if groups is not None:
+            columns["group"] = np.unique(groups, return_inverse=True)[1].astype(np.int32)
+        return OutcomeFile(self._write("outcome", {name: pa.array(one) for name, one in columns.items()}), outcome)
 
     def index(self, rows: np.ndarray) -> str:
         return self._write("index", {"index": pa.array(rows.astype(np.int32))})

@@ -3,18 +3,16 @@
 import os
 import shutil
 import stat
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
 
-from harness.evaluation.predictions import ClassPrediction, SurvivalPrediction
-from harness.workers.exchange import class_names
 from harness.workers.failure import FitFailure
 
 MAX_OUTPUT_BYTES = 256 << 20
-_TOLERANCE = 1e-4  # allows for libraries that work in single precision
 
 
 def read_output(path: Path) -> pa.Table:
@@ -30,29 +28,32 @@ def read_output(path: Path) -> pa.Table:
     return table
 
 
-def class_prediction(table: pa.Table, samples: int, trained: tuple[int, ...], classes: int) -> ClassPrediction:
-    """Columns for all the task's classes: one that was absent from the training rows has probability 0."""
-    _require_rows(table, samples)
-    given = np.column_stack([_numbers(table, name) for name in class_names(trained)])
-    if given.min() < -_TOLERANCE or np.abs(given.sum(axis=1) - 1).max() > _TOLERANCE:
-        raise _invalid("the probabilities of a sample are negative or do not sum to 1")
-    predicted = _indices(table, "predicted", len(trained))
-    probabilities = np.zeros((samples, classes))
-    probabilities[:, trained] = given.clip(0, 1)
-    return ClassPrediction(probabilities, np.array(trained)[predicted])
+@dataclass(frozen=True)
+class PredictionOutput:
+    """The columns of a prediction, for the outcome to read."""
 
+    table: pa.Table
+    samples: int
 
-def survival_prediction(table: pa.Table, samples: int, times: int) -> SurvivalPrediction:
-    _require_rows(table, samples)
-    risk = _numbers(table, "risk")
-    try:
-        column = _column(table, "survival").cast(pa.list_(pa.float64(), times))
-        curves = column.flatten().to_numpy(zero_copy_only=False).reshape(samples, times)
-    except (pa.ArrowException, ValueError):
-        raise _invalid(f"the column 'survival' must hold {times} numbers for each sample") from None
-    if not (np.abs(curves - 0.5) <= 0.5 + _TOLERANCE).all() or (np.diff(curves, axis=1) > _TOLERANCE).any():
-        raise _invalid("a survival curve rises, leaves the range 0 to 1, or is not a number")
-    return SurvivalPrediction(risk, curves.clip(0, 1))
+    def __post_init__(self) -> None:
+        if self.table.num_rows != self.samples:
+            raise _invalid("the prediction does not have one row for each sample")
+
+    def numbers(self, column: str) -> np.ndarray:
+        return _numbers(self.table, column)
+
+    def indices(self, column: str, count: int) -> np.ndarray:
+        return _indices(self.table, column, count)
+
+    def lists(self, column: str, length: int) -> np.ndarray:
+        try:
+            lists = _column(self.table, column).cast(pa.list_(pa.float64(), length))
+            return lists.flatten().to_numpy(zero_copy_only=False).reshape(self.samples, length)
+        except (pa.ArrowException, ValueError):
+            raise _invalid(f"the column '{column}' must hold {length} numbers for each sample") from None
+
+    def invalid(self, reason: str) -> FitFailure:
+        return _invalid(reason)
 
 
 def ranking(table: pa.Table, selected: int) -> tuple[np.ndarray, np.ndarray]:
@@ -88,11 +89,6 @@ def _open_regular(path: Path) -> BinaryIO:
         os.close(descriptor)
         raise _invalid("the output is not a plain file")
     return os.fdopen(descriptor, "rb")
-
-
-def _require_rows(table: pa.Table, samples: int) -> None:
-    if table.num_rows != samples:
-        raise _invalid("the prediction does not have one row for each sample")
 
 
 def _column(table: pa.Table, name: str) -> pa.Array:

@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 import harness
 from harness import InputError
 from harness.conformance.bench import classes
-from harness.data.task import SurvivalOutcome
+from harness.outcomes.survival.outcome import SurvivalOutcome
 from tests.support import Notes, command, flags, make_data, save_data
 
 SURVIVAL = {"time": "time", "event": "event"}
@@ -121,7 +121,7 @@ def test_scoring_the_training_samples_is_pointed_out(model):
 @pytest.mark.parametrize(
     ("file", "content", "message"),
     [
-        ("model.json", json.dumps({"format_version": 2}), "has format 2"),
+        ("model.json", json.dumps({"format_version": 9}), "has format 9"),
         ("model.json", "{", "model.json is damaged"),
         ("features.tsv", "feature\tkind\trank\tfill\tcentre\tspread\n", "features.tsv is damaged"),
         ("fitted/model.pickle", "", "failed"),

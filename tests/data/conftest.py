@@ -1,7 +1,7 @@
 import pytest
 
-from harness.data.load import load_task
-from harness.data.spec import TaskSpec
+from harness.options import TaskSpec
+from harness.tasks.load import load_task
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from harness.data.load import load_task
-from harness.data.quality import quality_warnings
-from harness.data.spec import TaskSpec
 from harness.errors import InputError
+from harness.options import TaskSpec
+from harness.tasks.load import load_task
+from harness.tasks.quality import quality_warnings
 
 INPUTS = Path(__file__).parent / "inputs"
 EXPRESSION = pd.read_csv(INPUTS / "clean/expression.tsv", sep="\t", index_col=0)

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from harness.api.inspect import inspect_task
-from harness.data.spec import TaskSpec
 from harness.errors import InputError
+from harness.options import TaskSpec
 
 IDS = [f"0{number}" for number in range(10, 22)]
 GENES = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 4)) ** 9, IDS, ["A", 'b "c"', "d\te", "é"])

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from harness.data.load import load_cohort
-from harness.data.quality import quality_warnings
-from harness.data.spec import TaskSpec
 from harness.errors import InputError
+from harness.options import TaskSpec
+from harness.tasks.load import load_cohort
+from harness.tasks.quality import quality_warnings
 
 IDS = [f"S{number:02}" for number in range(40)]
 RNG = np.random.default_rng(0)
@@ -32,7 +32,7 @@ SURVIVAL = {"time": ("days",), "event": "dead"}
         ({}, "no outcome.*\n.*'kind'"),
         ({"target": "knid"}, "no column 'knid'.*\nDid you mean 'kind'.*'site'"),
         ({"target": "kind"}, "'z' .* has 1 sample.*\n.*--min-class-size"),
-        ({"target": "age"}, "not of ids or measurements"),
+        ({"target": "age", "outcome": "class"}, "not of ids"),
         ({"target": "y", "keep": {"y": ("a",)}}, "two classes or more"),
         ({"target": "y", "keep": {"site": ("nroth",)}}, "Did you mean 'north'"),
         ({"target": "y", "keep": {"kind": ("z",), "y": ("a",)}}, "No sample is left"),
@@ -152,11 +152,11 @@ def test_the_feature_map_averages_repeats(header, write, load):
 
 def test_cohorts_are_stacked_on_their_shared_genes(load):
     cohorts = {"odd": GENES.iloc[1::2, :50].T, "even": GENES.iloc[::2, :9:-1]}
-    task = load((), (CLINICAL[:15], CLINICAL[15:]), cohorts=cohorts, target="y", test_by="cohort")
+    task = load((), (CLINICAL[:15], CLINICAL[15:]), cohort=cohorts, target="y", test_by="cohort")
     assert task.expression.tolist() == GENES.iloc[:, 10:50].T.to_numpy().tolist()
     assert (task.cohorts.tolist(), len(task.left_out[0].names)) == (["even", "odd"] * 20, 20)
     with pytest.raises(InputError, match="more than one cohort: 'S20'"):
-        load((), CLINICAL, cohorts={"a": GENES[:21], "b": GENES[20:]}, target="y")
+        load((), CLINICAL, cohort={"a": GENES[:21], "b": GENES[20:]}, target="y")
 
 
 def test_a_cohort_keeps_samples_without_an_outcome():

@@ -6,7 +6,7 @@ algorithms:
   - &learner
     id: debug/centroid
     role: learner
-    outcomes: [class, survival]
+    outcomes: [class, survival, regression]
     description: Nearest centroid.
     parameters:
       sharpness: {type: number, default: 1.0}
@@ -21,7 +21,7 @@ algorithms:
   - &ranker
     id: debug/difference
     role: ranker
-    outcomes: [class, survival]
+    outcomes: [class, survival, regression]
     description: The range of the class means.
     parameters:
       spy: {type: string, default: ""}

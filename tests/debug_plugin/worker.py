@@ -11,7 +11,15 @@ import time
 from pathlib import Path
 
 import numpy as np
-from harness_worker import Classes, ClassPrediction, Ranking, SurvivalPrediction, files
+from harness_worker import (
+    Classes,
+    ClassPrediction,
+    Ranking,
+    Regression,
+    RegressionPrediction,
+    SurvivalPrediction,
+    files,
+)
 
 REPLIES = 4  # where the SDK has moved the real stdout
 SLEEPER = "987654"  # tests look for processes with this argument
@@ -19,6 +27,8 @@ write_prediction = files.write_prediction
 
 
 def strata(fit):
+    if isinstance(fit.outcome, Regression):
+        return (fit.outcome.values > np.median(fit.outcome.values)).astype(int)
     return fit.outcome.codes if isinstance(fit.outcome, Classes) else fit.outcome.event.astype(int)
 
 
@@ -34,6 +44,7 @@ def spy(fit, kind):
             "covariates": int(fit.features.covariate.sum()),
             "matrix": matrix.tolist() if matrix.size < 2000 else None,
             "depth": fit.depth,
+            "groups": None if fit.groups is None else fit.groups.tolist(),
             "cores": sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None,
         }
         with Path(fit.parameters["spy"]).open("a") as file:
@@ -59,6 +70,8 @@ def predict(model, query):
         return ClassPrediction(np.full((query.features.values.shape[1], 2), 0.5))
     matrix = query.features.matrix - (query.features.matrix.mean(axis=0) if fault == "peek" else 0)
     closeness = -sharpness * ((matrix[:, None, :] - centroids) ** 2).mean(axis=2)
+    if query.kind == "regression":
+        return RegressionPrediction(closeness[:, -1] - closeness[:, 0])
     if query.times is not None:
         risk = closeness[:, -1] - closeness[:, 0]
         return SurvivalPrediction(risk, np.exp(-np.outer(np.exp(risk.clip(-9, 9)), query.times / query.times[-1])))

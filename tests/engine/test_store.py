@@ -1,8 +1,11 @@
+from dataclasses import asdict
+
 import numpy as np
 
-from harness.engine.storing.entries import Fit
+from harness.engine.storing.entries import Failure, LearnerFit, RankerFit
 from harness.engine.storing.store import Store
-from harness.evaluation.predictions import ClassPrediction, SurvivalPrediction
+from harness.outcomes.classes.outcome import ClassPrediction
+from harness.outcomes.survival.outcome import SurvivalPrediction
 from harness.progress import Progress
 
 
@@ -11,10 +14,10 @@ def test_fits_come_back_whole_and_a_finished_partition_is_one_file(tmp_path):
     classes = ClassPrediction(random.rand(4, 3), np.array([0, 2, 1, 0]))
     survival = SurvivalPrediction(random.rand(2), random.rand(2, 5))
     fits = [
-        Fit(("data", "classes"), scores={"auroc": 0.75}, prediction=classes),
-        Fit(("data", "survival"), scores={"auroc": 0.5}, prediction=survival),
-        Fit(("data", "ranking"), order=random.permutation(9), scored=4, depth=9),
-        Fit(("data", "failure"), "timeout", "too slow", "a\nlog", timeout=3.0),
+        LearnerFit(("data", "classes"), warnings=["slow"], arrays=classes.packed()),
+        LearnerFit(("data", "survival"), arrays=survival.packed()),
+        RankerFit(("data", "ranking"), arrays={"order": random.permutation(9)}, scored=4, depth=9),
+        Failure(("data", "failure"), "timeout", "too slow", "a\nlog", timeout=3.0),
     ]
     store = Store(tmp_path, Progress())
     for fit in fits:
@@ -24,6 +27,5 @@ def test_fits_come_back_whole_and_a_finished_partition_is_one_file(tmp_path):
     store.finish("task/split")
     assert len(list(tmp_path.rglob("*.parquet"))) == 1
     for stored, fit in zip(Store(tmp_path, Progress()).read("task/split").values(), fits, strict=True):
-        for field in Fit.__slots__:
-            ours, expected = (getattr(getattr(one, field), "__dict__", getattr(one, field)) for one in (stored, fit))
-            np.testing.assert_equal(ours, expected)
+        assert type(stored) is type(fit)
+        np.testing.assert_equal(asdict(stored), asdict(fit))

@@ -5,7 +5,7 @@ import pytest
 
 import harness
 from harness import InputError, resources
-from harness.engine.planning.study_file import parse_parameters
+from harness.option_types import parse_parameters
 from tests.support import make_data, save_data, tables
 
 STUDY = """

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn import metrics as sk
@@ -5,11 +7,10 @@ from sksurv import metrics as sksurv
 from sksurv.nonparametric import kaplan_meier_estimator
 from sksurv.util import Surv
 
-from harness.data.task import ClassOutcome, SurvivalOutcome
-from harness.evaluation import survival
-from harness.evaluation.class_metrics import class_scores
-from harness.evaluation.metrics import metric_names
-from harness.evaluation.predictions import ClassPrediction, SurvivalPrediction
+from harness.outcomes.classes.outcome import ClassOutcome, ClassPrediction
+from harness.outcomes.survival import metrics as survival
+from harness.outcomes.survival.outcome import SurvivalOutcome, SurvivalPrediction
+from tests.support import scores as all_scores
 
 
 def one_versus_rest(truth, predicted, probability):
@@ -37,7 +38,7 @@ def test_class_metrics_equal_scikit_learns(seed):
     weights = random.randint(0, 5, (len(truth), classes)) + 2.0 * np.eye(classes)[truth] + 1e-30  # ties and zeros
     probabilities = weights / weights.sum(axis=1, keepdims=True)
     predicted = probabilities.argmax(axis=1)
-    ours = class_scores(
+    ours = all_scores(
         ClassOutcome(tuple("abcde"[:classes]), truth, positive), ClassPrediction(probabilities, predicted)
     )
 
@@ -51,23 +52,23 @@ def test_class_metrics_equal_scikit_learns(seed):
         "brier": sk.brier_score_loss(truth, probabilities),
         "log_loss": sk.log_loss(truth, probabilities),
     }
-    assert set(ours) == set(metric_names("class"))
+    assert set(ours) == set(ClassOutcome.metrics)
     assert ours == pytest.approx(expected, abs=1e-12)
 
 
 def test_undefined_scores_are_missing_not_zero():
     never_positive = ClassPrediction(np.tile([0.6, 0.4], (4, 1)), np.zeros(4, dtype=int))
-    mixed = class_scores(ClassOutcome(("a", "b"), np.array([0, 0, 1, 1]), 1), never_positive)
+    mixed = all_scores(ClassOutcome(("a", "b"), np.array([0, 0, 1, 1]), 1), never_positive)
     assert {name for name, value in mixed.items() if np.isnan(value)} == {"ppv", "fdr", "mcc"}
     assert mixed["auroc"] == 0.5
-    one_class = class_scores(ClassOutcome(("a", "b"), np.zeros(4, dtype=int), 1), never_positive)
+    one_class = all_scores(ClassOutcome(("a", "b"), np.zeros(4, dtype=int), 1), never_positive)
     assert np.isnan([one_class[name] for name in ("auroc", "auprc", "recall", "balanced_accuracy")]).all()
 
 
 def test_a_class_absent_from_the_test_split_is_left_out_of_the_mean():
     probabilities = np.array([[0.8, 0.1, 0.1], [0.1, 0.8, 0.1]])
     truth = ClassOutcome(("a", "b", "c"), np.array([0, 1]))
-    scores = class_scores(truth, ClassPrediction(probabilities, np.array([0, 1])))
+    scores = all_scores(truth, ClassPrediction(probabilities, np.array([0, 1])))
     assert scores["auroc"] == scores["f1"] == scores["balanced_accuracy"] == 1
 
 
@@ -86,7 +87,7 @@ def test_survival_scores_equal_scikit_survivals(seed):
     test = SurvivalOutcome(np.minimum(test.time, cutoff * 1.001), test.event & (test.time < cutoff))
     times = np.linspace(test.time.min() * 1.001, min(cutoff, test.time.max() * 0.999), 101)
     curves = np.exp(-np.outer(np.exp(risk), times))
-    ours = survival.survival_scores(train, test, SurvivalPrediction(risk, curves), times)
+    ours = all_scores(replace(test, times=times, training=train), SurvivalPrediction(risk, curves))
     known, tested = (Surv.from_arrays(outcome.event, outcome.time) for outcome in (train, test))
     assert ours == pytest.approx(
         {
@@ -103,9 +104,9 @@ def test_tied_times_in_kaplan_meier_and_harrells_c(seed):
     outcome, risk = survival_data(np.random.RandomState(seed), 80)
     tied = SurvivalOutcome(outcome.time.round(1), outcome.event)
     times, curve = kaplan_meier_estimator(tied.event, tied.time)
-    assert survival.kaplan_meier(tied, times) == pytest.approx(curve)
+    assert survival.kaplan_meier(tied.time, tied.event, times) == pytest.approx(curve)
     grid = survival.time_grid(tied)
-    scores = survival.survival_scores(tied, tied, SurvivalPrediction(risk, np.ones((80, len(grid)))), grid)
+    scores = all_scores(replace(tied, times=grid), SurvivalPrediction(risk, np.ones((80, len(grid)))))
     assert scores["c_index"] == pytest.approx(sksurv.concordance_index_censored(tied.event, tied.time, risk)[0])
 
 

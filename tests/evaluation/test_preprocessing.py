@@ -4,7 +4,8 @@ from scipy.stats import rankdata
 from sklearn import preprocessing as sk
 from sklearn.impute import SimpleImputer
 
-from harness.evaluation import preprocessing
+from harness.preprocessing.basic import CodeCovariates, Impute, RankWithinSamples, Scale
+from tests.support import fit_steps, predictors
 
 SCALERS = {"standard": sk.StandardScaler, "robust": sk.RobustScaler, "minmax": sk.MinMaxScaler}
 
@@ -20,20 +21,18 @@ def test_imputing_and_scaling_equal_scikit_learns(seed, method):
     imputer = SimpleImputer(strategy="median", keep_empty_features=True).fit(values[:20])
     expected = SCALERS[method]().fit(imputer.transform(values[:20])).transform(imputer.transform(values[20:]))
 
-    train, test = values[:20].T.copy(), values[20:].T.copy()
-    preprocessing.impute(train, test, np.arange(8))
-    np.testing.assert_allclose(
-        preprocessing.scaled(test, *preprocessing.fit_scaling(train, method, 8)).T, expected, atol=1e-9
-    )
+    fitted = fit_steps([Impute(), Scale(method)], predictors(values[:20].T))
+    np.testing.assert_allclose(fitted.apply(predictors(values[20:].T)).values.T, expected, atol=1e-9)
 
 
 def test_categories_are_coded_from_training_rows_alone():
     site = np.array(["b", "a", "b", None, "unseen", None, "a"], dtype=object)
-    [coding] = preprocessing.fit_codings({"site": site}, np.arange(4))
-    assert coding.feature_names == ["site=a", "site=b"]
-    assert coding.apply(site[4:]).T.tolist() == [[0, 0], [0, 1], [1, 0]]
+    data = predictors(np.empty((0, 7)), covariates={"site": site})
+    coded = fit_steps([CodeCovariates()], data.take(np.arange(4))).apply(data.take(np.arange(4, 7)))
+    assert coded.coded == ("site=a", "site=b")
+    assert coded.values.T.tolist() == [[0, 0], [0, 1], [1, 0]]
 
 
 def test_ranks_are_within_each_sample():
     genes = np.random.RandomState(0).randint(5, size=(12, 4)).astype(float)
-    assert preprocessing.sample_ranks(genes) == pytest.approx(rankdata(genes, axis=0) / 12)
+    assert RankWithinSamples().apply({}, predictors(genes)).values == pytest.approx(rankdata(genes, axis=0) / 12)

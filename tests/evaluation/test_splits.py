@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from harness.data.task import ClassOutcome
 from harness.engine.planning.resampling import Design, Resampler
 from harness.evaluation import splits
+from harness.outcomes.classes.outcome import ClassOutcome
 
 
 def random_task(seed, grouped):

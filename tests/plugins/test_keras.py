@@ -85,8 +85,7 @@ def test_a_saved_model_predicts_the_same_in_a_new_worker(registry, worker, dnn, 
         training = calls.Training(dnn, dnn.defaults, 1, files.features(TRAIN.T), files.outcome(OUTCOME))
         calls.train_and_save(worker.pool, training, tmp_path / "model")
     with open_bench(registry.runtime("local"), [dnn]) as new, new.pool.exchange.files() as files:
-        query = calls.TestSet(files.features(TEST.T), classes=3)
-        loaded = calls.predict_saved(new.pool, dnn, tmp_path / "model", query, (0, 1, 2))
+        loaded = calls.predict_saved(new.pool, dnn, tmp_path / "model", OUTCOME, files.features(TEST.T))
 
     np.testing.assert_array_equal(loaded.probabilities, worker.predict(dnn, TRAIN, OUTCOME, TEST).probabilities)
 

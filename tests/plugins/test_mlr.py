@@ -13,7 +13,7 @@ from harness_worker import Survival, folds
 from harness import resources
 from harness.conformance.bench import classes, open_bench
 from harness.conformance.trial import numbers
-from harness.data.task import SurvivalOutcome
+from harness.outcomes.survival.outcome import SurvivalOutcome
 from harness.progress import Progress
 from harness.workers.failure import FitFailure
 from harness.workers.manifest import read_manifest

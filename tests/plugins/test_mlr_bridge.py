@@ -8,7 +8,7 @@ import pytest
 
 from harness import resources
 from harness.conformance.bench import classes, open_bench
-from harness.data.task import SurvivalOutcome
+from harness.outcomes.survival.outcome import SurvivalOutcome
 from harness.workers.failure import FitFailure
 from harness.workers.manifest import read_manifest
 from harness.workers.runtimes.local import LocalRuntime

@@ -25,23 +25,20 @@ QUICK = {"mlr/xgboost", "mlr/mlp", "mlr/naiveBayes", "mlr/h2o.gbm"}
 def test_saved_models_predict_the_same_in_a_new_worker(tmp_path, chosen):
     learners = [a for a in LEARNERS if (a.id in QUICK) == (chosen == "quick")]
     cases = [(a.for_outcome(kind), toy(kind)) for a in learners for kind in a.outcomes if kind != "regression"]
-    times = np.linspace(0, 2, 5)
-
-    def query(files, task):
-        features = files.features(task.test.T)
-        return calls.TestSet(features, 2) if task.outcome.kind == "class" else calls.TestSet(features, times=times)
 
     expected = []
     with open_bench(LocalRuntime(), learners) as bench, bench.pool.exchange.files() as files:
         for number, (algorithm, task) in enumerate(cases):
             setting = {**algorithm.defaults, **algorithm.check.get("parameters", {})}
             training = calls.Training(algorithm, setting, 1, files.features(task.train.T), files.outcome(task.outcome))
-            expected.append((calls.train_and_predict(bench.pool, training, query(files, task))[0], training.outcome))
+            expected.append(
+                (calls.train_and_predict(bench.pool, training, files.features(task.test.T))[0], training.outcome)
+            )
             calls.train_and_save(bench.pool, training, tmp_path / str(number))
     with open_bench(LocalRuntime(), learners) as bench, bench.pool.exchange.files() as files:
         for number, ((algorithm, task), (first, outcome)) in enumerate(zip(cases, expected, strict=True)):
             folder = tmp_path / str(number)
-            again = calls.predict_saved(bench.pool, algorithm, folder, query(files, task), outcome.classes)
+            again = calls.predict_saved(bench.pool, algorithm, folder, outcome.outcome, files.features(task.test.T))
             np.testing.assert_allclose(numbers(again), numbers(first), atol=1e-12, err_msg=algorithm.id)
 
 

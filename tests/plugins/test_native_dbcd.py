@@ -10,9 +10,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from harness.data.task import SurvivalOutcome
-from harness.evaluation.scoring import baseline_prediction
-from harness.evaluation.survival import survival_scores, time_grid
+from harness.outcomes.survival.outcome import SurvivalOutcome
+from tests.support import scores
 
 REFERENCE = pd.read_csv(Path(__file__).parent / "data" / "dbcd-rankings.tsv", sep="\t")
 
@@ -42,11 +41,9 @@ def test_ridge_cox_beats_kaplan_meier(dbcd, bench):
     fold = np.random.default_rng(0).permutation(len(x)) % 3
     own, baseline = [], []
     for held_out in (fold == number for number in range(3)):
-        train, test = outcome.take(~held_out), outcome.take(held_out)
-        times = time_grid(train)
-        prediction = bench.predict("native/ridge_cox", x[~held_out], train, x[held_out])
-        own.append(survival_scores(train, test, prediction, times))
-        baseline.append(survival_scores(train, test, baseline_prediction(train, held_out.sum(), times), times))
+        truth = outcome.fixed_by(~held_out).truth(~held_out, held_out)
+        own.append(scores(truth, bench.predict("native/ridge_cox", x[~held_out], truth.training, x[held_out])))
+        baseline.append(scores(truth, truth.training.baseline(held_out.sum())))
     own, baseline = pd.DataFrame(own).mean(), pd.DataFrame(baseline).mean()
     assert own["c_index"] > 0.68
     assert own["ibs"] < baseline["ibs"]

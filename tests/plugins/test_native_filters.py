@@ -8,7 +8,7 @@ import pytest
 from sksurv.nonparametric import kaplan_meier_estimator
 
 from harness.conformance.bench import classes
-from harness.data.task import SurvivalOutcome
+from harness.outcomes.survival.outcome import SurvivalOutcome
 
 INFORMATION = ["mim", "mrmr", "jmi", "jmim", "disr", "njmim", "cmim"]
 FILTERS = ["variance", "correlation", "cox.score", "carss", *INFORMATION]

@@ -1,6 +1,7 @@
 import importlib
 import os
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,8 +10,8 @@ from sksurv.util import Surv
 
 from harness import resources
 from harness.conformance.bench import open_bench
-from harness.data.task import SurvivalOutcome
-from harness.evaluation.survival import kaplan_meier
+from harness.outcomes.survival.metrics import kaplan_meier
+from harness.outcomes.survival.outcome import SurvivalOutcome
 from harness.progress import Progress
 from harness.workers import calls, parameters
 from harness.workers.startup import build_missing
@@ -133,7 +134,7 @@ def test_constant_features_give_one_curve_close_to_kaplan_meier(bench):
     _, y = simulate(200, 1)
     prediction = bench.predict(RIDGE, np.ones((200, 3)), y, np.eye(3), TIMES)
     assert np.all(prediction.risk == 0)
-    assert prediction.curves[0] == pytest.approx(kaplan_meier(y, TIMES), abs=0.02)
+    assert prediction.curves[0] == pytest.approx(kaplan_meier(y.time, y.event, TIMES), abs=0.02)
 
 
 def test_a_result_is_the_same_to_the_bit_whatever_the_worker_did_before(bench):
@@ -147,8 +148,10 @@ def test_a_result_is_the_same_to_the_bit_whatever_the_worker_did_before(bench):
             features = files.features(x.T)
             for rows, seed, outcome in (*requests, (order[:1300], 1, y)):
                 index = files.index(rows)
-                training = calls.Training(learner, setting, seed, features, files.outcome(outcome), index, len(rows))
-                prediction, _ = calls.train_and_predict(pool, training, calls.TestSet(features, times=TIMES))
+                training = calls.Training(
+                    learner, setting, seed, features, files.outcome(replace(outcome, times=TIMES)), index, len(rows)
+                )
+                prediction, _ = calls.train_and_predict(pool, training, features)
         return prediction.risk
 
     with open_bench(bench.registry.runtime("local"), [learner]) as fresh:

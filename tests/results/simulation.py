@@ -3,19 +3,18 @@
 import numpy as np
 import pandas as pd
 
-from harness.data.spec import TaskSpec
-from harness.data.task import ClassOutcome, SurvivalOutcome, Task
 from harness.engine.planning.candidates import BASELINE_MODEL, Model
-from harness.engine.planning.plan import AnalysisPlan, TaskPlan, View
+from harness.engine.planning.plan import AnalysisPlan, TaskPlan
 from harness.engine.planning.resampling import Design, Resampler
-from harness.engine.planning.task_data import Source
-from harness.engine.storing.entries import Fit
-from harness.evaluation.metrics import METRICS
-from harness.evaluation.predictions import ClassPrediction, SurvivalPrediction
-from harness.evaluation.scoring import baseline_prediction, score
-from harness.evaluation.survival import time_grid
+from harness.engine.planning.task_data import TaskData
+from harness.options import Analysis, TaskSpec
+from harness.outcomes import METRICS
+from harness.outcomes.classes.outcome import ClassOutcome, ClassPrediction
+from harness.outcomes.survival.outcome import SurvivalOutcome, SurvivalPrediction
+from harness.preprocessing.pipeline import Pipeline
 from harness.results.standings import Standings, distinct_models
 from harness.results.task_results import TaskResults
+from harness.tasks.task import Task
 
 
 def two_classes(samples):
@@ -49,24 +48,25 @@ def simulated_task(outcome, analyses, metric="auroc", groups=None, folds=None, s
     task = Task("main", samples, (), np.empty((0, len(samples))), pd.DataFrame(), outcome, groups)
     plans = []
     for name, (splits, features) in analyses.items():
-        view = View("clinical" if name == "clinical" else "genes")
+        inputs = ("clinical" if name == "clinical" else "genes", Pipeline(), Pipeline())
         models = (BASELINE_MODEL, *(Model(algorithm, "", ()) for algorithm in features))
-        plans.append(AnalysisPlan(name, view, view, models, METRICS[metric], splits, splits, Design(1), 0, 0))
+        plans.append(
+            AnalysisPlan(Analysis(name=name), *inputs, models, METRICS[metric], splits, splits, Design(1), 0, 0)
+        )
     resampler = Resampler(outcome, groups, None, seed, 2 / 3, folds)
-    results = TaskResults(TaskPlan(Source(TaskSpec(), task, 0, ""), resampler, tuple(plans)))
+    results = TaskResults(TaskPlan(TaskData(TaskSpec(), task, 0, ""), resampler, tuple(plans)))
     for split in results.plan.splits:
         fold = results.folds[split] = resampler.outer(split)
-        train, test, times = outcome.take(fold.train), outcome.take(fold.test), None
-        if outcome.kind == "survival":
-            times = results.times[split] = time_grid(train)
+        truth = results.truths[split] = outcome.fixed_by(fold.train).truth(fold.train, fold.test)
+        times = getattr(truth, "times", None)
         for (analysis, model), own in results.models.items():
             if split > analysis.splits:
                 continue
             if model is BASELINE_MODEL:
-                prediction = baseline_prediction(train, len(fold.test), times)
+                prediction = truth.training.baseline(len(fold.test))
             else:
                 prediction = linear_prediction(analyses[analysis.name][1][model.algorithm], outcome, fold, times)
-            own.fits[split] = Fit(("", ""), scores=score(train, test, prediction, times), prediction=prediction)
+            own.packed[split] = prediction.packed()
     return results
 
 

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from harness.data.task import ClassOutcome
 from harness.engine.planning.resampling import Resampler
-from harness.evaluation.class_metrics import class_scores
 from harness.evaluation.permutation import permuted
+from harness.outcomes.classes.outcome import ClassOutcome
 from harness.results.comparisons import comparison_table
 from harness.results.intervals import corrected_estimate
 from harness.results.winner import winner_table
@@ -83,7 +82,7 @@ def mean_auroc(features, outcome, groups):
     resampler = Resampler(outcome, groups, None, 1, 2 / 3, None)
     folds = [resampler.outer(split) for split in (1, 2)]
     predictions = [linear_prediction(features, outcome, fold, None) for fold in folds]
-    return np.mean([class_scores(outcome.take(f.test), p)["auroc"] for f, p in zip(folds, predictions, strict=True)])
+    return np.mean([outcome.take(f.test).score("auroc", p) for f, p in zip(folds, predictions, strict=True)])
 
 
 def permutation_p(features, outcome, groups, shuffled_by, seed):

@@ -7,7 +7,8 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from harness.digests import derive_seed
-from harness.evaluation.metrics import METRICS
+from harness.outcomes import METRICS
+from harness.outcomes.regression.outcome import RegressionOutcome
 from harness.results import winner
 from harness.results.comparisons import comparison_table
 from harness.results.winner import drawn_counts, winner_table
@@ -58,9 +59,11 @@ def test_a_model_without_a_rival_keeps_its_score_even_on_small_test_sets(random,
     assert found["ci_low"] <= found["corrected"] <= found["ci_high"]
 
 
-@pytest.mark.parametrize("metric", METRICS.values(), ids=list(METRICS))
+@pytest.mark.parametrize(
+    "metric", [m for m in METRICS.values() if m.name not in RegressionOutcome.metrics], ids=list(METRICS)
+)
 def test_every_metric_is_corrected_towards_the_worse_and_stays_in_range(random, metric):
-    outcome = OUTCOME if metric.outcome == "class" else survival(random, 60)
+    outcome = OUTCOME if metric.name in OUTCOME.metrics else survival(random, 60)
     found = best(simulated_task(outcome, {"main": (3, noise(random, 8, 60, 3))}, metric.name))
     assert metric.sign * found["corrected"] <= metric.sign * found["apparent"] + 1e-12
     assert metric.low <= found["ci_low"] <= found["corrected"] <= found["ci_high"] <= metric.high
@@ -95,7 +98,7 @@ def test_a_model_with_a_failed_split_cannot_win(random):
         OUTCOME, {"main": (5, {"m/strong": informative(random, 2), "m/weak": informative(random, 0.6)})}
     )
     strong = model_named(task, "m/strong")
-    del strong.fits[3]
+    del strong.packed[3]
     strong.failed = 1
     assert best(task)[["algorithm", "candidates"]].tolist() == ["m/weak", 2]
     row = comparison_table(task, contest_of(task), "baseline").query("algorithm == 'm/strong'").iloc[0]
@@ -142,8 +145,7 @@ def test_a_model_does_not_differ_from_its_copy(random):
 @pytest.mark.parametrize(("splits", "gap", "differs"), [(2, 0.1, False), (5, 0.5, True)])
 def test_splits_that_agree_exactly_are_not_taken_for_certainty(splits, gap, differs, random):
     task = simulated_task(OUTCOME, {"main": (splits, {"m/a": informative(random, 1)})})
-    for fit in model_named(task, "m/a").fits.values():
-        fit.scores["auroc"] = 0.5 + gap
+    model_named(task, "m/a").scores("auroc")[:] = 0.5 + gap
     row = comparison_table(task, contest_of(task), "baseline").query("against == 'baseline'").iloc[0]
     assert row["p_value"] > 0
     assert (row["p_value"] < 0.05) == (row["ci_low"] > 0) == differs

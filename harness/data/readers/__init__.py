@@ -19,9 +19,9 @@ from harness.data.readers.frames import hash_table, read_arrow, read_frame
 from harness.data.readers.gct import read_cls, read_gct
 from harness.data.readers.geo import read_series
 from harness.data.readers.text import read_lines
-from harness.data.spec import Source
 from harness.data.table import Contents, Record, Verbatim
 from harness.errors import InputError, did_you_mean
+from harness.option_types import Source
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _ARROW = (".parquet", ".pq", ".feather", ".arrow")

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from harness.engine.planning.candidates import Model
-from harness.engine.planning.plan import Plan, TaskPlan, View
+from harness.engine.planning.plan import Plan, TaskPlan
 from harness.engine.planning.resampling import Design, Fold
 from harness.engine.split import LearnerJob, RankingJob, Split
-from harness.engine.storing.entries import Fit, Key
+from harness.engine.storing.entries import Entry, Failure, Key
 from harness.engine.storing.store import Store
 from harness.workers.limits import Limits
 from harness.workers.manifest import Plugin
@@ -22,8 +22,12 @@ class Retry:
     limits: Limits
     all_failed: bool = False
 
-    def kept(self, fits: dict[Key, Fit]) -> dict[Key, Fit]:
-        return {k: fit for k, fit in fits.items() if fit.ok or not (self.all_failed or fit.deserves_retry(self.limits))}
+    def kept(self, entries: dict[Key, Entry]) -> dict[Key, Entry]:
+        return {
+            key: entry
+            for key, entry in entries.items()
+            if not (isinstance(entry, Failure) and (self.all_failed or entry.deserves_retry(self.limits)))
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +49,13 @@ def batches(plan: Plan, store: Store, retry: Retry) -> Iterator[Batch]:
 
 
 def batch(task: TaskPlan, number: int, part: frozenset[str] | None, store: Store, retry: Retry) -> Batch:
-    if part is None and not store.has(task.folder):
-        active = tuple((a.models, a.view, a.ranker_view, a.inner) for a in task.analyses if number <= a.splits)
+    if part is None and not task.final and not store.has(task.folder):
+        active = tuple(
+            (a.models, a.pipeline.key, a.ranker_pipeline.key, a.inner) for a in task.analyses if number <= a.splits
+        )
         return Batch(task, number, None, 0, *_all_fits(active))
     split = Split(task, number, part)
-    split.fits = retry.kept(store.read(split.partition, with_arrays=False))
+    split.entries = retry.kept(store.read(split.partition, with_rankings=False))
     return Batch(task, number, part, *_count(split))
 
 
@@ -71,33 +77,33 @@ def _count(split: Split) -> tuple[int, int, frozenset[Plugin]]:
     for analysis, model in split.models:
         if model.nested and pending and not all(all(split.inner_results(analysis, c)) for c in model.candidates):
             pending[analysis, model] = _plugin(model)
-        elif candidate := split.choice(analysis, model):
-            decided.append(LearnerJob(analysis, candidate))
+        elif len(split.outer.test):
+            decided += [LearnerJob(analysis, candidate) for candidate in split.choice(analysis, model)]
     note(split.outer, split.outer_rankings(), decided)
     return len(stored), len(pending), frozenset(filter(None, pending.values()))
 
 
 @lru_cache(maxsize=32)
-def _all_fits(analyses: tuple[tuple[tuple[Model, ...], View, View, Design], ...]) -> tuple[int, frozenset[Plugin]]:
+def _all_fits(analyses: tuple[tuple[tuple[Model, ...], str, str, Design], ...]) -> tuple[int, frozenset[Plugin]]:
     """What `_count` would find in an empty store, by arithmetic."""
     per_fold: dict[Design | None, set[object]] = defaultdict(set)
     plugins = set()
-    for models, view, ranker_view, inner in analyses:
+    for models, pipeline, ranker_pipeline, inner in analyses:
         for model in models:
             fits = {
                 (
-                    c.learner and view,
-                    c.ranker and ranker_view,
+                    c.learner and pipeline,
+                    c.ranker and ranker_pipeline,
                     c.learner and c.learner.key,
                     c.ranker and c.ranker.key,
                     c.count,
                 )
                 for c in model.candidates
             }
-            rankings = {(ranker_view, ranker.key) for ranker in model.rankers}
-            per_fold[None] |= rankings | ({(view, ranker_view, model)} if model.nested else fits)
+            rankings = {(ranker_pipeline, ranker.key) for ranker in model.rankers}
+            per_fold[None] |= rankings | ({(pipeline, ranker_pipeline, model)} if model.nested else fits)
             if model.nested:
-                per_fold[inner] |= fits | {(ranker_view, c.ranker.key) for c in model.candidates if c.ranker}
+                per_fold[inner] |= fits | {(ranker_pipeline, c.ranker.key) for c in model.candidates if c.ranker}
             plugins |= {_plugin(model), *(ranker.algorithm.plugin for ranker in model.rankers)}
     total = sum(len(fits) * (design.count if design else 1) for design, fits in per_fold.items())
     return total, frozenset(filter(None, plugins))

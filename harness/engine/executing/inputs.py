@@ -1,84 +1,78 @@
 """The files that workers get for one training set. Each is written when first needed, and serves every fit."""
 
-from dataclasses import dataclass
+import itertools
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from harness.engine.planning.plan import AnalysisPlan, TaskPlan, View
-from harness.engine.planning.resampling import Fold
-from harness.engine.planning.task_data import TaskData
-from harness.engine.storing.entries import Fit, Key
-from harness.evaluation import preprocessing
+from harness.engine.planning.resampling import ALL_SAMPLES, Fold
+from harness.engine.split import Split
+from harness.engine.storing.entries import RankerFit
+from harness.preprocessing.pipeline import FittedPipeline, Pipeline, Predictors
 from harness.workers.exchange import FeaturesFile, Files, OutcomeFile
 
 
 @dataclass(frozen=True, eq=False)
-class Predictors:
-    """Imputed and coded, but not scaled. Features x samples, genes first."""
-
-    train: np.ndarray
-    test: np.ndarray
-    genes: int
-    codings: list[preprocessing.Coding]
-
-
-def predictors(source: TaskData, fold: Fold, view: View) -> Predictors:
-    train, test = np.empty((0, len(fold.train))), np.empty((0, len(fold.test)))
-    if view.predictors != "clinical":
-        matrix = source.matrix()
-        values = matrix.ranks if view.scale == "rank" else matrix.values
-        train, test = values.take(fold.train, axis=1), values.take(fold.test, axis=1)
-        preprocessing.impute(train, test, matrix.incomplete)
-    codings = [] if view.predictors == "genes" else preprocessing.fit_codings(source.covariates, fold.train)
-    return Predictors(
-        preprocessing.with_covariates(train, codings, source.covariates, fold.train),
-        preprocessing.with_covariates(test, codings, source.covariates, fold.test),
-        len(train),
-        codings,
-    )
-
-
-def feature_names(source: TaskData, fold: Fold, view: View) -> list[str]:
-    """The user's names for the rows of `predictors`. The levels of a category can differ between training sets."""
-    genes = () if view.predictors == "clinical" else source.matrix().features
-    codings = [] if view.predictors == "genes" else preprocessing.fit_codings(source.covariates, fold.train)
-    return [*genes, *(name for coding in codings for name in coding.feature_names)]
-
-
-def with_kept_covariates(ranked: np.ndarray, offered: int, features: int) -> np.ndarray:
-    """Features that the ranker was not offered are covariates, which are always kept."""
-    return np.concatenate([np.arange(offered, features), ranked])
+class Prepared:
+    fitted: FittedPipeline
+    train: Predictors
+    test: Predictors
 
 
 class FoldInputs:
-    def __init__(self, plan: TaskPlan, fold: Fold, files: Files) -> None:
-        self._plan, self._fold, self._files = plan, fold, files
-        self._features: dict[View, tuple[FeaturesFile, FeaturesFile]] = {}
-        self._indexes: dict[tuple[Key, str], str] = {}
+    def __init__(self, split: Split, fold: Fold, files: Files) -> None:
+        self._split, self._fold, self._files = split, fold, files
+        self._trained_on = split.outcome.take(fold.train)
+        self._prepared: dict[tuple[str, ...], Prepared] = {}
+        self._features: dict[tuple[str, bool], FeaturesFile] = {}
+        self._indexes: dict[tuple[object, ...], tuple[str, int]] = {}
 
     @cached_property
     def outcome(self) -> OutcomeFile:
         """Of the training rows. Test outcomes never reach the scratch folder."""
-        return self._files.outcome(self._plan.outcome.take(self._fold.train))
+        groups = self._split.plan.resampler.groups
+        return self._files.outcome(self._trained_on, None if groups is None else groups[self._fold.train])
 
-    def features(self, view: View) -> tuple[FeaturesFile, FeaturesFile]:
-        """The training file and the test file."""
-        if view not in self._features:
-            given = predictors(self._plan.source, self._fold, view)
-            train, test = given.train, given.test
-            if view.scale != "none":
-                centre, spread = preprocessing.fit_scaling(train, view.scale, given.genes)
-                train, test = (preprocessing.scaled(values, centre, spread) for values in (train, test))
-            covariates = len(train) - given.genes
-            written = self._files.features(train, covariates)
-            self._features[view] = written, self._files.features(test, covariates) if test.size else written
-        return self._features[view]
+    def prepared(self, pipeline: Pipeline) -> Prepared:
+        """Fit the pipeline on the training rows, and apply it to both sides. Common first steps are done once."""
+        keys = tuple(step.key for step in pipeline.steps)
+        fixed = tuple(itertools.takewhile(lambda step: not step.learns, pipeline.steps))
+        starts = [start for start in self._prepared if keys[: len(start)] == start and len(start) >= len(fixed)]
+        if starts:
+            done = self._prepared[max(starts, key=len)]
+        else:
+            data = self._split.data.after(fixed)
+            if self._fold.split == ALL_SAMPLES:  # a saved model may meet a gap in any gene
+                data = replace(data, may_be_missing=np.ones_like(data.may_be_missing))
+            fitted = FittedPipeline(tuple((step, {}) for step in fixed))
+            done = Prepared(fitted, data.take(self._fold.train), data.take(self._fold.test))
+        for step in pipeline.steps[len(done.fitted.steps) :]:
+            if step is pipeline.steps[-1]:  # often the scaling, which another learner goes without
+                self._prepared[keys[:-1]] = done
+            state = step.fit(done.train, self._trained_on)
+            done = Prepared(done.fitted.then(step, state), step.apply(state, done.train), step.apply(state, done.test))
+        self._prepared[keys] = done
+        return done
 
-    def index(self, analysis: AnalysisPlan, ranking: Fit) -> tuple[str, int]:
-        """The index file for a ranking, and how many covariates stand before the ranked features in it."""
-        assert ranking.order is not None
-        features, name = self.features(analysis.view)[0].features, (ranking.key, analysis.view.predictors)
-        if name not in self._indexes:
-            self._indexes[name] = self._files.index(with_kept_covariates(ranking.order, len(ranking.order), features))
-        return self._indexes[name], features - len(ranking.order)
+    def features(self, pipeline: Pipeline, of_test: bool = False) -> FeaturesFile:
+        if (pipeline.key, of_test) not in self._features:
+            data = self.prepared(pipeline).test if of_test else self.prepared(pipeline).train
+            self._features[pipeline.key, of_test] = self._files.features(data.values, len(data.coded))
+        return self._features[pipeline.key, of_test]
+
+    def places(self, pipeline: Pipeline) -> np.ndarray:
+        return self._split.plan.data.places(self.prepared(pipeline).train)
+
+    def ranked_rows(self, pipeline: Pipeline, ranking: RankerFit) -> tuple[np.ndarray, int]:
+        """The rows of the unranked covariates and then of the ranked features, and the number of the former."""
+        places = self.places(pipeline)
+        ranked = np.searchsorted(places, ranking.order)
+        return np.concatenate([np.arange(len(ranked), len(places)), ranked]), len(places) - len(ranked)
+
+    def index(self, pipeline: Pipeline, ranking: RankerFit) -> tuple[str, int]:
+        """`ranked_rows` as an index file."""
+        if (pipeline.key, ranking.key) not in self._indexes:
+            rows, kept = self.ranked_rows(pipeline, ranking)
+            self._indexes[pipeline.key, ranking.key] = self._files.index(rows), kept
+        return self._indexes[pipeline.key, ranking.key]

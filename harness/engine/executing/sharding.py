@@ -1,4 +1,4 @@
-"""Divide a study among shards or cores. Only the study decides, so that all who divide it agree."""
+"""Divide a study among the shards of a job array, or among nodes. Every machine arrives at the same division."""
 
 import heapq
 import re
@@ -9,7 +9,6 @@ from typing import TypeVar
 
 from harness.engine.planning.candidates import Model
 from harness.engine.planning.plan import AnalysisPlan, Plan, TaskPlan
-from harness.engine.split import work_group
 from harness.errors import InputError
 
 Item = TypeVar("Item")
@@ -48,7 +47,7 @@ class Piece:
 
 
 def shard_pieces(plan: Plan, shard: Shard) -> list[Piece]:
-    """In the study's order, so that each task's matrix is read once."""
+    """The pieces that are this shard's. They are in the study's order, so that each task's matrix is read once."""
     pieces = divide(((task, split) for task in plan.with_permutations() for split in task.splits), shard.count)
 
     def kind(piece: Piece) -> tuple[tuple[str, ...], str, int]:
@@ -64,7 +63,7 @@ def shard_pieces(plan: Plan, shard: Shard) -> list[Piece]:
 
 
 def divide(splits: Iterable[tuple[TaskPlan, int]], among: int) -> list[Piece]:
-    """Splits stay whole unless they are too heavy to be spread evenly `among` so many."""
+    """Cut splits into pieces for `among` machines. A split stays whole unless it is too heavy to spread evenly."""
     known: dict[tuple[AnalysisPlan, ...], dict[frozenset[str], int]] = {}
     weighed = []
     for task, split in splits:
@@ -84,14 +83,15 @@ def divide(splits: Iterable[tuple[TaskPlan, int]], among: int) -> list[Piece]:
 
 
 def _independent_work(task: TaskPlan, analyses: Sequence[AnalysisPlan]) -> dict[frozenset[str], int]:
-    """The weight of each group of shares. A learner's fits on all features join the shares that need them."""
+    """Sets of work groups that have no fit in common, each with its weight."""
     weights: dict[str, int] = defaultdict(int)
     joined: dict[object, set[str]] = defaultdict(set)
     for analysis in analyses:
         for model in analysis.models:
-            weights[work_group(model)] += _weight(task, analysis, model)
+            weights[model.work_group] += _weight(task, analysis, model)
             if model.candidates[-1].ranker is None:
-                joined[analysis.view, model.algorithm].add(work_group(model))
+                # Every ranker's "all features" candidate is the same fit.
+                joined[analysis.pipeline.key, model.algorithm].add(model.work_group)
     return {group: sum(weights[name] for name in group) for group in _merged(weights, joined.values())}
 
 
@@ -107,13 +107,13 @@ def _weight(task: TaskPlan, analysis: AnalysisPlan, model: Model) -> int:
     """A guess at its cost in one split. It is a whole number, so that no two machines round it differently."""
     if model.candidates[0].learner is None:
         return 1
-    samples, genes = len(task.outcome.strata), 0 if analysis.view.predictors == "clinical" else task.source.genes
+    samples, genes = len(task.outcome), 0 if analysis.predictors == "clinical" else task.data.genes
     once_each = sum(_FIT_CELLS + samples * (candidate.count or genes) for candidate in model.candidates)
     return once_each * analysis.inner.count + once_each // len(model.candidates) if model.nested else once_each
 
 
 def _deal(weights: Mapping[Item, int], hands: int) -> list[list[Item]]:
-    """The heaviest first, each to the hand that holds least."""
+    """Deal items into hands of about equal weight: the heaviest first, each to the lightest hand."""
     dealt: list[list[Item]] = [[] for _ in range(hands)]
     loads = [(0, hand) for hand in range(hands)]
     for item in sorted(weights, key=lambda item: -weights[item]):

@@ -9,17 +9,15 @@ from functools import cached_property
 import numpy as np
 
 from harness.digests import derive_seed, digest
-from harness.engine.planning.study import BASELINE, NO_RANKER, Analysis, Parameters
 from harness.errors import InputError
+from harness.option_types import Parameters
+from harness.options import BASELINE, NO_RANKER, Analysis
+from harness.outcomes.base import Outcome
 from harness.workers import parameters
 from harness.workers.manifest import Algorithm
 from harness.workers.parameters import Setting
 from harness.workers.registry import Registry
 
-DEFAULT_LEARNERS = {
-    "class": ("sklearn/logistic_regression", "sklearn/random_forest", "sklearn/svm"),
-    "survival": ("native/ridge_cox",),
-}
 MAX_CANDIDATES = 1_000_000
 
 
@@ -61,10 +59,16 @@ class Model:
     ranker: str  # empty without one
     candidates: tuple[Candidate, ...]  # in the order in which ties are broken: fewer features, then grid order
     rankers: tuple[Configuration, ...] = ()
+    members: tuple["Model", ...] = ()  # the models that this one combines
 
     @property
     def nested(self) -> bool:
         return len(self.candidates) > 1
+
+    @property
+    def work_group(self) -> str:
+        """Models behind the same ranker reuse its rankings, so they are best computed in the same place."""
+        return self.ranker or self.algorithm
 
 
 BASELINE_MODEL = Model(BASELINE, "", (Candidate(None),))
@@ -79,19 +83,23 @@ class Lineup:
     unranked: bool  # whether each learner also runs on all features
 
 
-def lineup(analysis: Analysis, outcome: str, registry: Registry, seed: int) -> Lineup:
-    named = [pattern for pattern in analysis.algorithms or DEFAULT_LEARNERS[outcome] if pattern != BASELINE]
+def lineup(analysis: Analysis, outcome: Outcome, registry: Registry, seed: int) -> Lineup:
+    named = [pattern for pattern in analysis.algorithms or outcome.default_learners if pattern != BASELINE]
     ranker_names = [pattern for pattern in analysis.rankers if pattern != NO_RANKER]
-    learners, rankers = registry.select(named, "learner", outcome), registry.select(ranker_names, "ranker", outcome)
+    learners = registry.select(named, "learner", outcome.kind)
+    rankers = registry.select(ranker_names, "ranker", outcome.kind)
     return Lineup(
-        [_steps(registry, learner, analysis.param, analysis.tune, analysis.tune_budget, seed) for learner in learners],
-        [_steps(registry, ranker, analysis.ranker_param, False, None, seed) for ranker in rankers],
+        [
+            _configurations(registry, learner, analysis.param, analysis.tune, analysis.tune_budget, seed)
+            for learner in learners
+        ],
+        [_configurations(registry, ranker, analysis.ranker_param, False, None, seed) for ranker in rankers],
         unranked=not ranker_names or NO_RANKER in analysis.rankers,
     )
 
 
 def models(entered: Lineup, counts: tuple[int | None, ...]) -> tuple[Model, ...]:
-    """A count of None is all features."""
+    """The baseline, then each learner alone and behind each ranker. A count of None means all features."""
     found = [BASELINE_MODEL]
     for learners in entered.learners:
         name = learners[0].algorithm.id
@@ -113,7 +121,7 @@ def models(entered: Lineup, counts: tuple[int | None, ...]) -> tuple[Model, ...]
 
 
 def feature_counts(wanted: tuple[str, ...], features: int) -> tuple[int | None, ...]:
-    """Ascending and distinct, from 1 to all of the features, which is None."""
+    """The counts that --num-features asks for, ascending and distinct. None stands for all features."""
     counts = set()
     for text in wanted:
         if text == "all":
@@ -131,7 +139,7 @@ def feature_counts(wanted: tuple[str, ...], features: int) -> tuple[int | None, 
     return tuple(count if count < features else None for count in clipped)
 
 
-def _steps(
+def _configurations(
     registry: Registry, algorithm: Algorithm, given: Parameters, tune: bool, budget: int | None, seed: int
 ) -> list[Configuration]:
     axes = {

@@ -5,43 +5,36 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-import numpy as np
-
-from harness.data.load import load_task
-from harness.data.quality import quality_warnings
-from harness.data.task import ClassOutcome, Outcome
 from harness.digests import derive_seed, digest
 from harness.engine.planning import candidates
-from harness.engine.planning.candidates import Lineup, Model
-from harness.engine.planning.resampling import Design, Resampler, check_inner_splits, check_outer_splits
-from harness.engine.planning.study import BASELINE, Analysis, Study, outcome_kind
+from harness.engine.planning.candidates import Candidate, Lineup, Model
+from harness.engine.planning.pipelines import pipeline
+from harness.engine.planning.resampling import ALL_SAMPLES, Design, Resampler, check_inner_splits, check_outer_splits
 from harness.engine.planning.task_data import TaskData
-from harness.errors import InputError, listing
-from harness.evaluation import preprocessing
-from harness.evaluation.metrics import DEFAULT_METRIC, METRICS, Metric, metric_names
+from harness.errors import InputError, did_you_mean, listing
 from harness.evaluation.permutation import permuted
+from harness.options import BASELINE, NO_RANKER, Analysis, Study
+from harness.outcomes import METRICS
+from harness.outcomes.base import Outcome
+from harness.outcomes.metric import Metric
+from harness.preprocessing.pipeline import Pipeline
 from harness.progress import Progress
+from harness.tasks.load import load_task
+from harness.tasks.quality import quality_warnings
 from harness.workers.manifest import Algorithm
 from harness.workers.registry import Registry
 
-# Raise this when a change to preprocessing, seeding or scoring makes stored fits stale.
-METHOD_VERSION = 1
+# Raise this when a change to a step, to seeding or to what workers get makes stored fits stale.
+METHOD_VERSION = 2
 SIMILARITY_DEPTH = 100
-
-
-@dataclass(frozen=True)
-class View:
-    """Which predictors a request gets, and how they are scaled."""
-
-    predictors: str
-    scale: str = "none"
 
 
 @dataclass(frozen=True, eq=False)
 class AnalysisPlan:
-    name: str
-    view: View
-    ranker_view: View
+    options: Analysis
+    predictors: str  # "genes", "clinical" or "both"
+    pipeline: Pipeline
+    ranker_pipeline: Pipeline
     models: tuple[Model, ...]
     metric: Metric
     iterations: int
@@ -50,16 +43,24 @@ class AnalysisPlan:
     rankable: int  # how many features its rankers choose among
     depth: int  # how far a greedy ranker must go
 
+    @property
+    def name(self) -> str:
+        return self.options.name
+
+    def pipeline_for(self, candidate: Candidate) -> Pipeline:
+        return self.pipeline
+
 
 @dataclass(frozen=True, eq=False)
 class TaskPlan:
-    source: TaskData
+    data: TaskData
     resampler: Resampler
     analyses: tuple[AnalysisPlan, ...]
+    final: bool = False
 
     @property
     def name(self) -> str:
-        return self.source.task.name
+        return self.data.task.name
 
     @property
     def outcome(self) -> Outcome:
@@ -67,17 +68,16 @@ class TaskPlan:
 
     @property
     def splits(self) -> range:
+        if self.final:
+            return range(ALL_SAMPLES, ALL_SAMPLES + 1)
         return range(1, max(analysis.splits for analysis in self.analyses) + 1)
 
     @cached_property
     def key(self) -> str:
-        """What all its fits depend on."""
-        outcome = self.outcome
-        if isinstance(outcome, ClassOutcome):
-            values = [outcome.labels, outcome.codes.tolist(), outcome.positive]
-        else:
-            values = [outcome.time.tolist(), outcome.event.tolist()]
-        return digest(METHOD_VERSION, self.source.genes_digest, values, self.resampler.seed)
+        """A hash of what all its fits depend on. Which class is called positive decides scores, but no fit."""
+        groups = self.resampler.groups
+        known = [self.outcome.kind, self.outcome.values.tolist(), None if groups is None else groups.tolist()]
+        return digest(METHOD_VERSION, self.data.genes_digest, known, self.resampler.seed)
 
     @property
     def folder(self) -> str:
@@ -102,58 +102,75 @@ class Plan:
             yield from (task.shuffled(number) for number in range(1, self.study.permutations + 1))
 
 
-def plan_study(study: Study, registry: Registry, progress: Progress, check_quality: bool = True) -> Plan:
-    """Raises InputError for anything that can be found before a fit."""
-    planner = _Planner(study, registry)
-    for spec in study.tasks:  # a mistyped name is found before any file is read
-        for analysis in study.analyses:
-            planner.lineup(analysis, outcome_kind(spec))
-    planner.check_names_are_used()
+def plan_study(
+    study: Study, registry: Registry, progress: Progress, check_quality: bool = True, final: bool = False
+) -> Plan:
+    """Raises InputError for anything that can be found before a fit. A `final` plan trains on all samples, once."""
+    planner = _Planner(study, registry, final)
+    planner.check_names_exist()
     tasks = []
-    for spec in study.tasks:
+    for spec in study.tasks.values():
         task = load_task(spec)
-        prefix = f"{task.name}: " if study.tasks[1:] else ""
+        prefix = f"{task.name}: " if len(study.tasks) > 1 else ""
         for notice in task.notices:
             progress.notice(prefix + notice)
-        resampler = Resampler(task.outcome, task.groups, task.cohorts, study.seed, study.train_proportion, study.folds)
-        for warning in [*check_outer_splits(resampler, task.name), *(quality_warnings(task) if check_quality else ())]:
+        design = study.resampling
+        resampler = Resampler(
+            task.outcome, task.groups, task.cohorts, study.seed, design.train_proportion, design.folds
+        )
+        warnings = [] if final else check_outer_splits(resampler, task.name)
+        for warning in [*warnings, *(quality_warnings(task) if check_quality else ())]:
             progress.warning(prefix + warning)
-        source = TaskData.of(spec, task, keep_matrix=len(study.tasks) == 1)
+        data = TaskData.of(spec, task, keep_matrix=len(study.tasks) == 1)
         analyses = []
-        for analysis in study.analyses:
-            if reason := planner.why_not(analysis, source):
+        for analysis in study.analyses.values():
+            if reason := planner.why_not(analysis, data):
                 if len(study.tasks) == 1:
                     raise InputError(f"The analysis '{analysis.name}' cannot run: {reason[0]}.", reason[1])
                 progress.notice(f"{prefix}the analysis '{analysis.name}' is left out: {reason[0]}.")
             else:
-                analyses.append(planner.analysis(analysis, source, resampler))
+                analyses.append(planner.analysis(analysis, data, resampler))
         if not analyses:
             raise InputError(f"No analysis suits the task '{task.name}'.", "Add one that does, or remove the task.")
-        tasks.append(TaskPlan(source, resampler, tuple(analyses)))
+        tasks.append(TaskPlan(data, resampler, tuple(analyses), final))
+    planner.check_names_are_used()
     return Plan(study, tuple(tasks), planner.algorithms())
 
 
 class _Planner:
     """Remembers what tasks have in common: with hundreds of them, most share their list of models."""
 
-    def __init__(self, study: Study, registry: Registry) -> None:
-        self.study, self.registry = study, registry
+    def __init__(self, study: Study, registry: Registry, final: bool) -> None:
+        self.study, self.registry, self.final = study, registry, final
         self._lineups: dict[tuple[str, str], Lineup] = {}
         self._models: dict[tuple[object, ...], tuple[Model, ...]] = {}
 
-    def lineup(self, analysis: Analysis, kind: str) -> Lineup:
-        if (analysis.name, kind) not in self._lineups:
-            self._lineups[analysis.name, kind] = candidates.lineup(analysis, kind, self.registry, self.study.seed)
-        return self._lineups[analysis.name, kind]
+    def check_names_exist(self) -> None:
+        """A mistyped name is found before any file is read."""
+        for analysis in self.study.analyses.values():
+            for role, patterns in (("learner", analysis.algorithms), ("ranker", analysis.rankers)):
+                for pattern in (pattern for pattern in patterns if pattern not in (BASELINE, NO_RANKER)):
+                    self.registry.matching(pattern, role)
+            if analysis.metric and analysis.metric not in METRICS:
+                raise InputError(
+                    f"There is no metric '{analysis.metric}'. {did_you_mean(analysis.metric, METRICS)}".strip(),
+                    f"Choose from {listing(METRICS, 40)}.",
+                )
+
+    def lineup(self, analysis: Analysis, outcome: Outcome) -> Lineup:
+        key = analysis.name, outcome.kind
+        if key not in self._lineups:
+            self._lineups[key] = candidates.lineup(analysis, outcome, self.registry, self.study.seed)
+        return self._lineups[key]
 
     def algorithms(self) -> tuple[Algorithm, ...]:
-        steps = (steps[0] for entered in self._lineups.values() for steps in (*entered.learners, *entered.rankers))
-        return tuple({step.algorithm.digest: step.algorithm for step in steps}.values())
+        firsts = (own[0] for entered in self._lineups.values() for own in (*entered.learners, *entered.rankers))
+        return tuple({one.algorithm.digest: one.algorithm for one in firsts}.values())
 
     def check_names_are_used(self) -> None:
         ids = {role: sorted({a.id for a in self.algorithms() if a.role == role}) for role in ("learner", "ranker")}
         wanted = [("--control", self.study.control, [BASELINE, *ids["learner"]])]
-        for analysis in self.study.analyses:
+        for analysis in self.study.analyses.values():
             wanted += [("--param", pattern, ids["learner"]) for pattern in analysis.param]
             wanted += [("--ranker-param", pattern, ids["ranker"]) for pattern in analysis.ranker_param]
         for flag, pattern, present in wanted:
@@ -165,59 +182,68 @@ class _Planner:
                     else "Add it with --algorithm or --ranker.",
                 )
 
-    def why_not(self, analysis: Analysis, source: TaskData) -> tuple[str, str] | None:
+    def why_not(self, analysis: Analysis, data: TaskData) -> tuple[str, str] | None:
         """The cause and the remedy, if the analysis does not suit the task."""
-        kind, predictors = source.task.outcome.kind, _predictors(analysis, source)
-        entered = self.lineup(analysis, kind)
-        if predictors != "genes" and not source.covariates:
+        outcome, predictors = data.task.outcome, _predictors(analysis, data)
+        entered = self.lineup(analysis, outcome)
+        if predictors != "genes" and not data.covariates:
             return "it uses clinical predictors, and none is named", "Name them with --covariate."
-        if predictors != "clinical" and not source.genes:
+        if predictors != "clinical" and not data.genes:
             return "it uses genes, and there are none", "Give --data, or name clinical predictors with --covariate."
         no_learner = not entered.learners and set(analysis.algorithms) != {BASELINE}
         if no_learner or not (entered.rankers or entered.unranked):
-            return f"none of its algorithms handles a {kind} outcome", "`harness algorithms` shows those that do."
-        if analysis.metric and METRICS[analysis.metric].outcome != kind:
             return (
-                f"{analysis.metric} is no metric for a {kind} outcome",
-                f"Choose from {listing(metric_names(kind), 20)}.",
+                f"none of its algorithms handles a {outcome.kind} outcome",
+                "`harness algorithms` shows those that do.",
+            )
+        if analysis.metric and analysis.metric not in outcome.metrics:
+            return (
+                f"{analysis.metric} is no metric for a {outcome.kind} outcome",
+                f"Choose from {listing(outcome.metrics, 20)}.",
             )
         return None
 
-    def analysis(self, analysis: Analysis, source: TaskData, resampler: Resampler) -> AnalysisPlan:
-        kind, predictors = source.task.outcome.kind, _predictors(analysis, source)
-        entered = self.lineup(analysis, kind)
-        ranker_view = View(predictors if analysis.rank_covariates else "genes")
-        rankable = 0 if predictors == "clinical" else source.genes
-        if ranker_view.predictors != "genes":
-            codings = preprocessing.fit_codings(source.covariates, np.arange(len(source.task.samples)))
-            rankable += sum(len(coding.feature_names) for coding in codings)
+    def analysis(self, analysis: Analysis, data: TaskData, resampler: Resampler) -> AnalysisPlan:
+        outcome, predictors = data.task.outcome, _predictors(analysis, data)
+        entered = self.lineup(analysis, outcome)
+        ranked = predictors if analysis.rank_covariates else "genes"
+        rankable = (0 if predictors == "clinical" else data.genes) + (0 if ranked == "genes" else len(data.coded))
         if not rankable:  # covariates are always kept, so rankers have nothing to choose among
             entered = replace(entered, rankers=[], unranked=True)
         counts = candidates.feature_counts(analysis.num_features, rankable) if entered.rankers else ()
-        if (analysis.name, kind, counts) not in self._models:
-            self._models[analysis.name, kind, counts] = candidates.models(entered, counts)
-        models = self._models[analysis.name, kind, counts]
+        if (analysis.name, outcome.kind, counts) not in self._models:
+            self._models[analysis.name, outcome.kind, counts] = candidates.models(entered, counts)
+        models = self._models[analysis.name, outcome.kind, counts]
 
         nested = any(model.nested for model in models)
-        iterations = analysis.iterations or (1 if self.study.folds else 10 if nested or analysis.tune else 50)
+        iterations = analysis.iterations or (1 if resampler.folds else 10 if nested or analysis.tune else 50)
         inner = Design(analysis.inner_iterations or (1 if analysis.inner_folds else 5), analysis.inner_folds)
+        splits = resampler.split_count(iterations)
         if nested:
-            check_inner_splits(resampler, inner, source.task.name)
+            # Without groups or cohorts, all training sets have the same size and balance.
+            alike = resampler.groups is None and resampler.cohorts is None
+            checked = [ALL_SAMPLES] if self.final else range(1, (resampler.folds or 1 if alike else splits) + 1)
+            check_inner_splits(resampler, inner, checked, data.task.name)
         # Comparing rankers needs their top lists, however few features are selected.
         depths = [*filter(None, counts), SIMILARITY_DEPTH if entered.rankers[1:] else 1]
         return AnalysisPlan(
-            analysis.name,
-            View(predictors, analysis.scale),
-            ranker_view,
+            analysis,
+            predictors,
+            pipeline(predictors, analysis.scale),
+            pipeline(ranked),
             models,
-            METRICS[analysis.metric or DEFAULT_METRIC[kind]],
+            outcome.metrics[analysis.metric or next(iter(outcome.metrics))],
             iterations,
-            resampler.split_count(iterations),
+            splits,
             inner,
             rankable,
             min(max(depths), rankable),
         )
 
 
-def _predictors(analysis: Analysis, source: TaskData) -> str:
-    return analysis.predictors or ("genes" if not source.covariates else "both" if source.genes else "clinical")
+def _predictors(analysis: Analysis, data: TaskData) -> str:
+    return (
+        analysis.predictors[0]
+        if analysis.predictors
+        else ("genes" if not data.covariates else "both" if data.genes else "clinical")
+    )

@@ -1,14 +1,15 @@
 """A task's outer and inner splits, by number."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from harness.data.task import ClassOutcome, Outcome
 from harness.digests import derive_seed, digest
 from harness.errors import InputError, listing
 from harness.evaluation import splits
+from harness.outcomes.base import Outcome
 
 ALL_SAMPLES = 0  # the number of the split that trains on everything, as a final model does
 
@@ -56,7 +57,7 @@ class Resampler:
         return len(self.cohort_names) or Design(iterations, self.folds).count
 
     def outer(self, split: int) -> Fold:
-        rows = np.arange(len(self.outcome.strata))
+        rows = np.arange(len(self.outcome))
         if split == ALL_SAMPLES:
             return Fold(split, 0, rows, rows[:0])
         if self.cohorts is None:
@@ -72,7 +73,7 @@ class Resampler:
         return [Fold(outer.split, n, outer.train[~mask], outer.train[mask]) for n, mask in enumerate(masks, 1)]
 
     def _test_mask(self, rows: np.ndarray, folds: int | None, number: int, *within: int) -> np.ndarray:
-        strata, groups = self.outcome.strata[rows], None if self.groups is None else self.groups[rows]
+        strata, groups = self.outcome.take(rows).strata, None if self.groups is None else self.groups[rows]
         if folds is None:
             return splits.holdout(strata, groups, self.train_proportion, derive_seed(self.seed, *within, number))
         repeat, fold = divmod(number - 1, folds)
@@ -84,10 +85,10 @@ def check_outer_splits(resampler: Resampler, task: str) -> list[str]:
     outcome = resampler.outcome
     if resampler.cohorts is not None:
         return _check_cohorts(resampler, task)
-    units = np.arange(len(outcome.strata)) if resampler.groups is None else resampler.groups
+    units = np.arange(len(outcome)) if resampler.groups is None else resampler.groups
     noun = "samples" if resampler.groups is None else "groups"
-    names = [f"class '{label}'" for label in outcome.labels] if isinstance(outcome, ClassOutcome) else ["", "the event"]
-    spans = {name: len(set(units[outcome.strata == code])) for code, name in enumerate(names) if name}
+    spans = {name: len(set(units[outcome.strata == code])) for code, name in outcome.required_strata.items()}
+    spans = spans or {"the outcome": len(set(units))}
     rarest = min(spans, key=spans.__getitem__)
     if spans[rarest] < 2:
         raise InputError(
@@ -117,22 +118,28 @@ def _check_cohorts(resampler: Resampler, task: str) -> list[str]:
         )
     for split, cohort in enumerate(resampler.cohort_names, 1):
         fold = resampler.outer(split)
-        trained = set(resampler.outcome.strata[fold.train])
-        if len(trained) < 2 if isinstance(resampler.outcome, ClassOutcome) else 1 not in trained:
+        if not resampler.outcome.take(fold.train).is_informative:
             raise InputError(
-                f"In task '{task}', leaving out cohort '{cohort}' leaves one class, or no event, to train on.",
+                f"In task '{task}', leaving out cohort '{cohort}' leaves nothing to learn from: "
+                f"{resampler.outcome.take(fold.train).summary() if len(fold.train) else 'no samples'}.",
                 "Choose another column for --test-by, or use --group in its place.",
             )
-        if shared := len(resampler.outcome.strata) - len(fold.train) - len(fold.test):
+        if shared := len(resampler.outcome) - len(fold.train) - len(fold.test):
             warnings.append(f"{shared} samples share a group with cohort '{cohort}', and are left out of its training.")
-        if isinstance(resampler.outcome, ClassOutcome) and len(set(resampler.outcome.strata[fold.test])) < 2:
-            warnings.append(f"cohort '{cohort}' has one class, so AUROC and the like are missing there.")
+        if not (tested := resampler.outcome.take(fold.test)).is_informative:
+            warnings.append(f"cohort '{cohort}' has {tested.summary()}, so scores that rank samples are missing there.")
     return warnings
 
 
-def check_inner_splits(resampler: Resampler, design: Design, task: str) -> None:
-    if any(not len(fold.test) for fold in resampler.inner(resampler.outer(1), design)):
-        raise InputError(
-            f"A training set of task '{task}' has too few samples or groups to be split again for the inner loop.",
-            "Lower --inner-folds, or give each parameter and --num-features one value.",
-        )
+def check_inner_splits(resampler: Resampler, design: Design, splits: Iterable[int], task: str) -> None:
+    """Refuse an inner loop if any of the outer training sets cannot be split again."""
+    for split in splits:
+        outer = resampler.outer(split)
+        # The inner splits of one training set differ only by chance, so its first round shows whether they exist.
+        if not all(len(fold.test) and len(fold.train) for fold in resampler.inner(outer, Design(1, design.folds))):
+            cohorts = resampler.cohort_names
+            which = f"without cohort '{cohorts[split - 1]}'" if cohorts and split else f"of split {split or 1}"
+            raise InputError(
+                f"In task '{task}', the training set {which} has too few samples or groups for an inner loop.",
+                "Choose a finer --group, lower --inner-folds, or give each parameter and --num-features one value.",
+            )

@@ -1,18 +1,24 @@
 """A task's data: summed up for planning, and read again when the matrix is needed."""
 
 import threading
+import weakref
+from collections import deque
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
-from harness.data.load import load_task
-from harness.data.spec import TaskSpec
-from harness.data.task import Task
 from harness.digests import digest
 from harness.errors import InputError
-from harness.evaluation import preprocessing
+from harness.options import TaskSpec
+from harness.preprocessing.basic import coded_names, fit_codings
+from harness.preprocessing.pipeline import Predictors, Step
+from harness.tasks.load import load_task
+from harness.tasks.task import Task
 
+# A matrix stays in memory for as long as any split uses it. The last one read stays for the task's next split too.
+_in_use: "weakref.WeakValueDictionary[TaskData, LoadedData]" = weakref.WeakValueDictionary()
+_latest: "deque[LoadedData]" = deque(maxlen=1)
 _reading = threading.Lock()
 
 
@@ -33,38 +39,60 @@ class TaskData:
         return {str(name): column.to_numpy() for name, column in self.task.covariates.items()}
 
     @cached_property
-    def covariates_digest(self) -> str:
-        return digest([column.tolist() for column in self.covariates.values()])
-
-    def matrix(self) -> "GeneValues":
-        with _reading:
-            return _matrix(self)
-
-
-class GeneValues:
-    """The expression values, features x samples, with what every training set needs of them."""
-
-    def __init__(self, task: Task) -> None:
-        self.features, self.values = task.features, task.expression
-        self.incomplete = np.flatnonzero(np.isnan(self.values).any(axis=1))
+    def coded(self) -> tuple[str, ...]:
+        """The features that the covariates of all samples become. A feature's place counts these after the genes."""
+        return coded_names(fit_codings(self.covariates))
 
     @cached_property
-    def ranks(self) -> np.ndarray:
-        return preprocessing.sample_ranks(self.values)
+    def digests(self) -> dict[str, str]:
+        """A hash of each field of `Predictors` that only some steps read."""
+        return {"covariates": digest([column.tolist() for column in self.covariates.values()])}
+
+    def places(self, data: Predictors) -> np.ndarray:
+        """For each row of a training set's predictors, its place among the task's features, ascending."""
+        places = [self.genes - 1]
+        for name in data.coded:
+            # A category with no value in the training rows has one blank level, which takes the next free place.
+            places.append(self.genes + self.coded.index(name) if name in self.coded else places[-1] + 1)
+        return np.r_[data.genes, places[1:]].astype(np.int32)
+
+    def load(self) -> "LoadedData":
+        with _reading:
+            if (loaded := _in_use.get(self)) is None:
+                task = self.task if len(self.task.features) == self.genes else load_task(self.spec)
+                if task is not self.task and _genes_digest(task) != self.genes_digest:
+                    raise InputError(
+                        f"The data of task '{task.name}' changed during the run.", "Run the command again."
+                    )
+                loaded = _in_use[self] = LoadedData(task, self.covariates, self.coded)
+            _latest.append(loaded)
+            return loaded
+
+
+class LoadedData:
+    """A task's predictors, for all its samples."""
+
+    def __init__(self, task: Task, covariates: dict[str, np.ndarray], coded: tuple[str, ...]) -> None:
+        self.names = np.array([*task.features, *coded], dtype=object)  # of the features, by place
+        values = task.expression
+        self.predictors = Predictors(values, np.arange(len(values)), np.isnan(values).any(axis=1), covariates)
+        self._after: dict[tuple[str, ...], Predictors] = {}
+        self._lock = threading.Lock()
+
+    def after(self, steps: tuple[Step, ...]) -> Predictors:
+        """After steps that learn nothing, which every training set can therefore share."""
+        keys = tuple(step.key for step in steps)
+        with self._lock:
+            if keys not in self._after:
+                data = self.predictors
+                for step in steps:
+                    data = step.apply({}, data)
+                self._after[keys] = data
+            return self._after[keys]
 
 
 def forget_matrices() -> None:
-    _matrix.cache_clear()
-
-
-@lru_cache(maxsize=2)
-def _matrix(source: TaskData) -> GeneValues:
-    if len(source.task.features) == source.genes:
-        return GeneValues(source.task)
-    task = load_task(source.spec)
-    if _genes_digest(task) != source.genes_digest:
-        raise InputError(f"The data of task '{task.name}' changed during the run.", "Run the command again.")
-    return GeneValues(task)
+    _latest.clear()
 
 
 def _genes_digest(task: Task) -> str:

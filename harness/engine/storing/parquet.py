@@ -1,17 +1,17 @@
-"""Fits as the bytes of a Parquet file, one row each."""
+"""Entries as the bytes of a Parquet file, one row each. Every array of a fit has a column of lists."""
 
 import io
 from collections.abc import Sequence
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from harness.engine.storing.entries import Fit
-from harness.evaluation.predictions import ClassPrediction, SurvivalPrediction
+from harness.engine.storing.entries import Entry, Failure, LearnerFit, RankerFit
 
-_SCALARS = {
+_FIELDS = {
     "status": pa.string(),
     "message": pa.string(),
     "log": pa.string(),
@@ -23,64 +23,37 @@ _SCALARS = {
     "cpu_seconds": pa.float64(),
     "peak_memory_bytes": pa.int64(),
     "versions": pa.string(),
+    "warnings": pa.list_(pa.string()),
     "scored": pa.int32(),
     "depth": pa.int32(),
 }
-# Matrices are flattened, a sample after a sample.
-_ARRAYS = {
-    "order": pa.int32(),
-    "predicted": pa.int32(),
-    "probabilities": pa.float64(),
-    "risk": pa.float64(),
-    "curves": pa.float64(),
-}
-_SCORE = "score_"
 
 
-def encode(fits: Sequence[Fit]) -> bytes:
-    columns = {"data_key": pa.array([fit.key[0] for fit in fits]), "fit_key": pa.array([fit.key[1] for fit in fits])}
-    for name, kind in _SCALARS.items():
-        columns[name] = pa.array([getattr(fit, name) for fit in fits], kind)
-    for metric in dict.fromkeys(metric for fit in fits for metric in fit.scores):
-        columns[_SCORE + metric] = pa.array([fit.scores.get(metric) for fit in fits], pa.float64())
-    for name, kind in _ARRAYS.items():
-        arrays = [getattr(fit if name == "order" else fit.prediction, name, None) for fit in fits]
-        if any(array is not None for array in arrays):
-            flat = [None if a is None else a.ravel().astype(kind.to_pandas_dtype(), copy=False) for a in arrays]
-            columns[name] = pa.array(flat, pa.list_(kind))
+def encode(entries: Sequence[Entry]) -> bytes:
+    columns = {name: pa.array([one.key[part] for one in entries]) for part, name in enumerate(("data_key", "fit_key"))}
+    for name, kind in _FIELDS.items():
+        columns[name] = pa.array([getattr(one, name, "ok" if name == "status" else None) for one in entries], kind)
+    arrays = [getattr(one, "arrays", {}) for one in entries]
+    for name, dtype in {name: values.dtype for own in arrays for name, values in own.items()}.items():
+        lists = [own[name].astype(dtype, copy=False) if name in own else None for own in arrays]
+        columns[name] = pa.array(lists, pa.list_(pa.from_numpy_dtype(dtype)))
     content = io.BytesIO()
     pq.write_table(pa.table(columns), content, compression="zstd", write_statistics=False, store_schema=False)
     return content.getvalue()
 
 
-def decode(content: bytes, with_arrays: bool) -> list[Fit]:
+def decode(content: bytes, with_rankings: bool) -> list[Entry]:
     file = pq.ParquetFile(pa.BufferReader(content))
-    wanted = None if with_arrays else [name for name in file.schema_arrow.names if name not in _ARRAYS]
-    table = file.read(wanted, use_threads=False)
-    keys = zip(table["data_key"].to_pylist(), table["fit_key"].to_pylist(), strict=True)
-    scalars = zip(*(table[name].to_pylist() for name in _SCALARS), strict=True)
-    fits = [Fit(key, **dict(zip(_SCALARS, row, strict=True))) for key, row in zip(keys, scalars, strict=True)]
-
-    if names := [name for name in table.column_names if name.startswith(_SCORE)]:
-        metrics = [name.removeprefix(_SCORE) for name in names]
-        for fit, row in zip(fits, np.column_stack([table[name].to_numpy() for name in names]).tolist(), strict=True):
-            if fit.ok and not fit.depth:
-                fit.scores = dict(zip(metrics, row, strict=True))
-
-    order, predicted, probabilities, risk, curves = (_arrays(table, name) for name in _ARRAYS)
-    for row, values in order.items():
-        fits[row].order = values
-    for row, values in predicted.items():
-        fits[row].prediction = ClassPrediction(probabilities[row].reshape(len(values), -1), values)
-    for row, values in risk.items():
-        fits[row].prediction = SurvivalPrediction(values, curves[row].reshape(len(values), -1))
-    return fits
-
-
-def _arrays(table: pa.Table, name: str) -> dict[int, Any]:
-    """By row, for the rows that have one."""
-    if name not in table.column_names:
-        return {}
-    column = table[name].combine_chunks()
-    values, offsets = column.values.to_numpy(), column.offsets.to_numpy()
-    return {row: values[offsets[row] : offsets[row + 1]] for row in np.flatnonzero(np.diff(offsets)).tolist()}
+    table = file.read([name for name in file.schema_arrow.names if with_rankings or name != "order"], use_threads=False)
+    values = {name: table[name].to_pylist() for name in _FIELDS if name in table.column_names}
+    own = {kind: [one.name for one in fields(kind) if one.name in values] for kind in (LearnerFit, RankerFit, Failure)}
+    entries: list[Any] = []
+    for row, key in enumerate(zip(table["data_key"].to_pylist(), table["fit_key"].to_pylist(), strict=True)):
+        kind = Failure if values["status"][row] != "ok" else RankerFit if values["depth"][row] else LearnerFit
+        entries.append(kind(key, **{name: values[name][row] for name in own[kind]}))
+    for name in (one.name for one in table.schema if pa.types.is_list(one.type) and one.name not in _FIELDS):
+        column = table[name].combine_chunks()
+        flat, offsets = column.values.to_numpy(), column.offsets.to_numpy()
+        for row in np.flatnonzero(column.is_valid()).tolist():
+            entries[row].arrays[name] = flat[offsets[row] : offsets[row + 1]]
+    return entries

@@ -1,4 +1,4 @@
-"""The store: immutable Parquet shards in `<task key>/<split key>/`, each named by the hash of its bytes.
+"""The store: immutable Parquet files in `<task key>/<split key>/`, each named by the hash of its bytes.
 
 There is no database and no lock, so any number of runs can share it over a network file system.
 """
@@ -17,7 +17,7 @@ import psutil
 
 from harness.digests import digest
 from harness.engine.storing import parquet
-from harness.engine.storing.entries import Fit, Key
+from harness.engine.storing.entries import Entry, Key, precedence
 from harness.errors import InputError, MachineError
 from harness.progress import Progress
 
@@ -30,7 +30,7 @@ _MARK = "store.json"
 class _Additions:
     """What this process has added to a partition that is still in progress."""
 
-    fits: list[Fit] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
     saved: int = 0
     files: list[Path] = field(default_factory=list)
 
@@ -49,44 +49,44 @@ class Store:
     def has(self, partition: str) -> bool:
         return (self.folder / partition).exists()
 
-    def read(self, partition: str, with_arrays: bool = True) -> dict[Key, Fit]:
-        """The fits of one task and outer split. Without arrays, only keys, statuses and scores are decoded."""
-        fits: dict[Key, Fit] = {}
+    def read(self, partition: str, with_rankings: bool = True) -> dict[Key, Entry]:
+        """The entries of one task and outer split. Rankings' orders are large, and can be left undecoded."""
+        entries: dict[Key, Entry] = {}
         for path in sorted((self.folder / partition).glob("*")):
             if path.suffix == ".tmp":
                 self._remove_if_abandoned(path)
             elif path.suffix == ".parquet":
                 try:
                     content = self._intact(path)
-                except FileNotFoundError:  # another run has just merged it into a new shard
-                    return self.read(partition, with_arrays)
-                for fit in parquet.decode(content, with_arrays) if content else ():
-                    if fit.key not in fits or fit.precedence > fits[fit.key].precedence:
-                        fits[fit.key] = fit
-        return fits
+                except FileNotFoundError:  # another run has just merged it into a new file
+                    return self.read(partition, with_rankings)
+                for entry in parquet.decode(content, with_rankings) if content else ():
+                    if entry.key not in entries or precedence(entry) > precedence(entries[entry.key]):
+                        entries[entry.key] = entry
+        return entries
 
-    def add(self, partition: str, fit: Fit) -> None:
+    def add(self, partition: str, entry: Entry) -> None:
         with self._lock:
-            self._open.setdefault(partition, _Additions()).fits.append(fit)
+            self._open.setdefault(partition, _Additions()).entries.append(entry)
         if self._fault:
             raise self._fault
 
     def flush(self) -> None:
         with self._flushing:
             with self._lock:
-                due = [(name, added, added.fits[added.saved :]) for name, added in self._open.items()]
-            for name, added, fits in due:
-                if fits:
-                    added.files.append(self._write_shard(name, fits))
-                    added.saved += len(fits)
+                due = [(name, added, added.entries[added.saved :]) for name, added in self._open.items()]
+            for name, added, entries in due:
+                if entries:
+                    added.files.append(self._write_file(name, entries))
+                    added.saved += len(entries)
 
     def finish(self, partition: str) -> None:
-        """Put all that was added to a partition in one shard, as a long study would otherwise make millions."""
+        """Put all that was added to a partition in one file, as a long study would otherwise make millions."""
         with self._flushing:
             with self._lock:
                 added = self._open.pop(partition, None)
             if added:
-                merged = self._write_shard(partition, added.fits)
+                merged = self._write_file(partition, added.entries)
                 for path in set(added.files) - {merged}:
                     path.unlink(missing_ok=True)
 
@@ -144,8 +144,8 @@ class Store:
                 path.rename(path.with_suffix(".damaged"))
         return None
 
-    def _write_shard(self, partition: str, fits: list[Fit]) -> Path:
-        content = parquet.encode(fits)
+    def _write_file(self, partition: str, entries: list[Entry]) -> Path:
+        content = parquet.encode(entries)
         self._write(path := self.folder / partition / f"{digest(content)}.parquet", content)
         return path
 

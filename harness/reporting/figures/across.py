@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from harness.engine.planning.study import BASELINE
+from harness.options import BASELINE
 from harness.reporting import drawing
 from harness.reporting.drawing import GREY, Figure
 from harness.reporting.figures.scores import LEAST_SECONDS, cut_note

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from harness.data.task import SurvivalOutcome
-from harness.engine.planning.study import BASELINE
-from harness.evaluation.class_metrics import threshold_counts
-from harness.evaluation.survival import kaplan_meier
+from harness.options import BASELINE
+from harness.outcomes.classes.metrics import threshold_counts
+from harness.outcomes.quantiles import equal_groups
+from harness.outcomes.survival.metrics import kaplan_meier
+from harness.outcomes.survival.outcome import SurvivalOutcome
 from harness.reporting import drawing
 from harness.reporting.drawing import Figure
 from harness.reporting.figures.scores import cut_note
 from harness.reporting.task import MOST_ROWS, TaskView
-from harness.results.curves import equal_groups
 
 _GRID = np.arange(101) / 100
 _BINS = 5
@@ -145,7 +145,13 @@ def _risk_groups(task: TaskView, predictions: pd.DataFrame) -> Iterator[Figure]:
         last = min(end, outcome.time.max())
         times = np.unique([0, *outcome.time[outcome.event & (outcome.time < last)], last])
         parts.append(
-            pd.DataFrame({"risk": _RISK_GROUPS[int(third)], "time": times, "event_free": kaplan_meier(outcome, times)})
+            pd.DataFrame(
+                {
+                    "risk": _RISK_GROUPS[int(third)],
+                    "time": times,
+                    "event_free": kaplan_meier(outcome.time, outcome.event, times),
+                }
+            )
         )
     table, axes = pd.concat(parts), drawing.panel(_time_title(task), "share free of the event")
     drawing.lines(axes, table, "time", "event_free", _RISK_GROUPS, by="risk", drawstyle="steps-post")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from harness.engine.planning.study import BASELINE
-from harness.evaluation.metrics import METRICS
+from harness.options import BASELINE
+from harness.outcomes import METRICS
 from harness.reporting import drawing
 from harness.reporting.drawing import BLUE, GREY, INK, PALE, RED, Figure, axis_title
 from harness.reporting.task import MOST_ROWS, TaskView

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from harness.evaluation.class_metrics import threshold_counts
+from harness.outcomes.classes.metrics import threshold_counts
 from harness.results.diagnostics.models import Z_95, Coefficient, logistic
 from harness.results.diagnostics.patients import Characteristic, equal_groups
 

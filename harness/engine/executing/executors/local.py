@@ -10,7 +10,7 @@ from harness.engine.executing.batches import Batch, Retry
 from harness.engine.executing.runner import SplitRunner
 from harness.engine.executor import Workload
 from harness.engine.split import Split
-from harness.engine.storing.entries import Fit
+from harness.engine.storing.entries import Entry, Failure
 from harness.engine.storing.store import Store
 from harness.progress import Progress
 from harness.workers.failure import Stopped
@@ -43,13 +43,14 @@ def run_batches(batches: Iterable[Batch], pool: WorkerPool, store: Store, retry:
         def run_batch(batch: Batch) -> int:
             split = Split(batch.plan, batch.split, batch.part)
             partition, done = split.partition, []
-            split.fits = retry.kept(store.read(partition))
+            split.entries = retry.kept(store.read(partition))
 
-            def finished(fit: Fit) -> None:
-                if fit.timeout and ending.wait(_SIGNAL_SECONDS):  # only a failure that would be kept has a `timeout`
+            def finished(entry: Entry) -> None:
+                # Only a failure that would be kept has a `timeout`.
+                if isinstance(entry, Failure) and entry.timeout and ending.wait(_SIGNAL_SECONDS):
                     raise Stopped
-                done.append(fit.key)
-                store.add(partition, fit)
+                done.append(entry.key)
+                store.add(partition, entry)
                 progress.advance(1)
 
             SplitRunner(split, pool, threads, finished).run()

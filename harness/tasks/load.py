@@ -1,19 +1,16 @@
 """From what the user says to a task, or to a cohort to predict."""
 
-import math
-from collections import Counter
-
 import numpy as np
-import pandas as pd
 
-from harness.data import outcomes
 from harness.data.account import Account, counted
 from harness.data.dataset import DEFAULT_TARGET, TCGA_SAMPLE_TYPE, load_dataset
 from harness.data.features import Expression
 from harness.data.selection import Selection
-from harness.data.spec import TaskSpec
-from harness.data.task import ClassOutcome, Cohort, Outcome, SurvivalOutcome, Task
 from harness.errors import InputError, listing
+from harness.options import TaskSpec
+from harness.outcomes import kind_of
+from harness.outcomes.base import Outcome
+from harness.tasks.task import Cohort, Task
 
 
 def load_task(spec: TaskSpec) -> Task:
@@ -48,7 +45,7 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
     for flag, name in (("--group", spec.group), ("--test-by", spec.test_by)):
         if name:
             selection.retain(selection.column(name, flag).present, f"{name!r} ({flag}) is missing")
-    outcome = _survival_task(spec, selection) if spec.event and spec.horizon is None else _class_task(spec, selection)
+    outcome = kind_of(spec, selection).read(spec, selection)
     covariates = selection.covariates(spec)
     if blank := [name for name in covariates if covariates[name].isna().all()]:
         raise InputError(f"The covariate {blank[0]!r} is missing for every sample.", "Leave it out.")
@@ -101,20 +98,11 @@ def _outcome_of_some(spec: TaskSpec, everyone: Selection) -> tuple[Outcome | Non
     if absent := [name for name in _outcome_columns(spec) if not everyone.clinical.find(name)]:
         account.tell(f"There is no column {listing(absent)}, so the predictions cannot be scored.")
         return None, nobody
-    outcome: Outcome
-    if spec.event:
-        outcome, known = _read_survival(spec, everyone, must_occur=False)
-        labels = outcomes.classes_at(spec.horizon, outcome) if spec.horizon else None
-    else:
-        labels = everyone.column(spec.target or DEFAULT_TARGET, "--target").categories(account)
-        known = np.ones(len(labels), bool)
-    scored = np.flatnonzero(known if labels is None else known & pd.notna(labels))
+    outcome, scored = kind_of(spec, everyone).read_known(spec, everyone)
     if not scored.size:
         account.tell("No sample has a known outcome, so the predictions cannot be scored.")
         return None, nobody
-    positive = outcomes.EVENT if spec.horizon else spec.positive
-    outcome = outcome.take(scored) if labels is None else outcomes.class_outcome(labels[scored], positive)
-    account.tell(f"The outcome is known for {len(scored):,} of {len(known):,} samples: {outcomes.summarise(outcome)}.")
+    account.tell(f"The outcome is known for {len(scored):,} of {len(everyone.rows):,} samples: {outcome.summary()}.")
     return outcome, scored
 
 
@@ -130,20 +118,11 @@ def _check_flags(spec: TaskSpec) -> None:
         (len(spec.time) > 2, "--time was given more than twice.", "Name the time for events, then for the censored."),
         (spec.horizon is not None and not survival, "--horizon needs survival.", "Add --time and --event."),
         (spec.event_value is not None and not survival, "--event-value needs survival.", "Add --time and --event."),
-        (
-            spec.horizon is not None and not 0 < spec.horizon < math.inf,
-            f"--horizon cannot be {spec.horizon}.",
-            "Give a time above 0, in the units of --time.",
-        ),
+        (survival and spec.outcome and not spec.horizon, "--outcome is for a --target.", "Leave it out for survival."),
         (
             survival and spec.horizon is None and (spec.positive or spec.min_class_size),
             "--positive and --min-class-size are for classes, but the outcome is survival.",
             "Leave them out, or add --horizon.",
-        ),
-        (
-            spec.min_class_size is not None and spec.min_class_size < 1,
-            f"--min-class-size cannot be {spec.min_class_size}.",
-            "Give a number of samples, such as 5.",
         ),
     ]
     for wrong, cause, remedy in faults:
@@ -163,67 +142,6 @@ def _check_roles(spec: TaskSpec, selection: Selection) -> list[str]:
         if name in outcome:
             raise InputError(f"{name!r} is the outcome, so it cannot be {flag} too.", f"Leave out {flag} {name}.")
     selection.clinical.columns(outcome + [name for _, name in others])
-    return outcome
-
-
-def _read_survival(spec: TaskSpec, selection: Selection, must_occur: bool) -> tuple[SurvivalOutcome, np.ndarray]:
-    """The outcome of all samples, and for which of them it is known."""
-    status = selection.column(spec.event or "", "--event")
-    event = outcomes.read_events(status, spec.event_value, selection.account, must_occur)
-    known = status.present
-    time = np.full(len(event), np.nan)
-    time[known] = outcomes.read_times(
-        [selection.column(name, "--time").take(known) for name in spec.time], event[known]
-    )
-    return SurvivalOutcome(time, event), ~np.isnan(time)
-
-
-def _survival_task(spec: TaskSpec, selection: Selection) -> SurvivalOutcome:
-    everyone, known = _read_survival(spec, selection, must_occur=True)
-    has_status = selection.column(spec.event or "", "--event").present
-    selection.retain(known, f"{' or '.join(map(repr, _outcome_columns(spec)))} is missing")
-    outcome = everyone.take(np.flatnonzero(known))
-    if outcome.event.all() and (has_status & ~everyone.event).sum() > 0.1 * len(known):
-        raise InputError(
-            f"No censored sample has a time in {spec.time[-1]!r}, and the events alone would give a biased result.",
-            "Give --time twice: the time for events, and then the time of last follow-up.",
-        )
-    if outcome.event.sum() < 2:
-        raise InputError(
-            f"There are too few events in {spec.event!r}: {outcomes.summarise(outcome)}; at least 2 are needed.",
-            "Check --event, --event-value and --keep.",
-        )
-    selection.account.tell(f"There are {outcomes.summarise(outcome)}.")
-    return outcome
-
-
-def _class_task(spec: TaskSpec, selection: Selection) -> ClassOutcome:
-    if spec.horizon is None:
-        column = selection.column(spec.target or DEFAULT_TARGET, "--target")
-        labels, name, where = column.categories(selection.account), column.name, str(column)
-        reason, positive = f"{name!r} is missing", spec.positive
-    else:
-        labels = outcomes.classes_at(spec.horizon, _survival_task(spec, selection))
-        name, where = None, f"the outcome at --horizon {spec.horizon:g}"
-        reason, positive = f"of being censored before --horizon {spec.horizon:g}", spec.positive or outcomes.EVENT
-    selection.retain(known := pd.notna(labels), reason)
-    labels = labels[known]
-    if rare := {label for label, size in Counter(labels).items() if size < (spec.min_class_size or 0)}:
-        common = np.array([label not in rare for label in labels])
-        selection.retain(common, f"--min-class-size {spec.min_class_size} drops {listing(sorted(rare))}")
-        labels = labels[common]
-    outcomes.check_classes(labels, where, name)
-    outcome = outcomes.class_outcome(labels, positive)
-    if spec.positive is not None:
-        outcomes.require_level(spec.positive, list(outcome.labels), "--positive", where)
-        if outcome.positive is None:
-            raise InputError(
-                f"--positive is for two classes, but {where} has {listing(outcome.labels)}.",
-                "Leave it out, or choose two classes with --keep.",
-            )
-    if outcome.positive is not None:
-        hint = "" if positive else "; --positive chooses the other"
-        selection.account.tell(f"The positive class is {outcome.labels[outcome.positive]!r}{hint}.")
     return outcome
 
 

@@ -24,7 +24,7 @@ def test_a_run_gives_its_tables_its_report_and_its_fits(stored):
         fit for path in store.folder.glob("*/*") for fit in store.read(str(path.relative_to(store.folder))).values()
     ]
     assert len(fits) == results.record["fits"]["computed"]
-    kept = [value for fit in fits if fit.prediction for value in fit.prediction.probabilities[:, 0]]
+    kept = [value for fit in fits for value in fit.arrays.get("probabilities", [])[::2]]
     assert sorted(kept) == sorted(results.predictions()["prob_a"])
 
 

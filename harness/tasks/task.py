@@ -1,53 +1,12 @@
 """A task: samples with their predictors and outcome, ready to be split."""
 
 from dataclasses import dataclass, field
-from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
-
-@dataclass(frozen=True, eq=False)
-class ClassOutcome:
-    kind: ClassVar[str] = "class"
-
-    labels: tuple[str, ...]  # as the user wrote them, sorted
-    codes: np.ndarray  # per sample, an index into `labels`
-    positive: int | None = None  # an index into `labels`; None unless there are two classes
-
-    @property
-    def strata(self) -> np.ndarray:
-        return self.codes
-
-    def take(self, rows: np.ndarray) -> "ClassOutcome":
-        return ClassOutcome(self.labels, self.codes[rows], self.positive)
-
-
-@dataclass(frozen=True, eq=False)
-class SurvivalOutcome:
-    kind: ClassVar[str] = "survival"
-
-    time: np.ndarray  # float64, never negative
-    event: np.ndarray  # bool; False is censored
-
-    @property
-    def strata(self) -> np.ndarray:
-        return self.event.astype(np.int64)
-
-    def take(self, rows: np.ndarray) -> "SurvivalOutcome":
-        return SurvivalOutcome(self.time[rows], self.event[rows])
-
-
-Outcome = ClassOutcome | SurvivalOutcome
-
-
-@dataclass(frozen=True)
-class LeftOut:
-    """Samples or features of the input that are not in the task."""
-
-    what: str  # "samples" or "features"
-    reason: str  # completes "12 samples were left out because ..."
-    names: tuple[str, ...]
+from harness.data.account import LeftOut
+from harness.outcomes.base import Outcome
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from harness.data.account import counted
 from harness.data.ids import tcga_patient
-from harness.data.task import ClassOutcome, Task
+from harness.tasks.task import Task
 
 _PROBED_FEATURES = 600
 _TELLS = 0.6  # share of a class's variance that a category must explain to give the class away
@@ -18,7 +18,7 @@ def quality_warnings(task: Task) -> list[str]:
 
 
 def check_values(samples: tuple[str, ...], expression: np.ndarray, groups: np.ndarray | None) -> list[str]:
-    """The spoilers that can be seen without an outcome."""
+    """The warnings that can be seen without an outcome."""
     if not expression.size:
         return []
     probe = expression[:: max(1, len(expression) // _PROBED_FEATURES)]
@@ -63,19 +63,19 @@ def _orders(column: pd.Series, task: Task) -> bool:
         inside, outside = members.sum(), (~members).sum()
         if min(inside, outside) >= 8 and abs((ranks[members].mean() - (inside + 1) / 2) / outside - 0.5) > 0.47:
             return True
-    if isinstance(outcome, ClassOutcome) or len(ranks) < 10 or not np.ptp(ranks) or not np.ptp(outcome.time):
+    if outcome.measure is None or len(ranks) < 10 or not np.ptp(ranks) or not np.ptp(outcome.measure):
         return False
-    return bool(abs(np.corrcoef(ranks, pd.Series(outcome.time).rank())[0, 1]) > 0.9)
+    return bool(abs(np.corrcoef(ranks, pd.Series(outcome.measure).rank())[0, 1]) > 0.9)
 
 
 def _confounding(task: Task) -> Iterator[str]:
-    what = "class" if isinstance(task.outcome, ClassOutcome) else "event"
     for flag, batches in (("--group", task.groups), ("--test-by", task.cohorts)):
         # The few samples of a patient share a class by nature; batches are larger.
         if batches is not None and len(batches) >= 5 * len(set(batches)):  # noqa: SIM102
             if _explained(batches, task.outcome.strata) > _TELLS:
                 yield (
-                    f"The {what} is confounded with {flag}: it hardly varies within the {len(set(batches))} groups, "
+                    f"The {task.outcome.noun} is confounded with {flag}: "
+                    f"it hardly varies within the {len(set(batches))} groups, "
                     "so a difference between batches cannot be told from one in the outcome."
                 )
     if task.groups is not None:

@@ -1,0 +1,307 @@
+# Written by scripts/generate_from_options.py, for editors. Do not edit.
+
+from collections.abc import Sequence as Sequence
+from harness.api.inspect import Inspection as Inspection
+from harness.api.job import FitCount as FitCount
+from harness.api.predict import Predicted as Predicted
+from harness.api.results import Results as Results
+from harness.errors import HarnessError as HarnessError
+from harness.errors import InputError as InputError
+from harness.model.folder import SavedModel as SavedModel
+from harness.progress import Progress as Progress
+from harness.workers.hooks import hookimpl as hookimpl
+from pandas import DataFrame
+from pathlib import Path
+from typing import Any
+
+def algorithms(pattern: str = '*', plugin: Sequence[str | Path] = (), stock: bool = False) -> 'DataFrame':
+    """The algorithms that match a glob, a row each. With `stock`, the libraries' others, which starts workers.
+
+    plugin: A plugin's folder.
+    """
+
+def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, shard: str | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, genes_in: Any = None, feature_map: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, group: Any = None, keep: Any = None, predictors: Any = None, log2: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None) -> FitCount:
+    """Check a study and count its fits. Writes nothing and starts no worker.
+
+    data: Expression matrix, or one table with the outcome too.
+    cohort: In place of --data: stack cohorts on their shared genes.
+    clinical: Annotations, joined by sample id.
+    genes_in: Default: told from the sample ids.
+    feature_map: Rename features; repeats are averaged.
+    target: The column of classes or numbers. Default: Class.
+    outcome: Default: regression for a number with over 10 distinct values.
+    positive: The class that sensitivity is about. Default: the diseased one.
+    min_class_size: Drop smaller classes.
+    time: Survival time. Twice: for events, then for the censored.
+    event: Whether the event happened.
+    event_value: The value that means it did.
+    horizon: Turn survival into two classes at this time.
+    covariates: A clinical predictor.
+    group: Patients or batches that stay on one side of a split.
+    keep: Keep these samples only; all conditions must hold.
+    predictors: Any of genes, clinical, both. Default: both with covariates.
+    log2: Take log2(x + 1).
+    scale: Put the features on one scale.
+    metric: What to choose and sort by. Default: auroc, ibs or rmse.
+    algorithms: A learner, or a glob: 'weka/*'.
+    param: Set a parameter; several values are tuned.
+    tune: Choose from each learner's grid in the inner loop.
+    tune_budget: Tune over a seeded N settings of each grid.
+    rankers: A ranker or a glob; none is all features.
+    ranker_param: As --param, for a ranker.
+    num_features: Counts, percentages or all.
+    rank_covariates: Rank covariates among the genes. Default: always keep them.
+    test_by: Leave one cohort out at a time.
+    iterations: Splits. Default: 50, or 10 with an inner loop.
+    inner_iterations: Inner Monte Carlo splits. Default: 5.
+    inner_folds: Use k-fold in the inner loop.
+    train_proportion: Of each Monte Carlo split. Default: 2/3.
+    folds: Use k-fold, repeated --iterations times (default once).
+    seed: Decides the splits and every fit.
+    name: Names the task and the output folder.
+    control: What the other learners are compared with.
+    permutations: Rerun everything on N shuffles of the outcome.
+    jobs: Workers at once. Default: the cores.
+    runtime: auto, docker, podman, apptainer or local.
+    timeout: For one fit.
+    memory: For one worker, such as 4G. Default: a fair share.
+    scratch: For files in transit. Default: the temporary folder.
+    plugin: A plugin's folder.
+    executor: local, slurm or parsl.
+    """
+
+def inspect(*, export: str | Path | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, genes_in: Any = None, feature_map: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, group: Any = None, keep: Any = None, log2: Any = None, name: Any = None) -> Inspection:
+    """The options are the task keys of a study file.
+
+    data: Expression matrix, or one table with the outcome too.
+    cohort: In place of --data: stack cohorts on their shared genes.
+    clinical: Annotations, joined by sample id.
+    genes_in: Default: told from the sample ids.
+    feature_map: Rename features; repeats are averaged.
+    target: The column of classes or numbers. Default: Class.
+    outcome: Default: regression for a number with over 10 distinct values.
+    positive: The class that sensitivity is about. Default: the diseased one.
+    min_class_size: Drop smaller classes.
+    time: Survival time. Twice: for events, then for the censored.
+    event: Whether the event happened.
+    event_value: The value that means it did.
+    horizon: Turn survival into two classes at this time.
+    covariates: A clinical predictor.
+    group: Patients or batches that stay on one side of a split.
+    keep: Keep these samples only; all conditions must hold.
+    log2: Take log2(x + 1).
+    name: Names the task and the output folder.
+    """
+
+def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = None, allow_missing_genes: bool = False, allow_scale_change: bool = False, progress: Progress | None = None, data: Any = None, clinical: Any = None, genes_in: Any = None, feature_map: Any = None, target: Any = None, time: Any = None, event: Any = None, event_value: Any = None, group: Any = None, keep: Any = None, log2: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> Predicted:
+    """Outcome columns and `log2` are those of training, unless the options name others.
+
+    data: Expression matrix, or one table with the outcome too.
+    clinical: Annotations, joined by sample id.
+    genes_in: Default: told from the sample ids.
+    feature_map: Rename features; repeats are averaged.
+    target: The column of classes or numbers. Default: Class.
+    time: Survival time. Twice: for events, then for the censored.
+    event: Whether the event happened.
+    event_value: The value that means it did.
+    group: Patients or batches that stay on one side of a split.
+    keep: Keep these samples only; all conditions must hold.
+    log2: Take log2(x + 1).
+    jobs: Workers at once. Default: the cores.
+    runtime: auto, docker, podman, apptainer or local.
+    timeout: For one fit.
+    memory: For one worker, such as 4G. Default: a fair share.
+    scratch: For files in transit. Default: the temporary folder.
+    plugin: A plugin's folder.
+    """
+
+def rank(*, num_features: int | str | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, genes_in: Any = None, feature_map: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, group: Any = None, keep: Any = None, log2: Any = None, rankers: Any = None, ranker_param: Any = None, rank_covariates: Any = None, seed: Any = None, name: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> DataFrame:
+    """The columns are ranker, rank, feature and score, which is NaN where a ranker gave none.
+
+    Without `num_features`, every feature is listed; a greedy ranker lists its first 100.
+    If some rankers fail, FitError carries the others' table as `partial`.
+
+    num_features: Counts, percentages or all.
+    data: Expression matrix, or one table with the outcome too.
+    cohort: In place of --data: stack cohorts on their shared genes.
+    clinical: Annotations, joined by sample id.
+    genes_in: Default: told from the sample ids.
+    feature_map: Rename features; repeats are averaged.
+    target: The column of classes or numbers. Default: Class.
+    outcome: Default: regression for a number with over 10 distinct values.
+    positive: The class that sensitivity is about. Default: the diseased one.
+    min_class_size: Drop smaller classes.
+    time: Survival time. Twice: for events, then for the censored.
+    event: Whether the event happened.
+    event_value: The value that means it did.
+    horizon: Turn survival into two classes at this time.
+    covariates: A clinical predictor.
+    group: Patients or batches that stay on one side of a split.
+    keep: Keep these samples only; all conditions must hold.
+    log2: Take log2(x + 1).
+    rankers: A ranker or a glob; none is all features.
+    ranker_param: As --param, for a ranker.
+    rank_covariates: Rank covariates among the genes. Default: always keep them.
+    seed: Decides the splits and every fit.
+    name: Names the task and the output folder.
+    jobs: Workers at once. Default: the cores.
+    runtime: auto, docker, podman, apptainer or local.
+    timeout: For one fit.
+    memory: For one worker, such as 4G. Default: a fair share.
+    scratch: For files in transit. Default: the temporary folder.
+    plugin: A plugin's folder.
+    """
+
+def report(folder: str | Path, progress: Progress | None = None) -> Path:
+    """Gives the path of report.html. Needs neither the store nor the input files.
+    """
+
+def run(study: str | Path | None = None, *, output_dir: str | Path | None = None, report: bool = True, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, genes_in: Any = None, feature_map: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, group: Any = None, keep: Any = None, predictors: Any = None, log2: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None) -> Results:
+    """Run a study file, or the study that the options describe. They are named as the keys of a study file.
+
+    data: Expression matrix, or one table with the outcome too.
+    cohort: In place of --data: stack cohorts on their shared genes.
+    clinical: Annotations, joined by sample id.
+    genes_in: Default: told from the sample ids.
+    feature_map: Rename features; repeats are averaged.
+    target: The column of classes or numbers. Default: Class.
+    outcome: Default: regression for a number with over 10 distinct values.
+    positive: The class that sensitivity is about. Default: the diseased one.
+    min_class_size: Drop smaller classes.
+    time: Survival time. Twice: for events, then for the censored.
+    event: Whether the event happened.
+    event_value: The value that means it did.
+    horizon: Turn survival into two classes at this time.
+    covariates: A clinical predictor.
+    group: Patients or batches that stay on one side of a split.
+    keep: Keep these samples only; all conditions must hold.
+    predictors: Any of genes, clinical, both. Default: both with covariates.
+    log2: Take log2(x + 1).
+    scale: Put the features on one scale.
+    metric: What to choose and sort by. Default: auroc, ibs or rmse.
+    algorithms: A learner, or a glob: 'weka/*'.
+    param: Set a parameter; several values are tuned.
+    tune: Choose from each learner's grid in the inner loop.
+    tune_budget: Tune over a seeded N settings of each grid.
+    rankers: A ranker or a glob; none is all features.
+    ranker_param: As --param, for a ranker.
+    num_features: Counts, percentages or all.
+    rank_covariates: Rank covariates among the genes. Default: always keep them.
+    test_by: Leave one cohort out at a time.
+    iterations: Splits. Default: 50, or 10 with an inner loop.
+    inner_iterations: Inner Monte Carlo splits. Default: 5.
+    inner_folds: Use k-fold in the inner loop.
+    train_proportion: Of each Monte Carlo split. Default: 2/3.
+    folds: Use k-fold, repeated --iterations times (default once).
+    seed: Decides the splits and every fit.
+    name: Names the task and the output folder.
+    control: What the other learners are compared with.
+    permutations: Rerun everything on N shuffles of the outcome.
+    jobs: Workers at once. Default: the cores.
+    runtime: auto, docker, podman, apptainer or local.
+    timeout: For one fit.
+    memory: For one worker, such as 4G. Default: a fair share.
+    scratch: For files in transit. Default: the temporary folder.
+    plugin: A plugin's folder.
+    executor: local, slurm or parsl.
+    """
+
+def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, genes_in: Any = None, feature_map: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, group: Any = None, keep: Any = None, predictors: Any = None, log2: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None) -> int:
+    """Compute shard I/N of a study into its store, on this machine. Gives the number of fits computed.
+
+    Shards may run at once. They write no tables: `run` with the same arguments does that.
+
+    data: Expression matrix, or one table with the outcome too.
+    cohort: In place of --data: stack cohorts on their shared genes.
+    clinical: Annotations, joined by sample id.
+    genes_in: Default: told from the sample ids.
+    feature_map: Rename features; repeats are averaged.
+    target: The column of classes or numbers. Default: Class.
+    outcome: Default: regression for a number with over 10 distinct values.
+    positive: The class that sensitivity is about. Default: the diseased one.
+    min_class_size: Drop smaller classes.
+    time: Survival time. Twice: for events, then for the censored.
+    event: Whether the event happened.
+    event_value: The value that means it did.
+    horizon: Turn survival into two classes at this time.
+    covariates: A clinical predictor.
+    group: Patients or batches that stay on one side of a split.
+    keep: Keep these samples only; all conditions must hold.
+    predictors: Any of genes, clinical, both. Default: both with covariates.
+    log2: Take log2(x + 1).
+    scale: Put the features on one scale.
+    metric: What to choose and sort by. Default: auroc, ibs or rmse.
+    algorithms: A learner, or a glob: 'weka/*'.
+    param: Set a parameter; several values are tuned.
+    tune: Choose from each learner's grid in the inner loop.
+    tune_budget: Tune over a seeded N settings of each grid.
+    rankers: A ranker or a glob; none is all features.
+    ranker_param: As --param, for a ranker.
+    num_features: Counts, percentages or all.
+    rank_covariates: Rank covariates among the genes. Default: always keep them.
+    test_by: Leave one cohort out at a time.
+    iterations: Splits. Default: 50, or 10 with an inner loop.
+    inner_iterations: Inner Monte Carlo splits. Default: 5.
+    inner_folds: Use k-fold in the inner loop.
+    train_proportion: Of each Monte Carlo split. Default: 2/3.
+    folds: Use k-fold, repeated --iterations times (default once).
+    seed: Decides the splits and every fit.
+    name: Names the task and the output folder.
+    control: What the other learners are compared with.
+    permutations: Rerun everything on N shuffles of the outcome.
+    jobs: Workers at once. Default: the cores.
+    runtime: auto, docker, podman, apptainer or local.
+    timeout: For one fit.
+    memory: For one worker, such as 4G. Default: a fair share.
+    scratch: For files in transit. Default: the temporary folder.
+    plugin: A plugin's folder.
+    executor: local, slurm or parsl.
+    """
+
+def train(*, output_dir: str | Path, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, genes_in: Any = None, feature_map: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, group: Any = None, keep: Any = None, predictors: Any = None, log2: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, seed: Any = None, name: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> SavedModel:
+    """Train one model on all samples, and save it in `output_dir`.
+
+    data: Expression matrix, or one table with the outcome too.
+    cohort: In place of --data: stack cohorts on their shared genes.
+    clinical: Annotations, joined by sample id.
+    genes_in: Default: told from the sample ids.
+    feature_map: Rename features; repeats are averaged.
+    target: The column of classes or numbers. Default: Class.
+    outcome: Default: regression for a number with over 10 distinct values.
+    positive: The class that sensitivity is about. Default: the diseased one.
+    min_class_size: Drop smaller classes.
+    time: Survival time. Twice: for events, then for the censored.
+    event: Whether the event happened.
+    event_value: The value that means it did.
+    horizon: Turn survival into two classes at this time.
+    covariates: A clinical predictor.
+    group: Patients or batches that stay on one side of a split.
+    keep: Keep these samples only; all conditions must hold.
+    predictors: Any of genes, clinical, both. Default: both with covariates.
+    log2: Take log2(x + 1).
+    scale: Put the features on one scale.
+    metric: What to choose and sort by. Default: auroc, ibs or rmse.
+    algorithms: A learner, or a glob: 'weka/*'.
+    param: Set a parameter; several values are tuned.
+    tune: Choose from each learner's grid in the inner loop.
+    tune_budget: Tune over a seeded N settings of each grid.
+    rankers: A ranker or a glob; none is all features.
+    ranker_param: As --param, for a ranker.
+    num_features: Counts, percentages or all.
+    rank_covariates: Rank covariates among the genes. Default: always keep them.
+    inner_iterations: Inner Monte Carlo splits. Default: 5.
+    inner_folds: Use k-fold in the inner loop.
+    train_proportion: Of each Monte Carlo split. Default: 2/3.
+    seed: Decides the splits and every fit.
+    name: Names the task and the output folder.
+    jobs: Workers at once. Default: the cores.
+    runtime: auto, docker, podman, apptainer or local.
+    timeout: For one fit.
+    memory: For one worker, such as 4G. Default: a fair share.
+    scratch: For files in transit. Default: the temporary folder.
+    plugin: A plugin's folder.
+    """
+
+__version__: str
+__all__: list[str]
+_HOMES: dict[str, str]

@@ -1,0 +1,129 @@
+"""Fit the candidate that the inner loop chose on all samples, and describe it in a model's folder."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from harness import __version__
+from harness.engine.executing.inputs import FoldInputs
+from harness.engine.executing.runner import learner_training
+from harness.engine.planning.candidates import Candidate, Model
+from harness.engine.planning.plan import AnalysisPlan
+from harness.engine.split import LearnerJob, Split, selection
+from harness.engine.storing.entries import Failure, RankerFit, Success
+from harness.errors import FitError, InputError
+from harness.model.folder import FITTED, SavedModel, fingerprints, write_model
+from harness.preprocessing.basic import CodeCovariates, Scale, Select, medians
+from harness.preprocessing.pipeline import FittedPipeline, Predictors
+from harness.progress import Recorder
+from harness.results import history
+from harness.results.tables import append_table
+from harness.workers import calls
+from harness.workers.failure import FitFailure
+from harness.workers.pool import WorkerPool
+
+_TAKEN_OVER = ("target", "time", "event", "event_value", "horizon", "group", "log2")  # by `predict`
+
+
+def fit_final_model(split: Split, pool: WorkerPool, folder: Path, progress: Recorder) -> None:
+    """`split` trains on all samples, and holds the inner fits and rankings of its last model."""
+    analysis, model = split.models[-1]
+    candidate = _chosen(split, analysis, model, progress)
+    _fit(split, LearnerJob(analysis, candidate), pool, folder, progress)
+    if rows := list(history.tuning_rows(split)):
+        tuning = pd.DataFrame(rows, columns=history.TUNING).astype({"num_features": "Int64"})
+        append_table(folder / "tuning.tsv", tuning[["parameters", "num_features", "inner_score", "chosen"]])
+
+
+def _chosen(split: Split, analysis: AnalysisPlan, model: Model, progress: Recorder) -> Candidate:
+    candidate = next(iter(split.choice(analysis, model)), None)
+    failures = [entry for entry in split.entries.values() if isinstance(entry, Failure)]
+    if candidate is None and not failures:
+        raise InputError(f"{analysis.metric.title} is undefined on every inner split.", "Choose another --metric.")
+    if candidate is None or split.result(split.outer, analysis, candidate):  # its ranking failed
+        failure = FitFailure(failures[-1].status, failures[-1].message, failures[-1].log)
+        raise FitError(failure.report(f"{model.algorithm} {model.ranker}".strip()))
+    if failures:
+        progress.warning(f"{len(failures)} inner fits failed, so their candidates are out: {failures[0].message}")
+    return candidate
+
+
+def _fit(split: Split, job: LearnerJob, pool: WorkerPool, folder: Path, progress: Recorder) -> None:
+    analysis, candidate, data = job.analysis, job.candidate, split.plan.data
+    pipeline = analysis.pipeline_for(candidate)
+    ranking = split.ranking(split.outer, analysis, candidate.ranker) if candidate.ranker else None
+    with pool.exchange.files() as files:
+        inputs = FoldInputs(split, split.outer, files)
+        training, prepared = learner_training(split, split.outer, job, inputs), inputs.prepared(pipeline)
+        fitted, used, ranks = prepared.fitted, prepared.train, {}
+        if isinstance(ranking, RankerFit):
+            ranks = {place: rank for rank, place in enumerate(selection(ranking, candidate).tolist(), 1)}
+            places = inputs.places(pipeline)[inputs.ranked_rows(pipeline, ranking)[0][: training.count]]
+            genes, coded = np.sort(places[places < data.genes]), split.data.names[places[places >= data.genes]]
+            select = Select(tuple(genes.tolist()), tuple(coded))
+            fitted, used = fitted.then(select, {}), select.apply({}, used)
+        features = files.features(used.values, len(used.coded))
+        training = replace(training, features=features, index=None, count=0)
+        try:
+            usage = calls.train_and_save(pool, training, folder / FITTED)
+            prediction = calls.predict_saved(pool, training.algorithm, folder / FITTED, split.outcome, features)
+        except FitFailure as failure:
+            raise FitError(failure.report(training.algorithm.id)) from None
+    if prediction.is_constant:
+        raise FitError(
+            f"{training.algorithm.id} gives all {features.samples:,} training samples the same prediction, so the "
+            "model ignores its input and was not saved.\nTry another learner or a lighter penalty; `harness run` shows "
+            "whether any model beats the baseline."
+        )
+    for warning in [*usage.warnings, *(ranking.warnings if isinstance(ranking, Success) else ())]:
+        progress.warning(f"{training.algorithm.id}: {warning}")
+
+    places = data.places(used)
+    table = _feature_table(prepared.fitted, used, np.searchsorted(inputs.places(pipeline), places))
+    table = table.assign(feature=split.data.names[places], rank=pd.array([*map(ranks.get, places.tolist())], "Int64"))
+    raw = pd.DataFrame(split.data.predictors.values[: data.genes if len(used.genes) else 0].T)
+    genes_table = pd.DataFrame({"feature": split.data.names[: raw.shape[1]], "mean": raw.mean(), "sd": raw.std()})
+    ranked_with = json.loads(ranking.versions) if isinstance(ranking, Success) else {}
+    record = {
+        **_describe(split, analysis, candidate),
+        "seed": training.seed,
+        "features": len(places),
+        "covariates": (fitted.state(CodeCovariates) or {}).get("codings", []),
+        "fingerprints": fingerprints(data.task.samples, used.values),
+        "runtime": pool.runtime.name,
+        "versions": {**ranked_with, training.algorithm.plugin.name: pool.versions[training.algorithm.plugin]},
+        "warnings": progress.warnings,
+    }
+    write_model(SavedModel(folder, record, table, genes_table, fitted), training.algorithm)
+
+
+def _feature_table(fitted: FittedPipeline, used: Predictors, rows: np.ndarray) -> pd.DataFrame:
+    """`rows` are those that the used features had when they were scaled."""
+    scaling = fitted.state(Scale)
+    centre, spread = (scaling["centre"][rows], scaling["spread"][rows]) if scaling else (0.0, 1.0)
+    kind = np.where(np.arange(len(rows)) < len(used.genes), "gene", "covariate")
+    return pd.DataFrame(
+        {"kind": kind, "fill": medians(used.values) * spread + centre, "centre": centre, "spread": spread}
+    )
+
+
+def _describe(split: Split, analysis: AnalysisPlan, candidate: Candidate) -> dict[str, Any]:
+    data, learner, ranker = split.plan.data, candidate.learner, candidate.ranker
+    assert learner is not None
+    return {
+        "harness_version": __version__,
+        "algorithm": learner.algorithm.id,
+        "parameters": learner.parameters,
+        "chosen": learner.shown,
+        "ranker": ranker and {"id": ranker.algorithm.id, "parameters": ranker.parameters, "count": candidate.count},
+        "scale": analysis.options.scale,
+        "preprocessing": [step.sentence for step in analysis.pipeline_for(candidate).steps if step.sentence],
+        "outcome": {"kind": split.outcome.kind, **split.outcome.saved()},
+        "input": {key: getattr(data.spec, key) for key in _TAKEN_OVER},
+        "samples": len(data.task.samples),
+        "input_hashes": data.task.input_hashes,
+    }

@@ -1,0 +1,28 @@
+"""Bring a model of format 1 up to date in memory. Its folder is never changed."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from harness.preprocessing.basic import CodeCovariates, Impute, RankWithinSamples, Scale, Select
+from harness.preprocessing.pipeline import FittedPipeline
+
+
+def from_format_1(
+    record: dict[str, Any], features: pd.DataFrame, genes: pd.DataFrame
+) -> tuple[dict[str, Any], FittedPipeline]:
+    """Format 1 kept no steps, but a fill, a centre and a spread for each of the learner's features."""
+    is_gene = (features["kind"] == "gene").to_numpy()
+    places = tuple(pd.Index(genes["feature"]).get_indexer(features["feature"][is_gene]).tolist())
+    pipeline = FittedPipeline()
+    if record["scale"] == "rank" and places:
+        pipeline = pipeline.then(RankWithinSamples(), {})
+    pipeline = (
+        pipeline.then(CodeCovariates(), {"codings": record["covariates"]})
+        .then(Select(places, tuple(features["feature"][~is_gene])), {})
+        .then(Impute(), {"rows": np.arange(len(places)), "fill": features["fill"].to_numpy()[is_gene]})
+        .then(Scale(record["scale"]), {name: features[name].to_numpy() for name in ("centre", "spread")})
+    )
+    sentences = [step.sentence for step, _ in pipeline.steps if step.sentence]
+    return {**record, "preprocessing": sentences, "warnings": []}, pipeline

@@ -1,0 +1,151 @@
+"""The building blocks of `harness.options`: how an option is declared, and the forms that its value may take."""
+
+import csv
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias, TypeVar
+
+from pydantic import BeforeValidator, WithJsonSchema
+
+from harness.errors import InputError
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A group of flags in `--help`, and the commands that take them."""
+
+    title: str
+    commands: str
+
+
+@dataclass(frozen=True)
+class Flag:
+    heading: Heading
+    metavar: str
+    names: tuple[str, ...]  # empty if the flag is the option's name with dashes
+    commands: tuple[str, ...]
+
+
+def option(
+    default: Any,
+    heading: Heading | None = None,
+    metavar: str = "",
+    description: str | None = None,
+    *names: str,
+    commands: str = "",
+    **limits: float,
+) -> Any:
+    """Declare an option. Without a heading it has no flag. `limits` are pydantic's, such as `ge`."""
+    flag = heading and Flag(heading, metavar, names, tuple((commands or heading.commands).split()))
+    metadata = {"description": description, "flag": flag, **limits}
+    if isinstance(default, dict):
+        return field(default_factory=dict, metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
+@dataclass(frozen=True)
+class ScalarOrList:
+    """Tells the schema that one value may stand for a list of one, and the command line whether the flag repeats."""
+
+    repeats: bool
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> dict[str, Any]:
+        array = handler(schema)
+        return {"anyOf": [array["items"], array]}
+
+
+def as_list(value: Any) -> list[Any]:
+    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+
+
+def parse_parameters(given: Any) -> dict[str, dict[str, list[Any]]]:
+    """Read a study file's mapping, or texts like ID:NAME=VALUES, where VALUES is a YAML list without its brackets."""
+    import yaml
+
+    from harness.documents import ValueLoader
+
+    if isinstance(given, Mapping) and all(isinstance(axes, Mapping) for axes in given.values()):
+        parsed = {
+            algorithm: {name: values if isinstance(values, list) else [values] for name, values in axes.items()}
+            for algorithm, axes in given.items()
+        }
+        if not all(values for axes in parsed.values() for values in axes.values()):
+            raise ValueError("each parameter needs at least one value")
+        return parsed
+    parsed = {}
+    for text in as_list(given):
+        match = re.fullmatch(r"([^:]+):([^=]+)=(.+)", str(text), re.DOTALL)
+        try:
+            values = yaml.load(f"[{match[3]}]", ValueLoader) if match else None
+        except yaml.YAMLError:
+            values = None
+        if not match or not values or not isinstance(values, list):
+            raise InputError(
+                f"Cannot read the parameter '{text}'.",
+                "Write ID:NAME=VALUES, such as sklearn/svm:C=0.1,1 or 'keras/dnn:layers=[16,16]'.",
+            )
+        parsed.setdefault(match[1], {}).setdefault(match[2].strip(), []).extend(values)
+    return parsed
+
+
+def _text(value: Any) -> Any:
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _source(value: Any) -> Any:
+    if isinstance(value, str):
+        return Path(value)
+    if not isinstance(value, Path) and not hasattr(value, "columns"):
+        raise ValueError(f"it should be a path or a DataFrame, not {type(value).__name__}")
+    return value
+
+
+def _comma_list(value: Any) -> list[str]:
+    return list(dict.fromkeys(part.strip() for item in as_list(value) for part in str(item).split(",")))
+
+
+def _pairs(texts: Any, form: str) -> list[tuple[str, str]]:
+    parts = [str(text).partition("=") for text in as_list(texts)]
+    for name, sign, value in parts:
+        if not name or not value:
+            raise InputError(f"Cannot read '{name}{sign}{value}'.", f"Write {form}.")
+    return [(name, value) for name, _, value in parts]
+
+
+def _named_sources(given: Any) -> Any:
+    if isinstance(given, Mapping):
+        return given
+    cohorts = dict(pairs := _pairs(given, "--cohort NAME=FILE"))
+    if len(cohorts) < len(pairs):
+        raise InputError("Two cohorts have the same name.", "Give each --cohort its own.")
+    return cohorts
+
+
+def _kept(given: Any) -> Any:
+    if isinstance(given, Mapping):
+        return given
+    kept: dict[str, list[str]] = {}
+    for column, text in _pairs(given, "--keep COL=V1,V2"):
+        values = next(csv.reader([text], skipinitialspace=True))  # a value with a comma goes in double quotes
+        kept[column] = [one for one in kept.get(column, values) if one in values]
+    return kept
+
+
+# A column's name or a label. YAML and Python callers may give it as a number.
+Text: TypeAlias = Annotated[str, BeforeValidator(_text), WithJsonSchema({"type": ["string", "number", "boolean"]})]
+# A path, which may hold wildcards, or a DataFrame.
+Source: TypeAlias = Annotated[Any, BeforeValidator(_source), WithJsonSchema({"type": "string"})]
+OneOrMore: TypeAlias = Annotated[tuple[Item, ...], BeforeValidator(as_list), ScalarOrList(repeats=True)]
+CommaList: TypeAlias = Annotated[tuple[Item, ...], BeforeValidator(_comma_list), ScalarOrList(repeats=False)]
+NamedSources: TypeAlias = Annotated[dict[Text, Source], BeforeValidator(_named_sources)]
+Kept: TypeAlias = Annotated[dict[Text, OneOrMore[Text]], BeforeValidator(_kept)]
+# Algorithm id or glob -> parameter -> values
+Parameters: TypeAlias = Annotated[
+    dict[str, dict[str, list[Any]]],
+    BeforeValidator(parse_parameters),
+    WithJsonSchema({"type": ["object", "array", "string"], "additionalProperties": {"type": "object"}}),
+]

@@ -1,0 +1,136 @@
+"""A class for each sample, and predictions of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from harness.data.clinical import find_level
+from harness.errors import listing
+from harness.outcomes.base import OUTPUT_TOLERANCE, Arrays, Outcome, Prediction, WorkerOutput
+from harness.outcomes.classes.metrics import METRICS
+from harness.outcomes.metric import Metric
+from harness.progress import Progress
+
+
+@dataclass(frozen=True, eq=False)
+class ClassPrediction(Prediction):
+    probabilities: np.ndarray  # samples x the task's classes
+    predicted: np.ndarray  # the library's own label, as a class code
+
+    @classmethod
+    def average(cls, predictions: Sequence[Self], weights: Sequence[float]) -> Self:
+        probabilities = super().average(predictions, weights).probabilities
+        return cls(probabilities, probabilities.argmax(axis=1))
+
+    @classmethod
+    def unpacked(cls, arrays: Arrays) -> Self:
+        return cls(arrays["probabilities"].reshape(len(arrays["predicted"]), -1), arrays["predicted"])
+
+
+@dataclass(frozen=True, eq=False)
+class ClassOutcome(Outcome):
+    kind, title, noun = "class", "Classes", "class"
+    per_sample = ("codes",)
+    prediction_type = ClassPrediction
+    metrics = METRICS
+    shown_metrics = ("auroc", "balanced_accuracy", "brier")
+    default_learners = ("sklearn/logistic_regression", "sklearn/random_forest", "sklearn/svm")
+
+    labels: tuple[str, ...]  # as the user wrote them, sorted
+    codes: np.ndarray  # per sample, an index into `labels`
+    positive: int | None = None  # an index into `labels`; None unless there are two classes
+
+    @cached_property
+    def indicators(self) -> np.ndarray:
+        """Samples x classes: whether the sample is of the class."""
+        return self.codes[:, None] == np.arange(len(self.labels))
+
+    @property
+    def scored_codes(self) -> list[int]:
+        """The classes that a metric of one class is computed for."""
+        return list(range(len(self.labels))) if self.positive is None else [self.positive]
+
+    def metric_range(self, metric: Metric) -> tuple[float, float]:
+        return metric.low, 1.0 if metric.name == "brier" and self.positive is not None else metric.high
+
+    @property
+    def strata(self) -> np.ndarray:
+        return self.codes
+
+    @property
+    def required_strata(self) -> dict[int, str]:
+        return {code: f"class '{label}'" for code, label in enumerate(self.labels)}
+
+    @property
+    def is_informative(self) -> bool:
+        return len(self._present) > 1
+
+    @cached_property
+    def _present(self) -> np.ndarray:
+        return np.unique(self.codes)
+
+    def contract_columns(self) -> Arrays:
+        return {"class": np.searchsorted(self._present, self.codes).astype(np.int32)}
+
+    def train_fields(self) -> dict[str, Any]:
+        """Workers see safe names, and only for the classes in the training rows."""
+        return {"classes": [f"c{code}" for code in self._present]}
+
+    predict_fields = train_fields
+
+    def read_prediction(self, output: WorkerOutput) -> ClassPrediction:
+        """A class that was absent from the training rows gets probability 0."""
+        given = np.column_stack([output.numbers(name) for name in self.train_fields()["classes"]])
+        if given.min() < -OUTPUT_TOLERANCE or np.abs(given.sum(axis=1) - 1).max() > OUTPUT_TOLERANCE:
+            raise output.invalid("the probabilities of a sample are negative or do not sum to 1")
+        probabilities = np.zeros((len(given), len(self.labels)))
+        probabilities[:, self._present] = given.clip(0, 1)
+        return ClassPrediction(probabilities, self._present[output.indices("predicted", len(self._present))])
+
+    def baseline(self, samples: int) -> ClassPrediction:
+        frequencies = self.indicators.mean(axis=0)
+        return ClassPrediction(np.tile(frequencies, (samples, 1)), np.full(samples, frequencies.argmax()))
+
+    def residuals(self, prediction: ClassPrediction) -> np.ndarray:
+        return (prediction.probabilities - self.indicators).ravel()
+
+    def summary(self) -> str:
+        return ", ".join(f"{label} {size:,}" for label, size in self._sizes().items())
+
+    def truth_columns(self) -> Arrays:
+        return {"truth": np.array(self.labels, dtype=object)[self.codes]}
+
+    def prediction_columns(self, prediction: ClassPrediction) -> Arrays:
+        probabilities = {f"prob_{label}": prediction.probabilities[:, code] for code, label in enumerate(self.labels)}
+        return {"predicted": np.array(self.labels, dtype=object)[prediction.predicted], **probabilities}
+
+    def record(self, every_truth: Sequence[Self]) -> dict[str, Any]:
+        return {**self.saved(), "classes": self._sizes()}
+
+    def saved(self) -> dict[str, Any]:
+        return {"classes": list(self.labels), "positive": None if self.positive is None else self.labels[self.positive]}
+
+    @classmethod
+    def from_saved(cls, saved: dict[str, Any]) -> Self:
+        labels, positive = saved["classes"], saved["positive"]
+        return cls(tuple(labels), np.arange(len(labels)), None if positive is None else labels.index(positive))
+
+    def validation(
+        self, observed: Self, prediction: ClassPrediction, progress: Progress
+    ) -> tuple[Self, ClassPrediction, np.ndarray]:
+        """Classes are matched to the model's by their spelling. Samples of other classes are not scored."""
+        matches = [find_level(label, list(self.labels)) for label in observed.labels]
+        codes = np.array([-1 if match is None else self.labels.index(match) for match in matches])[observed.codes]
+        if unknown := [label for label, match in zip(observed.labels, matches, strict=True) if match is None]:
+            progress.warning(
+                f"{(codes < 0).sum():,} samples are not scored: "
+                f"the model knows {listing(self.labels)}, not {listing(unknown)}."
+            )
+        known = np.flatnonzero(codes >= 0)
+        return replace(self, codes=codes[known]), prediction.take(known), known
+
+    def _sizes(self) -> dict[str, int]:
+        return dict(zip(self.labels, self.indicators.sum(axis=0).tolist(), strict=True))

@@ -1,0 +1,106 @@
+"""A clinical column, or survival at a horizon, as a class outcome."""
+
+import shlex
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from harness.data.clinical import find_level, require_level, spelling_key
+from harness.data.dataset import DEFAULT_TARGET
+from harness.data.selection import Selection
+from harness.errors import InputError, listing
+from harness.options import TaskSpec
+from harness.outcomes.classes.outcome import ClassOutcome
+from harness.outcomes.survival import reading as survival
+from harness.outcomes.survival.outcome import SurvivalOutcome
+
+EVENT, EVENT_FREE = "event", "event_free"
+
+
+def read(spec: TaskSpec, selection: Selection) -> ClassOutcome:
+    if spec.horizon is None:
+        column = selection.column(spec.target or DEFAULT_TARGET, "--target")
+        labels, name, where = column.categories(selection.account), column.name, str(column)
+        reason, positive = f"{name!r} is missing", spec.positive
+    else:
+        labels = classes_at(spec.horizon, survival.read(spec, selection))
+        name, where = None, f"the outcome at --horizon {spec.horizon:g}"
+        reason, positive = f"of being censored before --horizon {spec.horizon:g}", spec.positive or EVENT
+    selection.retain(known := pd.notna(labels), reason)
+    labels = labels[known]
+    if rare := {label for label, size in Counter(labels).items() if size < (spec.min_class_size or 0)}:
+        common = np.array([label not in rare for label in labels])
+        selection.retain(common, f"--min-class-size {spec.min_class_size} drops {listing(sorted(rare))}")
+        labels = labels[common]
+    check_classes(labels, where, name)
+    outcome = class_outcome(labels, positive)
+    if spec.positive is not None:
+        require_level(spec.positive, list(outcome.labels), "--positive", where)
+        if outcome.positive is None:
+            raise InputError(
+                f"--positive is for two classes, but {where} has {listing(outcome.labels)}.",
+                "Leave it out, or choose two classes with --keep.",
+            )
+    if outcome.positive is not None:
+        hint = "" if positive else "; --positive chooses the other"
+        selection.account.tell(f"The positive class is {outcome.labels[outcome.positive]!r}{hint}.")
+    return outcome
+
+
+def read_known(spec: TaskSpec, selection: Selection) -> tuple[ClassOutcome, np.ndarray]:
+    if spec.horizon is None:
+        labels = selection.column(spec.target or DEFAULT_TARGET, "--target").categories(selection.account)
+        rows = np.arange(len(labels))
+    else:
+        followed, rows = survival.read_known(spec, selection)
+        labels = classes_at(spec.horizon, followed)
+    known = pd.notna(labels)
+    return class_outcome(labels[known], EVENT if spec.horizon else spec.positive), rows[known]
+
+
+def classes_at(horizon: float, outcome: SurvivalOutcome) -> np.ndarray:
+    """Each sample's class at the horizon; None for those censored before it."""
+    labels = np.full(len(outcome.time), None, object)
+    labels[outcome.time >= horizon] = EVENT_FREE
+    labels[outcome.event & (outcome.time <= horizon)] = EVENT
+    return labels
+
+
+def check_classes(values: np.ndarray, where: str, column: str | None) -> None:
+    """`column` is None for classes made by --horizon."""
+    counts = Counter(sorted(values))
+    if len(counts) < 2:
+        raise InputError(
+            f"All {len(values):,} samples have the class {values[0]!r} in {where}; a task needs two classes or more.",
+            "Loosen --keep or --min-class-size, or choose another --target." if column else "Choose another --horizon.",
+        )
+    if not (single := [label for label, count in counts.items() if count < 2]):
+        return
+    common = [label for label, count in counts.most_common(2) if count > 1]
+    if column is None:
+        remedy = "Choose another --horizon."
+    elif len(common) < 2 or 2 * len(single) > len(values):
+        remedy = "--target takes a column of classes or numbers, not of ids. For survival use --time and --event."
+    else:
+        keep = shlex.quote(f"{column}={','.join(common)}")
+        remedy = f"Drop rare classes with --min-class-size 5, or choose classes with --keep {keep}."
+    subject = (
+        f"Class {single[0]!r} in {where} has"
+        if len(single) == 1
+        else f"The classes {listing(single)} in {where} each have"
+    )
+    raise InputError(f"{subject} 1 sample; each class needs at least 2.", remedy)
+
+
+def class_outcome(values: np.ndarray, positive: str | None) -> ClassOutcome:
+    """With two classes the positive one is `positive`; else 1, true or yes; else the rarer."""
+    labels, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    names = labels.tolist()
+    if len(names) != 2:
+        return ClassOutcome(tuple(names), codes)
+    chosen = find_level(positive, names) if positive else None
+    chosen = chosen or next(
+        (name for name in names if spelling_key(name) in survival.TRUE_WORDS), names[counts.argmin()]
+    )
+    return ClassOutcome(tuple(names), codes, names.index(chosen))

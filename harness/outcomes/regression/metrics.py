@@ -1,0 +1,50 @@
+"""The metrics of predicted numbers."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from harness.outcomes.metric import Metric, by_name, weight_below, weighted_mean
+
+if TYPE_CHECKING:
+    from harness.outcomes.regression.outcome import RegressionOutcome, RegressionPrediction
+
+
+def _rmse(truth: RegressionOutcome, prediction: RegressionPrediction, weights: np.ndarray) -> np.ndarray:
+    return np.sqrt(weighted_mean((prediction.estimate - truth.value) ** 2, weights))
+
+
+def _mae(truth: RegressionOutcome, prediction: RegressionPrediction, weights: np.ndarray) -> np.ndarray:
+    return weighted_mean(np.abs(prediction.estimate - truth.value), weights)
+
+
+def _r2(truth: RegressionOutcome, prediction: RegressionPrediction, weights: np.ndarray) -> np.ndarray:
+    """Against the training mean, which is all that a model without predictors could know. The baseline scores 0."""
+    unexplained = weighted_mean((prediction.estimate - truth.value) ** 2, weights)
+    total = weighted_mean(((truth.training or truth).value.mean() - truth.value[None]) ** 2, weights)
+    return np.where(total > 0, 1 - unexplained / total, np.nan)
+
+
+def _spearman(truth: RegressionOutcome, prediction: RegressionPrediction, weights: np.ndarray) -> np.ndarray:
+    """A model that gives every sample the same number scores 0."""
+
+    def centred_ranks(values: np.ndarray) -> np.ndarray:
+        lower, not_higher = weight_below(values, weights, (values, "left"), (values, "right"))
+        return (lower + not_higher - weights.sum(axis=0)).astype(np.float64)
+
+    true, estimated = centred_ranks(truth.value[None]), centred_ranks(prediction.estimate)
+    shared, of_truth, of_estimate = (
+        np.einsum("msd,sd->md", product, weights) for product in (true * estimated, true**2, estimated**2)
+    )
+    return shared / np.sqrt(of_truth * np.where(of_estimate > 0, of_estimate, 1))
+
+
+METRICS = by_name(
+    Metric("rmse", "RMSE", _rmse, higher_is_better=False, high=math.inf),
+    Metric("mae", "MAE", _mae, higher_is_better=False, high=math.inf),
+    Metric("r2", "R²", _r2, low=-math.inf),
+    Metric("spearman", "Spearman correlation", _spearman, low=-1.0),
+)

@@ -1,0 +1,1 @@
+"""Outcomes that are a time to an event, which may be censored."""

@@ -1,0 +1,1 @@
+"""Preprocessing as a list of steps. Whatever a step learns, it learns from training rows."""

@@ -1,0 +1,38 @@
+"""A fitted pipeline as plain data, and back."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from harness.preprocessing import basic
+from harness.preprocessing.pipeline import FittedPipeline
+
+STEPS = {
+    step.name: step for step in (basic.Select, basic.RankWithinSamples, basic.Impute, basic.CodeCovariates, basic.Scale)
+}
+
+
+def to_plain(pipeline: FittedPipeline) -> list[dict[str, Any]]:
+    """Arrays, which are all flat, become {"dtype", "values"}, with null for NaN."""
+
+    def plain(value: Any) -> Any:
+        if not isinstance(value, np.ndarray):
+            return value
+        return {"dtype": value.dtype.name, "values": [one if one == one else None for one in value.tolist()]}
+
+    return [
+        {"step": step.name, "settings": asdict(step), "state": {name: plain(value) for name, value in state.items()}}
+        for step, state in pipeline.steps
+    ]
+
+
+def from_plain(entries: list[dict[str, Any]]) -> FittedPipeline:
+    def restored(value: Any) -> Any:
+        return np.array(value["values"], value["dtype"]) if isinstance(value, dict) and "dtype" in value else value
+
+    fitted = FittedPipeline()
+    for entry in entries:
+        state = {name: restored(value) for name, value in entry["state"].items()}
+        fitted = fitted.then(STEPS[entry["step"]](**entry["settings"]), state)
+    return fitted
