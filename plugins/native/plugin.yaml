@@ -1,7 +1,25 @@
 name: native
 contract: 1
-description: Fast filters and ridge Cox regression, written for this project in NumPy and numba.
+description: Linear learners and fast filters, written for this project in NumPy and numba.
 algorithms:
+  - id: native/blend
+    role: learner
+    outcomes: [class, survival, regression]
+    category: Linear
+    description: A calibrated average of ridge models that range from one gene to all, with unpenalised covariates. It needs no tuning, ranker or scaling.
+    citation: Hoerl and Kennard (1970). Ridge regression, biased estimation for nonorthogonal problems. Technometrics 12(1)
+    implementation: blend
+    explains: true
+
+  - id: native/glm
+    role: learner
+    outcomes: [class, survival, regression]
+    category: Linear
+    description: Plain logistic, Cox or least-squares regression, for a few features such as clinical covariates.
+    citation: Nelder and Wedderburn (1972). Generalized linear models. Journal of the Royal Statistical Society A 135(3)
+    implementation: glm
+    explains: true
+
   - id: native/ridge_cox
     role: learner
     outcomes: [survival]
@@ -10,6 +28,7 @@ algorithms:
     citation: Verweij and van Houwelingen 1994, Statistics in Medicine; Simon, Friedman, Hastie and Tibshirani 2011, Journal of Statistical Software
     differences: Bommert et al. 2022 used cv.glmnet, whose penalties and choice this follows. Survival curves are Breslow's, where theirs rose with the risk.
     implementation: ridge_cox
+    explains: true
     parameters:
       penalty:
         description: glmnet's lambda for standardised genes, or cv to choose it by cross-validation.
@@ -24,7 +43,7 @@ algorithms:
 
   - id: native/variance
     role: ranker
-    outcomes: [class, survival]
+    outcomes: [class, survival, regression]
     category: Univariate
     description: The variance of each feature, whatever the outcome.
     citation: &bommert Bommert, Welchowski, Schmid and Rahnenführer 2022, Briefings in Bioinformatics
@@ -33,12 +52,16 @@ algorithms:
       check:
         exceptions:
           finds_planted: It ignores the outcome, and a feature that shortens survival need not vary more than the rest.
+    regression:
+      check:
+        exceptions:
+          finds_planted: It ignores the outcome, and a feature that raises the outcome need not vary more than the rest.
 
   - id: native/correlation
     role: ranker
-    outcomes: [survival]
+    outcomes: [survival, regression]
     category: Univariate
-    description: The absolute Pearson correlation with the martingale residuals.
+    description: The absolute Pearson correlation with the outcome; for survival, with the martingale residuals.
     citation: *bommert
     implementation: correlation
 
@@ -61,7 +84,7 @@ algorithms:
 
   - id: native/mim
     role: ranker
-    outcomes: [class, survival]
+    outcomes: [class, survival, regression]
     category: Univariate
     description: The mutual information of each binned feature with the outcome.
     citation: Lewis 1992, Workshop on Speech and Natural Language
@@ -69,7 +92,7 @@ algorithms:
 
   - id: native/mrmr
     role: ranker
-    outcomes: [class, survival]
+    outcomes: [class, survival, regression]
     category: Multivariate
     description: Picks by mutual information with the outcome, less the mean with the features picked so far.
     citation: Peng, Long and Ding 2005, IEEE Transactions on Pattern Analysis and Machine Intelligence
@@ -78,7 +101,7 @@ algorithms:
 
   - id: native/jmi
     role: ranker
-    outcomes: [class, survival]
+    outcomes: [class, survival, regression]
     category: Multivariate
     description: Picks by the summed information that a feature, paired with each one picked so far, gives about the outcome.
     citation: Yang and Moody 1999, Advances in Neural Information Processing Systems
@@ -87,7 +110,7 @@ algorithms:
 
   - id: native/jmim
     role: ranker
-    outcomes: [class, survival]
+    outcomes: [class, survival, regression]
     category: Multivariate
     description: Picks by the least information that a feature, paired with any one picked so far, gives about the outcome.
     citation: &bennasar Bennasar, Hicks and Setchi 2015, Expert Systems with Applications
@@ -96,7 +119,7 @@ algorithms:
 
   - id: native/disr
     role: ranker
-    outcomes: [class, survival]
+    outcomes: [class, survival, regression]
     category: Multivariate
     description: As jmi, with each term divided by the joint entropy of the pair and the outcome.
     citation: Meyer and Bontempi 2006, Applications of Evolutionary Computing
@@ -105,7 +128,7 @@ algorithms:
 
   - id: native/njmim
     role: ranker
-    outcomes: [class, survival]
+    outcomes: [class, survival, regression]
     category: Multivariate
     description: As jmim, with each term divided by the joint entropy of the pair and the outcome.
     citation: *bennasar
@@ -114,7 +137,7 @@ algorithms:
 
   - id: native/cmim
     role: ranker
-    outcomes: [class, survival]
+    outcomes: [class, survival, regression]
     category: Multivariate
     description: Picks by the least information that a feature gives about the outcome, alone or given any one picked so far.
     citation: Fleuret 2004, Journal of Machine Learning Research

@@ -4,67 +4,64 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from blocks import BLOCK, blocks
-from fold import Fold, GeneAxes
-from harness_worker import Features, Survival, SurvivalPrediction
-from penalty_path import Problem, fit_path, held_out_likelihood
-
-_GRAM_FROM = 0.85  # genes per sample, from which the samples x samples form is the cheaper one
-
-
-@dataclass(frozen=True, eq=False)
-class Model:
-    penalty: float
-    coefficients: np.ndarray  # for the columns of `Features.matrix`, on their own scale
-    mean_risk: float
-    event_times: np.ndarray
-    log_hazard: np.ndarray  # cumulative, at the mean risk: before the first event time, then at each
-
-    def predict(self, features: Features, times: np.ndarray) -> SurvivalPrediction:
-        risk = _linear_predictor(features, self.coefficients) - self.mean_risk
-        log_hazard = self.log_hazard[np.searchsorted(self.event_times, times, side="right")]
-        with np.errstate(over="ignore"):  # an infinite hazard is a survival of 0
-            return SurvivalPrediction(risk, np.exp(-np.exp(risk[:, None] + log_hazard)))
+from blocks import BLOCK, ratio
+from gene_axes import GRAM_FROM, GeneAxes
+from harness_worker import Fit, Survival, warn
+from linear_model import LinearModel, weighted_sums
+from penalty_path import cross_validated_penalty
+from risk_sets import RiskSets
+from training_set import TrainingSet, held_out_masks, warn_of_separation
 
 
-class Trainer:
-    """Remembers the last fit's Gram matrices, which a fit on more genes of the same ranking only has to extend."""
+class RidgeCox:
+    """Keeps the last fit's Gram matrices, which a fit on more genes of the same ranking only has to extend."""
 
     def __init__(self) -> None:
         self._key: tuple[object, ...] = ()
         self._grams: _Grams
 
-    def train(self, features: Features, outcome: Survival, penalty: float | None, folds: int, seed: int) -> Model:
-        """Without a penalty, choose one by cross-validation."""
+    def train(self, fit: Fit) -> LinearModel:
+        features, outcome, penalty = fit.features, fit.outcome, fit.parameters["penalty"]
+        assert isinstance(outcome, Survival)
         is_covariate = features.is_covariate[features.selection]
         genes, covariates = features.selection[~is_covariate], np.sort(features.selection[is_covariate])
-        folds = min(folds, len(outcome.time)) if penalty is None and len(genes) else 0
-        key = (features.source, outcome.time.tobytes(), outcome.event.tobytes(), covariates.tobytes(), folds, seed)
         order = np.argsort(-outcome.time, kind="stable")
+        everyone = RiskSets(outcome.time[order], outcome.event[order])
+        held_out = np.zeros((1, len(order)), dtype=bool)  # the first training set has every sample
+        if penalty == "cv" and len(genes):
+            held_out = np.vstack(
+                [held_out, held_out_masks(outcome, int(fit.parameters["folds"]), fit.seed, fit.groups)]
+            )
+        key = (features.source, *(array.tobytes() for array in (outcome.time, outcome.event, covariates, held_out)))
         if key != self._key:
-            self._grams = _Grams(_folds(features.values[covariates][:, order], outcome, order, folds, seed))
+            clinical = features.values[covariates][:, order]
+            self._grams = _Grams([TrainingSet(everyone, clinical, ~mask[order]) for mask in held_out])
             self._key = key
         data = _Genes(features.values, genes, order)
-        dual = len(genes) >= _GRAM_FROM * len(order)
-        problems = self._grams.problems(data) if dual else _direct_problems(self._grams.folds, data)
+        from_gram = len(genes) >= GRAM_FROM * len(order)
+        each_set = self._grams.axes(data) if from_gram else _direct_axes(self._grams.sets, data)
 
-        whole, steepest = next(problems)
-        if penalty is None:
-            penalty = _cross_validated_penalty(whole, steepest, problems, len(genes))
-        solution = whole.solve(penalty) if np.isfinite(penalty) else whole.null
+        whole, steepest = next(each_set)
+        warn_of_separation(whole.training)
+        if penalty == "cv":
+            penalty = cross_validated_penalty(whole, steepest, each_set, len(genes))
+        if np.isinf(penalty) and len(genes):
+            warn("Cross-validation found no signal in the genes, so the model leaves them all out.")
+        of_unpenalised, weights = whole.split(whole.null[0] if np.isinf(penalty) else whole.cox(len(order) * penalty))
 
-        fold, coefficients = whole.fold, np.zeros(len(features.values))
-        of_covariates, of_axes = np.split(solution, [len(fold.covariates)])
-        coefficients[covariates] = (of_covariates - of_axes @ whole.axes.imitation) @ fold.covariate_loadings
-        weights = of_axes @ whole.axes.loadings
+        coefficients, spreads = np.zeros((2, len(features.values)))
+        coefficients[covariates] = of_unpenalised[1:] @ whole.training.covariate_loadings
+        spreads[covariates] = features.values[covariates].std(axis=1)
         for start in range(0, len(genes), BLOCK):
-            scaled, scale = fold.standardise(data.block(start))
+            scaled, scale = whole.training.standardise(data.block(start))
             block = slice(start, start + BLOCK)
-            coefficients[genes[block]] = scale * (scaled @ weights if dual else weights[block])
+            coefficients[genes[block]] = scale * (scaled @ weights if from_gram else weights[block])
+            spreads[genes[block]] = ratio(1.0, scale, 0.0)
 
-        risk = _linear_predictor(features, coefficients[features.rows])
-        log_hazard = np.append(-np.inf, fold.sets.log_baseline_hazard(risk[order] - risk.mean()))
-        return Model(penalty, coefficients[features.rows], risk.mean(), fold.sets.times[::-1], log_hazard)
+        selected = coefficients[None, features.rows]
+        [risk] = weighted_sums(features, selected)
+        hazard = everyone.baseline(risk[order] - risk.mean())
+        return LinearModel(selected, -risk.mean(keepdims=True), spreads[features.rows], hazard)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,67 +75,42 @@ class _Genes:
 
 
 class _Grams:
-    """Each fold's sums over whole blocks of genes. Boundaries are fixed, so what is reused cannot change a bit."""
+    """Each training set's Gram matrix and steepest gradient, summed over whole blocks of genes.
 
-    def __init__(self, folds: list[Fold]) -> None:
-        self.folds = folds
+    The blocks' boundaries are fixed, so a result is the same to the bit whether or not sums were reused.
+    """
+
+    def __init__(self, sets: list[TrainingSet]) -> None:
+        self.sets = sets
         self._clear()
 
     def _clear(self) -> None:
         self._rows = np.empty(0, dtype=np.int32)
-        self._sums = [(np.zeros((1, 1)), 0.0)] * len(self.folds)
+        self._sums = [(np.zeros((1, 1)), 0.0)] * len(self.sets)
 
-    def problems(self, genes: _Genes) -> Iterator[tuple[Problem, float]]:
+    def axes(self, genes: _Genes) -> Iterator[tuple[GeneAxes, float]]:
         if not np.array_equal(self._rows, genes.rows[: len(self._rows)]):
             self._clear()
         whole_blocks = len(genes.rows) - len(genes.rows) % BLOCK
         for start in range(len(self._rows), whole_blocks, BLOCK):
             block = genes.block(start)
-            self._sums = [_extended(fold, *sums, block) for fold, sums in zip(self.folds, self._sums, strict=True)]
+            self._sums = [_extended(one, *sums, block) for one, sums in zip(self.sets, self._sums, strict=True)]
             self._rows = genes.rows[: start + BLOCK].copy()
         rest = genes.block(whole_blocks)
-        for fold, sums in zip(self.folds, self._sums, strict=True):
-            gram, steepest = _extended(fold, *sums, rest)
-            yield Problem(fold, GeneAxes.of_gram(fold, gram)), steepest
+        for training, sums in zip(self.sets, self._sums, strict=True):
+            gram, steepest = _extended(training, *sums, rest)
+            yield GeneAxes.of_gram(training, gram), steepest
 
 
-def _extended(fold: Fold, gram: np.ndarray, steepest: float, block: np.ndarray) -> tuple[np.ndarray, float]:
-    scaled, _ = fold.standardise(block)
+def _extended(training: TrainingSet, gram: np.ndarray, steepest: float, block: np.ndarray) -> tuple[np.ndarray, float]:
+    scaled, _ = training.standardise(block)
     extended = scaled.T @ scaled
     extended += gram
-    return extended, np.abs(scaled @ fold.residuals).max(initial=steepest)
+    return extended, np.abs(scaled @ training.residuals[0]).max(initial=steepest)
 
 
-def _direct_problems(folds: list[Fold], genes: _Genes) -> Iterator[tuple[Problem, float]]:
+def _direct_axes(sets: list[TrainingSet], genes: _Genes) -> Iterator[tuple[GeneAxes, float]]:
     values = genes.block(0, len(genes.rows))
-    for fold in folds:
-        scaled, _ = fold.standardise(values)
-        yield Problem(fold, GeneAxes.of_genes(fold, scaled)), np.abs(scaled @ fold.residuals).max(initial=0.0)
-
-
-def _folds(covariates: np.ndarray, outcome: Survival, order: np.ndarray, count: int, seed: int) -> list[Fold]:
-    """All the samples first, then each of `count` random folds left out."""
-    held_out_in = np.random.RandomState(seed).permutation(len(order))[order] % max(count, 1)
-    time, event = outcome.time[order], outcome.event[order]
-    return [Fold(time, event, covariates, held_out_in != number) for number in range(-1, count)]
-
-
-def _cross_validated_penalty(
-    whole: Problem, steepest: float, folds: Iterator[tuple[Problem, float]], genes: int
-) -> float:
-    """The largest penalty with the best held-out likelihood; infinite if that is the model without genes."""
-    penalties = fit_path(whole, steepest, genes).penalties
-    likelihood = np.zeros(len(penalties))
-    for problem, its_steepest in folds:
-        path = fit_path(problem, its_steepest, genes)
-        likelihood += held_out_likelihood(path, problem.fold, whole.fold.sets, penalties)
-    best = np.argmax(likelihood > likelihood.max() - 1e-8)  # past the folds' own paths it is flat, but for rounding
-    return float(penalties[best]) if best else np.inf
-
-
-def _linear_predictor(features: Features, coefficients: np.ndarray) -> np.ndarray:
-    """Sums in the same order for every sample, unlike BLAS, so that equal samples get exactly equal risks."""
-    total = np.zeros(features.values.shape[1])
-    for rows, weights in zip(blocks(features.rows), blocks(coefficients), strict=True):
-        total += (features.values[rows] * weights[:, None]).sum(axis=0)
-    return total
+    for training in sets:
+        scaled, _ = training.standardise(values)
+        yield GeneAxes.of_genes(training, scaled), np.abs(scaled @ training.residuals[0]).max(initial=0.0)

@@ -11,8 +11,9 @@ def variance(values: np.ndarray) -> np.ndarray:
     return np.concatenate([squared_norms(centred(block)) for block in blocks(values)]) / (values.shape[1] - 1)
 
 
-def correlation(values: np.ndarray, outcome: Survival) -> np.ndarray:
-    residuals = martingale_residuals(outcome)
+def correlation(values: np.ndarray, response: np.ndarray) -> np.ndarray:
+    """The absolute Pearson correlation of each feature with the response."""
+    [residuals] = centred(response[None])
     scale = np.linalg.norm(residuals)
     return np.concatenate(
         [ratio(np.abs(z @ residuals), np.sqrt(squared_norms(z)) * scale, np.nan) for z in map(centred, blocks(values))]

@@ -1,24 +1,28 @@
-"""Maximise the partial likelihood of `coefficients @ basis`, less `ridge @ coefficients**2 / 2`."""
+"""Maximise the log likelihood of `coefficients @ basis`, less `ridge @ coefficients**2 / 2`."""
 
 import numpy as np
-from likelihood import RiskSets
+from harness_worker import warn
+from likelihoods import Likelihood
+from risk_sets import RiskSets
 
 _NEWTON_STEPS, _NEWTON_TOLERANCE, _HALVINGS = 100, 1e-10, 30
 _GRADIENT_STEPS, _GRADIENT_TOLERANCE = 100, 1e-8
 _LONGEST_MOVE = 2.0  # of any sample's linear predictor in a step without a line search
 
 
-def newton(sets: RiskSets, basis: np.ndarray, ridge: np.ndarray, start: np.ndarray) -> np.ndarray:
+def newton(
+    likelihood: Likelihood, basis: np.ndarray, ridge: np.ndarray, start: np.ndarray, offset: np.ndarray | float = 0.0
+) -> np.ndarray:
     """One fit to full precision. Step halving makes it converge from anywhere, at cubic cost."""
 
     def objective(coefficients: np.ndarray) -> float:
-        return float(sets.log_likelihood(coefficients @ basis) - ridge @ coefficients**2 / 2)
+        return float(likelihood.log_likelihood(offset + coefficients @ basis) - ridge @ coefficients**2 / 2)
 
     current = start
     for _ in range(_NEWTON_STEPS):
-        hazards = sets.at(current @ basis)
-        gradient = basis @ hazards.residuals - ridge * current
-        step = np.linalg.solve(hazards.information(basis) + np.diag(ridge), gradient)
+        derivatives = likelihood.at(offset + current @ basis)
+        gradient = basis @ derivatives.residuals - ridge * current
+        step = np.linalg.solve(derivatives.information(basis) + np.diag(ridge), gradient)
         gain = gradient @ step
         if gain < _NEWTON_TOLERANCE:
             return current + step if gain >= 0 else current
@@ -26,15 +30,16 @@ def newton(sets: RiskSets, basis: np.ndarray, ridge: np.ndarray, start: np.ndarr
         lengths = (0.5**halvings for halvings in range(_HALVINGS))
         length = next((t for t in lengths if objective(current + t * step) > value + 1e-4 * t * gain), None)
         if length is None:
-            break  # rounding hides any further gain
+            return current  # rounding hides any further gain
         current = current + length * step
+    warn("The fit did not converge, so its coefficients are approximate.")
     return current
 
 
 def conjugate_gradients(
     sets: RiskSets, basis: np.ndarray, curvature: np.ndarray, ridges: np.ndarray, starts: np.ndarray
 ) -> np.ndarray:
-    """One fit per row of `ridges`, together, at quadratic cost.
+    """One Cox fit per row of `ridges`, together, at quadratic cost.
 
     `curvature` approximates the Hessian as a diagonal in this basis. A fit that does not settle goes to `newton`.
     """

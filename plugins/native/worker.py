@@ -1,17 +1,19 @@
-"""The project's own filters and ridge Cox. An algorithm's `implementation` is its name here."""
+"""The project's own rankers and linear learners. An algorithm's `implementation` is its name here."""
 
 import importlib
 
+import blend
 import numpy as np
+import p_values
 import scores
-from harness_worker import Algorithm, Classes, Fit, Query, Ranking, Survival, SurvivalPrediction
+from harness_worker import Algorithm, Classes, Explanation, Fit, Prediction, Query, Ranking, Regression, Survival
 from information import Information, binned, mim
-from ridge_cox import Model, Trainer
+from linear_model import LinearModel
+from ridge_cox import RidgeCox
 
-_SURVIVAL_SCORES = {"correlation": scores.correlation, "cox_score": scores.cox_score, "carss": scores.carss}
 _GREEDY = {"mrmr", "jmi", "jmim", "disr", "njmim", "cmim"}
 
-_trainer = Trainer()
+_ridge_cox = RidgeCox()
 
 
 def start(algorithms: list[Algorithm]) -> dict[str, str]:
@@ -26,10 +28,20 @@ def rank(fit: Fit) -> Ranking:
     name, values, outcome = fit.algorithm.implementation, fit.features.matrix.T, fit.outcome
     if name == "variance":
         return Ranking.by_score(scores.variance(values))
-    if name in _SURVIVAL_SCORES:
+    if name in ("cox_score", "carss"):
         assert isinstance(outcome, Survival)
-        return Ranking.by_score(_SURVIVAL_SCORES[name](values, outcome))
-    target = outcome.codes if isinstance(outcome, Classes) else binned(scores.martingale_residuals(outcome)[None])[0]
+        if name == "carss":
+            return Ranking.by_score(scores.carss(values, outcome))
+        statistics = scores.cox_score(values, outcome)
+        return Ranking.by_score(statistics, p_values.of_chi_square(statistics))
+    if isinstance(outcome, Classes):
+        target = outcome.codes
+    else:
+        response = outcome.values if isinstance(outcome, Regression) else scores.martingale_residuals(outcome)
+        if name == "correlation":
+            correlations = scores.correlation(values, response)
+            return Ranking.by_score(correlations, p_values.of_correlation(correlations, len(response)))
+        target = binned(response[None])[0]
     information = Information(values, target)
     if name == "mim":
         return Ranking(*mim(information))
@@ -38,12 +50,15 @@ def rank(fit: Fit) -> Ranking:
     return Ranking.in_order(select(name, information, fit.depth or len(values)))
 
 
-def train(fit: Fit) -> Model:
-    assert isinstance(fit.outcome, Survival)
-    penalty = None if fit.parameters["penalty"] == "cv" else float(fit.parameters["penalty"])
-    return _trainer.train(fit.features, fit.outcome, penalty, int(fit.parameters["folds"]), fit.seed)
+def train(fit: Fit) -> LinearModel:
+    if fit.algorithm.implementation == "ridge_cox":
+        return _ridge_cox.train(fit)
+    return blend.train(fit, unpenalised=fit.features.covariate | (fit.algorithm.implementation == "glm"))
 
 
-def predict(model: Model, query: Query) -> SurvivalPrediction:
-    assert query.times is not None
-    return model.predict(query.features, query.times)
+def predict(model: LinearModel, query: Query) -> Prediction:
+    return model.predict(query)
+
+
+def explain(model: LinearModel, algorithm: Algorithm) -> Explanation:
+    return model.explain()

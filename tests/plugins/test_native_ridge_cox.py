@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from harness_worker import Survival, folds
 from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.util import Surv
 
@@ -66,9 +67,10 @@ def test_risks_equal_glmnet_at_a_fixed_and_at_the_cross_validated_penalty(bench,
     runtime, plugin = bench.registry.runtime("local"), bench.registry.matching("mlr/glmnet", "learner")[0].plugin
     build_missing(runtime, [plugin], Progress())
     tasks = {features: simulate(40, features) for features in (5, 20, 38, 100)}  # 38: the folds' paths are shorter
-    folds = np.random.RandomState(7).permutation(40) % 10 + 1
     for features, (x, y) in tasks.items():
-        np.savetxt(tmp_path / f"{features}.data", np.c_[y.time, y.event, folds, x])
+        np.savetxt(
+            tmp_path / f"{features}.data", np.c_[y.time, y.event, folds(Survival(y.time, y.event), 10, 7) + 1, x]
+        )
     (tmp_path / "glmnet.R").write_text(GLMNET)
     programs = runtime.prefix(plugin) / "bin"
     variables = {"PATH": f"{programs}:{os.defpath}", "OPENBLAS_NUM_THREADS": "1"}
@@ -169,10 +171,10 @@ def test_a_result_is_the_same_to_the_bit_whatever_the_worker_did_before(bench):
 
 def test_the_solver_recovers_from_a_useless_preconditioner_and_a_distant_start(monkeypatch):
     monkeypatch.syspath_prepend(resources.SDK.parent / "native")
-    solver, likelihood = importlib.import_module("solver"), importlib.import_module("likelihood")
+    solver, risk_sets = importlib.import_module("solver"), importlib.import_module("risk_sets")
     x, y = simulate(70, 30)
     x, y = x[np.argsort(-y.time)], y.take(np.argsort(-y.time))
     z = (x - x.mean(axis=0)) / x.std(axis=0)
-    sets, ridges = likelihood.RiskSets(y.time, y.event), np.full((1, 30), 0.5)
+    sets, ridges = risk_sets.RiskSets(y.time, y.event), np.full((1, 30), 0.5)
     [found] = solver.conjugate_gradients(sets, z.T, np.logspace(0, 7, 30), ridges, np.full((1, 30), 5.0))
     assert z @ found == pytest.approx(scikit_survival(x, y, 0.5, x)[0], abs=1e-6)
