@@ -26,7 +26,7 @@ class Multinomial:
 
     def log_likelihood(self, predictors: np.ndarray) -> np.ndarray:
         logits = _logits(self._by_class(predictors))
-        return (np.vecdot(logits, self.indicators, axis=-2) - np.log(np.exp(logits).sum(axis=-2))).sum(axis=-1)
+        return ((logits * self.indicators).sum(axis=-2) - np.log(np.exp(logits).sum(axis=-2))).sum(axis=-1)
 
     def at(self, predictors: np.ndarray) -> "ClassDerivatives":
         free = slice(-self.width, None)
