@@ -58,7 +58,7 @@ def test_risks_and_curves_equal_scikit_survival(bench, genes, covariates, penalt
     x, y = simulate(90, genes + covariates)
     train, test, y = x[:70], x[70:], y.take(np.arange(70))
     risk, curves = scikit_survival(train, y, np.repeat([70 * penalty, 0], [genes, covariates]), test)
-    own = bench.predict(RIDGE, train, y, test, TIMES, covariates=covariates, setting={"penalty": penalty})
+    own = bench.predict(RIDGE, train, y, test, times=TIMES, covariates=covariates, setting={"penalty": penalty})
     assert own.risk == pytest.approx(risk, abs=1e-6)
     assert own.curves == pytest.approx(curves, abs=1e-6)
 
@@ -117,7 +117,7 @@ def test_a_covariate_that_separates_the_events_gives_finite_risks_in_the_right_o
     x = np.c_[x, safe]
     test = np.tile(x[0], (2, 1))
     test[:, -1] = 0, 1
-    prediction = bench.predict(RIDGE, x, y, test, TIMES, covariates=1)
+    prediction = bench.predict(RIDGE, x, y, test, times=TIMES, covariates=1)
     assert 1 < prediction.risk[0] - prediction.risk[1] < 100
     assert np.all(prediction.curves[0] <= prediction.curves[1])
 
@@ -127,14 +127,14 @@ def test_a_covariate_that_separates_the_events_gives_finite_risks_in_the_right_o
 def test_tiny_training_sets_give_falling_curves(bench, samples, events, genes):
     x, y = simulate(samples, genes + 1)
     y = SurvivalOutcome(y.time, np.arange(samples) < events)
-    curves = bench.predict(RIDGE, x, y, x, np.append(0, TIMES), covariates=1).curves
+    curves = bench.predict(RIDGE, x, y, x, times=np.append(0, TIMES), covariates=1).curves
     assert np.all(curves[:, 0] == 1)
     assert np.all(np.diff(curves) <= 0)
 
 
 def test_constant_features_give_one_curve_close_to_kaplan_meier(bench):
     _, y = simulate(200, 1)
-    prediction = bench.predict(RIDGE, np.ones((200, 3)), y, np.eye(3), TIMES)
+    prediction = bench.predict(RIDGE, np.ones((200, 3)), y, np.eye(3), times=TIMES)
     assert np.all(prediction.risk == 0)
     assert prediction.curves[0] == pytest.approx(kaplan_meier(y.time, y.event, TIMES), abs=0.02)
 
