@@ -119,7 +119,8 @@ def _ask_worker(model: SavedModel, values: np.ndarray, setup: Setup, progress: P
     algorithm = model.algorithm()
     build_missing(setup.runtime, [algorithm.plugin], progress)
     with open_pool(setup.runtime, [algorithm], 1, setup.limits, setup.scratch) as pool, pool.exchange.files() as files:
-        test = files.features(values, int((model.features["kind"] != "gene").sum()))
+        labels = model.features["feature"].tolist() if algorithm.feature_names else None
+        test = files.features(values, int((model.features["kind"] != "gene").sum()), labels)
         try:
             return calls.predict_saved(pool, algorithm, model.folder / FITTED, model.outcome, test)
         except FitFailure as failure:

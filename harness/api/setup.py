@@ -9,6 +9,7 @@ from typing import Any
 
 from harness.engine.planning.study_file import EXAMPLE_NOTICE, build_study, names_a_task, read_study
 from harness.errors import InputError
+from harness.option_types import as_list
 from harness.options import Study
 from harness.progress import Progress
 from harness.workers.limits import Limits, fair_memory
@@ -55,10 +56,21 @@ class Setup:
 
 
 def set_up(path: str | Path | None, options: Mapping[str, Any], progress: Progress) -> Setup:
-    study = build_study(read_study(Path(path)) if path else None, options)
+    study = build_study(read_study(Path(path)) if path else None, _with_estimators(dict(options)))
     if path is None and not names_a_task(options):
         progress.notice(EXAMPLE_NOTICE)
     return Setup(study, memory_bytes(study.memory) if study.memory else None, progress)
+
+
+def _with_estimators(options: dict[str, Any]) -> dict[str, Any]:
+    """Each of the caller's own objects becomes a plugin, and a learner of the study."""
+    if (estimators := options.pop("estimators", None)) is None:
+        return options
+    from harness.workers.estimators import estimator_plugins
+
+    plugins = estimator_plugins(estimators)
+    algorithms, folders = as_list(options.get("algorithms")), as_list(options.get("plugin"))
+    return {**options, "algorithms": [*algorithms, *plugins], "plugin": [*folders, *plugins.values()]}
 
 
 def memory_bytes(size: str) -> int:

@@ -23,7 +23,7 @@ from harness.workers.startup import build_missing, open_pool
 def train(*, output_dir: str | Path, progress: Progress | None = None, **options: Any) -> SavedModel:
     """Train one model on all samples, and save it in `output_dir`."""
     recorder = Recorder(progress)
-    if not options.get("algorithms"):
+    if not options.get("algorithms") and options.get("estimators") is None:
         raise InputError("No learner is named.", "Name one with --algorithm, such as the best of a `harness run`.")
     setup, output = set_up(None, options, recorder), OutputFolder(Path(output_dir), "model")
     job = Job(setup, recorder, retry_failed=True)

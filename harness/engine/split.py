@@ -173,13 +173,17 @@ class Split:
         return {self._candidate_key(fold, job.analysis, job.candidate): job for job in missing}
 
     def _ranking_key(self, fold: Fold, analysis: AnalysisPlan, ranker: Configuration) -> Key:
-        return self._data_key(fold, analysis.ranker_pipeline), ranker.key
+        return self._data_key(fold, analysis.ranker_pipeline), ranker.key + self._names_key(ranker)
 
     def _candidate_key(self, fold: Fold, analysis: AnalysisPlan, candidate: Candidate) -> Key:
         if candidate.learner is None:
             return digest(self.plan.key, self.outer.digest), candidate.key
         ranked_on = analysis.ranker_pipeline.key if candidate.ranker else ""
-        return self._data_key(fold, analysis.pipeline_for(candidate)), ranked_on + candidate.key
+        names = self._names_key(candidate.learner) or self._names_key(candidate.ranker)
+        return self._data_key(fold, analysis.pipeline_for(candidate)), ranked_on + candidate.key + names
+
+    def _names_key(self, configuration: Configuration | None) -> str:
+        return self.plan.data.names_digest if configuration and configuration.algorithm.feature_names else ""
 
     def _data_key(self, fold: Fold, pipeline: Pipeline) -> str:
         if (fold, pipeline) not in self._data_keys:

@@ -66,7 +66,8 @@ def _fit(split: Split, job: LearnerJob, pool: WorkerPool, folder: Path, progress
             genes, coded = np.sort(places[places < data.genes]), split.data.names[places[places >= data.genes]]
             select = Select(tuple(genes.tolist()), tuple(coded))
             fitted, used = fitted.then(select, {}), select.apply({}, used)
-        features = files.features(used.values, len(used.coded))
+        labels = split.data.names[data.places(used)].tolist() if training.algorithm.feature_names else None
+        features = files.features(used.values, len(used.coded), labels)
         training = replace(training, features=features, index=None, count=0)
         try:
             usage = calls.train_and_save(pool, training, folder / FITTED)

@@ -64,6 +64,7 @@ class Usage:
 class FeatureOrder:
     order: np.ndarray  # every feature on offer: the scored ones, best first, then the rest
     scores: np.ndarray  # of the scored ones
+    p_values: np.ndarray | None = None  # of the scored ones, in the same order, if the ranker is a test
 
 
 def train_and_predict(pool: WorkerPool, training: Training, test: FeaturesFile) -> tuple[Prediction, Usage]:
@@ -101,6 +102,25 @@ def predict_saved(
     return pool.call(algorithm.plugin, work)
 
 
+def explain_saved(pool: WorkerPool, algorithm: Algorithm, folder: Path, features: int) -> outputs.Explanation | None:
+    """What a saved model uses, in the order of its training features. None if the library has nothing to offer."""
+    if not algorithm.explains:
+        return None
+    name = pool.exchange.new_name("model")
+    outputs.copy_model(folder, pool.exchange.folder / name)
+
+    def work(worker: WorkerProcess) -> outputs.Explanation | None:
+        fit = _Conversation(worker, pool.limits.timeout)
+        reply = fit.ask({"type": "explain", "algorithm": algorithm.message, "model": name, "output": _OUTPUT})
+        if not reply.get("explained"):
+            return None
+        with fit.checking():
+            table = outputs.read_output(worker.sandbox.outputs / _OUTPUT)
+            return outputs.explanation(table, reply.get("intercepts"), features)
+
+    return pool.call(algorithm.plugin, work)
+
+
 def rank(pool: WorkerPool, training: Training, depth: int) -> tuple[FeatureOrder, Usage]:
     """Rank a whole file, or with an index its first `count` rows. Ties and unscored features go in seeded order."""
     offered = training.count if training.index else training.features.features
@@ -109,12 +129,16 @@ def rank(pool: WorkerPool, training: Training, depth: int) -> tuple[FeatureOrder
         fit = _Conversation(worker, pool.limits.timeout)
         fit.ask({**training.request("rank"), "depth": depth, "output": _OUTPUT})
         with fit.checking():
-            index, scores = outputs.ranking(outputs.read_output(worker.sandbox.outputs / _OUTPUT), offered)
+            table = outputs.read_output(worker.sandbox.outputs / _OUTPUT)
+            (index, scores), p_values = outputs.ranking(table, offered), outputs.p_values(table)
         every = np.full(offered, -np.inf)
         every[index] = scores
         shuffled = np.random.RandomState(training.seed).permutation(offered)
         order = shuffled[np.argsort(-every[shuffled], kind="stable")]
-        return FeatureOrder(order.astype(np.int32), scores), fit.usage
+        if p_values is not None:
+            every[index] = p_values
+            p_values = every[order[: len(index)]]
+        return FeatureOrder(order.astype(np.int32), scores, p_values), fit.usage
 
     return pool.call(training.algorithm.plugin, work)
 
@@ -126,7 +150,7 @@ class _Conversation:
         self.worker, self.usage = worker, Usage()
         self._deadline = time.monotonic() + timeout
 
-    def ask(self, request: Message) -> None:
+    def ask(self, request: Message) -> Message:
         started = time.perf_counter()
         reply = self.worker.ask(request, self._deadline)
         seconds = time.perf_counter() - started
@@ -139,6 +163,7 @@ class _Conversation:
         self.usage.peak_memory_bytes = self.worker.peak_memory_bytes
         warnings = (storable(text[:_LONGEST_WARNING]) for text in reply.get("warnings", ())[:_MOST_WARNINGS])
         self.usage.warnings = list(dict.fromkeys([*self.usage.warnings, *warnings]))
+        return reply
 
     @contextlib.contextmanager
     def checking(self) -> Iterator[None]:

@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -69,8 +69,8 @@ class Files:
         self._exchange = exchange
         self.names: list[str] = []
 
-    def features(self, values: np.ndarray, covariates: int = 0) -> FeaturesFile:
-        """Write features x samples, of which the last rows are covariates."""
+    def features(self, values: np.ndarray, covariates: int = 0, labels: Sequence[str] | None = None) -> FeaturesFile:
+        """Write features x samples, of which the last rows are covariates. Most algorithms get no `labels`."""
         count, samples = values.shape
         flat = pa.array(np.ascontiguousarray(values, dtype=np.float64).ravel())
         columns = {
@@ -78,6 +78,8 @@ class Files:
             "covariate": pa.array(np.arange(count) >= count - covariates),
             "values": pa.FixedSizeListArray.from_arrays(flat, samples),
         }
+        if labels is not None:
+            columns["label"] = pa.array(labels, pa.string())
         return FeaturesFile(self._write("features", columns), count, samples)
 
     def outcome(self, outcome: Outcome, groups: np.ndarray | None = None) -> OutcomeFile:

@@ -66,6 +66,38 @@ def ranking(table: pa.Table, selected: int) -> tuple[np.ndarray, np.ndarray]:
     return index, scores
 
 
+def p_values(ranking: pa.Table) -> np.ndarray | None:
+    if "p_value" not in ranking.column_names:
+        return None
+    values = _numbers(ranking, "p_value")
+    if ((values < 0) | (values > 1)).any():
+        raise _invalid("a p-value is not between 0 and 1")
+    return values
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """At least one of `importance` and `coefficients` is given. Both refer to the values as the worker got them."""
+
+    importance: np.ndarray | None  # for each feature; a sign, if any, is towards the second class or a larger outcome
+    coefficients: np.ndarray | None  # features x 1, or features x classes if there are over two
+    intercepts: np.ndarray  # for each column of `coefficients`
+
+
+def explanation(table: pa.Table, intercepts: list[float] | None, features: int) -> Explanation:
+    if table.num_rows != features or not {"importance", "coefficients"} & set(table.column_names):
+        raise _invalid("the explanation needs `importance` or `coefficients`, with one row for each feature")
+    importance = _numbers(table, "importance") if "importance" in table.column_names else None
+    if "coefficients" not in table.column_names:
+        return Explanation(importance, None, np.empty(0))
+    first = _column(table, "coefficients")[0].as_py()
+    coefficients = PredictionOutput(table, features).lists("coefficients", len(first) if isinstance(first, list) else 1)
+    constants = np.zeros(coefficients.shape[1]) if intercepts is None else np.array(intercepts, dtype=np.float64)
+    if constants.shape != coefficients.shape[1:] or not np.isfinite(np.vstack([coefficients, constants])).all():
+        raise _invalid("the coefficients must be finite, with one intercept for each of their columns")
+    return Explanation(importance, coefficients, constants)
+
+
 def copy_model(source: Path, target: Path) -> None:
     """Copy a saved model's folder, which may hold only folders and plain files."""
     if source.is_symlink() or not source.is_dir():

@@ -25,7 +25,7 @@ class FoldInputs:
         self._split, self._fold, self._files = split, fold, files
         self._trained_on = split.outcome.take(fold.train)
         self._prepared: dict[tuple[str, ...], Prepared] = {}
-        self._features: dict[tuple[str, bool], FeaturesFile] = {}
+        self._features: dict[tuple[str, bool, bool], FeaturesFile] = {}
         self._indexes: dict[tuple[object, ...], tuple[str, int]] = {}
 
     @cached_property
@@ -55,11 +55,12 @@ class FoldInputs:
         self._prepared[keys] = done
         return done
 
-    def features(self, pipeline: Pipeline, of_test: bool = False) -> FeaturesFile:
-        if (pipeline.key, of_test) not in self._features:
+    def features(self, pipeline: Pipeline, of_test: bool = False, named: bool = False) -> FeaturesFile:
+        if (key := (pipeline.key, of_test, named)) not in self._features:
             data = self.prepared(pipeline).test if of_test else self.prepared(pipeline).train
-            self._features[pipeline.key, of_test] = self._files.features(data.values, len(data.coded))
-        return self._features[pipeline.key, of_test]
+            labels = self._split.data.names[self.places(pipeline)].tolist() if named else None
+            self._features[key] = self._files.features(data.values, len(data.coded), labels)
+        return self._features[key]
 
     def places(self, pipeline: Pipeline) -> np.ndarray:
         return self._split.plan.data.places(self.prepared(pipeline).train)

@@ -52,7 +52,7 @@ class SplitRunner:
 
     def _ranking(self, key: Key, fold: Fold, job: RankingJob, inputs: FoldInputs) -> Work:
         pipeline, seed = job.analysis.ranker_pipeline, self._split.seed(fold, job.ranker)
-        features, places = inputs.features(pipeline), inputs.places(pipeline)
+        features, places = inputs.features(pipeline, named=job.ranker.algorithm.feature_names), inputs.places(pipeline)
         training = calls.Training(job.ranker.algorithm, job.ranker.parameters, seed, features, inputs.outcome)
 
         def rank() -> Entry:
@@ -74,7 +74,9 @@ class SplitRunner:
             baseline = self._split.outcome.take(fold.train).baseline(len(fold.test))
             return lambda: LearnerFit(key, arrays=baseline.packed())
         training = learner_training(self._split, fold, job, inputs)
-        test = inputs.features(job.analysis.pipeline_for(job.candidate), of_test=True)
+        test = inputs.features(
+            job.analysis.pipeline_for(job.candidate), of_test=True, named=training.algorithm.feature_names
+        )
 
         def train_and_predict() -> Entry:
             try:
@@ -109,7 +111,7 @@ def learner_training(split: Split, fold: Fold, job: LearnerJob, inputs: FoldInpu
         index, kept = inputs.index(pipeline, ranking)
         count = kept + len(selection(ranking, candidate))
     learner, seed = candidate.learner, split.seed(fold, candidate.learner)
-    features = inputs.features(pipeline)
+    features = inputs.features(pipeline, named=learner.algorithm.feature_names)
     return calls.Training(
         learner.algorithm, learner.parameters, seed, features, inputs.outcome, index, count, fold.inner > 0
     )

@@ -28,11 +28,12 @@ class TaskData:
     task: Task  # in a study of many tasks, without its features and matrix
     genes: int
     genes_digest: str
+    names_digest: str  # of the genes' and covariates' names, which decide only the fits of algorithms that get them
 
     @classmethod
     def of(cls, spec: TaskSpec, task: Task, keep_matrix: bool) -> "TaskData":
         kept = task if keep_matrix else replace(task, features=(), expression=np.empty((0, len(task.samples))))
-        return cls(spec, kept, len(task.features), _genes_digest(task))
+        return cls(spec, kept, len(task.features), _genes_digest(task), digest(task.features, [*task.covariates]))
 
     @cached_property
     def covariates(self) -> dict[str, np.ndarray]:

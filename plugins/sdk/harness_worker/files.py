@@ -67,7 +67,7 @@ def write_ranking(path: Path, ranking: Ranking, features: Features) -> None:
     rows = features.rows[np.asarray(ranking.columns, dtype=np.int64)]
     columns = {"index": _array(rows, np.int32), "score": _array(ranking.scores, np.float64)}
     if ranking.p_values is not None:
-        columns["p_value"] = _array(ranking.p_values, np.float64)
+        columns["p_value"] = _array(np.nan_to_num(ranking.p_values, nan=1.0), np.float64)
     _write(path, columns)
 
 
