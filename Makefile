@@ -1,15 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO := -a sklearn/logistic_regression -a sklearn/svm -a sklearn/random_forest -a weka/LibSVM -a weka/J48 -a weka/ZeroR
+PYTEST := pytest --numprocesses logical --maxprocesses 4 --dist loadfile --durations 15
+USES_EVERY_DEPENDENCY := tests/commands/test_cli.py tests/commands/test_model.py tests/data/test_input_forms.py \
+	tests/formats/test_formats.py tests/report/test_report.py tests/results/test_winner.py tests/cluster/test_parsl.py \
+	tests/workers/test_interruptions.py::test_a_build_that_is_killed_is_never_used \
+	tests/workers/test_engines.py::test_doctor_tries_the_engine_itself
 
-.PHONY: demo test lint test-slow test-cluster bench docs
+.PHONY: demo test lint test-slow test-machines test-lowest bench docs
 
 demo: .venv/installed
 	$(BIN)/harness run $(DEMO)
 
 test: lint
 	$(BIN)/harness plugin build --runtime local
-	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile --durations 15
+	$(BIN)/$(PYTEST)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -23,12 +28,15 @@ lint: .venv/installed-dev
 test-slow: .venv/installed-dev
 	$(BIN)/pytest -m slow
 
-test-cluster: .venv/installed-dev
-	.ci/with-docker .ci/with-cluster $(BIN)/pytest -m slurm tests/cluster
+# These tests mostly wait, for SLURM or for downloads, so more of them run at once than there are cores.
+test-machines: .venv/installed-dev
+	.ci/with-docker .ci/with-cluster $(BIN)/pytest -m 'slurm or ci' --numprocesses 3 --dist loadfile --durations 15
+
+test-lowest: .venv-lowest/installed
+	.venv-lowest/bin/$(PYTEST) $(USES_EVERY_DEPENDENCY)
 
 bench: .venv/installed-dev
-	for name in commands families overhead scale reading r_routes survival report cluster; do \
-		$(BIN)/python benchmarks/$$name.py || exit 1; done
+	for script in $$(grep -l '^if __name__ == "__main__"' benchmarks/*.py); do $(BIN)/python $$script || exit 1; done
 
 docs: .venv/installed
 	$(BIN)/python scripts/generate_algorithm_docs.py
@@ -44,3 +52,9 @@ $(BIN)/pip:
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@ .venv/installed
+
+.venv-lowest/installed: pyproject.toml
+	$(PYTHON) -m venv --clear .venv-lowest
+	$(PYTHON) scripts/lowest_versions.py > .venv-lowest/constraints.txt
+	.venv-lowest/bin/pip install --quiet --constraint .venv-lowest/constraints.txt --editable '.[dev]'
+	touch $@

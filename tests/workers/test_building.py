@@ -72,6 +72,14 @@ def test_a_bad_pip_section_is_refused_before_any_build(mine, entry, cause):
         read_manifest(mine)
 
 
+def test_conda_packages_are_asked_of_the_proxy(mine, tmp_path):
+    caches = {"HARNESS_CACHE": str(tmp_path / "cache"), "RATTLER_CACHE_DIR": str(tmp_path / "packages")}
+    with proxy(forward=False) as (variables, hosts):
+        done = command("plugin", "build", mine, "--runtime", "local", env=variables | caches)
+    assert (done.returncode, "https_proxy" in done.stderr) == (3, True), done.stderr
+    assert hosts
+
+
 def test_maven_asks_the_proxy_and_its_refusal_is_not_blamed_on_the_plugin(tmp_path, monkeypatch):
     build_plugins(["weka"], "local")
     [weka] = Registry().matching("weka/J48")

@@ -25,7 +25,7 @@ def test_every_built_in_algorithm_conforms(name):
     assert failures(PLUGINS[name], runtime="local") == []
 
 
-@pytest.mark.slow
+@pytest.mark.ci
 @pytest.mark.docker
 @pytest.mark.parametrize("name", PLUGINS)
 def test_every_built_in_algorithm_conforms_in_docker(name):

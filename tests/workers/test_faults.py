@@ -41,9 +41,7 @@ def test_each_fault_gets_its_status_and_log_and_the_run_completes(run, runtime, 
     assert set(timings.index) == {"baseline", "debug/centroid", *(f"fault/{name}" for name in HARMLESS)}
     threads = timings.loc["fault/threads"]
     assert threads["cpu_seconds"] < 1.3 * (threads["train_seconds"] + threads["predict_seconds"])
-    assert eventually(lambda: not leftovers(tmp_path / "scratch", runtime), 10), leftovers(
-        tmp_path / "scratch", runtime
-    )
+    assert eventually(lambda: not leftovers(tmp_path / "scratch", runtime)), leftovers(tmp_path / "scratch", runtime)
 
 
 @pytest.mark.parametrize("runtime", RUNTIMES)
@@ -55,7 +53,7 @@ def test_a_hang_times_out_and_is_reported_once_with_a_count(runtime, tmp_path, d
     assert done.stderr.count("fault/hang") == 1
     assert "2 x fault/hang, timeout" in done.stderr
     assert "debug/centroid" in done.stdout
-    assert eventually(lambda: not leftovers(tmp_path / "scratch", runtime), 10)
+    assert eventually(lambda: not leftovers(tmp_path / "scratch", runtime))
 
 
 def test_a_worker_that_cannot_start_fails_its_fits_and_is_tried_again(run, debug_plugin, tmp_path):

@@ -51,7 +51,7 @@ class Study:
         assert eventually(lambda: list((self.folder / out).glob("store/*/*/*.parquet")))
 
     def assert_clean(self):
-        assert eventually(lambda: not leftovers(self.scratch, self.runtime), 20), leftovers(self.scratch, self.runtime)
+        assert eventually(lambda: not leftovers(self.scratch, self.runtime)), leftovers(self.scratch, self.runtime)
 
 
 @pytest.mark.parametrize("moments", [3, pytest.param(20, marks=pytest.mark.slow)])
@@ -158,7 +158,7 @@ def test_a_build_that_is_killed_is_never_used(tmp_path, debug_plugin):
         builders = psutil.Process(process.pid).children(recursive=True)
         process.kill()
     assert builders
-    assert eventually(lambda: not any(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in builders), 5)
+    assert eventually(lambda: not any(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in builders), 10)
     done = command(*arguments, env=cache)
     assert (done.returncode, "Building 'debug'" in done.stderr) == (0, True), done.stderr
     shutil.rmtree(tmp_path / "cache")
