@@ -22,7 +22,7 @@ from harness.results.tables import append_table
 from harness.tasks.load import load_cohort
 from harness.workers import calls
 from harness.workers.failure import FitFailure
-from harness.workers.startup import build_missing, open_pool
+from harness.workers.packages import pool_as_recorded
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,12 +116,12 @@ def _cohort_spec(model: SavedModel, given: TaskSpec, log2: bool | None) -> TaskS
 
 
 def _ask_worker(model: SavedModel, values: np.ndarray, setup: Setup, progress: Progress) -> Prediction:
-    algorithm = model.algorithm()
-    build_missing(setup.runtime, [algorithm.plugin], progress)
-    with open_pool(setup.runtime, [algorithm], 1, setup.limits, setup.scratch) as pool, pool.exchange.files() as files:
-        labels = model.features["feature"].tolist() if algorithm.feature_names else None
-        test = files.features(values, int((model.features["kind"] != "gene").sum()), labels)
-        try:
+    recorded = model.record.get("packages", [])
+    opening = pool_as_recorded(setup.runtime, model.algorithm(), recorded, setup.limits, setup.scratch, progress)
+    try:
+        with opening as (pool, algorithm), pool.exchange.files() as files:
+            labels = model.features["feature"].tolist() if algorithm.feature_names else None
+            test = files.features(values, int((model.features["kind"] != "gene").sum()), labels)
             return calls.predict_saved(pool, algorithm, model.folder / FITTED, model.outcome, test)
-        except FitFailure as failure:
-            raise FitError(failure.report(f"The model in {model.folder}")) from None
+    except FitFailure as failure:
+        raise FitError(failure.report(f"The model in {model.folder}")) from None

@@ -19,6 +19,7 @@ from harness.engine.storing.store import Store
 from harness.errors import InputError
 from harness.options import with_keywords
 from harness.progress import Progress, Recorder
+from harness.results.environments import environment_records
 from harness.results.record import FORMAT_VERSION, study_record
 from harness.results.write import Findings, write_tables
 
@@ -136,6 +137,7 @@ def _record(job: Job, plan: Plan, findings: Findings, computed: int, reused: int
         **job.of_nodes,
         "fits": {"computed": computed, "reused": reused, "failed": findings.failed_fits},
         "versions": findings.versions,
+        "environments": environment_records(findings.environments),
         **study_record(plan),
         "tasks": findings.tasks,
     }

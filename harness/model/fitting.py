@@ -97,6 +97,7 @@ def _fit(split: Split, job: LearnerJob, pool: WorkerPool, folder: Path, progress
         "fingerprints": fingerprints(data.task.samples, used.values),
         "runtime": pool.runtime.name,
         "versions": {**ranked_with, training.algorithm.plugin.name: pool.versions[training.algorithm.plugin]},
+        "packages": pool.packages[training.algorithm.plugin],
         "warnings": progress.warnings,
     }
     write_model(SavedModel(folder, record, table, genes_table, fitted), training.algorithm)

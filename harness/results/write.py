@@ -16,6 +16,7 @@ from harness.engine.storing.store import Store
 from harness.results import history, scores
 from harness.results.across import across_tables
 from harness.results.comparisons import comparison_table
+from harness.results.environments import count_environments, mixing_warnings
 from harness.results.features import FeatureTables
 from harness.results.leaderboard import model_label
 from harness.results.permutations import permutation_table
@@ -35,6 +36,7 @@ class Findings:
 
     tasks: dict[str, Any] = field(default_factory=dict)
     versions: dict[str, dict[str, str]] = field(default_factory=dict)
+    environments: Counter[str] = field(default_factory=Counter)  # the number of fits that each made
     failed_fits: int = 0
     warnings: list[str] = field(default_factory=list)  # about the fits, one for each model and kind
 
@@ -53,6 +55,10 @@ def write_tables(plan: Plan, store: Store, folder: Path) -> Findings:
             append_table(folder / "permutations.tsv", permutation_table(results, plan.study.permutations, store))
         write_statistics(results, plan.study.control, folder)
         findings.tasks[task.name] = task_record(results, dataset_of[task.name])
+        for shuffled in map(task.shuffled, range(1, plan.study.permutations + 1)):
+            for split in (stored_split(shuffled, number, store, with_rankings=False) for number in shuffled.splits):
+                findings.environments += count_environments(_used_fits(split).values())
+    findings.warnings += mixing_warnings(findings.environments)
     for name, table in across_tables(pd.concat(headlines, ignore_index=True), findings.tasks, plan.study.control):
         append_table(folder / name, table)
     return findings
@@ -107,11 +113,17 @@ def _write_warnings(warned: Counter[history.Row], task: TaskResults, folder: Pat
         findings.warnings.append(f"{model}, in {fits:,} of {splits[analysis]:,} splits of task '{name}': {text}")
 
 
-def _note_fits(split: Split, findings: Findings) -> None:
+def _used_fits(split: Split) -> dict[Key, Entry]:
     used: dict[Key, Entry] = {}
     for fold, rankings, learners in (*split.inner_work(), (split.outer, split.outer_rankings(), split.outer_fits())):
         used |= {fit.key: fit for job in rankings if (fit := split.ranking(fold, job.analysis, job.ranker))}
         used |= {fit.key: fit for job in learners if (fit := split.result(fold, job.analysis, job.candidate))}
+    return used
+
+
+def _note_fits(split: Split, findings: Findings) -> None:
+    used = _used_fits(split)
+    findings.environments += count_environments(used.values())
     findings.failed_fits += sum(isinstance(fit, Failure) for fit in used.values())
     for text in sorted({fit.versions for fit in used.values() if not isinstance(fit, Failure)}):
         for plugin, versions in json.loads(text).items():

@@ -1,6 +1,7 @@
 """Train, predict and rank through the pool: the contract as Python functions."""
 
 import contextlib
+import itertools
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -18,7 +19,7 @@ from harness.workers.parameters import Setting
 from harness.workers.pool import WorkerPool
 from harness.workers.process import Message, WorkerProcess
 
-_OUTPUT = "output.arrow"
+_OUTPUT_NUMBERS = itertools.count(1)
 _MOST_WARNINGS, _LONGEST_WARNING = 10, 500
 
 
@@ -111,11 +112,11 @@ def explain_saved(pool: WorkerPool, algorithm: Algorithm, folder: Path, features
 
     def work(worker: WorkerProcess) -> outputs.Explanation | None:
         fit = _Conversation(worker, pool.limits.timeout)
-        reply = fit.ask({"type": "explain", "algorithm": algorithm.message, "model": name, "output": _OUTPUT})
+        reply = fit.ask({"type": "explain", "algorithm": algorithm.message, "model": name, "output": fit.new_output()})
         if not reply.get("explained"):
             return None
         with fit.checking():
-            table = outputs.read_output(worker.sandbox.outputs / _OUTPUT)
+            table = outputs.read_output(fit.output)
             return outputs.explanation(table, reply.get("intercepts"), features)
 
     return pool.call(algorithm.plugin, work)
@@ -127,9 +128,9 @@ def rank(pool: WorkerPool, training: Training, depth: int) -> tuple[FeatureOrder
 
     def work(worker: WorkerProcess) -> tuple[FeatureOrder, Usage]:
         fit = _Conversation(worker, pool.limits.timeout)
-        fit.ask({**training.request("rank"), "depth": depth, "output": _OUTPUT})
+        fit.ask({**training.request("rank"), "depth": depth, "output": fit.new_output()})
         with fit.checking():
-            table = outputs.read_output(worker.sandbox.outputs / _OUTPUT)
+            table = outputs.read_output(fit.output)
             (index, scores), p_values = outputs.ranking(table, offered), outputs.p_values(table)
         every = np.full(offered, -np.inf)
         every[index] = scores
@@ -149,6 +150,11 @@ class _Conversation:
     def __init__(self, worker: WorkerProcess, timeout: float) -> None:
         self.worker, self.usage = worker, Usage()
         self._deadline = time.monotonic() + timeout
+
+    def new_output(self) -> str:
+        """Name the next output. No name returns, as Docker Desktop for macOS remembers files that the host deleted."""
+        self.output = self.worker.sandbox.outputs / f"output-{next(_OUTPUT_NUMBERS)}.arrow"
+        return self.output.name
 
     def ask(self, request: Message) -> Message:
         started = time.perf_counter()
@@ -184,8 +190,10 @@ def _predict(
     fit: _Conversation, algorithm: Algorithm, trained_on: Outcome, test: FeaturesFile, **fields: Any
 ) -> Prediction:
     fit.ask(
-        {"type": "predict", "algorithm": algorithm.message, "output": _OUTPUT, **trained_on.predict_fields(), **fields}
+        {"type": "predict", "algorithm": algorithm.message, "output": fit.new_output()}
+        | trained_on.predict_fields()
+        | fields
     )
     with fit.checking():
-        table = outputs.read_output(fit.worker.sandbox.outputs / _OUTPUT)
+        table = outputs.read_output(fit.output)
         return trained_on.read_prediction(outputs.PredictionOutput(table, test.samples))

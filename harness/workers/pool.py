@@ -17,7 +17,7 @@ from harness.workers.limits import CoreClaim, Limits
 from harness.workers.machine import capacity
 from harness.workers.manifest import Algorithm, Plugin
 from harness.workers.own_python import launch_on_own_python
-from harness.workers.process import WorkerProcess
+from harness.workers.process import Message, WorkerProcess
 from harness.workers.runtime import Runtime, Sandbox
 from harness.workers.runtimes.engine import ContainerEngine
 
@@ -27,6 +27,8 @@ CONTRACT = 1
 START_SECONDS = 300
 _MOST_FAILED_STARTS = 3
 _IDLE_WORKERS, _IDLE_WORKERS_PER_JOB = 16, 4  # the larger of the two is the most that are kept
+# These serve only to install others, and the runtimes differ in whether they add them.
+_INSTALLERS = ("ca-certificates", "packaging", "pip", "setuptools", "wheel")
 _NEARLY_FULL_BYTES = 1 << 20
 
 
@@ -46,6 +48,7 @@ class WorkerPool:
         self.runtime, self.jobs, self.limits = runtime, jobs, limits
         self.exchange = Exchange(scratch / "inputs")
         self.versions: dict[Plugin, dict[str, str]] = {}
+        self.packages: dict[Plugin, list[str]] = {}
         self._algorithms = list({algorithm.digest: algorithm for algorithm in algorithms}.values())
         self._scratch = scratch
         self._numbers = itertools.count(1)
@@ -168,7 +171,7 @@ class WorkerPool:
             "algorithms": [algorithm.message for algorithm in self._algorithms if algorithm.plugin == plugin],
         }
         try:
-            self.versions[plugin] = worker.ask(hello, time.monotonic() + START_SECONDS)["versions"]
+            reply = worker.ask(hello, time.monotonic() + START_SECONDS)
         except FitFailure as failure:
             message = f"the worker did not start: {failure.message}"
             self._rechecked = False
@@ -176,6 +179,7 @@ class WorkerPool:
             self._failed_starts[plugin] += 1
             raise self._start_failures[plugin] from None
         self._failed_starts[plugin] = 0
+        self.versions[plugin], self.packages[plugin] = reply["versions"], _packages(plugin, reply)
 
     def _blame_the_machine(self, failure: FitFailure) -> None:
         """Raise another error if the failure is not the algorithm's, so that it is never stored as such."""
@@ -199,3 +203,10 @@ class WorkerPool:
             if isinstance(self.runtime, ContainerEngine) and not self._rechecked and not self._engine_problem:
                 self._engine_problem, self._rechecked = self.runtime.recheck(), True
             return self._engine_problem
+
+
+def _packages(plugin: Plugin, hello: Message) -> list[str]:
+    """What a worker has installed. One outside an environment of ours is known only by the versions that it reports."""
+    if plugin.own_python or not hello.get("packages"):
+        return sorted(f"{name}=={version}" for name, version in hello["versions"].items())
+    return sorted(line for line in hello["packages"] if line.split("=")[0] not in _INSTALLERS)

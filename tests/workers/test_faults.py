@@ -23,6 +23,17 @@ EXPECTED = {
     "link": ("invalid_output", "not a plain"),
     "pipe": ("invalid_output", "not a plain"),
 }
+REMEMBERING_NAMES = """
+def once_for_each_name(write, names=set()):
+    def checked(path, *arguments):
+        if path in names:
+            raise FileNotFoundError(path)
+        names.add(path)
+        write(path, *arguments)
+    return checked
+
+write_prediction, files.write_ranking = map(once_for_each_name, (write_prediction, files.write_ranking))
+"""
 HARMLESS = ["threads", "children", "flood"]
 
 
@@ -63,6 +74,15 @@ def test_a_worker_that_cannot_start_fails_its_fits_and_is_tried_again(run, debug
     failures = run(**options).failures
     assert failures["message"].str.contains("did not start.*no_such_library").tolist() == [True] * 6
     assert run(**options).record["fits"]["computed"] == 6
+
+
+def test_fits_succeed_where_a_deleted_name_is_remembered(run, debug_plugin, tmp_path):
+    """Docker Desktop for macOS cannot make a file under a name that the host has deleted."""
+    plugin = shutil.copytree(debug_plugin, tmp_path / "plugin")
+    with (plugin / "worker.py").open("a") as worker:
+        worker.write(REMEMBERING_NAMES)
+    options = {"algorithms": "debug/centroid", "rankers": "debug/difference", "num_features": 2, "iterations": 2}
+    assert run(**options, plugin=plugin, jobs=1).record["fits"]["failed"] == 0
 
 
 @pytest.mark.docker

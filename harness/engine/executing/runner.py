@@ -1,6 +1,7 @@
 """Compute the fits that one outer split lacks: the inner splits, then the chosen candidates."""
 
 import json
+import sys
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
@@ -91,7 +92,9 @@ class SplitRunner:
 
     def _used(self, training: calls.Training, usage: calls.Usage) -> dict[str, Any]:
         plugin = training.algorithm.plugin
-        return {**vars(usage), "versions": json.dumps({plugin.name: self._pool.versions[plugin]})}
+        versions = json.dumps({plugin.name: self._pool.versions[plugin]})
+        environment = json.dumps({"plugin": plugin.name, "packages": self._pool.packages[plugin]})
+        return {**vars(usage), "versions": versions, "environment": sys.intern(environment)}
 
     def _failed(self, key: Key, failure: FitFailure, depth: int = 0) -> Failure:
         entry = Failure(key, failure.status, calls.storable(failure.message), failure.log, depth=depth)

@@ -20,6 +20,7 @@ class Success:
     cpu_seconds: float | None = None
     peak_memory_bytes: int = 0
     versions: str = "{}"  # JSON: plugin -> library -> version
+    environment: str = ""  # JSON: the plugin and all the packages that its worker had
     warnings: list[str] = field(default_factory=list)
 
 

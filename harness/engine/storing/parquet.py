@@ -33,6 +33,10 @@ def encode(entries: Sequence[Entry]) -> bytes:
     columns = {name: pa.array([one.key[part] for one in entries]) for part, name in enumerate(("data_key", "fit_key"))}
     for name, kind in _FIELDS.items():
         columns[name] = pa.array([getattr(one, name, "ok" if name == "status" else None) for one in entries], kind)
+    # Each environment is a long text that many fits share, so it is held once, in memory as in the file.
+    codes: dict[str, int] = {}
+    rows = pa.array([codes.setdefault(getattr(one, "environment", ""), len(codes)) for one in entries], pa.int32())
+    columns["environment"] = pa.DictionaryArray.from_arrays(rows, pa.array(codes, pa.string()))
     arrays = [getattr(one, "arrays", {}) for one in entries]
     for name, dtype in {name: values.dtype for own in arrays for name, values in own.items()}.items():
         lists = [own[name].astype(dtype, copy=False) if name in own else None for own in arrays]
@@ -43,9 +47,15 @@ def encode(entries: Sequence[Entry]) -> bytes:
 
 
 def decode(content: bytes, with_rankings: bool) -> list[Entry]:
-    file = pq.ParquetFile(pa.BufferReader(content))
+    metadata = pq.read_metadata(pa.BufferReader(content))
+    shared = [name for name in metadata.schema.names if name == "environment"]  # release 0.1.0 did not record it
+    file = pq.ParquetFile(pa.BufferReader(content), metadata=metadata, read_dictionary=shared)
     table = file.read([name for name in file.schema_arrow.names if with_rankings or name != "order"], use_threads=False)
     values = {name: table[name].to_pylist() for name in _FIELDS if name in table.column_names}
+    for name in shared:
+        column = table[name].combine_chunks()
+        texts = column.dictionary.to_pylist()
+        values[name] = [texts[code] for code in column.indices.to_pylist()]
     own = {kind: [one.name for one in fields(kind) if one.name in values] for kind in (LearnerFit, RankerFit, Failure)}
     entries: list[Any] = []
     for row, key in enumerate(zip(table["data_key"].to_pylist(), table["fit_key"].to_pylist(), strict=True)):
