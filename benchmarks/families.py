@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 from measuring import HARNESS, HERE, ONE_CORE, fresh_run, report, seconds, workspace
 
@@ -24,24 +25,24 @@ SURVIVAL = [
 ]
 
 
+def bare_loop(name: str, folder: Path) -> tuple[list[object], dict[str, str]]:
+    """The command and the environment variables of the loop over this learner's library."""
+    [learner] = Registry().matching(name, "learner")
+    family, prefix = learner.plugin.name, LocalRuntime().prefix(learner.plugin)
+    seconds(HARNESS, "plugin", "build", learner.plugin.folder, "--runtime", "local")
+    env = LocalRuntime().launch(learner.plugin, Sandbox(folder, folder, folder, 4 << 30)).environment
+    env |= {"PYTHONPATH": os.pathsep.join(map(str, (resources.SDK, learner.plugin.folder))), "KERAS_BACKEND": "jax"}
+    if family == "mlr":
+        return [prefix / "bin" / "Rscript", HERE / "bare" / "loop.R", DATA], env
+    return [prefix / "bin" / "python", HERE / "bare" / "loop.py", family, DATA], env
+
+
 def main() -> None:
     for name in sys.argv[1:] or LEARNERS:
-        [learner] = Registry().matching(name, "learner")
-        family, prefix = learner.plugin.name, LocalRuntime().prefix(learner.plugin)
-        seconds(HARNESS, "plugin", "build", learner.plugin.folder, "--runtime", "local")
         with workspace() as folder:
-            env = LocalRuntime().launch(learner.plugin, Sandbox(folder, folder, folder, 4 << 30)).environment
-            env |= {
-                "PYTHONPATH": os.pathsep.join(map(str, (resources.SDK, learner.plugin.folder))),
-                "KERAS_BACKEND": "jax",
-            }
-            loop = [prefix / "bin" / "python", HERE / "bare" / "loop.py", family, DATA]
-            if family == "weka":
-                loop.append(learner.implementation.get("release", "3.8"))
-            if family == "mlr":
-                loop = [prefix / "bin" / "Rscript", HERE / "bare" / "loop.R", DATA]
+            loop, env = bare_loop(name, folder)
             bare = seconds(*ONE_CORE, *loop, env=env)
-        task = SURVIVAL if family == "native" else []
+        task = SURVIVAL if name.startswith("native/") else []
         ours = fresh_run(*task, "-a", name, "--runtime", "local", "--jobs", 1, before=ONE_CORE)
         allowed = 1.15 * bare + 1
         report(name, f"{ours:.1f} s, bare loop {bare:.1f} s", f"1.15 times plus 1 s, {allowed:.1f} s", ours <= allowed)

@@ -1,5 +1,6 @@
 """What the benchmarks of whole commands share."""
 
+import ctypes
 import os
 import shutil
 import statistics
@@ -8,7 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from harness import resources
 HARNESS = str(Path(sys.executable).with_name("harness"))
 HERE = Path(__file__).parent
 ONE_CORE = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 @contextmanager
@@ -45,6 +47,19 @@ def measure(*command: object, env: dict[str, str] | None = None) -> tuple[float,
 
 def seconds(*command: object, repeats: int = 1, env: dict[str, str] | None = None) -> float:
     return statistics.median(measure(*command, env=env)[0] for _ in range(repeats))
+
+
+def cpu_seconds(*command: object, env: dict[str, str] | None = None) -> float:
+    """The CPU time of a command and of every process that it starts."""
+    # Nobody waits for a worker that is killed. This process adopts it, so that its time is counted.
+    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    before = os.times()
+    measure(*command, env=env)
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
 
 
 def fresh_run(*flags: object, before: list[str] | None = None, repeats: int = 1) -> float:

@@ -34,10 +34,10 @@ def weka_fits():
     jvm.start_jvm()
 
     def fit(train, test):
-        model = jvm.java_class("weka.classifiers.functions.LibSVM", sys.argv[3])()
+        model = jvm.java_class("weka.classifiers.functions.LibSVM")()
         model.setProbabilityEstimates(True)
-        model.buildClassifier(jvm.instances(values[train], codes[train], 2, sys.argv[3]))
-        rows = jvm.instances(values[test], None, 2, sys.argv[3])
+        model.buildClassifier(jvm.instances(values[train], codes[train], 2))
+        rows = jvm.instances(values[test], None, 2)
         return [model.distributionForInstance(rows.instance(row)) for row in range(len(test))]
 
     return fit
