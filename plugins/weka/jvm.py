@@ -130,6 +130,11 @@ def outcome_column(outcome: Outcome) -> tuple[np.ndarray, int]:
     return outcome.values, 0
 
 
+def columns(data: Any) -> list[int]:
+    """The columns of the original matrix that a filtered data set still has."""
+    return [int(data.attribute(place).name().removeprefix("f")) for place in range(data.numAttributes() - 1)]
+
+
 def rows(data: Any) -> list[Any]:
     return [data.instance(row) for row in range(data.numInstances())]
 

@@ -25,7 +25,7 @@ class Model:
 def train(fit: Fit) -> Model | Uncalibrated:
     matrix, (outcome, classes) = fit.features.matrix, outcome_column(fit.outcome)
     needs = fit.algorithm.implementation.get("needs", [])
-    if "varying_feature" in needs and (matrix == matrix[0]).all():
+    if "varying_feature" in needs and not any((row != matrix[0]).any() for row in matrix):
         return _constant_model(fit, "No feature varies in the training rows")
     if not classes and np.ptp(outcome) == 0:
         return _constant_model(fit, "The outcome does not vary in the training rows")

@@ -5,6 +5,7 @@ import shlex
 from typing import Any
 
 import jpype
+import properties
 from harness_worker import Algorithm
 from jvm import CURRENT, java_class
 
@@ -14,8 +15,12 @@ def release(algorithm: Algorithm) -> str:
 
 
 def configured(algorithm: Algorithm, parameters: dict[str, Any], seed: int) -> Any:
-    """A new classifier or evaluator, set up as Weka's command line would."""
+    """A new classifier or evaluator, set up through its properties if it is stock, or else as by a command line."""
     scheme = java_class(algorithm.implementation["class"], release(algorithm))()
+    if algorithm.implementation.get("stock"):
+        properties.set_seed(scheme, seed)
+        properties.assign(scheme, parameters)
+        return scheme
     options = jpype.JArray(jpype.JString)(_command_line(algorithm.implementation, parameters, seed))
     if hasattr(scheme, "setOptions"):
         scheme.setOptions(options)

@@ -2,6 +2,7 @@
 name: weka
 contract: 1
 description: Weka
+stock: weka
 algorithms:
   - id: weka/Bagging
     role: learner

@@ -5,21 +5,41 @@ from typing import Any
 
 import numpy as np
 from harness_worker import Explanation
-from jvm import call_protected, class_name, field
+from jvm import call_protected, class_name, columns, field
 from learners import Model
 
 
 def explain(model: Model) -> Explanation | None:
-    reader = _READERS.get(class_name(model.classifier))
+    reader = READERS.get(class_name(model.classifier))
     return reader(model) if reader else None
 
 
 def _simple_logistic(model: Model) -> Explanation:
     # A row for each class holds the intercept, the features and then the outcome's own place.
     table = np.array(call_protected(field(model.classifier, "m_boostedModel"), "getCoefficients")).T
+    return _softmax_explanation(table[:-1])
+
+
+def _logistic(model: Model) -> Explanation:
+    # Weka drops constant features, and gives the log odds of each class against the last.
+    kept = field(model.classifier, "m_AttFilter").getOutputFormat()
+    stored = np.array(model.classifier.coefficients())
+    features = field(model.classifier, "m_ReplaceMissingValues").getOutputFormat().numAttributes() - 1
+    table = np.zeros((features + 1, stored.shape[1] + 1))
+    table[[0, *(1 + column for column in columns(kept))], :-1] = stored
+    return _softmax_explanation(table)
+
+
+def _softmax_explanation(table: np.ndarray) -> Explanation:
+    """The table has a column for each class, and the intercepts in its first row."""
     if table.shape[1] == 2:
         table = table[:, 1:] - table[:, :1]
-    return Explanation(coefficients=table[1:-1], intercepts=table[0])
+    return Explanation(coefficients=table[1:], intercepts=table[0])
+
+
+def _linear_regression(model: Model) -> Explanation:
+    table = np.array(model.classifier.coefficients())  # the features, the outcome's own place and the intercept
+    return Explanation(coefficients=table[:-2, None], intercepts=table[-1:])
 
 
 def _liblinear(model: Model) -> Explanation:
@@ -88,9 +108,11 @@ def _leaf(node: Any) -> tuple[float, np.ndarray]:
     return values.sum(), values / values.sum()
 
 
-_READERS: dict[str, Callable[[Model], Explanation | None]] = {
+READERS: dict[str, Callable[[Model], Explanation | None]] = {
     "SimpleLogistic": _simple_logistic,
     "LibLINEAR": _liblinear,
+    "Logistic": _logistic,
+    "LinearRegression": _linear_regression,
     "SMO": _smo,
     "SMOreg": _smo_regression,
     "RandomForest": _random_trees,

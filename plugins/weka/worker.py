@@ -3,17 +3,20 @@
 import contextlib
 import json
 from pathlib import Path
+from typing import Any
 
 import jpype
 import learners
 import numpy as np
 import rankers
+import stock
 import svm
 import weights
 from harness_worker import Algorithm, Explanation, Fit, Prediction, Query, Ranking, Uncalibrated
 from jvm import CURRENT, instances, java_class, java_errors, start_jvm, version
 from learners import Model
-from options import configured, release
+from options import release
+from trial import trial_fit
 
 _MODEL_FILE = "weka.model"
 _UNITS_FILE = "outcome.json"
@@ -26,7 +29,10 @@ def start(algorithms: list[Algorithm]) -> dict[str, str]:
         name = "weka" if release(algorithm) == CURRENT else f"weka {release(algorithm)}"
         versions[name] = version("weka-stable", release(algorithm))
         versions |= {jar: version(jar) for jar in algorithm.implementation.get("jars", [])}
-        _load_classes(algorithm)
+        # A tiny fit loads Java's classes, which would otherwise count towards the time of the first real fit.
+        # A faulty entry fails its own fits later, and not those of the algorithms that share this worker.
+        with contextlib.suppress(ValueError, jpype.JException):
+            trial_fit(algorithm, {}, samples=12, features=2)
     return versions
 
 
@@ -56,6 +62,16 @@ def rank(fit: Fit) -> Ranking:
 
 
 @java_errors()
+def describe(wanted: str | None) -> list[dict[str, Any]]:
+    return stock.describe(wanted)
+
+
+@java_errors()
+def check(algorithm: Algorithm, parameters: dict[str, Any]) -> None:
+    stock.check(algorithm, parameters)
+
+
+@java_errors()
 def save(model: Model, folder: Path) -> None:
     java_class("weka.core.SerializationHelper").write(str(folder / _MODEL_FILE), model.classifier)
     (folder / _UNITS_FILE).write_text(json.dumps({"centre": model.centre, "spread": model.spread}))
@@ -65,19 +81,3 @@ def save(model: Model, folder: Path) -> None:
 def load(folder: Path, algorithm: Algorithm) -> Model:
     classifier = java_class("weka.core.SerializationHelper", release(algorithm)).read(str(folder / _MODEL_FILE))
     return Model(classifier, **json.loads((folder / _UNITS_FILE).read_text()))
-
-
-def _load_classes(algorithm: Algorithm) -> None:
-    """Make a tiny fit, so that loading Java's classes does not count towards the first real one."""
-    codes = np.arange(12) % 2
-    # A faulty entry fails its own fits later, and not those of the algorithms that share this worker.
-    with contextlib.suppress(ValueError, jpype.JException):
-        scheme = configured(algorithm, {}, 1)
-        nominal = java_class("weka.core.Capabilities$Capability", release(algorithm)).BINARY_CLASS
-        classes = 2 if scheme.getCapabilities().handles(nominal) else 0
-        data = instances(np.column_stack([codes, np.arange(12)]), codes, classes, release(algorithm))
-        if algorithm.role == "learner":
-            scheme.buildClassifier(data)
-            scheme.distributionForInstance(data.instance(0))
-        else:
-            scheme.buildEvaluator(data)
