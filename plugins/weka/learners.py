@@ -45,14 +45,22 @@ def predict(model: Model, query: Query) -> Prediction:
     in_turn = one_at_a_time(model.classifier, samples)
     if not query.classes:
         values = np.array([model.classifier.classifyInstance(sample) for sample in in_turn])
+        _refuse_underflow(model.classifier, values == 0)
         return RegressionPrediction(values * model.spread + model.centre)
     probabilities = np.array([np.array(model.classifier.distributionForInstance(sample)) for sample in in_turn])
+    _refuse_underflow(model.classifier, (probabilities == 1 / len(query.classes)).all(axis=1))
     for row in np.flatnonzero(np.isnan(probabilities).any(axis=1)):
         probabilities[row] = naive_bayes.overflowed_probabilities(model.classifier, samples[row])
     if (undecided := ~probabilities.any(axis=1)).any():
         warn("Weka gave no answer for some samples, so their classes were taken as equally likely.")
         probabilities[undecided] = 1 / len(query.classes)
     return ClassPrediction(probabilities)
+
+
+def _refuse_underflow(classifier: Any, is_blank: np.ndarray) -> None:
+    """KStar multiplies one probability for each feature, and gives a blank answer once the product rounds to 0."""
+    if class_name(classifier) == "KStar" and is_blank.any():
+        raise RuntimeError("KStar's arithmetic underflows on so many features. Select about 50 with --ranker.")
 
 
 def _build(classifier: Any, data: Any) -> None:

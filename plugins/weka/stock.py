@@ -1,8 +1,10 @@
 """Every classifier and attribute evaluator of Weka, as `weka/<Class>`."""
 
+import json
 import re
 from typing import Any
 
+import jpype
 import properties
 from catalogue import UNUSABLE, subclasses
 from harness_worker import Algorithm
@@ -36,7 +38,11 @@ def describe(wanted: str | None) -> list[dict[str, Any]]:
 
 def check(algorithm: Algorithm, parameters: dict[str, Any]) -> None:
     """Weka looks at most values only when it trains. The trial has samples enough for any usual number of folds."""
-    trial_fit(algorithm, parameters, samples=100, features=10)
+    try:
+        trial_fit(algorithm, parameters, samples=100, features=10)
+    except jpype.JException as error:
+        setting = ", ".join(f"{name}={json.dumps(value)}" for name, value in parameters.items())
+        raise ValueError(f"a trial fit with {setting} failed. Weka says: {error.getMessage()}") from None
 
 
 def _entry(name: str, role: str, scheme: Any) -> dict[str, Any]:
