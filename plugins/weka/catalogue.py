@@ -19,6 +19,7 @@ UNUSABLE = {
     **dict.fromkeys(("CostSensitiveClassifier", "PrecomputedKernelMatrixKernel"), "it reads a matrix from a file"),
     **dict.fromkeys(("NaiveBayesMultinomialText", "SGDText", "StringKernel"), "it learns from text, not from numbers"),
     **dict.fromkeys(("BayesNetGenerator", "EditableBayesNet", "LogisticBase"), "it is a part of another classifier"),
+    "CVParameterSelection": "the harness does the tuning. Give --param several values",
     "PrincipalComponents": "it scores components, not features",
 }
 

@@ -6,11 +6,13 @@ from typing import Any
 import naive_bayes
 import numpy as np
 from harness_worker import Classes, ClassPrediction, Fit, Prediction, Query, RegressionPrediction, Uncalibrated, warn
-from jvm import class_name, instances, java_class, outcome_column, rows, take_printed
+from jvm import class_name, field, instances, java_class, outcome_column, rows, take_printed
 from neighbours import one_at_a_time
 from options import configured, narrow_hidden_layers, release
 
 _LIBLINEAR_GAVE_UP = "reaching max number of Newton iterations"
+# KStar multiplies one probability for each feature. Once that rounds to 0, it gives even odds or the value 0.
+_KSTAR_UNDERFLOWED = "KStar had no answer for some samples, as happens with many features. Select fewer with --ranker."
 
 
 @dataclass(frozen=True)
@@ -42,25 +44,32 @@ def train(fit: Fit) -> Model | Uncalibrated:
 
 def predict(model: Model, query: Query) -> Prediction:
     samples = rows(instances(query.features.matrix, None, len(query.classes), release(query.algorithm)))
-    in_turn = one_at_a_time(model.classifier, samples)
-    if not query.classes:
-        values = np.array([model.classifier.classifyInstance(sample) for sample in in_turn])
-        _refuse_underflow(model.classifier, values == 0)
-        return RegressionPrediction(values * model.spread + model.centre)
-    probabilities = np.array([np.array(model.classifier.distributionForInstance(sample)) for sample in in_turn])
-    _refuse_underflow(model.classifier, (probabilities == 1 / len(query.classes)).all(axis=1))
+    if query.classes:
+        return ClassPrediction(_probabilities(model.classifier, samples))
+    return RegressionPrediction(_values(model.classifier, samples) * model.spread + model.centre)
+
+
+def _probabilities(classifier: Any, samples: list[Any]) -> np.ndarray:
+    answers = (classifier.distributionForInstance(sample) for sample in one_at_a_time(classifier, samples))
+    probabilities = np.array([np.array(answer) for answer in answers])
     for row in np.flatnonzero(np.isnan(probabilities).any(axis=1)):
-        probabilities[row] = naive_bayes.overflowed_probabilities(model.classifier, samples[row])
+        probabilities[row] = naive_bayes.overflowed_probabilities(classifier, samples[row])
+    even = 1 / probabilities.shape[1]
+    if class_name(classifier) == "KStar" and (probabilities == even).all(axis=1).any():
+        warn(_KSTAR_UNDERFLOWED)
     if (undecided := ~probabilities.any(axis=1)).any():
         warn("Weka gave no answer for some samples, so their classes were taken as equally likely.")
-        probabilities[undecided] = 1 / len(query.classes)
-    return ClassPrediction(probabilities)
+        probabilities[undecided] = even
+    return probabilities
 
 
-def _refuse_underflow(classifier: Any, is_blank: np.ndarray) -> None:
-    """KStar multiplies one probability for each feature, and gives a blank answer once the product rounds to 0."""
-    if class_name(classifier) == "KStar" and is_blank.any():
-        raise RuntimeError("KStar's arithmetic underflows on so many features. Select about 50 with --ranker.")
+def _values(classifier: Any, samples: list[Any]) -> np.ndarray:
+    values = np.array([classifier.classifyInstance(sample) for sample in one_at_a_time(classifier, samples)])
+    if class_name(classifier) == "KStar" and (values == 0).any():
+        warn(_KSTAR_UNDERFLOWED)
+        trained_on = field(classifier, "m_Train")
+        values[values == 0] = trained_on.meanOrMode(trained_on.classIndex())
+    return values
 
 
 def _build(classifier: Any, data: Any) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import jpype
 import properties
-from harness_worker import Algorithm
+from harness_worker import Algorithm, warn
 from jvm import CURRENT, java_class
 
 
@@ -20,6 +20,8 @@ def configured(algorithm: Algorithm, parameters: dict[str, Any], seed: int) -> A
     if algorithm.implementation.get("stock"):
         properties.set_seed(scheme, seed)
         properties.assign(scheme, parameters)
+        for name in properties.holding_zeror(scheme):
+            warn(f"Its `{name}` is ZeroR, Weka's default, which ignores the features. Choose another with --param.")
         return scheme
     options = jpype.JArray(jpype.JString)(_command_line(algorithm.implementation, parameters, seed))
     if hasattr(scheme, "setOptions"):

@@ -54,6 +54,11 @@ def assign(scheme: Any, parameters: dict[str, Any]) -> None:
         assign(_get(scheme, offered[name]), values)
 
 
+def holding_zeror(scheme: Any) -> list[str]:
+    """The properties of a wrapper that name no real model."""
+    return [name for name, schema in schemas(scheme).items() if schema["default"] in ("ZeroR", ["ZeroR"])]
+
+
 @functools.cache
 def _descriptors(java_type: Any) -> dict[str, Any]:
     found = java_class("java.beans.Introspector").getBeanInfo(java_type).getPropertyDescriptors()

@@ -1,74 +1,33 @@
 """The weka family against Weka's own command line."""
 
-import csv
-import re
-import shlex
-import shutil
-import subprocess
-
 import numpy as np
 import pytest
 from scipy import special, stats
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
-from harness import resources
-from harness.conformance.bench import Bench, classes, open_bench
+from harness.conformance.bench import Bench, classes
+from harness.outcomes.regression.outcome import RegressionOutcome
 from harness.progress import Progress
 from harness.workers.failure import FitFailure
 from harness.workers.limits import Limits
-from harness.workers.manifest import read_manifest
 from harness.workers.startup import build_missing, open_pool
-
-SEED = 7
-OLD = "3.6"
-
-
-def task(levels=3, features=8):
-    random = np.random.RandomState(0)
-    codes = np.arange(60) % levels
-    values = random.normal(size=(60, features))
-    values[:, :3] += codes[:, None] * [1.5, 1.0, 0.6]
-    return values[:45], codes[:45], values[45:]
+from tests.plugins.weka_direct import (
+    OLD,
+    SEED,
+    assert_equal_to,
+    command_line,
+    numbers,
+    predicted_numbers,
+    ranked,
+    slow,
+    task,
+)
 
 
 @pytest.fixture(scope="module")
 def weka(bench, tmp_path_factory):
-    """Runs a command line on `task()`, in a JVM of its own, and gives what it prints."""
-    folder = tmp_path_factory.mktemp("weka")
-    train, codes, test = task()
-    header = ["@relation task", *(f"@attribute gene{i} numeric" for i in range(8)), "@attribute y {c0,c1,c2}", "@data"]
-    for name, values, labels in (("train", train, [f"c{code}" for code in codes]), ("test", test, ["c0"] * len(test))):
-        rows = [",".join([*map(repr, row), label]) for row, label in zip(values.tolist(), labels, strict=True)]
-        (folder / f"{name}.arff").write_text("\n".join(header + rows))
-    runtime = bench.registry.runtime("local")
-    plugin = bench.registry.matching("weka/ZeroR", "learner")[0].plugin
-    build_missing(runtime, [plugin], Progress())
-    prefix = runtime.prefix(plugin)
-
-    def run(command, release=""):
-        flags = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dweka.packageManager.offline=true"]
-        jars = prefix / "share" / "jars" / release / "*"
-        java = [prefix / "lib" / "jvm" / "bin" / "java", *flags, f"-Duser.home={folder}", "-cp", jars]
-        done = subprocess.run([*java, *shlex.split(command)], cwd=folder, env={}, capture_output=True, text=True)
-        assert done.stdout, done.stderr
-        return done.stdout
-
-    return run
-
-
-def assert_equal_to(prediction, weka, command):
-    scheme, _, options = command.partition(" ")
-    output = "weka.classifiers.evaluation.output.prediction.CSV -distribution -decimals 12"
-    printed = weka(f"weka.classifiers.{scheme} -t train.arff -T test.arff -classifications '{output}' {options}")
-    rows = [row for row in csv.reader(printed.splitlines()) if row and row[0].isdigit()]
-    expected = [[float(cell.lstrip("*")) for cell in row[4:]] for row in rows]
-    np.testing.assert_allclose(prediction.probabilities, expected, atol=1e-9)
-    assert prediction.predicted.tolist() == [int(row[2].split(":")[0]) - 1 for row in rows]
-
-
-def slow(*case):
-    return pytest.param(*case, marks=pytest.mark.slow)
+    return command_line(bench, tmp_path_factory.mktemp("weka"))
 
 
 @pytest.mark.parametrize(
@@ -109,6 +68,47 @@ def test_learner_equals_the_command_line_whatever_ran_before(bench, weka, name, 
     assert_equal_to(prediction, weka, command)
 
 
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("SMO", "functions.SMOreg"),
+        slow("Bagging", f"meta.Bagging -S {SEED}"),
+        slow("DecisionTable", "rules.DecisionTable"),
+        slow("MultilayerPerceptron", f"functions.MultilayerPerceptron -S {SEED}"),
+        slow("RandomForest", f"trees.RandomForest -S {SEED}"),
+        slow("RandomTree", f"trees.RandomTree -S {SEED}"),
+        slow("RBFNetwork", f"functions.RBFNetwork -S {SEED}"),
+        slow("REPTree", f"trees.REPTree -S {SEED}"),
+        slow("ZeroR", "rules.ZeroR"),
+    ],
+)
+def test_regressor_equals_the_command_line(bench, weka, name, command):
+    train, _, test = task()
+    prediction = bench.predict(f"weka/{name}", train, RegressionOutcome(numbers()), test, seed=SEED)
+    np.testing.assert_allclose(prediction.estimate, predicted_numbers(weka, command), atol=1e-9)
+
+
+@pytest.mark.parametrize(("name", "options"), [("LibSVM", "-S 3"), slow("LibLINEAR", "-S 11")])
+def test_support_vector_regression_equals_the_command_line_on_a_standardised_outcome(bench, weka, name, options):
+    train, _, test = task()
+    prediction = bench.predict_after_saving(f"weka/{name}", train, RegressionOutcome(numbers()), test)
+    standard = predicted_numbers(weka, f"functions.{name} {options}", "standard_train")
+    np.testing.assert_allclose(prediction.estimate, standard * numbers().std(ddof=1) + numbers().mean(), atol=1e-9)
+
+
+def test_correlation_with_a_number_ignores_the_sign(bench):
+    train, _, _ = task()
+    ranking = bench.rank("weka/Correlation", train, RegressionOutcome(numbers()))
+    np.testing.assert_allclose(ranking.scores, np.abs(np.corrcoef(numbers(), train.T)[0, 1:])[ranking.order])
+
+
+@pytest.mark.slow
+def test_relief_for_a_number_equals_the_command_line(bench, weka):
+    ranking = bench.rank("weka/ReliefF", task()[0], RegressionOutcome(numbers()))
+    expected = ranked(weka, "ReliefFAttributeEval", data="numeric_train")
+    np.testing.assert_allclose(ranking.scores, [expected[column] for column in ranking.order], atol=6e-4)
+
+
 @pytest.mark.parametrize("name", ["VFI", "HyperPipes"])
 def test_learner_of_the_old_release_equals_its_command_line_after_saving(bench, weka, name):
     train, codes, test = task()
@@ -116,12 +116,6 @@ def test_learner_of_the_old_release_equals_its_command_line_after_saving(bench, 
     rows = [line.split()[-1].replace("*", "").split(",") for line in printed.splitlines() if "1:c0" in line]
     prediction = bench.predict_after_saving(f"weka/{name}", train, classes(codes), test)
     np.testing.assert_allclose(prediction.probabilities, np.array(rows, dtype=float), atol=6e-4)
-
-
-def ranked(weka, evaluator, release=""):
-    printed = weka(f"weka.attributeSelection.{evaluator} -i train.arff -s weka.attributeSelection.Ranker", release)
-    found = re.findall(r"^\s*(\S+)\s+\d+ gene(\d)$", printed, re.MULTILINE)
-    return {int(gene): float(score) for score, gene in found}
 
 
 @pytest.mark.parametrize(
@@ -259,42 +253,3 @@ def test_a_full_heap_is_reported_as_out_of_memory(bench):
         Bench(pool).predict(network, train, classes(codes), test)
     assert raised.value.status == "out_of_memory"
     assert "Weka ran out of memory" in raised.value.message
-
-
-NEW_ENTRIES = """
-name: more
-contract: 1
-algorithms:
-  - id: more/AdaBoostM1
-    role: learner
-    outcomes: [class]
-    description: A stock model, around another.
-    implementation:
-      class: weka.classifiers.meta.AdaBoostM1
-      seed: -S
-      options:
-        classifier: {J48: "-W weka.classifiers.trees.J48 -- -M {k}"}
-        k: null
-        numIterations: -I
-    parameters:
-      classifier: {enum: [J48], default: J48}
-      k: {type: integer, default: 5}
-      numIterations: {type: integer, default: 3}
-  - {id: more/class, role: learner, outcomes: [class], description: No such class.,
-     implementation: {class: weka.classifiers.trees.J49}}
-  - {id: more/option, role: learner, outcomes: [class], description: No such option.,
-     implementation: {class: weka.classifiers.trees.J48, fixed: -nonsense}}
-"""
-
-
-def test_another_stock_model_needs_only_a_manifest_entry(bench, weka, tmp_path):
-    folder = shutil.copytree(resources.PLUGINS / "weka", tmp_path / "more")
-    (folder / "plugin.yaml").write_text(NEW_ENTRIES)
-    boosted, bad_class, bad_option = algorithms = read_manifest(folder)
-    train, codes, test = task()
-    with open_bench(bench.registry.runtime("local"), algorithms) as more:
-        prediction = more.predict(boosted, train, classes(codes), test, seed=SEED)
-        for algorithm, cause in ((bad_class, "has no class"), (bad_option, "Illegal options: -nonsense")):
-            with pytest.raises(FitFailure, match=cause):
-                more.predict(algorithm, train, classes(codes), test)
-    assert_equal_to(prediction, weka, f"meta.AdaBoostM1 -S {SEED} -I 3 -W weka.classifiers.trees.J48 -- -M 5")
