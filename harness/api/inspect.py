@@ -2,6 +2,7 @@
 
 import csv
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,7 @@ class Inspection:
     clinical: pd.DataFrame  # text as it was written; None is missing
     task: Task | None  # None if no outcome was named
     columns: dict[str, str]  # a summary of each clinical column
+    layouts: dict[str, dict[str, object]]  # for each file, its parts under the flags that overrule them
     notices: tuple[str, ...]
     warnings: tuple[str, ...]
     exported: tuple[Path, ...] = ()
@@ -46,7 +48,11 @@ class Inspection:
             facts["Outcome"] = "none yet: name one with --target, or with --time and --event"
         else:
             facts[self.task.outcome.title] = self.task.outcome.summary()
+        layouts = [
+            [label, *(f"  {part}" for part in _aligned(parts))] for label, parts in self.layouts.items() if parts
+        ]
         sections = {
+            "Layout, with the flags that overrule it": [line for lines in layouts for line in lines],
             "Clinical columns": _aligned(self.columns),
             "How the input was read": list(self.notices),
             "Warnings": list(self.warnings),
@@ -82,7 +88,9 @@ def inspect_task(spec: TaskSpec, export: Path | None = None) -> Inspection:
     clinical = pd.DataFrame(cells, index, dtype=object)
     tables = {"expression.tsv": expression, "clinical.tsv": clinical}
     exported = () if export is None else _export(tables, Path(export), list(account.hashes))
-    return Inspection(expression, clinical, task, summaries, tuple(account.notices), tuple(warnings), exported)
+    return Inspection(
+        expression, clinical, task, summaries, account.layouts, tuple(account.notices), tuple(warnings), exported
+    )
 
 
 def _clinical_columns(selection: Selection) -> tuple[dict[str, object], dict[str, str]]:
@@ -119,7 +127,7 @@ def _some(names: pd.Index) -> str:
     return f"{len(names):,} ({', '.join(names[:3])}{', ...' * (len(names) > 3)})" if len(names) else "0"
 
 
-def _aligned(entries: dict[str, str]) -> list[str]:
+def _aligned(entries: Mapping[str, object]) -> list[str]:
     width = min(max(map(len, entries), default=0), 40)
     return [f"{name:<{width}}  {text}" for name, text in entries.items()]
 

@@ -23,6 +23,7 @@ class LeftOut:
 class Account:
     notices: list[str] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
+    layouts: dict[str, dict[str, object]] = field(default_factory=dict)  # for each file, by the flag that overrules
     hashes: dict[str, str] = field(default_factory=dict)
 
     def tell(self, *notices: str) -> None:
@@ -33,7 +34,3 @@ class Account:
             self.left_out.append(LeftOut(what, reason, names))
             subject = f"{counted(len(names), what[:-1])} {'was' if len(names) == 1 else 'were'}"
             self.tell(f"{subject} left out because {reason} ({listing(names, 3 if what == 'samples' else 8)}).")
-
-    def include(self, other: "Account") -> None:
-        self.tell(*other.notices)
-        self.left_out += other.left_out

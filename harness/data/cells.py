@@ -1,6 +1,6 @@
 """What the text of a cell means: a number, a missing value or a word."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from harness.errors import InputError
 
-# COMMA is a number with a decimal comma. UNCLEAR is one like 1,234, which is read as 1.234 until `check_marks` objects.
+# The kinds of cell. COMMA has a decimal comma. UNCLEAR is like 1,234, read as 1.234 unless `check_marks` objects.
 NUMBER, MISSING, WORD, COMMA, UNCLEAR = range(5)
 
 _PHRASES = ("not available", "not applicable", "not evaluated", "not reported", "unknown", "missing")
@@ -21,10 +21,11 @@ DASHES = frozenset("-\N{EN DASH}\N{EM DASH}")
 # These can be real labels (treatment: none), but never numbers.
 _NO_NUMBER = sorted(MISSING_WORDS | DASHES | {"none", "nd", "n.d.", "-nan", "[completed]"})
 
+_NEARLY_ALL = 0.95  # if this share of the numbers has a point, it marks decimals
 _PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 _WITH_COMMA = r"^[-+]?\d*,\d+(e[-+]?\d+)?$"
 _LIKE_THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
-# Numbers that are dressed up: 1,234.5 or (0.5) or <0.1 or 12%.
+# A number with marks around or within it: 1,234.5 or (0.5) or <0.1 or 12%.
 DRESSED_NUMBER = r"^[-+<>=(]*\s?\d+([.,'\x{2019}\x{a0}\x{202f} ]\d+)*\s?[-+)%]?"
 
 
@@ -32,7 +33,8 @@ def number_text(value: float) -> str:
     return "" if value != value else repr(value).removesuffix(".0")
 
 
-def matches(cells: pa.Array, pattern: str) -> np.ndarray:
+def matches(cells: "pa.Array | Sequence[str]", pattern: str) -> np.ndarray:
+    cells = cells if isinstance(cells, pa.Array) else strings(cells)
     return pc.match_substring_regex(cells, pattern, ignore_case=True).to_numpy(zero_copy_only=False)
 
 
@@ -59,7 +61,7 @@ def parse_cells(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
 
 
 def split_block(rows: list[str], separator: str) -> pa.Array:
-    """Cells and separators in turn, so that cell `i` is at `2 * i`. Leaving the separators out would copy the text."""
+    """An array of the cells, with cell `i` at `2 * i`. The separators stay between them, so the text is not copied."""
     text = separator.join([*rows, ""]).encode()
     ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord(separator))
     offsets = np.zeros(2 * len(ends) + 1, np.int32)
@@ -106,9 +108,8 @@ def check_marks(numbers: np.ndarray, kinds: np.ndarray, semicolons: bool, descri
         sizes = np.abs(numbers[(kinds == NUMBER) & (numbers != 0)])
         thousands = sizes[sizes != np.floor(sizes)] * 1000
         grouped = sizes.min() >= 1 and sizes.max() < 1000 and np.allclose(thousands, thousands.round(), 0, 1e-6)
-        if grouped and len(thousands) < 0.95 * len(sizes) and (thousands.round() % 10 != 0).mean() > 0.5:
-            where = describe(int(points.argmax()))
-            refuse_marks(f"{where}, where the point may mark decimals or thousands.")
+        if grouped and len(thousands) < _NEARLY_ALL * len(sizes) and (thousands.round() % 10 != 0).mean() > 0.5:
+            refuse_marks(f"{describe(int(points.argmax()))}, where the point may mark decimals or thousands.")
 
 
 def refuse_marks(cause: str) -> None:

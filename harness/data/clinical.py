@@ -25,10 +25,12 @@ from harness.data.cells import (
 from harness.data.join import Joined
 from harness.errors import InputError, did_you_mean, listing
 
+_MOST_LEVELS = 10  # of a column that mixes numbers and words and still holds categories
+
 
 @lru_cache(maxsize=4096)
 def spelling_key(value: str) -> str:
-    """Equal for spellings of one value: `Tumor` and `tumor`, `1` and `1.0`, but not the genotypes `AA` and `Aa`."""
+    """A key that `Tumor` and `tumor` share, as do `1` and `1.0`. The genotypes `AA` and `Aa` stay apart."""
     folded = " ".join(unicodedata.normalize("NFKC", value).casefold().split())
     if folded.isalpha() and len(folded) > 1 and folded[::2] == folded[1::2]:
         return value
@@ -74,13 +76,13 @@ class Column:
         return f"sample {self.samples[row]!r} has {self.values[row]!r} in {self}"
 
     def is_numeric(self) -> bool:
-        """Grades 1, 2, 3 and `2b` are categories; ages with one `>89` among them are numbers, and one is faulty."""
+        """Whether the column is meant as numbers. Ages are, even with a `>89`; grades 1, 2 and `2b` are not."""
         values = strings(self.values[self.present])
         _, kinds = parse_cells(values)
         numeric = is_number(kinds) | matches(values, rf"{DRESSED_NUMBER}(\s?[a-z]{{2,}})?$")
         if not (kinds == WORD).any():
             return bool(numeric.any())
-        return len(values.filter(numeric).unique()) > 10 and numeric.mean() > 0.5
+        return len(values.filter(numeric).unique()) > _MOST_LEVELS and numeric.mean() > 0.5
 
     def numbers(self) -> np.ndarray:
         numbers, kinds = parse_cells(strings(self.values))
@@ -112,20 +114,20 @@ class Column:
 @dataclass(frozen=True, eq=False)
 class Clinical:
     samples: np.ndarray  # of str
-    sources: Sequence[Joined]
+    tables: Sequence[Joined]
     _merged: dict[str, tuple[Column, dict[str, list[str]]]] = field(default_factory=dict)
 
     @cached_property
     def names(self) -> list[str]:
-        return list(dict.fromkeys(name for source in self.sources for name in source.sheet.names if name))
+        return list(dict.fromkeys(name for table in self.tables for name in table.sheet.names if name))
 
     @property
     def overview(self) -> str:
         return f"The columns are {listing(self.names, 60)}." if self.names else "Add annotations with --clinical."
 
     def take(self, rows: np.ndarray) -> "Clinical":
-        sources = [Joined(source.sheet, [source.rows[at] for at in rows]) for source in self.sources]
-        return Clinical(self.samples[rows], sources)
+        tables = [Joined(table.sheet, [table.rows[at] for at in rows]) for table in self.tables]
+        return Clinical(self.samples[rows], tables)
 
     def find(self, name: str) -> str | None:
         """The column of that name, or else the only one that differs from it in letter case alone."""
@@ -135,7 +137,7 @@ class Clinical:
     def require(self, name: str, flag: str) -> str:
         if found := self.find(name):
             return found
-        sheets = [source.sheet for source in self.sources]
+        sheets = [table.sheet for table in self.tables]
         labels = " or ".join(dict.fromkeys(sheet.label for sheet in sheets if sheet.label and sheet.names))
         raise InputError(
             f"There is no column {name!r} ({flag}) in {labels or 'the data'}.",
@@ -145,12 +147,12 @@ class Clinical:
     def merge(self, name: str) -> tuple[Column, dict[str, list[str]]]:
         """A column, and the samples whose rows disagree on it, with their values. Those are missing in the column."""
         found: list[set[str]] = [set() for _ in self.samples]
-        sources = [source for source in self.sources if name in source.sheet.names]
-        for source in sources:
-            for at in (at for at, other in enumerate(source.sheet.names) if other == name):
-                cells = source.sheet.cells[:, at].tolist()
+        tables = [table for table in self.tables if name in table.sheet.names]
+        for table in tables:
+            for at in (at for at, other in enumerate(table.sheet.names) if other == name):
+                cells = table.sheet.cells[:, at].tolist()
                 absent = _missing_among(set(cells))
-                for values, rows in zip(found, source.rows, strict=True):
+                for values, rows in zip(found, table.rows, strict=True):
                     values.update(cells[row] for row in rows if cells[row] not in absent)
         conflicts = {
             sample: sorted(values)
@@ -161,12 +163,12 @@ class Clinical:
             None if at in conflicts else min(values, default=None)
             for at, values in zip(self.samples, found, strict=True)
         ]
-        label = " and ".join(dict.fromkeys(source.sheet.label or "the samples" for source in sources))
-        semicolons = all(source.sheet.semicolons for source in sources)
+        label = " and ".join(dict.fromkeys(table.sheet.label or "the samples" for table in tables))
+        semicolons = all(table.sheet.layout.separator == "semicolon" for table in tables)
         return Column(name, label, self.samples, np.array(merged, object), semicolons), conflicts
 
     def columns(self, names: Sequence[str]) -> dict[str, Column]:
-        """Columns that the task uses, so the rows of a sample have to agree on them."""
+        """The columns that a task uses. A sample whose rows disagree on one of them is refused."""
         self._merged.update({name: self.merge(name) for name in names if name not in self._merged})
         merged = {name: self._merged[name] for name in names}
         if samples := sorted({sample for _, conflicts in merged.values() for sample in conflicts}):

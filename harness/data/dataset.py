@@ -1,7 +1,7 @@
 """A dataset: the expression files of a task, joined to its annotations."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -11,15 +11,16 @@ from harness.data.clinical import Clinical
 from harness.data.features import Expression, map_features, stack, take_log2, unique_names
 from harness.data.ids import PATIENT_LENGTH, barcode
 from harness.data.join import Joined, in_order, join_matrices, join_sheets, require_ids
-from harness.data.matrix import Matrix, find_matrix
-from harness.data.names import repeated
-from harness.data.orientation import orient
-from harness.data.readers import read_sources
-from harness.data.sheet import Sheet, id_rank, sheet_of
-from harness.data.table import Contents, Table
-from harness.errors import InputError, listing
-from harness.option_types import Source
+from harness.data.layout import LayoutFlags
+from harness.data.matrix import Matrix
+from harness.data.names import globbed, id_rank, repeated
+from harness.data.readers import firehose, gdc, read_inputs
+from harness.data.readers.sample_sheet import name_samples
+from harness.data.roles import find_layout
+from harness.data.sheet import Sheet, sheet_of
 from harness.options import TaskSpec
+from harness.data.table import Contents
+from harness.errors import InputError, did_you_mean, listing
 
 DEFAULT_TARGET = "Class"
 TCGA_SAMPLE_TYPE = "tcga_sample_type"
@@ -30,6 +31,7 @@ class _Part:
     """The matrices of one cohort, or of --data, joined by sample."""
 
     name: str
+    label: str
     matrices: list[Matrix]
     positions: list[np.ndarray]  # of the part's samples in each matrix
     annotations: list[Sheet]  # that came with the matrices
@@ -37,10 +39,6 @@ class _Part:
     @property
     def samples(self) -> list[str]:
         return [self.matrices[0].samples[at] for at in self.positions[0]]
-
-    @property
-    def label(self) -> str:
-        return " and ".join(matrix.label for matrix in self.matrices)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +48,14 @@ class Dataset:
     clinical: Clinical
     parts: list[_Part]
     annotated: np.ndarray  # per sample: some --clinical file has it, or none was given
-    empty: np.ndarray  # per sample: a file has no value at all for it
     feature_map: Sheet | None
     log2: bool
+
+    @property
+    def empty(self) -> np.ndarray:
+        """For each sample, whether some file has no value at all for it."""
+        found = [np.any([m.empty[at] for m, at in zip(p.matrices, p.positions, strict=True)], 0) for p in self.parts]
+        return np.concatenate(found) if found else np.zeros(len(self.annotated), bool)
 
     def holds(self, column: str) -> bool:
         """Whether a clinical column stands in one table with the genes."""
@@ -64,9 +67,7 @@ class Dataset:
         starts = np.cumsum([0] + [len(part.positions[0]) for part in self.parts])
         owner = np.searchsorted(starts, rows, side="right") - 1
         found = {
-            part.name: self._of_part(part, rows[owner == at], starts[at], account)
-            for at, part in enumerate(self.parts)
-            if (owner == at).any()
+            self.parts[at].name: self._of_part(at, rows[owner == at], starts[at], account) for at in np.unique(owner)
         }
         if self.log2:
             account.tell("Values were replaced by log2(x + 1).")
@@ -75,106 +76,126 @@ class Dataset:
         stacked = stack(found, account)
         return Expression(stacked.features, stacked.values.take(np.argsort(np.argsort(owner, kind="stable")), axis=1))
 
-    def _of_part(self, part: _Part, rows: np.ndarray, start: int, account: Account) -> Expression:
-        pieces = [(matrix, at[rows - start]) for matrix, at in zip(part.matrices, part.positions, strict=True)]
-        pieces = [piece for piece in pieces if piece[0].features]
-        if not pieces:
+    def _of_part(self, index: int, rows: np.ndarray, start: int, account: Account) -> Expression:
+        part = self.parts[index]
+        blocks = [m.gather(at[rows - start]) for m, at in zip(part.matrices, part.positions, strict=True) if m.features]
+        if not blocks:
             raise InputError(
                 f"{part.label} holds no numbers that could be genes.",
                 "Give annotations as --clinical and name the predictors with --covariate, or check --genes-in.",
             )
-        names = tuple(chain.from_iterable(matrix.features for matrix, _ in pieces))
-        if self.feature_map is None:
-            names, notices = unique_names(names)
-            account.tell(*notices)
-        blocks = [matrix.gather(at) for matrix, at in pieces]
-        expression = Expression(names, np.vstack(blocks) if blocks[1:] else blocks[0])
-        if self.log2:
-            take_log2(expression, self.clinical.samples[rows].tolist(), part.label)
-        return (
-            expression if self.feature_map is None else map_features(expression, self.feature_map, part.label, account)
+        names = tuple(chain.from_iterable(matrix.features for matrix in part.matrices))
+        found = Expression(
+            names if self.feature_map else unique_names(names, account), np.vstack(blocks) if blocks[1:] else blocks[0]
         )
+        if self.log2:
+            take_log2(found, self.clinical.samples[rows].tolist(), part.label)
+        return map_features(found, self.feature_map, part.label, account) if self.feature_map else found
 
 
-def load_dataset(spec: TaskSpec, account: Account, suspicious: bool = True) -> Dataset:
-    """If `suspicious`, columns among the genes that look clinical are kept from them though the task names none."""
+def load_dataset(spec: TaskSpec, account: Account, for_training: bool = True) -> Dataset:
+    """A model picks its genes by name, so only in training are unnamed clinical columns sought among them."""
     if spec.data and spec.cohort:
         raise InputError("--data and --cohort were both given.", "Give every matrix as --cohort NAME=FILE.")
     if not (spec.data or spec.cohort or spec.clinical):
         raise InputError("The task has no data.", "Give an expression matrix with --data.")
-    if spec.genes_in not in (None, "rows", "columns"):
-        raise InputError(f"--genes-in cannot be {spec.genes_in!r}.", "Say 'rows' or 'columns'.")
-    files = read_sources(spec.clinical, "clinical", None, account.hashes)
-    sheets = [_sheet(file, account) for file in files if not file.by_position]
-    sources: dict[str, Sequence[Source]] = {name: [spec.cohort[name]] for name in sorted(spec.cohort)}
-    sources = sources or {"data": spec.data}
-    known = {cell for sheet in sheets for at in sheet.id_columns for cell in sheet.cells[:, at]} - {""}
-    parts = [_part(name, found, spec, known, suspicious, account) for name, found in sources.items() if found]
+    flags, clinical_flags = _layout_flags(spec)
+    files = read_inputs(spec.clinical, "clinical", clinical_flags, account.hashes)
+    sheets = [_sheet(file, clinical_flags, account) for file in files if not file.by_position]
+    sheets = gdc.with_latest_contact(sheets, account)
+    inputs = {name: [spec.cohort[name]] for name in sorted(spec.cohort)} or {"data": list(spec.data)}
+    parts = [_part(name, given, flags, sheets, for_training, account) for name, given in inputs.items() if given]
     samples = tuple(name for part in parts for name in part.samples) if parts else _clinical_samples(sheets)
     if twice := repeated(samples):
         raise InputError(
             f"The same sample id is in more than one cohort: {listing(twice)}.",
             "Remove samples that are there twice, and give different samples different ids.",
         )
-    label = " and ".join(part.label for part in parts) or sheets[0].label
     joined = _own_annotations(parts, samples, account)
-    joined += [_by_position(_sheet(file, account), parts) for file in files if file.by_position]
+    joined += [_by_position(_sheet(file, clinical_flags, account), parts) for file in files if file.by_position]
     for part in parts if sheets else ():
         require_ids(part.matrices[0])
     own = len(joined)
-    spelling = join_sheets(label, samples, sheets, joined, account)
-    annotated = np.array([not sheets or any(source.rows[at] for source in joined[own:]) for at in range(len(samples))])
-    joined += _derived_columns(samples, [part.name for part in parts for _ in part.positions[0] if spec.cohort])
+    spelling = join_sheets(" and ".join(p.label for p in parts) or sheets[0].label, samples, sheets, joined, account)
+    annotated = np.array([not sheets or any(other.rows[at] for other in joined[own:]) for at in range(len(samples))])
+    types = [(barcode(name) or "")[PATIENT_LENGTH + 1 : PATIENT_LENGTH + 3] for name in samples]
+    joined += [_derived(TCGA_SAMPLE_TYPE, types)] * any(types)
     if spec.cohort:
-        joined = [*(_rename_cohort(source, account) for source in joined[:-1]), joined[-1]]
-    empty = [np.any([m.empty[at] for m, at in zip(p.matrices, p.positions, strict=True)], axis=0) for p in parts]
-    maps = read_sources([] if spec.feature_map is None else [spec.feature_map], "feature map", None, account.hashes)
-    return Dataset(
-        Clinical(np.array([spelling.get(name, name) for name in samples], object), joined),
-        parts,
-        annotated,
-        np.concatenate(empty) if parts else np.zeros(len(samples), bool),
-        _sheet(maps[0], account) if maps else None,
-        spec.log2,
-    )
+        joined = [_rename_cohort(other, account) for other in joined]
+        joined.append(_derived("cohort", [part.name for part in parts for _ in part.positions[0]]))
+    clinical = Clinical(np.array([spelling.get(name, name) for name in samples], object), joined)
+    if for_training:
+        _check_obeyed(spec, [matrix for part in parts for matrix in part.matrices], clinical)
+    plain = LayoutFlags(clinical=True)
+    maps = read_inputs([] if spec.feature_map is None else [spec.feature_map], "feature map", plain, account.hashes)
+    return Dataset(clinical, parts, annotated, _sheet(maps[0], plain, Account()) if maps else None, spec.log2)
+
+
+def _layout_flags(spec: TaskSpec) -> tuple[LayoutFlags, LayoutFlags]:
+    """The flags for the matrices, and those for the clinical tables."""
+    columns = (DEFAULT_TARGET, spec.target, *spec.time, spec.event, spec.group, spec.test_by, *spec.covariates)
+    named = frozenset(column.strip().casefold() for column in (*columns, *spec.keep) if column)
+    own = (spec.separator, spec.header_row, spec.genes_in, spec.id_column, spec.value_columns, spec.measure)
+    globs = () if spec.clinical else spec.covariates  # beside a clinical table, 'AGE*' must not catch the gene AGER
+    ids = (*spec.id_column, firehose.PATIENT_ROW)
+    clinical = LayoutFlags(spec.clinical_separator, spec.clinical_header_row, None, ids, named=named, clinical=True)
+    return LayoutFlags(*own, spec.exclude, named, globs), clinical
 
 
 def _part(
-    name: str, sources: Sequence[Source], spec: TaskSpec, known: set[str], suspicious: bool, account: Account
+    name: str, inputs: Sequence[object], flags: LayoutFlags, sheets: list[Sheet], for_training: bool, account: Account
 ) -> _Part:
-    columns = (DEFAULT_TARGET, spec.target, *spec.time, spec.event, spec.group, spec.test_by, *spec.covariates)
-    named = frozenset(column.strip().casefold() for column in (*columns, *spec.keep) if column)
-    files = read_sources(sources, name, named, account.hashes)
-    tables: list[Table] = []
-    for file in files:
-        if file.table is None:
-            raise InputError("A CLS file holds classes, not expression.", "Give it as --clinical.")
-        tables.append(file.table)
-    found: dict[int, Matrix] = {}
+    files = read_inputs(inputs, name, flags, account.hashes)
+    if not all(file.table for file in files):
+        raise InputError("A CLS file holds classes, not expression.", "Give it as --clinical.")
+    tables = [
+        name_samples(f.table, f.sample_files, sheets, account) if f.sample_files else f.table for f in files if f.table
+    ]
+    known = {cell for sheet in sheets for at in sheet.id_columns for cell in sheet.cells[:, at]} - {""}
+    found = {}
     # A table that holds named columns shows its samples, and those show the samples of the others.
-    for at in sorted(range(len(tables)), key=lambda at: named.isdisjoint(tables[at].folded_header)):
-        found[at] = find_matrix(tables[at], orient(tables[at], spec.genes_in, named, known), named, suspicious)
-        account.include(found[at].account)
+    for at, table in sorted(enumerate(tables), key=lambda entry: flags.named.isdisjoint(entry[1].folded_header)):
+        account.tell(*table.notices)
+        layout = find_layout(table, flags, known, account, seek_clinical=for_training)
+        account.layouts[table.label] = layout.as_flags(table.header, flags)
+        found[at] = Matrix(table, layout)
         known = known.union(found[at].samples)
     matrices = [found[at] for at in range(len(tables))]
-    annotations = [sheet_of(file.annotations) for file in files if file.annotations]
-    return _Part(name, matrices, join_matrices(matrices, account), annotations)
+    annotations = [sheet_of(file.annotations, LayoutFlags()) for file in files if file.annotations]
+    label = " and ".join(table.label for table in tables)
+    return _Part(name, label, matrices, join_matrices(matrices, account), annotations)
 
 
-def _sheet(file: Contents, account: Account) -> Sheet:
+def _sheet(file: Contents, flags: LayoutFlags, account: Account) -> Sheet:
     table = file.annotations or file.table
     assert table is not None
     account.tell(*table.notices)
-    return sheet_of(table).flipped if table.genes_in == "rows" else sheet_of(table)
+    account.layouts[table.label] = table.layout.as_flags(table.header, flags)
+    return sheet_of(table, flags)
+
+
+def _check_obeyed(spec: TaskSpec, matrices: Sequence[Matrix], clinical: Clinical) -> None:
+    """A misspelt name must not pass in silence: a column that was to be excluded would stay a predictor."""
+    names = [*clinical.names, *(name for m in matrices for name in (*m.grid.table.header, *m.grid.features))]
+    for flag, globs in (
+        ("exclude", spec.exclude),
+        ("id-column", spec.id_column),
+        ("value-columns", spec.value_columns),
+    ):
+        for glob in (glob for glob in globs if not globbed(names, [glob]).any()):
+            raise InputError(
+                f"No column matches {glob!r} (--{flag}).", f"{did_you_mean(glob, names)}Check its spelling."
+            )
+    if spec.measure and not any(matrix.layout.measures for matrix in matrices):
+        raise InputError("--measure was given, but the data have only one.", "Leave it out, or use --value-columns.")
 
 
 def _clinical_samples(sheets: Sequence[Sheet]) -> tuple[str, ...]:
-    options = [(sheet, at) for sheet in sheets for at in sheet.id_columns[:1]]
+    options = [(sheet.names[at], sheet.cells[:, at]) for sheet in sheets for at in sheet.id_columns[:1]]
     if not options:
-        raise InputError("No --clinical table has sample ids.", "Add a column 'sample', or give the --data too.")
-    sheet, at = min(options, key=lambda option: id_rank(option[0].names[option[1]]))
-    same = [other.cells[:, column] for other, column in options if other.names[column] == sheet.names[at]]
-    return tuple(sorted({cell for cells in same for cell in cells} - {""}))
+        raise InputError("No --clinical table has sample ids.", "Name them with --id-column, or give the --data too.")
+    best = min((name for name, _ in options), key=id_rank)
+    return tuple(sorted({cell for name, cells in options if name == best for cell in cells} - {""}))
 
 
 def _own_annotations(parts: Sequence[_Part], samples: tuple[str, ...], account: Account) -> list[Joined]:
@@ -182,40 +203,31 @@ def _own_annotations(parts: Sequence[_Part], samples: tuple[str, ...], account: 
     start = 0
     for part in parts:
         for matrix, at in zip(part.matrices, part.positions, strict=True):
-            own = matrix.annotations
-            joined.append(in_order(Sheet(own.label, own.names, own.cells[at], own.semicolons), start, len(samples)))
+            joined.append(
+                in_order(replace(matrix.annotations, cells=matrix.annotations.cells[at]), start, len(samples))
+            )
         join_sheets(part.label, samples, part.annotations, joined, account)
         start += len(part.positions[0])
     return joined
 
 
 def _by_position(sheet: Sheet, parts: Sequence[_Part]) -> Joined:
-    if len(parts) != 1 or len(parts[0].matrices) != 1:
+    counts = [len(matrix.samples) for part in parts for matrix in part.matrices]
+    if counts != [len(sheet.cells)]:
         raise InputError(
-            f"{sheet.label} has no sample ids, so it can only go with one --data file.",
-            "Put the classes in a table with a column of sample ids.",
+            f"{sheet.label} has {len(sheet.cells)} labels and no sample ids, so it needs one --data file with as many "
+            f"samples; the data have {' and '.join(map(str, counts)) or 'none'}.",
+            "Check that the files belong together, or put the classes in a table with a column of sample ids.",
         )
-    count = len(parts[0].positions[0])
-    if len(sheet.cells) != count:
-        raise InputError(
-            f"{sheet.label} has {len(sheet.cells)} labels, but {parts[0].label} has {count} samples.",
-            "Check that the two files belong together.",
-        )
-    return in_order(sheet, 0, count)
+    return in_order(sheet, 0, counts[0])
 
 
-def _derived_columns(samples: Sequence[str], cohorts: Sequence[str]) -> list[Joined]:
-    """The sample type that TCGA barcodes carry, and then the cohort, where there are any."""
-    types = [(barcode(name) or "")[PATIENT_LENGTH + 1 : PATIENT_LENGTH + 3] for name in samples]
-    columns = {TCGA_SAMPLE_TYPE: types, "cohort": cohorts}
-    sheets = [Sheet("", (name,), np.array(cells, object)[:, None]) for name, cells in columns.items() if any(cells)]
-    return [in_order(sheet, 0, len(samples)) for sheet in sheets]
+def _derived(name: str, cells: Sequence[str]) -> Joined:
+    return in_order(Sheet("", (name,), np.array(cells, object)[:, None]), 0, len(cells))
 
 
-def _rename_cohort(source: Joined, account: Account) -> Joined:
-    sheet = source.sheet
-    if "cohort" not in sheet.names:
-        return source
-    account.tell(f"The column 'cohort' of {sheet.label} is called 'cohort#2', since --cohort supplies 'cohort'.")
-    names = tuple("cohort#2" if name == "cohort" else name for name in sheet.names)
-    return Joined(Sheet(sheet.label, names, sheet.cells, sheet.semicolons), source.rows)
+def _rename_cohort(joined: Joined, account: Account) -> Joined:
+    sheet = joined.sheet
+    if "cohort" in sheet.names:
+        account.tell(f"The column 'cohort' of {sheet.label} is called 'cohort#2', since --cohort supplies 'cohort'.")
+    return Joined(replace(sheet, names=tuple(name + "#2" * (name == "cohort") for name in sheet.names)), joined.rows)

@@ -3,17 +3,18 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from harness.data.account import Account, counted
-from harness.data.cells import MISSING_WORDS, matches, strings
+from harness.data.cells import MISSING_WORDS, matches
+from harness.data.genes import gene_means, match_genes, without_version
 from harness.data.names import GENE_SYMBOL, is_like, make_unique
 from harness.data.sheet import Sheet
 from harness.errors import InputError, listing
 
 _DATE = r"^(\d\d?-(mar|sep|oct|dec)$|\d{4}-\d\d-\d\d$)"
+_MOST_UNCLEAR = 0.05  # the largest share of genes with repeated names that stacking leaves out
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,18 +23,16 @@ class Expression:
     values: np.ndarray  # features x samples
 
 
-@lru_cache(maxsize=8)
-def unique_names(names: tuple[str, ...]) -> tuple[tuple[str, ...], list[str]]:
-    """The names made unique, and notices about them."""
-    unique, notices = make_unique(names), []
+def unique_names(names: tuple[str, ...], account: Account) -> tuple[str, ...]:
+    unique = make_unique(names)
     if renamed := [new for new, old in zip(unique, names, strict=True) if new != old]:
-        notices.append(
+        account.tell(
             f"{counted(len(renamed), 'feature')} with a repeated or blank name stayed apart, "
             f"numbered in the order of the file ({listing(renamed, 3)})."
         )
-    if dates := sorted(unique[at] for at in np.flatnonzero(matches(strings(unique), _DATE))):
-        notices.append(f"Some feature names look like dates, as spreadsheets make of SEPT2 ({listing(dates, 3)}).")
-    return tuple(unique), notices
+    if dates := sorted(unique[at] for at in np.flatnonzero(matches(unique, _DATE))):
+        account.tell(f"Some feature names look like dates, as spreadsheets make of SEPT2 ({listing(dates, 3)}).")
+    return tuple(unique)
 
 
 def take_log2(expression: Expression, samples: Sequence[str], label: str) -> None:
@@ -52,12 +51,15 @@ def take_log2(expression: Expression, samples: Sequence[str], label: str) -> Non
 
 def map_features(expression: Expression, sheet: Sheet, label: str, account: Account) -> Expression:
     """Rename features and average those that get one name. One that already has a name of the map keeps it."""
-    new_names = _read_map(sheet, set(expression.features))
+    new_names = _read_map(sheet, set(map(without_version, expression.features)))
     targets = set().union(*new_names.values())
+    listed = {*sheet.names, *sheet.cells.ravel()}
+    if loose := sum(name not in listed and without_version(name) in new_names for name in expression.features):
+        account.tell(f"In {sheet.label}, {counted(loose, 'Ensembl id')} matched without the version.")
     rows = defaultdict(list)
     unmapped = []
     for at, name in enumerate(expression.features):
-        genes = new_names.get(name) or ({name} & targets)
+        genes = new_names.get(without_version(name)) or ({name} & targets)
         for gene in genes:
             rows[gene].append(at)
         if not genes:
@@ -84,7 +86,7 @@ def map_features(expression: Expression, sheet: Sheet, label: str, account: Acco
 def _read_map(sheet: Sheet, features: set[str]) -> dict[str, set[str]]:
     width = len(sheet.names)
     symbols = [at for at in range(1, width) if is_like(sheet.names[at], GENE_SYMBOL)]
-    hits = [len(features.intersection(sheet.cells[:, at])) for at in range(width)]
+    hits = [len(features.intersection(map(without_version, sheet.cells[:, at]))) for at in range(width)]
     # Data that match the last column or the symbols have their new names already.
     old = max((at for at in range(width - 1) if at not in symbols), key=hits.__getitem__, default=0)
     new = next((at for at in symbols if at != old), old + 1)
@@ -94,25 +96,33 @@ def _read_map(sheet: Sheet, features: set[str]) -> dict[str, set[str]]:
             "Keep two columns, the old names and then the new, or call the new one 'symbol'.",
         )
     pairs = sheet.cells[:, [old, new]].tolist()
-    if sheet.names[old] in features or sheet.names[new] in features:  # it has no header
+    if without_version(sheet.names[old]) in features or sheet.names[new] in features:  # it has no header
         pairs.append([sheet.names[old], sheet.names[new]])
     new_names = defaultdict(set)
     for name, gene in pairs:
         if gene.casefold() not in MISSING_WORDS:
-            new_names[name].add(gene)
+            new_names[without_version(name)].add(gene)
     return new_names
 
 
 def stack(cohorts: Mapping[str, Expression], account: Account) -> Expression:
     """The cohorts side by side, on the features that all of them have."""
-    sets = [set(cohort.features) for cohort in cohorts.values()]
-    shared = sorted(set.intersection(*sets))
+    first, *others = cohorts.values()
+    means = gene_means(first.values)
+    matched = [match_genes(first.features, other.features, (means, gene_means(other.values))) for other in others]
+    for match in matched:
+        match.require_clear(match.unclear if len(match.unclear) > _MOST_UNCLEAR * len(means) else ())
+        account.tell(*match.notices)
+    rows = np.array([np.arange(len(means)), *(match.rows for match in matched)])
+    names = list(map(without_version if any(match.notices for match in matched) else str, first.features))
+    shared = sorted(np.flatnonzero((rows >= 0).all(axis=0)).tolist(), key=names.__getitem__)
     if not shared:
         examples = "; ".join(f"{name} has {listing(cohort.features, 3)}" for name, cohort in cohorts.items())
         raise InputError(f"The cohorts share no feature: {examples}.", "Give them common names with --feature-map.")
-    account.leave_out("features", "of being absent from some cohort", set.union(*sets).difference(shared))
-    parts = []
-    for cohort in cohorts.values():
-        position = {name: at for at, name in enumerate(cohort.features)}
-        parts.append(cohort.values[[position[name] for name in shared]])
-    return Expression(tuple(shared), np.hstack(parts))
+    pieces = list(zip(cohorts.values(), rows[:, shared], strict=True))
+    lost = {without_version(name) for cohort, at in pieces for name in np.delete(cohort.features, at).tolist()}
+    unclear = {without_version(name) for match in matched for name in match.unclear}
+    account.leave_out("features", "a repeated name does not say which is which in another cohort", unclear)
+    account.leave_out("features", "of being absent from some cohort", lost - unclear)
+    values = np.hstack([cohort.values[at] for cohort, at in pieces])
+    return Expression(tuple(make_unique([names[at] for at in shared])), values)

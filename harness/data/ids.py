@@ -109,7 +109,7 @@ def rough_keys(names: Iterable[str]) -> set[str]:
 
 
 def is_row_numbers(name: str, cells: Sequence[str], has_named_ids: bool) -> bool:
-    """Whether a column is what R and pandas write for rows that have no names; a subset of rows leaves gaps in it."""
+    """Whether a column holds the row numbers that R and pandas write. Beside real ids, they may have gaps."""
     plain = is_like(name, UNNAMED) and all(re.fullmatch(r"0|[1-9]\d{0,8}", cell) for cell in cells)
     return plain and (has_named_ids or counts_up(cells))
 

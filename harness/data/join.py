@@ -9,11 +9,12 @@ import numpy as np
 from harness.data.account import Account, counted
 from harness.data.ids import PATIENT_LENGTH, Match, barcode, match_ids, r_name
 from harness.data.matrix import Matrix
-from harness.data.names import ANY_ID, is_like
+from harness.data.names import ANY_ID, PATIENT_ID, is_like
 from harness.data.sheet import Sheet
 from harness.errors import InputError, listing
 
-_ID_REMEDY = "Make the ids the same in both files; samples are never paired by position."
+_ID_REMEDY = "Make the ids the same in both files, or say where they are with --id-column and --genes-in."
+_MOSTLY_SAMPLES = 0.9  # the share of sample barcodes that makes a column one of samples, not patients
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,7 @@ def require_ids(matrix: Matrix) -> None:
     if matrix.numbered:
         raise InputError(
             f"{matrix.label} has no sample ids, so it cannot be joined to another table.",
-            "Add a column 'sample' or, if the row numbers are the ids, give their column that name.",
+            "Name its column of ids with --id-column, or add a column 'sample'; samples are never paired by position.",
         )
 
 
@@ -76,16 +77,16 @@ def join_sheets(
     for sheet, column, match in plans:
         ids: Sequence[str] = samples
         for shared in [column] if match.keys else sheet.id_columns:
-            through = _linking_ids(sheet.names[shared], joined, len(samples))
+            through = _linking_ids(sheet.names[shared], joined, len(samples), any_patients=not match.keys)
             linked = match_ids(through, sheet.cells[:, shared])
-            # Patients and samples may both be numbered 1, 2, 3: a column of the same name is the better witness.
+            # Patients and samples may both be numbered 1, 2, 3: a column of the same name then decides.
             differs = any(link not in ("", name) for name, link in zip(samples, through, strict=True))
             if linked.keys and (not match.keys or (differs and not match.loosely)):
                 ids, column, match = through, shared, linked
                 account.tell(f"{sheet.label} was joined through the column {sheet.names[column]!r}.")
                 break
         if not match.keys and not match.unclear:
-            raise InputError(_mismatch(label, samples, sheet.label, sheet.cells[:, column]), _remedy(sheet))
+            raise InputError(_mismatch(label, samples, sheet.label, sheet.cells[:, column]), _ID_REMEDY)
         _report(match, sheet.label, account)
         rows = defaultdict(list)
         for at, key in enumerate(sheet.cells[:, column]):
@@ -93,6 +94,7 @@ def join_sheets(
         joined.append(Joined(sheet, [[at for key in match.keys.get(name, ()) for at in rows[key]] for name in ids]))
         if unused := set(rows) - {key for keys in match.keys.values() for key in keys} - {""}:
             account.tell(f"{sheet.label} has {counted(len(unused), 'id')} without data ({listing(sorted(unused), 3)}).")
+        account.layouts.get(sheet.label, {}).setdefault("--id-column", sheet.names[column] or "(the first)")
         if ids is samples:
             if column > 0 and sheet.names[0]:
                 account.tell(f"The sample ids were found in the column {sheet.names[column]!r} of {sheet.label}.")
@@ -107,31 +109,34 @@ def join_sheets(
 def _best_key(sheet: Sheet, samples: tuple[str, ...]) -> tuple[Sheet, int, Match]:
     """The sheet, turned if its samples are columns, with its column of sample ids and how they match."""
 
-    def signed(option: tuple[Sheet, int, Match]) -> tuple[bool, int, int]:
+    def fitness(option: tuple[Sheet, int, Match]) -> tuple[bool, int, int]:
         _, column, match = option
         # A sample must not get the row of its patient's other sample while the sheet has ids of samples.
         codes = [barcode(cell) or "" for cell in sheet.cells[:, column]] if match.keys else []
-        by_sample = sum(len(code) > PATIENT_LENGTH for code in codes) > 0.9 * len(sheet.cells)
+        by_sample = sum(len(code) > PATIENT_LENGTH for code in codes) > _MOSTLY_SAMPLES * len(sheet.cells)
         return by_sample, len(match.keys), match.exact
 
-    if samples not in sheet.memo:
-        options = [(sheet, at, match_ids(samples, sheet.cells[:, at])) for at in sheet.id_columns]
-        best = max(options, key=signed, default=(sheet, 0, Match({}, {}, {})))
-        if not best[2].keys and (across := match_ids(samples, sheet.names[1:])).keys:
-            best = sheet.flipped, 0, across
-        sheet.memo[samples] = best
-    return sheet.memo[samples]
+    def best_of(table: Sheet) -> tuple[Sheet, int, Match]:
+        options = [(table, at, match_ids(samples, table.cells[:, at])) for at in table.id_columns]
+        return max(options, key=fitness, default=(table, 0, Match({}, {}, {})))
+
+    best = best_of(sheet)
+    if best[2].keys or sheet.layout.id_column is not None:
+        return best
+    return turned if (turned := best_of(sheet.flipped()))[2].keys else best
 
 
-def _linking_ids(name: str, joined: Sequence[Joined], count: int) -> list[str]:
-    """For each sample, its value in an id column of that name that is joined already."""
+def _linking_ids(name: str, joined: Sequence[Joined], count: int, any_patients: bool) -> list[str]:
+    """For each sample, its value in a joined id column of that name, or else in any column of patients."""
+    columns = [(table, at, other) for table in joined for at, other in enumerate(table.sheet.names)]
+    alike = [column for column in columns if column[2].casefold() == name.casefold()]
+    if not alike and any_patients and is_like(name, PATIENT_ID):
+        alike = [column for column in columns if is_like(column[2], PATIENT_ID)]
     ids = [""] * count
-    for source in joined if is_like(name, ANY_ID) and name.casefold() not in ("id", "name") else ():
-        for at, other in enumerate(source.sheet.names):
-            if other.casefold() == name.casefold():
-                for sample, rows in enumerate(source.rows):
-                    if len(values := {source.sheet.cells[row, at] for row in rows}) == 1:
-                        ids[sample] = ids[sample] or values.pop()
+    for table, at, _ in alike if is_like(name, ANY_ID) and name.casefold() not in ("id", "name") else ():
+        for sample, rows in enumerate(table.rows):
+            if len(values := {table.sheet.cells[row, at] for row in rows}) == 1:
+                ids[sample] = ids[sample] or values.pop()
     return ids
 
 
@@ -152,9 +157,3 @@ def _mismatch(label: str, ids: Sequence[str], other: str, other_ids: Sequence[st
         f"The sample ids do not match: {label} has {listing(sorted(set(ids)), 4)}, "
         f"but {other} has {listing(sorted(set(other_ids)), 4)}."
     )
-
-
-def _remedy(sheet: Sheet) -> str:
-    if 0 in sheet.id_columns:
-        return _ID_REMEDY
-    return f"{_ID_REMEDY} If the row numbers of {sheet.label} are the ids, name their column 'sample'."

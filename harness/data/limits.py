@@ -8,6 +8,8 @@ MAX_ROWS = 2_000_000
 MAX_CELLS = 250_000_000
 MAX_WORKBOOK_BYTES = 1 << 30  # unpacked; a sheet is held in memory whole, at many times the size of its numbers
 MAX_WORKBOOK_CELLS = 30_000_000
+MAX_R_BYTES = 2 << 30  # unpacked; an R file is parsed whole
+MAX_SAMPLE_BYTES = 256 << 20  # of one sample's own file, unpacked
 MAX_PACKING = 200  # real matrices shrink 3 to 50 times
 
 

@@ -2,24 +2,28 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from fnmatch import translate
 
 import numpy as np
 
-from harness.data.cells import matches, strings
+from harness.data.cells import matches
 
 UNNAMED = r"^(|x|v1|\.\.\.1|unnamed: 0|index|row|row[._ ]?names?|#)$"
 SAMPLE_ID = r"^#?(.*[._ ])?((sample|specimen|aliquot|array)s?[._ ]?(id|name|barcode)?|geo_accession)$"
 PATIENT_ID = r"^#?(.*[._ ])?(patient|subject|case|donor|participant|individual|submitter)[._ ]?(id|barcode)?$"
-ANY_ID = rf"{SAMPLE_ID}|{PATIENT_ID}|^#?(id|name|barcode|instance|accession)$|[._ ]id$"
+PERSON_ID = f"{SAMPLE_ID}|{PATIENT_ID}"
+ANY_ID = rf"{PERSON_ID}|^#?(id|name|barcode|instance|accession)$|[._ ]id$"
 GENE_SYMBOL = r"^(gene|hugo|hgnc)?[._ ]?(symbol|name)s?$"
 GENE_ID = (
     r"^#?((gene|probe|probe[._ ]?set|feature|transcript|ensembl|hugo|entrez)s?([._ ]?(id|name|symbol).*)?|id_ref)$"
 )
 GENE_ANNOTATION = (
     rf"{GENE_ID}|{GENE_SYMBOL}|^(entrez|ensembl).*id$|^(gene[._ ]?)?(chr|chrom|chromosome|start|end|stop|strand|length"
-    r"|width|description|biotype|type|locus[._ ]?id|cytoband|gc|gweight|effective[._ ]?length)$"
+    r"|width|description|biotype|type|locus[._ ]?id|cytoband|gc|gweight|eff(ective)?[._ ]?length)$"
 )
+# Mutations and Affymetrix probes are features, even as `TP53_mutation_status` or `DEAD_at`.
+MOLECULAR = r"(^|[-._ ])mut(ations?|ated|ant)?($|[-._ ])|_at$"
 # Rows that HTSeq, STAR and spreadsheets add to the genes.
 TALLY = r"^(__[a-z_]+|n_(unmapped|multimapping|nofeature|ambiguous)|(grand )?totals?|sum|mean|average)$"
 
@@ -38,9 +42,26 @@ def is_like(name: str, pattern: str) -> bool:
     return re.search(pattern, name, re.IGNORECASE) is not None
 
 
+def id_rank(name: str) -> int:
+    """Lower for a heading that is likelier to be that of the sample ids."""
+    return next((rank for rank, like in enumerate((SAMPLE_ID, "^(id)?$", PATIENT_ID)) if is_like(name, like)), 3)
+
+
+def position_of(wanted: Iterable[str], names: Sequence[str]) -> int | None:
+    return next((names.index(name) for name in wanted if name in names), None)
+
+
+def globbed(names: Sequence[str], globs: Sequence[str]) -> np.ndarray:
+    """Which names match a glob such as `CN*`, or are the glob itself, as `size [cm]` is."""
+    if not globs:
+        return np.zeros(len(names), bool)
+    pattern = re.compile("|".join(f"{re.escape(glob)}$|{translate(glob)}" for glob in globs))
+    return np.array([pattern.match(name) is not None for name in names], bool)
+
+
 def sound_clinical(names: Sequence[str], loosely: bool) -> np.ndarray:
     """Which names are made of clinical words (`os_time`) or, `loosely`, have one among their few words (`t.tdm`)."""
-    return matches(strings(names), f"{_ONLY_CLINICAL}|{_PARTLY_CLINICAL}" if loosely else _ONLY_CLINICAL)
+    return matches(names, f"{_ONLY_CLINICAL}|{_PARTLY_CLINICAL}" if loosely else _ONLY_CLINICAL)
 
 
 def repeated(names: Sequence[str]) -> list[str]:

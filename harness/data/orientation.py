@@ -1,74 +1,82 @@
 """Which side of a table holds the samples, and which column names its rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
-from harness.data.cells import MISSING, WORD, matches, strings
-from harness.data.ids import barcode, is_row_numbers, rough_keys
-from harness.data.names import ANY_ID, GENE_ID, GENE_SYMBOL, PATIENT_ID, SAMPLE_ID, UNNAMED, is_like
-from harness.data.sheet import id_rank
+from harness.data.account import Account
+from harness.data.cells import MISSING, WORD, matches
+from harness.data.ids import barcode, counts_up, is_row_numbers, rough_keys
+from harness.data.layout import Layout, LayoutFlags
+from harness.data.names import ANY_ID, GENE_ID, GENE_SYMBOL, PERSON_ID, UNNAMED, id_rank, is_like, position_of
 from harness.data.table import LEADING_COLUMNS, Table
 from harness.errors import InputError
 
 _SAMPLED = 1500  # ids enough to tell whether a side holds samples
+_MOST_ID_COLUMNS = 50
+_NEARLY_UNIQUE = 0.9  # gene symbols with this share of distinct values still name their genes
 
 
-@dataclass(frozen=True)
-class Orientation:
-    genes_in: str
-    id_column: int | None  # names the rows; None if they have no names
-    guessed: bool = False
-
-
-def orient(table: Table, genes_in: str | None, named: frozenset[str], known: set[str]) -> Orientation:
-    """`named` are the casefolded columns that the task uses, and `known` the sample ids of its other files."""
-    if "row names" not in table.memo:
-        table.memo["row names"] = _row_names(table)
-    candidates: dict[int, tuple[str, ...]] = table.memo["row names"]
+def orient(table: Table, flags: LayoutFlags, known: set[str], account: Account) -> Layout:
+    """The table's layout with `genes_in` and `id_column` settled. `known` are the sample ids of the other files."""
+    given = position_of(flags.id_column, table.header)
+    given = table.layout.id_column if given is None else given
+    candidates = _row_names(table) if given is None else {given: table.column(given)}
     across, *down = _shares_known([table.header[1:], *candidates.values()], known)
-    shares = dict(zip(candidates, down, strict=True))
-    genes_in = genes_in or table.genes_in or _by_ids(table, across, max(down, default=0)) or _by_names(table, named)
-    guessed = genes_in is None
-    if genes_in is None:
+    genes_in = flags.genes_in or table.layout.genes_in or _by_ids(table, across, max(down, default=0))
+    if not (genes_in := genes_in or _by_names(table, flags.named)):
         genes_in = "rows" if len(table.lines) >= len(table.header) else "columns"
-    if genes_in == "rows":
-        return Orientation(genes_in, next(iter(candidates), None), guessed)
+        account.tell(f"The genes of {table.label} were taken to be its {genes_in}, the longer side (--genes-in).")
+    distinct = {at: len(set(cells) - {""}) / len(cells) for at, cells in candidates.items()}
+    shares = dict(zip(candidates, down, strict=True))
 
-    def signed(at: int) -> tuple[object, ...]:
-        unique = len(set(candidates[at])) == len(candidates[at])
-        return shares[at] > 0, unique, shares[at], -id_rank(table.header[at]), -at
+    def as_gene_ids(at: int) -> tuple[object, ...]:
+        named = not counts_up(candidates[at]) and not is_like(table.header[at], "description|title")
+        return named and distinct[at] >= _NEARLY_UNIQUE, named and distinct[at] > 1 - _NEARLY_UNIQUE, -at
+
+    def as_sample_ids(at: int) -> tuple[object, ...]:
+        return shares[at] > 0, distinct[at] == 1, shares[at], -id_rank(table.header[at]), -at
 
     def could_name_samples(at: int) -> bool:
-        name = table.header[at]
-        return shares[at] > 0 or is_like(name, ANY_ID) or (name.casefold() not in named and at == min(candidates))
+        first = at == min(candidates) and table.header[at].casefold() not in flags.named
+        return at == given or first or shares[at] > 0 or is_like(table.header[at], ANY_ID)
 
-    return Orientation(genes_in, max(filter(could_name_samples, candidates), key=signed, default=None), guessed)
+    if genes_in == "rows":
+        at = max(candidates, key=as_gene_ids, default=None)
+    else:
+        at = max(filter(could_name_samples, candidates), key=as_sample_ids, default=None)
+    what = "genes" if genes_in == "rows" else "samples"
+    if at is None:
+        account.tell(f"No column of {table.label} names its {what}: they are numbered (--id-column).")
+    elif given is None and (
+        at != min(candidates) or (what == "samples" and not is_like(table.header[at], f"{ANY_ID}|^$"))
+    ):
+        account.tell(f"The {what} of {table.label} are named by the column {table.header[at]!r} (--id-column).")
+    return replace(table.layout, genes_in=genes_in, id_column=at)
 
 
 def _row_names(table: Table) -> dict[int, tuple[str, ...]]:
     """The columns that could name the rows, from left to right."""
     header = table.header
-    id_like = np.flatnonzero(matches(strings(header), f"{ANY_ID}|{GENE_ID}"))[:50].tolist()
+    id_like = np.flatnonzero(matches(header, f"{ANY_ID}|{GENE_ID}"))[:_MOST_ID_COLUMNS].tolist()
     leading = range(min(LEADING_COLUMNS, len(header)))
-    has_named_ids = any(is_like(header[at], f"{SAMPLE_ID}|{PATIENT_ID}|{GENE_ID}|{GENE_SYMBOL}|^id$") for at in leading)
+    has_named_ids = any(is_like(header[at], f"{PERSON_ID}|{GENE_ID}|{GENE_SYMBOL}|^id$") for at in leading)
     found: dict[int, tuple[str, ...]] = {}
     for at in sorted({*leading, *id_like, len(header) - 1}):
         kinds, numbers = table.kinds[:, at], table.numbers[:, at]
-        words = (kinds == WORD).mean() > 0.5
         headed = at in id_like or (at == 0 and is_like(header[at], UNNAMED))
-        whole = not found and at == 0 and (numbers == np.floor(numbers)).all() and len(set(numbers)) == len(numbers)
-        if (kinds != MISSING).any() and (words or headed or whole):
+        whole = at == 0 and (numbers == np.floor(numbers)).all() and len(set(numbers)) == len(numbers)
+        if (kinds != MISSING).any() and ((kinds == WORD).mean() > 0.5 or headed or whole):
             cells = table.column(at)
-            if at > 0 and not headed and 2 * len(set(cells)) <= len(cells):
-                continue
-            if not is_row_numbers(header[at], cells, has_named_ids):
+            varied = at == 0 or headed or 2 * len(set(cells)) > len(cells)
+            if varied and not is_row_numbers(header[at], cells, has_named_ids):
                 found[at] = cells
     return found
 
 
 def _shares_known(sides: list[Sequence[str]], known: set[str]) -> list[float]:
+    """For each list of names, the share that are known sample ids; loosely matched if none is mostly known."""
     shares = [len(known.intersection(side)) / max(len(side), 1) for side in sides]
     if not known or max(shares) > 0.5:
         return shares
@@ -78,14 +86,14 @@ def _shares_known(sides: list[Sequence[str]], known: set[str]) -> list[float]:
 
 
 def _by_ids(table: Table, across: float, down: float) -> str | None:
-    if min(across, down) > 0.5 * max(across, down):
-        if settled := _by_names(table, frozenset()):
-            return settled
-        raise InputError(
-            f"Both the header and the row names of {table.label} look like sample ids.",
-            "Say where the genes are with --genes-in rows or --genes-in columns.",
-        )
-    return None if across == down else "rows" if across > down else "columns"
+    if 2 * min(across, down) <= max(across, down):
+        return None if across == down else "rows" if across > down else "columns"
+    if settled := _by_names(table, frozenset()):
+        return settled
+    raise InputError(
+        f"Both the header and the row names of {table.label} look like sample ids.",
+        "Say where the genes are with --genes-in rows or --genes-in columns.",
+    )
 
 
 def _by_names(table: Table, named: frozenset[str]) -> str | None:
@@ -97,6 +105,4 @@ def _by_names(table: Table, named: frozenset[str]) -> str | None:
         if barcode(name) or is_like(name, r"^(GSM|[SE]RR)\d+"):
             return side
     corner = next(filter(None, table.header[:2]), "")
-    if is_like(corner, GENE_ID):
-        return "rows"
-    return "columns" if is_like(corner, f"{SAMPLE_ID}|{PATIENT_ID}") else None
+    return "rows" if is_like(corner, GENE_ID) else "columns" if is_like(corner, PERSON_ID) else None

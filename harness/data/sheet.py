@@ -1,17 +1,20 @@
 """A table of annotations, as text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from harness.data.cells import WORD, parse_cells, strings
 from harness.data.ids import is_row_numbers
-from harness.data.names import ANY_ID, PATIENT_ID, SAMPLE_ID, is_like
+from harness.data.layout import Layout, LayoutFlags
+from harness.data.names import ANY_ID, PERSON_ID, id_rank, is_like, position_of
 from harness.data.table import Table
 from harness.errors import InputError
+
+_MOST_ROWS_AN_ID = 5  # on average; a column that repeats more holds categories
+_LEAST_NUMERIC_ID = 100_000  # smaller numbers under an unknown heading are measurements
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,48 +22,46 @@ class Sheet:
     label: str
     names: tuple[str, ...]
     cells: np.ndarray  # rows x columns, of str
-    semicolons: bool = False
-    memo: dict[object, Any] = field(default_factory=dict)
+    layout: Layout = field(default_factory=Layout)
 
     @cached_property
     def id_columns(self) -> list[int]:
         """The columns that could hold ids, the likeliest first. Row numbers and measurements never do."""
-        has_named_ids = any(is_like(name, f"{SAMPLE_ID}|{PATIENT_ID}|^id$") for name in self.names)
+        if self.layout.id_column is not None:
+            return [self.layout.id_column]
+        has_named_ids = any(is_like(name, f"{PERSON_ID}|^id$") for name in self.names)
         found: list[int] = []
         for at, (name, cells) in enumerate(zip(self.names, self.cells.T, strict=True)):
             if at == 0 and is_row_numbers(name, cells, has_named_ids):
                 continue
-            distinct = set(cells) - {""}
-            if is_like(name, ANY_ID) or (at <= 1 and not found) or _are_codes(sorted(distinct), len(cells)):
+            if is_like(name, ANY_ID) or (at <= 1 and not found) or _are_codes(list(set(cells) - {""}), len(cells)):
                 found.append(at)
         return sorted(found, key=lambda at: id_rank(self.names[at]))
 
-    @cached_property
     def flipped(self) -> "Sheet":
         cells = np.column_stack([np.array(self.names[1:], object), self.cells[:, 1:].T])
-        return Sheet(self.label, ("sample", *self.cells[:, 0]), cells, self.semicolons)
-
-
-def id_rank(name: str) -> int:
-    return next((rank for rank, like in enumerate((SAMPLE_ID, "^(id)?$", PATIENT_ID)) if is_like(name, like)), 3)
+        return replace(self, names=(self.names[0] or "sample", *self.cells[:, 0]), cells=cells)
 
 
 def _are_codes(distinct: Sequence[str], rows: int) -> bool:
-    if 5 * len(distinct) < rows:
+    if _MOST_ROWS_AN_ID * len(distinct) < rows:
         return False
     numbers, kinds = parse_cells(strings(distinct))
-    return bool((kinds == WORD).mean() > 0.5 or (len(distinct) == rows and (numbers >= 100_000).all()))
+    return bool((kinds == WORD).mean() > 0.5 or (len(distinct) == rows and (numbers >= _LEAST_NUMERIC_ID).all()))
 
 
-def sheet_of(table: Table) -> Sheet:
-    if "sheet" not in table.memo:
-        cells = table.block(np.arange(len(table.lines)), np.arange(len(table.header)))
-        used = np.flatnonzero((cells != "").any(axis=0) | np.array(table.header, bool))
-        names = tuple(table.header[at] for at in used)
-        if len(names) > 1 and names[0] and not names[-1] and (cells[:, used[-1]] != "").all():
-            raise InputError(
-                f"The last column of {table.label} has no name, so its header may be shifted to the left.",
-                "Give every column its name.",
-            )
-        table.memo["sheet"] = Sheet(table.label, names, cells[:, used], table.semicolons)
-    return table.memo["sheet"]
+def sheet_of(table: Table, flags: LayoutFlags) -> Sheet:
+    """The table with a row for each sample. It is turned if the task's columns stand in its first column."""
+    cells = table.block(range(len(table.lines)), range(len(table.header)))
+    used = np.flatnonzero((cells != "").any(axis=0) | np.array(table.header, bool))
+    sheet = Sheet(table.label, tuple(table.header[at] for at in used), cells[:, used], table.layout)
+    if len(used) > 1 and sheet.names[0] and not sheet.names[-1] and (sheet.cells[:, -1] != "").all():
+        raise InputError(
+            f"The last column of {table.label} has no name, so its header may be shifted to the left.",
+            "Give every column its name, or say which line is the header with --clinical-header-row.",
+        )
+    named = flags.named.union(map(str.casefold, flags.id_column))
+    down, across = (bool(named & side) for side in (table.folded_first_column, table.folded_header))
+    if table.layout.genes_in == "rows" or (down and not across):
+        sheet = sheet.flipped()
+    return replace(sheet, layout=replace(table.layout, id_column=position_of(flags.id_column, sheet.names)))

@@ -79,7 +79,7 @@ def load_cohort(spec: TaskSpec) -> Cohort:
     """All samples of the data, or those that --keep keeps, with the outcome of those that have one."""
     _check_flags(spec)
     account = Account()
-    dataset = load_dataset(spec, account, suspicious=False)  # the model picks its features by name
+    dataset = load_dataset(spec, account, for_training=False)
     everyone = Selection(dataset, account)
     everyone.apply_keep(spec.keep)
     if empty := everyone.samples[dataset.empty[everyone.rows]].tolist():

@@ -1,31 +1,27 @@
-"""Files and DataFrames as tables: one reader for each format, and a cache of what was read."""
+"""Files and objects as tables: one reader for each format, and a cache of what was read."""
 
 import glob
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 import pandas as pd
 
 from harness.data import limits
-from harness.data.readers.arff import read_arff
+from harness.data.layout import LayoutFlags
+from harness.data.readers import anndata, arff, excel, firehose, frames, gct, geo, per_sample, rdata, soft
 from harness.data.readers.delimited import read_delimited
-from harness.data.readers.excel import read_workbook
-from harness.data.readers.frames import hash_table, read_arrow, read_frame
-from harness.data.readers.gct import read_cls, read_gct
-from harness.data.readers.geo import read_series
-from harness.data.readers.text import read_lines
-from harness.data.table import Contents, Record, Verbatim
+from harness.data.readers.measures import take_measure
+from harness.data.readers.text import read_lines, suffix_of
+from harness.data.table import Contents, Line
 from harness.errors import InputError, did_you_mean
-from harness.option_types import Source
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-_ARROW = (".parquet", ".pq", ".feather", ".arrow")
-_UNREAD = (".rds", ".rda", ".rdata", ".h5", ".h5ad", ".loom", ".gctx", ".mtx", ".cel", ".zip", ".tar", ".bz2", ".xz")
+_UNREAD = (".h5", ".loom", ".gctx", ".mtx", ".cel", ".zip", ".tar")
 _CACHE_BYTES = 512 << 20
 _CACHE_FILES = 64
 
@@ -33,47 +29,55 @@ _CACHE_FILES = 64
 @dataclass(frozen=True)
 class _Entry:
     contents: Contents
-    digest: str
-    verbatim: Verbatim
+    hashes: dict[str, str]
+    named: frozenset[str]  # the columns whose spelling was kept
 
     @property
     def size(self) -> int:
         table = self.contents.table
         return 0 if table is None else 9 * table.numbers.size + table.text.nbytes + table.text_at.nbytes
 
-    def serves(self, verbatim: Verbatim) -> bool:
-        table = self.contents.table
-        if table is None or verbatim is None or self.verbatim is None:
-            return True
-        new = verbatim - self.verbatim
-        return not new or (new.isdisjoint(table.folded_header) and new.isdisjoint(table.folded_first_column))
+    def serves(self, named: frozenset[str]) -> bool:
+        table, new = self.contents.table, named - self.named
+        return not (table and new and new & (table.folded_header | table.folded_first_column))
 
 
 _cache: dict[tuple[object, ...], _Entry] = {}  # the least recently used first
 
 
-def read_sources(sources: Iterable[Source], role: str, verbatim: Verbatim, hashes: dict[str, str]) -> list[Contents]:
-    """Read files, patterns and DataFrames, and enter the SHA-256 of each in `hashes`."""
-    found = []
-    for position, source in enumerate(sources, 1):
-        if isinstance(source, pd.DataFrame):
-            table = read_frame(f"the {role} DataFrame{f' {position}' * (position > 1)}", source, verbatim)
-            hashes[table.label] = hash_table(table)
-            found.append(Contents(table))
+def read_inputs(inputs: Iterable[object], role: str, flags: LayoutFlags, hashes: dict[str, str]) -> list[Contents]:
+    """Read files, patterns, DataFrames and AnnData, and enter the SHA-256 of each in `hashes`."""
+    found: list[Contents | tuple[Path, str | None]] = []
+    for position, given in enumerate(inputs, 1):
+        if isinstance(given, str | Path):
+            found += _expand(Path(given).expanduser())
             continue
-        for path, sheet in _expand(Path(source).expanduser()):
-            try:
-                entry = _read_cached(path, sheet, verbatim)
-            except OSError as error:
-                raise InputError(f"{path} cannot be read: {error.strerror or error}.", "Check the file.") from None
-            hashes[str(path)] = entry.digest
-            found.append(entry.contents)
-    return found
+        label = f"the {role} {type(given).__name__}{f' {position}' * (position > 1)}"
+        if isinstance(given, pd.DataFrame):
+            found.append(contents := Contents(take_measure(frames.read_frame(label, given), flags)))
+        else:
+            found.append(contents := anndata.read_object(label, given, flags))
+        hashes[label] = frames.hash_tables(contents)
+    try:
+        samples = per_sample.find_sample_files([entry[0] for entry in found if isinstance(entry, tuple)], flags)
+        tables = [
+            entry if isinstance(entry, Contents) else _cached([entry], flags, partial(_read_file, *entry), hashes)
+            for entry in found
+            if isinstance(entry, Contents) or entry[0] not in samples
+        ]
+        if samples:
+            tables.insert(
+                0, _cached([(path, None) for path in samples], flags, partial(per_sample.read, samples), hashes)
+            )
+    except OSError as error:
+        raise InputError(f"{error.filename} cannot be read: {error.strerror or error}.", "Check the file.") from None
+    return tables
 
 
-def lines_of(path: Path) -> list[Record]:
-    """The lines of a small text file."""
-    return [line for found, _ in _expand(path.expanduser()) for line in read_lines(found)]
+def lines_of(path: Path) -> list[Line]:
+    """The lines of a small text file, or the rows of a workbook's sheet."""
+    (path, sheet), *_ = _expand(path.expanduser())
+    return excel.read_sheet(path, sheet)[1] if suffix_of(path) in excel.SUFFIXES else list(read_lines(path))
 
 
 def hash_file(path: Path) -> str:
@@ -82,54 +86,68 @@ def hash_file(path: Path) -> str:
 
 
 def _expand(path: Path) -> list[tuple[Path, str | None]]:
+    """The files that a path names, each with the sheet or object that follows a `#`."""
+    file, _, part = str(path).rpartition("#")
     if path.is_file():
         return [(path, None)]
+    if suffix_of(Path(file)) in excel.SUFFIXES + rdata.SUFFIXES and Path(file).is_file():
+        return [(Path(file), part)]
+    matched = per_sample.in_folder(path) if path.is_dir() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
+    if paths := sorted(filter(Path.is_file, matched)):
+        return [(match, None) for match in paths]
     if path.exists():
         raise InputError(f"{path} is not a regular file.", "Name a file, or several with a pattern such as '*.tsv'.")
-    book, _, sheet = str(path).rpartition("#")
-    if book.lower().endswith(_WORKBOOKS) and Path(book).is_file():
-        return [(Path(book), sheet)]
-    if paths := sorted(filter(Path.is_file, map(Path, glob.glob(str(path))))):  # noqa: PTH207 (Path.glob needs a root)
-        return [(match, None) for match in paths]
     neighbours = [other.name for other in path.parent.glob("*")]
     raise InputError(f"There is no file {path}.", f"{did_you_mean(path.name, neighbours)}Check the path.")
 
 
-def _read_cached(path: Path, sheet: str | None, verbatim: Verbatim) -> _Entry:
-    status = path.stat()
-    key = (path, sheet, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns, verbatim is None)
+def _cached(
+    files: list[tuple[Path, str | None]], flags: LayoutFlags, read: Callable[..., Contents], hashes: dict[str, str]
+) -> Contents:
+    states = {path: path.stat() for path, _ in files}
+    stamps = [(state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns) for state in states.values()]
+    key = (*files, *stamps, replace(flags, named=frozenset(), covariate_globs=(), exclude=(), value_columns=()))
     entry = _cache.pop(key, None)
-    if entry is None or not entry.serves(verbatim):
-        if entry and entry.verbatim and verbatim:
-            verbatim |= entry.verbatim
-        limits.check_limit(str(path), status.st_size, limits.MAX_BYTES, "bytes")
-        with ThreadPoolExecutor(1) as pool:
-            digest = pool.submit(hash_file, path)
-            entry = _Entry(_read_file(path, sheet, verbatim), digest.result(), verbatim)
+    if entry is None or not (flags.clinical or entry.serves(flags.named)):
+        named = flags.named | (entry.named if entry else frozenset())
+        for path, state in states.items():
+            limits.check_limit(str(path), state.st_size, limits.MAX_BYTES, "bytes")
+        pool = ThreadPoolExecutor(1)
+        try:
+            digests = zip(map(str, states), pool.map(hash_file, states), strict=True)
+            entry = _Entry(read(replace(flags, named=named)), dict(digests), named)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
     _cache[key] = entry
     while len(_cache) > _CACHE_FILES or sum(cached.size for cached in _cache.values()) > _CACHE_BYTES:
         del _cache[next(iter(_cache))]
-    return entry
+    hashes.update(entry.hashes)
+    return entry.contents
 
 
-def _read_file(path: Path, sheet: str | None, verbatim: Verbatim) -> Contents:
-    label, suffix = str(path), Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix in _WORKBOOKS:
-        return Contents(read_workbook(path, sheet, verbatim))
-    if suffix in _ARROW:
-        return Contents(read_arrow(path, verbatim))
+def _read_file(path: Path, part: str | None, flags: LayoutFlags) -> Contents:
+    label, suffix = str(path), suffix_of(path)
+    if suffix in excel.SUFFIXES:
+        return Contents(excel.read_workbook(path, part, flags))
+    if suffix in frames.SUFFIXES:
+        return Contents(take_measure(frames.read_arrow(path), flags))
+    if suffix in rdata.SUFFIXES:
+        return rdata.read_r(path, part, flags)
+    if suffix == ".h5ad":
+        return anndata.read_h5ad(path, flags)
     if suffix in _UNREAD:
         raise InputError(f"{path} is in a format that is not read ({suffix}).", "Unpack it, or export it as TSV.")
     with closing(read_lines(path)) as rest:
         first = next(rest, (1, ""))
-        lines = chain([first], rest)
-        if first[1].startswith(("!Series_", "!Sample_")):
-            return read_series(label, lines, verbatim)
-        if suffix == ".gct" or first[1].strip() in ("#1.2", "#1.3"):
-            return read_gct(label, lines, verbatim)
+        lines, start = chain([first], rest), first[1].lstrip('"')
+        if start.startswith(("!Series_", "!Sample_")):
+            return geo.read_series(label, lines, flags)
+        if start.startswith(soft.STARTS):
+            return soft.read_soft(label, lines, flags)
+        if suffix == ".gct" or start.strip('"\t\n ') in ("#1.2", "#1.3"):
+            return gct.read_gct(label, lines, flags)
         if suffix == ".cls":
-            return read_cls(label, lines)
-        if suffix == ".arff":
-            return Contents(read_arff(label, lines, verbatim))
-        table = read_delimited(label, lines, verbatim)
-    return Contents(replace(table, genes_in="rows") if suffix in (".ttsv", ".tcsv") else table)
+            return gct.read_cls(label, lines)
+        read = firehose.read_firehose if start.startswith(firehose.STARTS) else read_delimited
+        table = (arff.read_arff if suffix == ".arff" else read)(label, lines, flags)
+    return Contents(table.settled(genes_in="rows") if suffix in (".ttsv", ".tcsv") else table)

@@ -5,57 +5,76 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, dropwhile
 
 from harness.data import limits
 from harness.data.account import counted
-from harness.data.table import Record, Table, Verbatim, build_table, join_cells, split_cells
+from harness.data.layout import SEPARATORS, Layout, LayoutFlags
+from harness.data.names import is_like
+from harness.data.readers.measures import names_measures, take_measure
+from harness.data.table import Line, Table, build_table, join_cells, split_cells
 from harness.errors import InputError
 
-_ALIGNED = "aligned"  # columns lined up with runs of spaces
+_HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CHARACTERS = 60, 8, 1 << 19  # how much of the start tells the layout
+_HEAD_COLUMNS = 200
+_WHOLLY_QUOTED = re.compile(r'(?<![^\t])"([^\t]*)"(?![^\t\n])')
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
 
 
-def read_delimited(label: str, lines: Iterator[Record], verbatim: Verbatim) -> Table:
-    head = _head(lines)
-    dialect = _find_separator(label, [line for _, line in head])
-    records = unquote(label, chain(head, lines), dialect)
-    return read_records(label, records, "\t" if dialect == _ALIGNED else dialect, verbatim)
+def read_delimited(label: str, lines: Iterator[Line], flags: LayoutFlags, second_header: str = "") -> Table:
+    """`second_header` is a pattern for the first cell of a line that continues the header."""
+    head = _head(lines := dropwhile(lambda line: line[0] < (flags.header_row or 0), lines))
+    separator = flags.separator or _find_separator(label, [text for _, text in head], flags)
+    return read_rows(label, _unquote(label, chain(head, lines), separator), separator, flags, second_header)
 
 
-def read_records(label: str, records: Iterator[Record], separator: str, verbatim: Verbatim) -> Table:
-    """A table from rows that may begin with titles and comments."""
-    head = _head(record for record in records if not _is_blank(record[1], separator))
+def read_rows(label: str, lines: Iterator[Line], name: str, flags: LayoutFlags, second_header: str = "") -> Table:
+    """A table from unquoted lines that may begin with titles and comments. `name` is that of their separator."""
+    separator = "\t" if name == "aligned" else SEPARATORS[name]
+    head = _head(line for line in lines if line[0] >= (flags.header_row or 0) and not _is_blank(line[1], separator))
     rows = [_Row(text, separator) for _, text in head]
-    if len(rows) < 2:
-        raise InputError(f"{label} has no rows under a header.", "Check that the file is complete.")
-    at = _find_header(rows)
-    header = split_cells(head[at][1], separator)
-    body = rows[at + 1 :]
+    hint = f"{flags.flag('header-row')} and {flags.flag('separator')} say where the table is"
+    if len(rows) < 2 or all(row.width == 1 for row in rows):
+        raise InputError(f"{label} has no rows and columns under a header.", f"Check that it is complete; {hint}.")
+    at = _find_header(rows) if flags.header_row is None else 0
+    (number, heading), body = head[at], rows[at + 1 :]
+    header = split_cells(heading, separator)
     longer = [row for row in body if row.width == len(header) + 1]
     if 2 * len(longer) > len(body) and not all(row.ends_empty for row in longer):
         header.insert(0, "")  # R gives the row names no heading
-    notices = [f"In {label}, the header was taken to be line {head[at][0]}."] if at else []
     # TCGA Biotab puts other names and then CDE ids under the header.
     start = next((i for i in range(at, len(rows))[1:3] if "CDE_ID:" in head[i][1]), at) + 1
-    fitted = fit_rows(label, header, chain(head[start:], records), separator, notices, head[at][1])
-    table = build_table(label, header, fitted, separator, verbatim)
+    under = split_cells(head[at + 1][1], separator)
+    continued = is_like(under[0], second_header) if second_header else not flags.clinical and names_measures(under)
+    if flags.header_row == 0:
+        header, number, heading, start, continued = [f"V{i + 1}" for i in range(len(header))], 0, "", 0, False
+    notices = [f"In {label}, the header was taken to be line {number} ({flags.flag('header-row')})."] if at else []
+    fitted = fit_rows(label, header, chain(head[start + continued :], lines), separator, notices, heading, hint)
+    table = build_table(label, header, fitted, separator, Layout(name, number), flags)
     if not len(table.lines):
-        raise InputError(f"{label} has no rows under its header on line {head[at][0]}.", "Check that it is complete.")
-    return replace(table, notices=tuple(notices))
+        raise InputError(
+            f"{label} has no rows under its header on line {number}.", f"Check that it is complete; {hint}."
+        )
+    return take_measure(replace(table, notices=tuple(notices)), flags, under if continued else ())
 
 
-def unquote(label: str, lines: Iterator[Record], dialect: str) -> Iterator[Record]:
+def strip_quotes(lines: Iterable[Line]) -> Iterator[Line]:
+    """For tab-separated formats whose cells never span lines, so that a lone quotation mark is plain text."""
+    for number, text in lines:
+        end = text.rfind('"') + 2  # the numbers after the last quotation mark need no search
+        yield number, _WHOLLY_QUOTED.sub(lambda cell: cell[1].replace('""', '"'), text[:end]) + text[end:]
+
+
+def _unquote(label: str, lines: Iterator[Line], name: str) -> Iterator[Line]:
     """Resolve quotes, so that every separator that is left parts two cells."""
     for number, line in lines:
-        end = "\n" if line.endswith("\n") else ""
         try:
-            if dialect == _ALIGNED:
+            if name == "aligned":
                 cells = next(csv.reader([line.strip()], delimiter=" ", skipinitialspace=True), [])
-                line = join_cells(cells) + end
+                line = join_cells(cells) + "\n" * line.endswith("\n")
             elif '"' in line and not line.startswith("# "):
-                line = _unquote_line(line, lines, dialect)
+                line = _unquote_line(line, lines, SEPARATORS[name])
         except csv.Error:
             raise InputError(
                 f"{label} has a quotation mark on line {number} that is not closed.",
@@ -64,7 +83,7 @@ def unquote(label: str, lines: Iterator[Record], dialect: str) -> Iterator[Recor
         yield number, line
 
 
-def _unquote_line(line: str, following: Iterator[Record], separator: str) -> str:
+def _unquote_line(line: str, following: Iterator[Line], separator: str) -> str:
     spanning = line.count('"') % 2 == 1
     # Mostly only the row's name is quoted, and the numbers after it need no parsing.
     cut = -1 if spanning else line.find(separator, line.rfind('"'))
@@ -74,14 +93,20 @@ def _unquote_line(line: str, following: Iterator[Record], separator: str) -> str
 
 
 def fit_rows(
-    label: str, header: list[str], records: Iterable[Record], separator: str, notices: list[str], heading: str = ""
-) -> Iterator[Record]:
+    label: str,
+    header: list[str],
+    lines: Iterable[Line],
+    separator: str,
+    notices: list[str],
+    heading: str = "",
+    hint: str = "",
+) -> Iterator[Line]:
     """Rows exactly as wide as the header, without blank lines, notes and repeats of the `heading` line."""
     width = len(header)
     named_width = next((i + 1 for i in reversed(range(width)) if header[i]), 0)
     heading_has_end, heading = heading.endswith("\n"), heading.rstrip("\n")
     notes = []
-    for number, line in records:
+    for number, line in lines:
         text = line.removesuffix("\n")
         if text == heading or _is_blank(text, separator):
             continue
@@ -96,7 +121,7 @@ def fit_rows(
         elif found != width:
             raise InputError(
                 f"{label} has {counted(found, 'cell')} on line {number}, but its header has {width:,}.",
-                "If the file is cut short, copy it again; otherwise look on that line for a lost or stray separator.",
+                f"Look there for a lost or stray separator. If it is cut short, copy it again{hint and '; '}{hint}.",
             )
         if line == text and heading_has_end:
             notices.append(f"{label} ends without a line break; check that line {number} is complete.")
@@ -113,25 +138,25 @@ def _is_blank(text: str, separator: str) -> bool:
     return not text.lstrip(separator + " \n\xa0")
 
 
-def _head(records: Iterator[Record]) -> list[Record]:
+def _head(lines: Iterator[Line]) -> list[Line]:
     """Enough of the start to tell the layout, however many comments come first."""
     head, rows, size = [], 0, 0
-    for record in records:
-        head.append(record)
-        size += len(record[1])
-        rows += bool(record[1].strip()) and not record[1].startswith("#")
-        if rows >= 60 or (rows >= 8 and size > 1 << 19) or size > limits.MAX_LINE:
+    for number, text in lines:
+        head.append((number, text))
+        size += len(text)
+        rows += bool(text.strip()) and not text.startswith("#")
+        if rows >= _HEAD_ROWS or (rows >= _FEWEST_HEAD_ROWS and size > _HEAD_CHARACTERS) or size > limits.MAX_LINE:
             break
     return head
 
 
-def _find_separator(label: str, lines: list[str]) -> str:
+def _find_separator(label: str, lines: list[str], flags: LayoutFlags) -> str:
     lines = [line.rstrip("\n") for line in lines if line.strip()]
     if not lines:
         raise InputError(f"{label} is empty.", "Check the path, or copy the file again.")
     lines = _QUOTED.sub("q", "\n".join([line for line in lines if line[0] != "#"] or lines)).split("\n")
     if 2 * sum("\t" in line for line in lines) >= len(lines):
-        return "\t"
+        return "tab"
 
     def agreeing(separator: str) -> int:
         counts = [line.count(separator) for line in lines]
@@ -142,16 +167,16 @@ def _find_separator(label: str, lines: list[str]) -> str:
     spaces = agreeing(" ")
     # Where spaces part numbers with decimal commas, the header has no comma.
     if agreeing(best) and not (spaces == len(lines) > agreeing(best) and best not in lines[0]):
-        return best
+        return next(name for name, mark in SEPARATORS.items() if mark == best)
     if 2 * sum(" " in line.strip() for line in lines) < len(lines):
         raise InputError(
             f"{label} is no table: its first lines have one column.",
-            "Separate the columns with tabs, commas, semicolons or spaces.",
+            f"Separate the columns with tabs or commas, or say how they are with {flags.flag('separator')}.",
         )
     # One space for each separator can leave a cell empty, but never a whole column.
     columns = zip(*(line.split(" ") for line in lines[1:]), strict=False)
     padded = any(not any(column) for column in columns) or lines[-1].startswith(" ")
-    return " " if spaces == len(lines) and not padded else _ALIGNED
+    return "space" if spaces == len(lines) and not padded else "aligned"
 
 
 class _Row:
@@ -159,7 +184,7 @@ class _Row:
 
     def __init__(self, text: str, separator: str) -> None:
         self.width = text.count(separator) + 1
-        self.cells = [cell.strip() for cell in text.split(separator, 200)[:200]]
+        self.cells = [cell.strip() for cell in text.split(separator, _HEAD_COLUMNS)[:_HEAD_COLUMNS]]
         self.filled = sum(map(bool, self.cells))
         self.ends_empty = not text.rpartition(separator)[2].strip()
         self.is_comment = text.startswith("#")

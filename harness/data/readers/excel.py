@@ -9,12 +9,22 @@ from pathlib import Path
 
 from harness.data import limits
 from harness.data.cells import number_text
-from harness.data.readers.delimited import read_records
-from harness.data.table import Table, Verbatim, join_cells
+from harness.data.layout import LayoutFlags
+from harness.data.readers.delimited import read_rows
+from harness.data.table import Line, Table, join_cells
 from harness.errors import InputError, did_you_mean, listing
 
+SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
-def read_workbook(path: Path, sheet: str | None, verbatim: Verbatim) -> Table:
+
+def read_workbook(path: Path, sheet: str | None, flags: LayoutFlags) -> Table:
+    label, lines, notices = read_sheet(path, sheet, least_width=2)
+    table = read_rows(label, iter(lines), "tab", flags)
+    return replace(table, notices=(*notices, *table.notices)).settled(separator=None)
+
+
+def read_sheet(path: Path, sheet: str | None, least_width: int = 1) -> tuple[str, list[Line], list[str]]:
+    """A label for the named sheet or else the first with a table, its rows as lines of text, and notices."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
@@ -27,18 +37,16 @@ def read_workbook(path: Path, sheet: str | None, verbatim: Verbatim) -> Table:
                 )
             visible = [entry.name for entry in book.sheets_metadata if entry.visible == SheetVisibleEnum.Visible]
             sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in ([sheet] if sheet else visible))
-            chosen = next((found for found in sheets if found.width > 1 and found.height > 1), None)
+            chosen = next((found for found in sheets if min(found.width, found.height) >= least_width), None)
             if chosen is None:
                 raise InputError(f"{path} holds no table.", "Check that it is the right file and sheet.")
             rows = chosen.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise InputError(f"{path} is cut short, damaged or no workbook: {error}.", "Save or copy it again.") from None
     label = f"{path}#{chosen.name}" if len(visible) > 1 else str(path)
-    table = read_records(label, enumerate((join_cells(map(_cell_text, row)) for row in rows), 1), "\t", verbatim)
-    if sheet is None and len(visible) > 1:
-        notice = f"Of the sheets of {path} ({listing(visible)}), {chosen.name!r} was read; name another as FILE#SHEET."
-        table = replace(table, notices=(notice, *table.notices))
-    return table
+    lines = list(enumerate((join_cells(map(_cell_text, row)) for row in rows), 1))
+    notice = f"Of the sheets of {path} ({listing(visible)}), {chosen.name!r} was read; name another as FILE#SHEET."
+    return label, lines, [notice] * (sheet is None and len(visible) > 1)
 
 
 def _cell_text(value: object) -> str:

@@ -8,12 +8,15 @@ import pandas as pd
 import pyarrow as pa
 
 from harness.data import limits
-from harness.data.cells import MISSING, WORD, number_text, parse_cells, strings
-from harness.data.table import Table, Verbatim, verbatim_columns
+from harness.data.cells import number_text, parse_cells, strings
+from harness.data.layout import Layout
+from harness.data.table import Contents, Table
 from harness.errors import InputError
 
+SUFFIXES = (".parquet", ".pq", ".feather", ".arrow")
 
-def read_arrow(path: Path, verbatim: Verbatim) -> Table:
+
+def read_arrow(path: Path) -> Table:
     from pyarrow import feather, parquet
 
     try:
@@ -26,10 +29,10 @@ def read_arrow(path: Path, verbatim: Verbatim) -> Table:
             frame = feather.read_table(path).to_pandas()
     except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"{path} is cut short or damaged: {error}", "Save or copy it again.") from None
-    return read_frame(str(path), frame, verbatim)
+    return read_frame(str(path), frame)
 
 
-def read_frame(label: str, frame: pd.DataFrame, verbatim: Verbatim) -> Table:
+def read_frame(label: str, frame: pd.DataFrame) -> Table:
     limits.check_limit(label, frame.size, limits.MAX_CELLS, "cells")
     if frame.empty:
         raise InputError(f"{label} is empty.", "Check how it was made.")
@@ -39,17 +42,17 @@ def read_frame(label: str, frame: pd.DataFrame, verbatim: Verbatim) -> Table:
     header = ["" if name is None else str(name).strip() for name in (*(ids.name for ids in levels), *frame.columns)]
     numeric = np.array([False] * len(levels) + [dtype.kind in "fiu" for dtype in frame.dtypes])
     numbers = np.empty((len(frame), len(header)))
-    numbers[:, numeric] = frame.iloc[:, numeric[len(levels) :]].to_numpy(np.float64, na_value=np.nan)
-    kinds = np.isnan(numbers).astype(np.uint8) * np.uint8(MISSING)
-
-    wanted = verbatim_columns(header, verbatim)
-    spelled = np.flatnonzero(~numeric | wanted)
+    if all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in set(frame.dtypes)):
+        numbers[:, len(levels) :] = frame.to_numpy()  # choosing the columns would copy them once more
+    else:
+        numbers[:, numeric] = frame.iloc[:, numeric[len(levels) :]].to_numpy(np.float64, na_value=np.nan)
+    kinds = np.isnan(numbers).view(np.uint8)  # NUMBER is 0, and MISSING is 1
+    spelled = np.flatnonzero(~numeric)
     columns = [_texts(levels[at] if at < len(levels) else frame.iloc[:, at - len(levels)]) for at in spelled]
     text = strings([cell for row in zip(*columns, strict=True) for cell in row])
     text_at = np.add.outer(np.arange(len(frame)) * len(header), spelled).ravel()
     numbers.flat[text_at], kinds.flat[text_at] = parse_cells(text)
-    keep = (kinds.flat[text_at] == WORD) | np.tile(wanted[spelled], len(frame))
-    return Table(label, tuple(header), numbers, kinds, text_at[keep], text.filter(keep), np.arange(len(frame)) + 1)
+    return Table(label, tuple(header), numbers, kinds, text_at, text, np.arange(len(frame)) + 1, Layout())
 
 
 def _texts(column: pd.Series | pd.Index) -> list[str]:
@@ -59,7 +62,9 @@ def _texts(column: pd.Series | pd.Index) -> list[str]:
     ]
 
 
-def hash_table(table: Table) -> str:
-    digest = hashlib.sha256(repr((table.header, table.text.to_pylist())).encode())
-    digest.update(table.numbers.data)
+def hash_tables(contents: Contents) -> str:
+    digest = hashlib.sha256()
+    for table in filter(None, (contents.table, contents.annotations)):
+        digest.update(repr((table.header, table.text.to_pylist())).encode())
+        digest.update(table.numbers.data)
     return digest.hexdigest()

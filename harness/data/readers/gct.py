@@ -1,38 +1,40 @@
 """GCT 1.2 and 1.3 matrices, and CLS class files."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 
-from harness.data.readers.delimited import fit_rows, unquote
-from harness.data.table import Contents, Record, Verbatim, build_table, split_cells, table_from_rows
+from harness.data.layout import Layout, LayoutFlags
+from harness.data.readers.delimited import fit_rows, strip_quotes
+from harness.data.table import Contents, Line, build_table, split_cells, table_from_rows
 from harness.errors import InputError, listing
 
+_MISSING = ("-666", "-666.0")  # in the annotations of GCT 1.3; among the values it can be a real intensity
 
-def read_gct(label: str, lines: Iterator[Record], verbatim: Verbatim) -> Contents:
-    records = unquote(label, lines, "\t")
-    top = [text for _, text in islice(records, 3)]
+
+def read_gct(label: str, lines: Iterator[Line], flags: LayoutFlags) -> Contents:
+    lines = strip_quotes(lines)
+    top = [text for _, text in islice(lines, 3)]
     sizes = top[1].split() if len(top) == 3 else []
     if len(sizes) not in (2, 4) or not all(map(str.isdecimal, sizes)):
         raise InputError(f"{label} lacks the sizes and header that GCT has on lines 2 and 3.", "Copy it again.")
     genes, samples, gene_fields, sample_fields = [*map(int, sizes), 1, 0][:4]
     header = split_cells(top[2].rstrip(), "\t")
     first = 1 + gene_fields
-    rows = fit_rows(label, header, records, "\t", [])
+    rows = fit_rows(label, header, lines, "\t", [])
     fields = [header, *(split_cells(text, "\t") for _, text in islice(rows, sample_fields))]
-    table = build_table(label, header, rows, "\t", verbatim)
+    table = build_table(label, header, rows, "\t", Layout(genes_in="rows", not_values=tuple(range(first))), flags)
     if (len(table.lines), len(header) - first) != (genes, samples) or not genes:
         raise InputError(
             f"{label} promises {genes:,} genes and {samples:,} samples on line 2, "
             f"but holds {len(table.lines):,} and {len(header) - first:,}.",
             "If it is cut short, copy it again; if you edited it, correct line 2.",
         )
-    by_sample = zip(*(row[first:] for row in fields), strict=True)
+    by_sample = zip(*(["" if cell in _MISSING else cell for cell in row[first:]] for row in fields), strict=True)
     annotations = table_from_rows(label, ["id", *(row[0] for row in fields[1:])], by_sample) if sample_fields else None
-    return Contents(replace(table, genes_in="rows", descriptive=tuple(range(1, first))), annotations)
+    return Contents(table, annotations)
 
 
-def read_cls(label: str, lines: Iterator[Record]) -> Contents:
+def read_cls(label: str, lines: Iterator[Line]) -> Contents:
     rows = [line.strip() for _, line in lines if line.strip()]
     sizes = rows[0].split() if rows else []
     if len(rows) < 3 or len(sizes) < 2 or not sizes[0].isdecimal() or not rows[1].startswith("#"):

@@ -1,26 +1,36 @@
 """GEO series matrices."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from harness.data.readers.delimited import fit_rows, unquote
-from harness.data.table import Contents, Record, Table, Verbatim, build_table, split_cells, table_from_rows
+from harness.data.layout import Layout, LayoutFlags
+from harness.data.readers.delimited import fit_rows, strip_quotes
+from harness.data.table import Contents, Line, Table, build_table, split_cells, table_from_rows
 from harness.errors import InputError
 
 
-def read_series(label: str, lines: Iterator[Record], verbatim: Verbatim) -> Contents:
-    """The annotations and, unless those alone are wanted (all verbatim), the values."""
-    fields = []
-    for number, line in _until(label, lines, "!series_matrix_table_begin"):
-        if line.startswith("!Sample_"):
-            _, text = next(unquote(label, iter([(number, line)]), "\t"))
-            fields.append((number, split_cells(text.removeprefix("!Sample_"), "\t")))
+def read_series(label: str, lines: Iterator[Line], flags: LayoutFlags) -> Contents:
+    described: list[Line] = []
+    for number, text in until(label, lines, "!series_matrix_table_begin"):
+        if described and not text.lstrip('"').startswith("!"):  # a carriage return within a cell broke the line
+            number, start = described.pop()
+            text = f"{start.rstrip(chr(10))} {text}" if text.strip() else start
+        described.append((number, text))
+    rows = ((number, split_cells(text, "\t")) for number, text in strip_quotes(described))
+    fields = [
+        (number, [name.removeprefix("!Sample_"), *cells])
+        for number, (name, *cells) in rows
+        if name.startswith("!Sample_")
+    ]
     annotations = _annotations(label, fields)
-    if verbatim is None:
-        return Contents(None, annotations)
-    records = unquote(label, _until(label, lines, "!series_matrix_table_end"), "\t")
-    header = split_cells(next(records, (0, ""))[1], "\t")
-    table = build_table(label, header, fit_rows(label, header, records, "\t", []), "\t", verbatim)
+    return Contents(
+        None if flags.clinical else read_values(label, lines, "!series_matrix_table_end", flags), annotations
+    )
+
+
+def read_values(label: str, lines: Iterator[Line], end: str, flags: LayoutFlags) -> Table:
+    rows = strip_quotes(until(label, lines, end))
+    header = split_cells(next(rows, (0, ""))[1], "\t")
+    table = build_table(label, header, fit_rows(label, header, rows, "\t", []), "\t", Layout(genes_in="rows"), flags)
     for _ in lines:  # gzip checks its sum only at the end
         pass
     if not len(table.lines):
@@ -28,10 +38,10 @@ def read_series(label: str, lines: Iterator[Record], verbatim: Verbatim) -> Cont
             f"{label} has no expression values; for sequencing studies GEO keeps them in supplementary files.",
             "Download the series' supplementary matrix and give it as --data, and this file as --clinical.",
         )
-    return Contents(replace(table, genes_in="rows"), annotations)
+    return table
 
 
-def _until(label: str, lines: Iterator[Record], mark: str) -> Iterator[Record]:
+def until(label: str, lines: Iterator[Line], mark: str) -> Iterator[Line]:
     number = 0
     for number, line in lines:
         if line.startswith(mark):

@@ -1,20 +1,43 @@
-"""The lines of a text file, gzipped or not, within the limits of size."""
+"""The lines of a text file, packed or not, within the limits of size."""
 
+import bz2
 import gzip
 import io
+import lzma
+import re
 import zlib
 from collections.abc import Generator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from harness.data import limits
-from harness.data.table import Record
+from harness.data.table import Line
 from harness.errors import InputError
 
 _STEP = 4 << 20
+_SMALL = 16 << 20  # files that unpack to less may be packed as tightly as they like
+_PACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
+_DAMAGED = (EOFError, zlib.error, lzma.LZMAError, OSError)
 
 
-def read_lines(path: Path) -> Generator[Record, None, None]:
+def suffix_of(path: Path) -> str:
+    return Path(re.sub(r"\.(gz|bz2|xz)$", "", path.name.lower())).suffix
+
+
+def read_unpacked(path: Path, limit: int) -> bytes:
+    """The whole of a file, which may unpack to `limit` bytes."""
+    size = path.stat().st_size
+    limits.check_limit(str(path), size, limit, "bytes")
+    with path.open("rb") as raw:
+        try:
+            content = _unpacked(raw).read(min(limit, _SMALL + limits.MAX_PACKING * size) + 1)
+        except _DAMAGED as error:
+            raise InputError(f"{path} is cut short or damaged: {error}.", "Download or copy it again.") from None
+    _check_unpacked(path, len(content), size, limit)
+    return content
+
+
+def read_lines(path: Path) -> Generator[Line, None, None]:
     """Numbered lines, each with its line end, if it has one, as a newline."""
     label, size = str(path), path.stat().st_size
     number = characters = 0
@@ -43,16 +66,23 @@ def read_lines(path: Path) -> Generator[Record, None, None]:
                 f"{path} is not UTF-8 text: see line {number}.",
                 "Save it as UTF-8 (in Excel, 'CSV UTF-8') or as xlsx.",
             ) from None
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        except _DAMAGED as error:
             raise InputError(
                 f"{path} is cut short or damaged after line {number}: {error}.", "Download or copy it again."
             ) from None
 
 
-def _unpacked(raw: BinaryIO) -> gzip.GzipFile | BinaryIO:
-    packed = raw.read(2) == b"\x1f\x8b"
+def _unpacked(raw: BinaryIO) -> BinaryIO:
+    start = raw.read(5)
     raw.seek(0)
-    return gzip.GzipFile(fileobj=raw) if packed else raw
+    return next((packer.open(raw) for mark, packer in _PACKERS.items() if start.startswith(mark)), raw)
+
+
+def _check_unpacked(path: Path, unpacked: int, size: int, limit: int) -> None:
+    limits.check_limit(
+        f"{path}, unpacked,", (unpacked - _SMALL) / max(size, 1), limits.MAX_PACKING, "times its packed size"
+    )
+    limits.check_limit(f"{path}, unpacked,", unpacked, limit, "bytes")
 
 
 def _may_be_too_large(packing: float, size: int) -> bool:
@@ -60,14 +90,12 @@ def _may_be_too_large(packing: float, size: int) -> bool:
 
 
 def _measure(path: Path, size: int) -> None:
-    """Counting is many times faster than parsing, so a file that is too large is refused early."""
-    label = f"{path}, unpacked,"
+    """Refuse a file that is too large by counting its bytes and cells, which is many times faster than parsing it."""
     unpacked = cells = 0
     with path.open("rb") as raw:
         stream = _unpacked(raw)
         while chunk := stream.read(_STEP):
             unpacked += len(chunk)
             cells += max(map(chunk[: 1 << 16].count, (b"\t", b",", b";"))) * len(chunk) // len(chunk[: 1 << 16])
-            limits.check_limit(label, (unpacked - 4 * _STEP) / size, limits.MAX_PACKING, "times its packed size")
-            limits.check_limit(label, unpacked, limits.MAX_BYTES, "bytes")
+            _check_unpacked(path, unpacked, size, limits.MAX_BYTES)
             limits.check_limit(str(path), cells, limits.MAX_CELLS, "cells")

@@ -1,0 +1,42 @@
+"""The clinical tables of the Genomic Data Commons."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from harness.data.account import Account
+from harness.data.cells import number_text, parse_cells, strings
+from harness.data.names import position_of
+from harness.data.sheet import Sheet
+
+_PATIENT = ("cases.submitter_id", "case_submitter_id", "cases.case_id", "case_id")
+_VISIT = ("follow_ups.days_to_follow_up", "days_to_follow_up")
+_CONTACT = (*_VISIT, "diagnoses.days_to_last_follow_up", "days_to_last_follow_up")
+
+
+def with_latest_contact(sheets: list[Sheet], account: Account) -> list[Sheet]:
+    """GDC keeps a row for each visit in follow_up.tsv. Every column of follow-up gets its patient's latest day."""
+    visits = [sheet for sheet in sheets if position_of(_VISIT, sheet.names) is not None]
+    if not visits or (key := position_of(_PATIENT, visits[0].names)) is None:
+        return sheets
+    patient = visits[0].names[key]
+    latest: dict[str, float] = {}
+    for sheet in sheets:
+        for at in _contact_columns(sheet, patient):
+            days, _ = parse_cells(strings(sheet.cells[:, at]))
+            for name, day in zip(sheet.cells[:, sheet.names.index(patient)], days.tolist(), strict=True):
+                latest[name] = float(np.fmax(day, latest.get(name, np.nan)))
+    account.tell(f"The days to follow-up are each patient's latest contact, counting the visits in {visits[0].label}.")
+
+    def filled(sheet: Sheet) -> Sheet:
+        cells = sheet.cells.copy()
+        for at in _contact_columns(sheet, patient):
+            cells[:, at] = [number_text(latest[name]) for name in cells[:, sheet.names.index(patient)]]
+        return replace(sheet, cells=cells)
+
+    return list(map(filled, sheets))
+
+
+def _contact_columns(sheet: Sheet, patient: str) -> Sequence[int]:
+    return [at for at, name in enumerate(sheet.names) if name in _CONTACT and patient in sheet.names]

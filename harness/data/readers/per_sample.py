@@ -1,0 +1,166 @@
+"""One file for each sample, as GDC, STAR, RSEM, salmon, kallisto, HTSeq and featureCounts write them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import islice, takewhile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from harness.data import limits
+from harness.data.cells import is_number, parse_cells, strings
+from harness.data.layout import SEPARATORS, Layout, LayoutFlags
+from harness.data.names import ANY_ID, GENE_ANNOTATION, GENE_ID, PERSON_ID, UNNAMED, is_like, position_of
+from harness.data.readers.frames import read_frame
+from harness.data.readers.measures import EXPRESSION, choose_measure
+from harness.data.readers.text import read_lines, read_unpacked, suffix_of
+from harness.data.table import Contents
+from harness.errors import InputError, listing
+
+_TOOL_FILES = (
+    r"(quant(\.genes)?\.sf|abundance\.tsv|\.genes\.results|ReadsPerGene\.out\.tab|counts?(\.txt|\.tsv)?)(\.gz)?$"
+)
+_NOT_TEXT = r"^\.(xls.?|ods|parquet|pq|feather|arrow|rds|rda|rdata|h5.*|loom|gctx?|mtx|cel|zip|tar|arff|cls|t[tc]sv)$"
+_GENE_IDS = r"^((gene|target|transcript)_?id|name)$"
+_MOST_COLUMNS, _LONGEST_LINE = 16, 1 << 16
+_ROWS_TO_TELL = 12
+_STAR_HEADER = ["gene", "unstranded", "stranded_first", "stranded_second"]
+_THREADS = 3
+
+
+@dataclass(frozen=True)
+class SampleFile:
+    layout: Layout
+    header: tuple[str, ...]
+    skipped: int  # lines before the values
+    value_column: int
+
+
+def in_folder(folder: Path) -> Iterator[Path]:
+    """The files under a folder that are named as the tools name theirs."""
+    paths = [path for path in folder.rglob("*") if is_like(path.name, _TOOL_FILES) and not path.name.startswith(".")]
+    by_gene = [path for path in paths if ".genes." in path.name]  # salmon can write these beside its transcripts
+    return iter(by_gene or paths)
+
+
+def find_sample_files(paths: Sequence[Path], flags: LayoutFlags) -> dict[Path, SampleFile]:
+    if flags.clinical or flags.genes_in == "columns" or flags.value_columns:
+        return {}
+    texts = [path for path in paths if not is_like(suffix_of(path), _NOT_TEXT)]
+    found = {path: file for path in texts if (file := _sample_file(path, flags))}
+    # A lone file with one column headed by its sample is an ordinary matrix.
+    return found if len(found) > 1 or any(file.layout.measures for file in found.values()) else {}
+
+
+def _sample_file(path: Path, flags: LayoutFlags) -> SampleFile | None:
+    with closing(read_lines(path)) as lines:
+        content = (line for line in lines if line[1].strip("\t,; \n") and not line[1].startswith("#"))
+        below = (line for line in content if line[0] >= (flags.header_row or 0))
+        head = list(islice(takewhile(lambda line: len(line[1]) < _LONGEST_LINE, below), _ROWS_TO_TELL))
+    last = head[-1][1] if head else ""
+    name = flags.separator or next(
+        (name for name in ("tab", "semicolon", "comma") if SEPARATORS[name] in last), "space"
+    )
+    separator = SEPARATORS[name]
+    rows = [[cell.strip().strip('"') for cell in text.split(separator)] for _, text in head]
+    while len(rows) > 1 and not flags.header_row and sum(map(bool, rows[0])) + 1 < sum(map(bool, rows[-1])):
+        del rows[0], head[0]  # a title
+    if not rows or not 1 < len(rows[0]) <= _MOST_COLUMNS or name == "aligned":
+        return None
+    number = head[0][0]
+    header, width = rows[0], len(rows[0])
+    if len(rows) < 2 or any(len(row) != width for row in rows) or not flags.named.isdisjoint(map(str.casefold, header)):
+        return None
+    numeric = is_number(parse_cells(strings([cell for row in rows for cell in row]))[1]).reshape(-1, width)
+    bare = numeric[0, -1] and not is_like(header[0], f"{GENE_ID}|{ANY_ID}|{UNNAMED}") and not flags.header_row
+    if bare and header[0] == "N_unmapped" and width == len(_STAR_HEADER):
+        header = _STAR_HEADER
+    elif bare and not numeric[:, 1:-1].any():
+        header = ["gene", *["gene_name"] * (width - 2), "count"]
+    elif bare or is_like(header[0], PERSON_ID):
+        return None
+    ids = position_of([*flags.id_column, *(name for name in header if is_like(name, _GENE_IDS))], header) or 0
+    values = [
+        at for at in range(width) if at != ids and numeric[1:, at].any() and not is_like(header[at], GENE_ANNOTATION)
+    ]
+    known = any(is_like(header[at], f"^({EXPRESSION})$") for at in values)
+    if not known and not (len(values) == 1 and is_like(header[0], GENE_ID)):
+        return None
+    measures = choose_measure(str(path), [header[at] for at in values], flags.measure) if known else ()
+    layout = Layout(name, 0 if bare else number, "rows", ids, measures)
+    return SampleFile(layout, tuple(header), number - bool(bare), header.index(measures[0]) if known else values[0])
+
+
+def read(files: Mapping[Path, SampleFile], flags: LayoutFlags) -> Contents:
+    """One table of all the files. Its columns have the headings of the files, until `name_samples` names them."""
+    paths = list(files)
+    first = files[paths[0]]
+    label = f"{paths[0]} and {len(paths) - 1:,} more" if paths[1:] else str(paths[0])
+    for path, file in files.items():
+        if str(file.layout.measures[:1]).casefold() != str(first.layout.measures[:1]).casefold():
+            raise InputError(
+                f"{path} has the columns {listing(file.header)}, but {paths[0]} has {listing(first.header)}.",
+                "Give the files of one tool only, or name a column that all of them have with --measure.",
+            )
+    genes, _ = _read_columns(paths[0], first)
+    limits.check_limit(label, len(genes) * len(paths), limits.MAX_CELLS, "cells")
+    values = np.empty((len(paths), len(genes)))
+
+    def fill(at: int) -> None:
+        own, column = _read_columns(paths[at], files[paths[at]])
+        values[at] = column if own.equals(genes) else column[_order(genes, own, paths[0], paths[at])]
+
+    with ThreadPoolExecutor(_THREADS) as threads:
+        list(threads.map(fill, range(len(paths))))
+    index = pd.Index(genes.to_pylist(), name=first.header[first.layout.id_column or 0] or "gene")
+    headings = [file.header[file.value_column] for file in files.values()]
+    table = read_frame(label, pd.DataFrame(values.T, index, headings, copy=False))
+    return Contents(replace(table, layout=replace(first.layout, id_column=0)), sample_files=tuple(paths))
+
+
+def _read_columns(path: Path, file: SampleFile) -> tuple[pa.Array, np.ndarray]:
+    from pyarrow import csv
+
+    separator = SEPARATORS[file.layout.separator or "tab"]
+    types = {str(file.layout.id_column): pa.string(), str(file.value_column): pa.float64()}
+    try:
+        table = csv.read_csv(
+            pa.BufferReader(read_unpacked(path, limits.MAX_SAMPLE_BYTES)),
+            csv.ReadOptions(
+                use_threads=False, skip_rows=file.skipped, column_names=list(map(str, range(len(file.header))))
+            ),
+            csv.ParseOptions(
+                delimiter=separator, invalid_row_handler=lambda row: "error" if row.text.strip() else "skip"
+            ),
+            csv.ConvertOptions(column_types=types, include_columns=list(types), decimal_point=".,"[separator == ";"]),
+        )
+    except pa.ArrowInvalid as error:
+        raise InputError(
+            f"{path} is cut short or damaged: {re.sub(r'In CSV column #[0-9]+: ', '', str(error))[:200]}.",
+            "Copy it again, as its tool wrote it.",
+        ) from None
+    limits.check_limit(str(path), len(table), limits.MAX_ROWS, "lines")
+    if pc.any(blank := pc.equal(table.column(0), "")).as_py():
+        table = table.filter(pc.or_(pc.invert(blank), table.column(1).is_valid()))
+    return table.column(0).combine_chunks(), table.column(1).to_numpy()
+
+
+def _order(genes: pa.Array, own: pa.Array, first: Path, path: Path) -> np.ndarray:
+    """Where each gene stands in a file that lists them in another order."""
+    if odd := sorted(set(genes.to_pylist()) ^ set(own.to_pylist())):
+        raise InputError(
+            f"{path} ({len(own):,} rows) and {first} ({len(genes):,}) differ in their genes: {listing(odd, 4)}.",
+            "If one is cut short, copy it again. Give files of different annotations as --cohort NAME=PATTERN.",
+        )
+    if not len(own.unique()) == len(own) == len(genes):
+        raise InputError(
+            f"{path} and {first} list their genes in different orders, and some names are repeated.",
+            "Name a column of unique gene ids with --id-column.",
+        )
+    return pc.index_in(genes, own).to_numpy()

@@ -1,0 +1,28 @@
+# Writes the R files of this folder from ../inputs/clean. Run it here, with Biobase and SummarizedExperiment installed.
+suppressMessages({library(Biobase); library(SummarizedExperiment); library(edgeR); library(Matrix)})
+samples <- read.delim("../inputs/clean/expression.tsv", row.names = 1)
+clinical <- read.delim("../inputs/clean/clinical.tsv", row.names = 1, stringsAsFactors = TRUE)
+clinical$gappy <- c(NA, seq_len(nrow(clinical) - 1))
+clinical$flag <- c(NA, TRUE, rep(FALSE, nrow(clinical) - 2))
+clinical$note <- c(NA, rep("très bien", nrow(clinical) - 1))
+clinical$seen <- as.Date("2020-01-31")
+values <- t(as.matrix(samples))
+counts <- round(values * 10)
+storage.mode(counts) <- "integer"
+
+saveRDS(values, "matrix.rds")
+saveRDS(cbind(samples, clinical), "frame.rds", compress = "xz")
+saveRDS(clinical, "clinical.rds", compress = "bzip2", version = 2)
+eset <- ExpressionSet(values, AnnotatedDataFrame(clinical))
+saveRDS(eset, "eset.rds")
+saveRDS(list(GSE1_series_matrix.txt.gz = eset), "geoquery.rds")
+assays <- list(values = values, counts = counts, sparse = as(values, "CsparseMatrix"))
+saveRDS(SummarizedExperiment(assays, colData = clinical), "se.rds")
+ranges <- setNames(GRanges("chr1", IRanges(seq_len(nrow(values)), width = 5)), rownames(values))
+ranged <- SummarizedExperiment(list(unname(values)), rowRanges = ranges, colData = clinical)
+ranged$treatments <- as.list(seq_len(ncol(ranged)))
+save(ranged, file = "ranged.RData")
+saveRDS(DGEList(counts, samples = clinical), "dge.rds")
+helper <- function(x) x
+save(values, clinical, helper, file = "workspace.RData")
+saveRDS(lm(age ~ sex, clinical)$coefficients, "vector.rds")
