@@ -20,25 +20,34 @@ def algorithms(pattern: str = '*', plugin: Sequence[str | Path] = (), stock: boo
     plugin: A plugin's folder.
     """
 
-def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, shard: str | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, genes_in: Any = None, feature_map: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, group: Any = None, keep: Any = None, predictors: Any = None, log2: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> FitCount:
+def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, shard: str | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, predictors: Any = None, log2: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> FitCount:
     """Check a study and count its fits. Writes nothing and starts no worker.
 
-    data: Expression matrix, or one table with the outcome too.
+    data: Expression matrix, or a pattern for several files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
-    genes_in: Default: told from the sample ids.
     feature_map: Rename features; repeats are averaged.
+    genes_in: Default: told from the sample ids.
+    separator: tab, comma, semicolon, bar, space or aligned.
+    header_row: The line of the header; 0 if there is none.
+    id_column: Names the rows, in whichever table has it.
+    value_columns: The only columns that hold values.
+    measure: Which of a sample's measures, layers or assays to take.
+    clinical_separator: As --separator, for --clinical.
+    clinical_header_row: As --header-row, for --clinical.
     target: The column of classes or numbers. Default: Class.
     outcome: Default: regression for a number with over 10 distinct values.
     positive: The class that sensitivity is about. Default: the diseased one.
     min_class_size: Drop smaller classes.
     time: Survival time. Twice: for events, then for the censored.
     event: Whether the event happened.
-    event_value: The value that means it did.
+    event_value: A value that means it did.
     horizon: Turn survival into two classes at this time.
-    covariates: A clinical predictor.
+    covariates: A clinical predictor, or a glob.
+    categorical: A covariate whose numbers are codes.
+    exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
-    keep: Keep these samples only; all conditions must hold.
+    keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     predictors: Any of genes, clinical, both. Default: both with covariates.
     log2: Take log2(x + 1).
     scale: Put the features on one scale.
@@ -70,42 +79,59 @@ def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = 
     executor: local, slurm or parsl.
     """
 
-def inspect(*, export: str | Path | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, genes_in: Any = None, feature_map: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, group: Any = None, keep: Any = None, log2: Any = None, name: Any = None) -> Inspection:
+def inspect(*, export: str | Path | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, log2: Any = None, name: Any = None) -> Inspection:
     """The options are the task keys of a study file.
 
-    data: Expression matrix, or one table with the outcome too.
+    data: Expression matrix, or a pattern for several files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
-    genes_in: Default: told from the sample ids.
     feature_map: Rename features; repeats are averaged.
+    genes_in: Default: told from the sample ids.
+    separator: tab, comma, semicolon, bar, space or aligned.
+    header_row: The line of the header; 0 if there is none.
+    id_column: Names the rows, in whichever table has it.
+    value_columns: The only columns that hold values.
+    measure: Which of a sample's measures, layers or assays to take.
+    clinical_separator: As --separator, for --clinical.
+    clinical_header_row: As --header-row, for --clinical.
     target: The column of classes or numbers. Default: Class.
     outcome: Default: regression for a number with over 10 distinct values.
     positive: The class that sensitivity is about. Default: the diseased one.
     min_class_size: Drop smaller classes.
     time: Survival time. Twice: for events, then for the censored.
     event: Whether the event happened.
-    event_value: The value that means it did.
+    event_value: A value that means it did.
     horizon: Turn survival into two classes at this time.
-    covariates: A clinical predictor.
+    covariates: A clinical predictor, or a glob.
+    categorical: A covariate whose numbers are codes.
+    exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
-    keep: Keep these samples only; all conditions must hold.
+    keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     log2: Take log2(x + 1).
     name: Names the task and the output folder.
     """
 
-def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = None, allow_missing_genes: bool = False, allow_scale_change: bool = False, progress: Progress | None = None, data: Any = None, clinical: Any = None, genes_in: Any = None, feature_map: Any = None, target: Any = None, time: Any = None, event: Any = None, event_value: Any = None, group: Any = None, keep: Any = None, log2: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> Predicted:
+def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = None, allow_missing_genes: bool = False, allow_scale_change: bool = False, progress: Progress | None = None, data: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, time: Any = None, event: Any = None, event_value: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, log2: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> Predicted:
     """Outcome columns and `log2` are those of training, unless the options name others.
 
-    data: Expression matrix, or one table with the outcome too.
+    data: Expression matrix, or a pattern for several files.
     clinical: Annotations, joined by sample id.
-    genes_in: Default: told from the sample ids.
     feature_map: Rename features; repeats are averaged.
+    genes_in: Default: told from the sample ids.
+    separator: tab, comma, semicolon, bar, space or aligned.
+    header_row: The line of the header; 0 if there is none.
+    id_column: Names the rows, in whichever table has it.
+    value_columns: The only columns that hold values.
+    measure: Which of a sample's measures, layers or assays to take.
+    clinical_separator: As --separator, for --clinical.
+    clinical_header_row: As --header-row, for --clinical.
     target: The column of classes or numbers. Default: Class.
     time: Survival time. Twice: for events, then for the censored.
     event: Whether the event happened.
-    event_value: The value that means it did.
+    event_value: A value that means it did.
+    exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
-    keep: Keep these samples only; all conditions must hold.
+    keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     log2: Take log2(x + 1).
     jobs: Workers at once. Default: the cores.
     runtime: auto, docker, podman, apptainer or local.
@@ -115,29 +141,38 @@ def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = N
     plugin: A plugin's folder.
     """
 
-def rank(*, num_features: int | str | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, genes_in: Any = None, feature_map: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, group: Any = None, keep: Any = None, log2: Any = None, rankers: Any = None, ranker_param: Any = None, rank_covariates: Any = None, seed: Any = None, name: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> DataFrame:
+def rank(*, num_features: int | str | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, log2: Any = None, rankers: Any = None, ranker_param: Any = None, rank_covariates: Any = None, seed: Any = None, name: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> DataFrame:
     """The columns are ranker, rank, feature and score, which is NaN where a ranker gave none.
 
     Without `num_features`, every feature is listed; a greedy ranker lists its first 100.
     If some rankers fail, FitError carries the others' table as `partial`.
 
     num_features: Counts, percentages or all.
-    data: Expression matrix, or one table with the outcome too.
+    data: Expression matrix, or a pattern for several files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
-    genes_in: Default: told from the sample ids.
     feature_map: Rename features; repeats are averaged.
+    genes_in: Default: told from the sample ids.
+    separator: tab, comma, semicolon, bar, space or aligned.
+    header_row: The line of the header; 0 if there is none.
+    id_column: Names the rows, in whichever table has it.
+    value_columns: The only columns that hold values.
+    measure: Which of a sample's measures, layers or assays to take.
+    clinical_separator: As --separator, for --clinical.
+    clinical_header_row: As --header-row, for --clinical.
     target: The column of classes or numbers. Default: Class.
     outcome: Default: regression for a number with over 10 distinct values.
     positive: The class that sensitivity is about. Default: the diseased one.
     min_class_size: Drop smaller classes.
     time: Survival time. Twice: for events, then for the censored.
     event: Whether the event happened.
-    event_value: The value that means it did.
+    event_value: A value that means it did.
     horizon: Turn survival into two classes at this time.
-    covariates: A clinical predictor.
+    covariates: A clinical predictor, or a glob.
+    categorical: A covariate whose numbers are codes.
+    exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
-    keep: Keep these samples only; all conditions must hold.
+    keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     log2: Take log2(x + 1).
     rankers: A ranker or a glob; none is all features.
     ranker_param: As --param, for a ranker.
@@ -156,25 +191,34 @@ def report(folder: str | Path, progress: Progress | None = None) -> Path:
     """Gives the path of report.html. Needs neither the store nor the input files.
     """
 
-def run(study: str | Path | None = None, *, output_dir: str | Path | None = None, report: bool = True, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, genes_in: Any = None, feature_map: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, group: Any = None, keep: Any = None, predictors: Any = None, log2: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> Results:
+def run(study: str | Path | None = None, *, output_dir: str | Path | None = None, report: bool = True, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, predictors: Any = None, log2: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> Results:
     """Run a study file, or the study that the options describe. They are named as the keys of a study file.
 
-    data: Expression matrix, or one table with the outcome too.
+    data: Expression matrix, or a pattern for several files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
-    genes_in: Default: told from the sample ids.
     feature_map: Rename features; repeats are averaged.
+    genes_in: Default: told from the sample ids.
+    separator: tab, comma, semicolon, bar, space or aligned.
+    header_row: The line of the header; 0 if there is none.
+    id_column: Names the rows, in whichever table has it.
+    value_columns: The only columns that hold values.
+    measure: Which of a sample's measures, layers or assays to take.
+    clinical_separator: As --separator, for --clinical.
+    clinical_header_row: As --header-row, for --clinical.
     target: The column of classes or numbers. Default: Class.
     outcome: Default: regression for a number with over 10 distinct values.
     positive: The class that sensitivity is about. Default: the diseased one.
     min_class_size: Drop smaller classes.
     time: Survival time. Twice: for events, then for the censored.
     event: Whether the event happened.
-    event_value: The value that means it did.
+    event_value: A value that means it did.
     horizon: Turn survival into two classes at this time.
-    covariates: A clinical predictor.
+    covariates: A clinical predictor, or a glob.
+    categorical: A covariate whose numbers are codes.
+    exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
-    keep: Keep these samples only; all conditions must hold.
+    keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     predictors: Any of genes, clinical, both. Default: both with covariates.
     log2: Take log2(x + 1).
     scale: Put the features on one scale.
@@ -206,27 +250,36 @@ def run(study: str | Path | None = None, *, output_dir: str | Path | None = None
     executor: local, slurm or parsl.
     """
 
-def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, genes_in: Any = None, feature_map: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, group: Any = None, keep: Any = None, predictors: Any = None, log2: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> int:
+def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, predictors: Any = None, log2: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> int:
     """Compute shard I/N of a study into its store, on this machine. Gives the number of fits computed.
 
     Shards may run at once. They write no tables: `run` with the same arguments does that.
 
-    data: Expression matrix, or one table with the outcome too.
+    data: Expression matrix, or a pattern for several files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
-    genes_in: Default: told from the sample ids.
     feature_map: Rename features; repeats are averaged.
+    genes_in: Default: told from the sample ids.
+    separator: tab, comma, semicolon, bar, space or aligned.
+    header_row: The line of the header; 0 if there is none.
+    id_column: Names the rows, in whichever table has it.
+    value_columns: The only columns that hold values.
+    measure: Which of a sample's measures, layers or assays to take.
+    clinical_separator: As --separator, for --clinical.
+    clinical_header_row: As --header-row, for --clinical.
     target: The column of classes or numbers. Default: Class.
     outcome: Default: regression for a number with over 10 distinct values.
     positive: The class that sensitivity is about. Default: the diseased one.
     min_class_size: Drop smaller classes.
     time: Survival time. Twice: for events, then for the censored.
     event: Whether the event happened.
-    event_value: The value that means it did.
+    event_value: A value that means it did.
     horizon: Turn survival into two classes at this time.
-    covariates: A clinical predictor.
+    covariates: A clinical predictor, or a glob.
+    categorical: A covariate whose numbers are codes.
+    exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
-    keep: Keep these samples only; all conditions must hold.
+    keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     predictors: Any of genes, clinical, both. Default: both with covariates.
     log2: Take log2(x + 1).
     scale: Put the features on one scale.
@@ -258,25 +311,34 @@ def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | 
     executor: local, slurm or parsl.
     """
 
-def train(*, output_dir: str | Path, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, genes_in: Any = None, feature_map: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, group: Any = None, keep: Any = None, predictors: Any = None, log2: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, seed: Any = None, name: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, estimators: Any = None) -> SavedModel:
+def train(*, output_dir: str | Path, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, predictors: Any = None, log2: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, seed: Any = None, name: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, estimators: Any = None) -> SavedModel:
     """Train one model on all samples, and save it in `output_dir`.
 
-    data: Expression matrix, or one table with the outcome too.
+    data: Expression matrix, or a pattern for several files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
-    genes_in: Default: told from the sample ids.
     feature_map: Rename features; repeats are averaged.
+    genes_in: Default: told from the sample ids.
+    separator: tab, comma, semicolon, bar, space or aligned.
+    header_row: The line of the header; 0 if there is none.
+    id_column: Names the rows, in whichever table has it.
+    value_columns: The only columns that hold values.
+    measure: Which of a sample's measures, layers or assays to take.
+    clinical_separator: As --separator, for --clinical.
+    clinical_header_row: As --header-row, for --clinical.
     target: The column of classes or numbers. Default: Class.
     outcome: Default: regression for a number with over 10 distinct values.
     positive: The class that sensitivity is about. Default: the diseased one.
     min_class_size: Drop smaller classes.
     time: Survival time. Twice: for events, then for the censored.
     event: Whether the event happened.
-    event_value: The value that means it did.
+    event_value: A value that means it did.
     horizon: Turn survival into two classes at this time.
-    covariates: A clinical predictor.
+    covariates: A clinical predictor, or a glob.
+    categorical: A covariate whose numbers are codes.
+    exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
-    keep: Keep these samples only; all conditions must hold.
+    keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     predictors: Any of genes, clinical, both. Default: both with covariates.
     log2: Take log2(x + 1).
     scale: Put the features on one scale.

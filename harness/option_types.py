@@ -99,8 +99,8 @@ def _text(value: Any) -> Any:
 def _source(value: Any) -> Any:
     if isinstance(value, str):
         return Path(value)
-    if not isinstance(value, Path) and not hasattr(value, "columns"):
-        raise ValueError(f"it should be a path or a DataFrame, not {type(value).__name__}")
+    if not isinstance(value, Path) and not hasattr(value, "columns") and not hasattr(value, "obs"):
+        raise ValueError(f"it should be a path, a DataFrame or an AnnData, not {type(value).__name__}")
     return value
 
 
@@ -129,7 +129,15 @@ def _kept(given: Any) -> Any:
     if isinstance(given, Mapping):
         return given
     kept: dict[str, list[str]] = {}
-    for column, text in _pairs(given, "--keep COL=V1,V2"):
+    for condition in map(str, as_list(given)):
+        if compared := re.fullmatch(r"([^=]+?)\s*([<>]=|!=|[<>](?=[^=]*$))\s*(.+)", condition):
+            kept.setdefault(compared[1] + compared[2], []).extend(
+                next(csv.reader([compared[3]], skipinitialspace=True))
+            )
+            continue
+        [(column, text)] = _pairs(
+            condition.replace("==", "=", 1), "--keep COL=V1,V2, or a comparison such as 'age>=60'"
+        )
         values = next(csv.reader([text], skipinitialspace=True))  # a value with a comma goes in double quotes
         kept[column] = [one for one in kept.get(column, values) if one in values]
     return kept
@@ -137,7 +145,7 @@ def _kept(given: Any) -> Any:
 
 # A column's name or a label. YAML and Python callers may give it as a number.
 Text: TypeAlias = Annotated[str, BeforeValidator(_text), WithJsonSchema({"type": ["string", "number", "boolean"]})]
-# A path, which may hold wildcards, or a DataFrame.
+# A path, which may hold wildcards, a DataFrame or an AnnData.
 Source: TypeAlias = Annotated[Any, BeforeValidator(_source), WithJsonSchema({"type": "string"})]
 OneOrMore: TypeAlias = Annotated[tuple[Item, ...], BeforeValidator(as_list), ScalarOrList(repeats=True)]
 CommaList: TypeAlias = Annotated[tuple[Item, ...], BeforeValidator(_comma_list), ScalarOrList(repeats=False)]

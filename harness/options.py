@@ -30,6 +30,7 @@ BASELINE = "baseline"
 NO_RANKER = "none"
 
 INPUT = Heading("Input files", "run inspect rank train predict")
+LAYOUT = Heading("Layout of the files, where `harness inspect` shows a wrong guess", INPUT.commands)
 OUTCOME = Heading("Outcome", "run inspect rank train predict")
 SAMPLES = Heading("Samples and predictors", "run inspect rank train predict")
 PREPARING = Heading("Preprocessing", "run train")
@@ -38,11 +39,12 @@ RANKERS = Heading("Gene selection", "run rank train")
 SPLITS = Heading("Splits", "run train")
 RESULTS = Heading("Results", "run")
 MACHINE = Heading("Machine", "run rank train predict")
-HEADINGS = (INPUT, OUTCOME, SAMPLES, PREPARING, LEARNERS, RANKERS, SPLITS, RESULTS, MACHINE)
+HEADINGS = (INPUT, LAYOUT, OUTCOME, SAMPLES, PREPARING, LEARNERS, RANKERS, SPLITS, RESULTS, MACHINE)
 # The commands that build a task from the data. `predict` takes these options from its model instead.
 _BUILDING = "run inspect rank train"
 
 _STRICT = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+Separator: TypeAlias = Literal["tab", "comma", "semicolon", "bar", "space", "aligned"]
 Predictors: TypeAlias = Literal["genes", "clinical", "both"]
 
 
@@ -59,12 +61,19 @@ class TaskSpec(_ForAllTasks):
     """The files, samples, predictors and outcome of one task."""
 
     name: SkipJsonSchema[str] = "main"
-    data: OneOrMore[Source] = option((), INPUT, "FILE", "Expression matrix, or one table with the outcome too.")
+    data: OneOrMore[Source] = option((), INPUT, "FILE", "Expression matrix, or a pattern for several files.")
     cohort: NamedSources = option(
         {}, INPUT, "NAME=FILE", "In place of --data: stack cohorts on their shared genes.", commands=_BUILDING
     )
     clinical: OneOrMore[Source] = option((), INPUT, "FILE", "Annotations, joined by sample id.")
-    genes_in: Literal["rows", "columns"] | None = option(None, INPUT, "", "Default: told from the sample ids.")
+    genes_in: Literal["rows", "columns"] | None = option(None, LAYOUT, "", "Default: told from the sample ids.")
+    separator: Separator | None = option(None, LAYOUT, "NAME", "tab, comma, semicolon, bar, space or aligned.")
+    header_row: int | None = option(None, LAYOUT, "N", "The line of the header; 0 if there is none.", ge=0)
+    id_column: OneOrMore[Text] = option((), LAYOUT, "COL", "Names the rows, in whichever table has it.")
+    value_columns: OneOrMore[Text] = option((), LAYOUT, "GLOB", "The only columns that hold values.")
+    measure: Text | None = option(None, LAYOUT, "NAME", "Which of a sample's measures, layers or assays to take.")
+    clinical_separator: Separator | None = option(None, LAYOUT, "NAME", "As --separator, for --clinical.")
+    clinical_header_row: int | None = option(None, LAYOUT, "N", "As --header-row, for --clinical.", ge=0)
     feature_map: Source | None = option(None, INPUT, "FILE", "Rename features; repeats are averaged.")
     log2: bool = option(False, PREPARING, "", "Take log2(x + 1).", "--log2/--no-log2", commands=INPUT.commands)
     target: Text | None = option(None, OUTCOME, "COL", "The column of classes or numbers. Default: Class.")
@@ -77,14 +86,21 @@ class TaskSpec(_ForAllTasks):
     min_class_size: int | None = option(None, OUTCOME, "N", "Drop smaller classes.", commands=_BUILDING, ge=1)
     time: OneOrMore[Text] = option((), OUTCOME, "COL", "Survival time. Twice: for events, then for the censored.")
     event: Text | None = option(None, OUTCOME, "COL", "Whether the event happened.")
-    event_value: Text | None = option(None, OUTCOME, "V", "The value that means it did.")
+    event_value: OneOrMore[Text] = option((), OUTCOME, "V", "A value that means it did.")
     horizon: float | None = option(
         None, OUTCOME, "T", "Turn survival into two classes at this time.", commands=_BUILDING, gt=0
     )
-    covariates: OneOrMore[Text] = option((), SAMPLES, "COL", "A clinical predictor.", "--covariate", commands=_BUILDING)
-    categorical: SkipJsonSchema[OneOrMore[Text]] = ()  # covariates to read as text even if they hold numbers
+    covariates: OneOrMore[Text] = option(
+        (), SAMPLES, "COL", "A clinical predictor, or a glob.", "--covariate", commands=_BUILDING
+    )
+    categorical: OneOrMore[Text] = option(
+        (), SAMPLES, "COL", "A covariate whose numbers are codes.", commands=_BUILDING
+    )
+    exclude: OneOrMore[Text] = option((), SAMPLES, "COL", "A column or gene of --data that is no feature, or a glob.")
     group: Text | None = option(None, SAMPLES, "COL", "Patients or batches that stay on one side of a split.")
-    keep: Kept = option({}, SAMPLES, "COL=V1,V2", "Keep these samples only; all conditions must hold.")
+    keep: Kept = option(
+        {}, SAMPLES, "COL=V1,V2", "Keep these samples only; also 'age>=60' or 'site!=X'. All must hold."
+    )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -2,8 +2,9 @@
 
 import csv
 import json
+import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +14,16 @@ from harness.api.setup import set_up
 from harness.data.account import counted
 from harness.data.cells import number_text
 from harness.data.clinical import Column
-from harness.data.names import make_unique
+from harness.data.names import make_unique, split_comparison
 from harness.data.readers import hash_file
 from harness.data.selection import Selection
 from harness.errors import InputError
-from harness.options import TaskSpec, with_keywords
+from harness.option_types import as_list
+from harness.options import TaskSpec, flag_name, with_keywords
 from harness.progress import Progress
 from harness.tasks.load import make_task, names_outcome, select_samples
 from harness.tasks.quality import check_values, quality_warnings
+from harness.tasks.suggestions import suggest_outcomes
 from harness.tasks.task import Task
 
 _RECEIPT = ".harness-export.json"  # the hashes of what was exported, so that nothing else is ever overwritten
@@ -37,6 +40,7 @@ class Inspection:
     notices: tuple[str, ...]
     warnings: tuple[str, ...]
     exported: tuple[Path, ...] = ()
+    suggestions: tuple[str, ...] = ()  # without an outcome: commands for the likely ones
 
     def lines(self) -> list[str]:
         values = self.expression.to_numpy()
@@ -56,6 +60,7 @@ class Inspection:
             "Clinical columns": _aligned(self.columns),
             "How the input was read": list(self.notices),
             "Warnings": list(self.warnings),
+            "Likely outcomes, as commands to paste": list(self.suggestions),
             "Exported": list(map(str, self.exported)),
         }
         lines = _aligned(facts)
@@ -78,7 +83,7 @@ def inspect_task(spec: TaskSpec, export: Path | None = None) -> Inspection:
     if task:
         features, values, warnings = task.features, task.expression, quality_warnings(task)
     else:
-        selection.covariates(spec)
+        selection.covariates(replace(spec, covariates=selection.covariate_names(spec, ())))
         found = selection.dataset.expression(selection.rows, account)
         features, values = found.features, found.values
         warnings = check_values(tuple(selection.samples), values, selection.groups(spec.group))
@@ -88,9 +93,35 @@ def inspect_task(spec: TaskSpec, export: Path | None = None) -> Inspection:
     clinical = pd.DataFrame(cells, index, dtype=object)
     tables = {"expression.tsv": expression, "clinical.tsv": clinical}
     exported = () if export is None else _export(tables, Path(export), list(account.hashes))
-    return Inspection(
-        expression, clinical, task, summaries, account.layouts, tuple(account.notices), tuple(warnings), exported
-    )
+    commands = tuple(_command(replace(spec, **found)) for found in ([] if task else suggest_outcomes(spec, selection)))
+    said = tuple(account.notices), tuple(warnings)
+    return Inspection(expression, clinical, task, summaries, account.layouts, *said, exported, commands)
+
+
+def _command(spec: TaskSpec) -> str:
+    """The `harness run` command for a task."""
+    words = ["harness", "run"]
+    for key in (key for key in vars(spec) if key != "name" and vars(spec)[key] is not getattr(TaskSpec, key, None)):
+        value = getattr(spec, key)
+        if key == "keep":
+            value = [
+                name + "=" * (not split_comparison(name)[1]) + _comma_separated(kept) for name, kept in value.items()
+            ]
+        elif isinstance(value, dict):
+            value = [f"{name}={_shown(item)}" for name, item in value.items()]
+        for item in as_list(value):
+            words += [flag_name(key)] * item if isinstance(item, bool) else [flag_name(key), _shown(item)]
+    return shlex.join(words)
+
+
+def _comma_separated(values: tuple[str, ...]) -> str:
+    return ",".join(f'"{value}"' if "," in value else value for value in values)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, Path):
+        return str(value.relative_to(Path.cwd()) if value.is_relative_to(Path.cwd()) else value)
+    return str(value) if isinstance(value, str | int | float) else "FILE"
 
 
 def _clinical_columns(selection: Selection) -> tuple[dict[str, object], dict[str, str]]:

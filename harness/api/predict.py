@@ -15,6 +15,7 @@ from harness.errors import FitError, InputError
 from harness.model.cohort import model_features
 from harness.model.folder import FITTED, SavedModel, fingerprints, read_model
 from harness.model.validation import score_table
+from harness.option_types import as_list
 from harness.options import TaskSpec, with_keywords
 from harness.outcomes.base import Prediction
 from harness.progress import Progress, Recorder
@@ -102,7 +103,7 @@ def _cohort_spec(model: SavedModel, given: TaskSpec, log2: bool | None) -> TaskS
             time=given.time or tuple(trained["time"]),
             event=given.event or trained["event"],
             # Another column may code its events in another way.
-            event_value=given.event_value or (None if given.event else trained["event_value"]),
+            event_value=given.event_value or (() if given.event else tuple(as_list(trained["event_value"]))),
             horizon=trained["horizon"],
         )
     return replace(
@@ -110,6 +111,8 @@ def _cohort_spec(model: SavedModel, given: TaskSpec, log2: bool | None) -> TaskS
         outcome=None if trained["event"] else model.record["outcome"]["kind"],
         log2=trained["log2"] if log2 is None else log2,
         group=given.group or trained["group"],
+        measure=given.measure or trained.get("measure"),
+        id_column=given.id_column or tuple(trained.get("id_column", ())),
         covariates=tuple(coding["name"] for coding in model.record["covariates"]),
         categorical=tuple(coding["name"] for coding in model.record["covariates"] if coding["levels"]),
     )

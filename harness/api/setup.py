@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from harness.api.series import with_series_as_columns
 from harness.engine.planning.study_file import EXAMPLE_NOTICE, build_study, names_a_task, read_study
 from harness.errors import InputError
 from harness.option_types import as_list
@@ -56,7 +57,7 @@ class Setup:
 
 
 def set_up(path: str | Path | None, options: Mapping[str, Any], progress: Progress) -> Setup:
-    study = build_study(read_study(Path(path)) if path else None, _with_estimators(dict(options)))
+    study = build_study(read_study(Path(path)) if path else None, _with_estimators(with_series_as_columns(options)))
     if path is None and not names_a_task(options):
         progress.notice(EXAMPLE_NOTICE)
     return Setup(study, memory_bytes(study.memory) if study.memory else None, progress)

@@ -22,6 +22,7 @@ class LeftOut:
 @dataclass
 class Account:
     notices: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     layouts: dict[str, dict[str, object]] = field(default_factory=dict)  # for each file, by the flag that overrules
     hashes: dict[str, str] = field(default_factory=dict)

@@ -13,14 +13,14 @@ from harness.data.ids import PATIENT_LENGTH, barcode
 from harness.data.join import Joined, in_order, join_matrices, join_sheets, require_ids
 from harness.data.layout import LayoutFlags
 from harness.data.matrix import Matrix
-from harness.data.names import globbed, id_rank, repeated
+from harness.data.names import globbed, id_rank, repeated, split_comparison
 from harness.data.readers import firehose, gdc, read_inputs
 from harness.data.readers.sample_sheet import name_samples
 from harness.data.roles import find_layout
 from harness.data.sheet import Sheet, sheet_of
-from harness.options import TaskSpec
 from harness.data.table import Contents
 from harness.errors import InputError, did_you_mean, listing
+from harness.options import TaskSpec
 
 DEFAULT_TARGET = "Class"
 TCGA_SAMPLE_TYPE = "tcga_sample_type"
@@ -134,7 +134,9 @@ def load_dataset(spec: TaskSpec, account: Account, for_training: bool = True) ->
 def _layout_flags(spec: TaskSpec) -> tuple[LayoutFlags, LayoutFlags]:
     """The flags for the matrices, and those for the clinical tables."""
     columns = (DEFAULT_TARGET, spec.target, *spec.time, spec.event, spec.group, spec.test_by, *spec.covariates)
-    named = frozenset(column.strip().casefold() for column in (*columns, *spec.keep) if column)
+    named = frozenset(
+        column.strip().casefold() for column in (*columns, *(split_comparison(key)[0] for key in spec.keep)) if column
+    )
     own = (spec.separator, spec.header_row, spec.genes_in, spec.id_column, spec.value_columns, spec.measure)
     globs = () if spec.clinical else spec.covariates  # beside a clinical table, 'AGE*' must not catch the gene AGER
     ids = (*spec.id_column, firehose.PATIENT_ROW)

@@ -59,6 +59,12 @@ def globbed(names: Sequence[str], globs: Sequence[str]) -> np.ndarray:
     return np.array([pattern.match(name) is not None for name in names], bool)
 
 
+def split_comparison(key: str) -> tuple[str, str]:
+    """A key of --keep as its column and its sign, which may be empty."""
+    name = re.sub(r"\s*([<>]=?|!=)$", "", key)
+    return name, key[len(name) :].strip()
+
+
 def sound_clinical(names: Sequence[str], loosely: bool) -> np.ndarray:
     """Which names are made of clinical words (`os_time`) or, `loosely`, have one among their few words (`t.tdm`)."""
     return matches(names, f"{_ONLY_CLINICAL}|{_PARTLY_CLINICAL}" if loosely else _ONLY_CLINICAL)

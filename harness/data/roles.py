@@ -120,6 +120,12 @@ class _Roles(Grid):
             # Silent genes and mutations hold 0 and 1, and genes that are large enough to be rounded are whole too.
             values = self.numbers[whole][:, self.is_sample]
             linear = (self.numbers[self.is_gene & ~whole, self.is_sample.argmax()] >= _ROUNDED_FROM).any()
+            if binary := _where(
+                _where(self.features, whole), (np.abs(values - 0.5) == 0.5).all(axis=1) & (np.ptp(values, axis=1) > 0)
+            ):
+                self.account.tell(
+                    f"These hold only 0 and 1, and stay features unless --exclude names them: {listing(binary)}."
+                )
             whole[whole] = (np.abs(values - 0.5) > 1).any(axis=1) & ((values < _ROUNDED_FROM).any(axis=1) | ~linear)
             self._annotate(whole & candidates & (whole.sum() <= _FEW), "alone hold only whole numbers", _OVERRULE)
 

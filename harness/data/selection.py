@@ -1,16 +1,28 @@
 """Narrowing a dataset to the samples of a task, with an account of each one left out."""
 
+import operator
+import re
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from harness.data.account import Account, counted
-from harness.data.clinical import Clinical, Column, require_level, spelling_key
+from harness.data.clinical import Clinical, Column, find_level, require_level, spelling_key
 from harness.data.dataset import Dataset
 from harness.data.ids import tcga_patient
-from harness.errors import InputError
+from harness.data.names import ANY_ID, globbed, is_like, split_comparison
+from harness.errors import InputError, did_you_mean
 from harness.options import TaskSpec
+
+_FEW_CODES = 10  # a numeric covariate with no more values than this may hold codes
+_COMPARISONS = {
+    ">=": (operator.ge, "at least"),
+    "<=": (operator.le, "at most"),
+    ">": (operator.gt, "above"),
+    "<": (operator.lt, "below"),
+}
 
 
 class Selection:
@@ -45,29 +57,70 @@ class Selection:
             self.rows, self.clinical = self.rows[which], self.clinical.take(np.flatnonzero(which))
 
     def apply_keep(self, keep: dict[str, tuple[str, ...]]) -> None:
-        for name, wanted in keep.items():
+        """A key is a column, which may be followed by a comparison: {"sex": ("F",), "age>=": ("60",)}."""
+        for key, wanted in keep.items():
+            name, sign = (key, "") if self.clinical.find(key) else split_comparison(key)
             column = self.column(name, "--keep")
-            everyone, _ = self.dataset.clinical.merge(column.name)
-            keys = {spelling_key(require_level(value, list(everyone.levels), "--keep", column)) for value in wanted}
-            holds = [value is not None and spelling_key(value) in keys for value in column.values]
-            self.retain(np.array(holds), f"--keep {name}={','.join(wanted)} does not hold")
+            levels = list(self.dataset.clinical.merge(column.name)[0].levels)
+            if not sign and all(value[:1] in "<>" and value and not find_level(value, levels) for value in wanted):
+                for value in wanted:  # as a study file may have it: {age: ">=60"}
+                    self._compare(column.name, value[: 1 + (value[1:2] == "=")], value[1:].lstrip("="))
+            elif sign in _COMPARISONS:
+                for value in wanted:
+                    self._compare(column.name, sign, value)
+            else:
+                keys = {spelling_key(require_level(value, levels, "--keep", column)) for value in wanted}
+                holds = [value is not None and (spelling_key(value) in keys) != bool(sign) for value in column.values]
+                reason = f"{column.name!r} is {'missing or' if sign else 'not'} {' or '.join(map(repr, wanted))}"
+                self.retain(np.array(holds), reason)
+
+    def _compare(self, name: str, sign: str, value: str) -> None:
+        if not re.fullmatch(r"\s*-?\d*\.?\d+(e-?\d+)?\s*", value):
+            raise InputError(f"--keep compares {name!r} with {value!r}, which is no number.", "Write 'age>=60', say.")
+        holds, words = _COMPARISONS[sign]
+        self.retain(
+            holds(self.column(name, "--keep").numbers(), float(value)), f"{name!r} is not {words} {value.strip()}"
+        )
+
+    def covariate_names(self, spec: TaskSpec, outcome: Sequence[str]) -> tuple[str, ...]:
+        """The covariates with their globs expanded. A glob skips ids, blank columns and those with other roles."""
+        taken = {self.clinical.find(name) for name in (*outcome, spec.group, spec.test_by) if name}
+        taken |= {table.sheet.names[0] for table in self.clinical.tables if not table.sheet.label}
+        free = [name for name in self.clinical.names if name not in taken and not is_like(name, ANY_ID)]
+        names = []
+        for glob in spec.covariates:
+            if self.clinical.find(glob) or not re.search(r"[*?[]", glob):
+                names.append(glob)
+                continue
+            columns = [
+                self.clinical.merge(name)[0]
+                for name in np.array(free, object)[globbed(free, [glob]) & ~globbed(free, spec.exclude)]
+            ]
+            if not (found := [c.name for c in columns if c.present.any() and (c.values != self.samples).any()]):
+                raise InputError(f"No clinical column matches {glob!r} (--covariate).", self.clinical.overview)
+            names += found
+        for glob in (glob for glob in spec.categorical if not globbed(names, [glob]).any()):
+            remedy = f"{did_you_mean(glob, names)}Name it with --covariate too."
+            raise InputError(f"No covariate matches {glob!r} (--categorical).", remedy)
+        return tuple(dict.fromkeys(names))
 
     def covariates(self, spec: TaskSpec) -> pd.DataFrame:
         index = pd.Index(self.samples, dtype=object)
         columns = {}
         for name in spec.covariates:
             column = self.column(name, "--covariate")
-            numeric = name not in spec.categorical and (column.is_numeric() or not column.present.any())
+            numeric = not globbed([name], spec.categorical)[0] and (column.is_numeric() or not column.present.any())
             values = column.numbers() if numeric else column.categories(self.account)
             columns[name] = pd.Series(values, index, dtype=values.dtype)
             kind = "numeric" if numeric else f"categorical, with {counted(columns[name].nunique(), 'level')}"
+            kind += " (--categorical takes its numbers for codes)" * (numeric and len(column.levels) <= _FEW_CODES)
             missing = int(columns[name].isna().sum())
             gaps = f", and missing for {counted(missing, 'sample')}" if missing else ""
             self.account.tell(f"The covariate {name!r} is {kind}{gaps}.")
         return pd.DataFrame(columns, index=index)
 
     def groups(self, name: str | None) -> np.ndarray | None:
-        """The column `name`, where a sample without a value is a group of its own; or else TCGA's patients."""
+        """Each sample's group in the column `name`, or else its TCGA patient. One without a value is its own group."""
         if name:
             values = self.column(name, "--group").categories(self.account)
             groups = np.where(pd.isna(values), self.samples, values)

@@ -26,7 +26,8 @@ from harness.workers import calls
 from harness.workers.failure import FitFailure
 from harness.workers.pool import WorkerPool
 
-_TAKEN_OVER = ("target", "time", "event", "event_value", "horizon", "group", "log2")  # by `predict`
+# `predict` takes these options over from training.
+_TAKEN_OVER = ("target", "time", "event", "event_value", "horizon", "group", "log2", "measure", "id_column")
 
 
 def fit_final_model(split: Split, pool: WorkerPool, folder: Path, progress: Recorder) -> None:

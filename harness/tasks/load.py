@@ -1,15 +1,17 @@
 """From what the user says to a task, or to a cohort to predict."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from harness.data.account import Account, counted
 from harness.data.dataset import DEFAULT_TARGET, TCGA_SAMPLE_TYPE, load_dataset
-from harness.data.features import Expression
 from harness.data.selection import Selection
 from harness.errors import InputError, listing
 from harness.options import TaskSpec
 from harness.outcomes import kind_of
 from harness.outcomes.base import Outcome
+from harness.tasks.outcome_copies import without_outcome_copies
 from harness.tasks.task import Cohort, Task
 
 
@@ -41,10 +43,11 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
             f"The task has no outcome, and no column is called {DEFAULT_TARGET!r}.",
             f"Name one with --target, or with --time and --event. {selection.clinical.overview}",
         )
+    spec = replace(spec, covariates=selection.covariate_names(spec, _outcome_columns(spec)))
     columns = _check_roles(spec, selection)
     for flag, name in (("--group", spec.group), ("--test-by", spec.test_by)):
         if name:
-            selection.retain(selection.column(name, flag).present, f"{name!r} ({flag}) is missing")
+            selection.retain(selection.column(name, flag).present, f"{name!r} is missing")
     outcome = kind_of(spec, selection).read(spec, selection)
     covariates = selection.covariates(spec)
     if blank := [name for name in covariates if covariates[name].isna().all()]:
@@ -53,7 +56,7 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
         raise InputError("The task has no predictors.", "Give a matrix with --data, or name columns with --covariate.")
     expression = selection.dataset.expression(selection.rows, account)
     if any(map(selection.dataset.holds, columns)):
-        expression = _without_outcome_copies(expression, outcome, account)
+        expression = without_outcome_copies(expression, outcome, selection.clinical.columns(columns).values(), account)
     groups = selection.groups(spec.group)
     cohorts = selection.column(spec.test_by, "--test-by").categories(account) if spec.test_by else None
     for flag, name, values in (("--group", spec.group, groups), ("--test-by", spec.test_by, cohorts)):
@@ -72,6 +75,7 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
         tuple(account.left_out),
         tuple(account.notices),
         account.hashes,
+        tuple(account.warnings),
     )
 
 
@@ -89,7 +93,7 @@ def load_cohort(spec: TaskSpec) -> Cohort:
     groups = everyone.groups(spec.group if spec.group and everyone.clinical.find(spec.group) else None)
     outcome, scored = _outcome_of_some(spec, everyone)
     samples = tuple(everyone.samples)
-    notices = tuple(account.notices)
+    notices = (*account.notices, *account.warnings)
     return Cohort(samples, expression.features, expression.values, covariates, groups, outcome, scored, notices)
 
 
@@ -117,7 +121,7 @@ def _check_flags(spec: TaskSpec) -> None:
         (survival and not (spec.time and spec.event), "Survival needs both --time and --event.", "Add the other."),
         (len(spec.time) > 2, "--time was given more than twice.", "Name the time for events, then for the censored."),
         (spec.horizon is not None and not survival, "--horizon needs survival.", "Add --time and --event."),
-        (spec.event_value is not None and not survival, "--event-value needs survival.", "Add --time and --event."),
+        (spec.event_value and not survival, "--event-value needs survival.", "Add --time and --event."),
         (survival and spec.outcome and not spec.horizon, "--outcome is for a --target.", "Leave it out for survival."),
         (
             survival and spec.horizon is None and (spec.positive or spec.min_class_size),
@@ -143,21 +147,6 @@ def _check_roles(spec: TaskSpec, selection: Selection) -> list[str]:
             raise InputError(f"{name!r} is the outcome, so it cannot be {flag} too.", f"Leave out {flag} {name}.")
     selection.clinical.columns(outcome + [name for _, name in others])
     return outcome
-
-
-def _without_outcome_copies(expression: Expression, outcome: Outcome, account: Account) -> Expression:
-    """Drop columns that merely recode the class or the event, as tables that hold the outcome often have."""
-    strata, values = outcome.strata, expression.values
-    _, first, codes = np.unique(strata, return_index=True, return_inverse=True)
-    copies = np.flatnonzero(np.ptp(values[:, first], axis=1) > 0)
-    for sample, code in enumerate(codes):
-        cells = values[copies, sample]
-        copies = copies[(cells == values[copies, first[code]]) | np.isnan(cells)]
-    if not copies.size or copies.size == len(values):
-        return expression
-    account.leave_out("features", "of being the outcome in another coding", (expression.features[at] for at in copies))
-    kept = np.setdiff1d(np.arange(len(values)), copies)
-    return Expression(tuple(expression.features[at] for at in kept), values[kept])
 
 
 def _tell_of_normal_tissue(selection: Selection, outcome: Outcome) -> None:

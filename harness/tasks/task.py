@@ -24,6 +24,7 @@ class Task:
     left_out: tuple[LeftOut, ...] = ()
     notices: tuple[str, ...] = ()  # how the input was understood, a sentence each
     input_hashes: dict[str, str] = field(default_factory=dict)  # path, or a label for a DataFrame -> SHA-256
+    warnings: tuple[str, ...] = ()  # those that reading raised; `quality_warnings` has all
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,10 @@
 """Gene names: matching those of two files, and reading lists of them."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import harness
 from harness.data.genes import match_genes
 from harness.data.readers.gene_lists import find_listed, read_gene_list, read_gmt
 from harness.errors import InputError
@@ -58,3 +60,16 @@ def test_gene_sets(write):
             read_gmt(write("s.gmt", text))
     with pytest.raises(InputError, match="names no gene"):
         read_gene_list(write("genes.txt", "\n"))
+
+
+def test_a_model_with_repeated_names_predicts_only_in_its_own_order(tmp_path):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(6, 20)) + 5 * np.arange(6)[:, None]
+    genes = pd.DataFrame(values, ["A", "A", "B", "B", "ENSG01.1", "C"]).add_prefix("S").rename_axis("gene")
+    clinical = pd.DataFrame({"Class": ["x", "y"] * 10}, genes.columns)
+    local = {"runtime": "local", "jobs": 1}
+    harness.train(data=genes, clinical=clinical, algorithms="sklearn/logistic_regression", output_dir=tmp_path, **local)
+    assert len(harness.predict(tmp_path, data=genes.rename({"ENSG01.1": "ENSG01.2"}), **local).predictions) == 20
+    for order in ([1, 0, 3, 2, 4, 5], [5, 4, 3, 2, 1, 0]):
+        with pytest.raises(InputError, match="never paired by their order"):
+            harness.predict(tmp_path, data=genes.iloc[order], **local)

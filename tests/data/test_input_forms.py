@@ -43,7 +43,7 @@ SURVIVAL_FLAGS = {
         "time": ("demographic.days_to_death", "diagnoses.days_to_last_follow_up"),
         "event": "demographic.vital_status",
     },
-    "event_1_2": SURVIVAL | {"event_value": "2"},
+    "event_1_2": SURVIVAL | {"event_value": ("2",)},
 }
 REFUSED = {
     "geo_no_values": (CLASS, "no expression values.*supplementary"),
@@ -141,6 +141,8 @@ REAL = {
     "gse1992": ((124, 15528), {"time": ("time",), "event": "event"}),
     "ovarian_gse51088": ((152, 8211), {"time": ("days_to_death",), "event": "vital_status"}),
     "dbcd": ((295, 4919), {"time": ("time",), "event": "event"}),
+    "riboflavin": ((71, 4088), {"target": "log_production"}),
+    "prostate_4cohorts": ((315, 1358), {}),
     "chop": ((414, 3833), {"time": ("time",), "event": "event"}),
     "gse7390": ((198, 76), {"time": ("t.tdm",), "event": "e.tdm", "covariates": ("age", "size", "grade", "er")}),
 }

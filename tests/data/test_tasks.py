@@ -47,7 +47,7 @@ SURVIVAL = {"time": ("days",), "event": "dead"}
         (SURVIVAL | {"covariates": ("days",)}, "is the outcome"),
         (SURVIVAL | {"keep": {"dead": ("0",)}}, "0 events in 20 samples"),
         (SURVIVAL | {"horizon": 1000.0}, "another --horizon"),
-        (SURVIVAL | {"event_value": "2"}, "No sample has '2'"),
+        (SURVIVAL | {"event_value": ("2",)}, "No sample has '2'"),
         ({"time": ("site",), "event": "dead"}, "'S00' has 'north'"),
     ],
 )
@@ -76,7 +76,12 @@ def test_every_sample_is_in_the_task_or_accounted_for(load):
 
 @pytest.mark.parametrize(
     ("labels", "flag", "positive"),
-    [("ab", None, "b"), ("ab", "a", "a"), ("10", None, "1"), (("TRUE", "FALSE"), None, "TRUE"), ("+-", None, "-")],
+    [
+        *[("ab", None, "b"), ("ab", "a", "a"), ("10", None, "1"), ("+-", None, "+"), ("tn", None, "t")],
+        *[(pair, None, pair[0]) for pair in (("TRUE", "FALSE"), ("Tumor", "Normal"), ("MUT", "WT"), ("ER+", "ER-"))],
+        *[(("AML", label), None, "AML") for label in ("healthy_donor", "HealthyControl", "non-AML", "Wild type")],
+        (("other", "triple negative"), None, "triple negative"),
+    ],
 )
 def test_the_positive_class(labels, flag, positive, load):
     task = load(GENES, CLINICAL.assign(y=[labels[0]] * 24 + [labels[1]] * 16), target="y", positive=flag)

@@ -55,8 +55,10 @@ def read_inputs(inputs: Iterable[object], role: str, flags: LayoutFlags, hashes:
         label = f"the {role} {type(given).__name__}{f' {position}' * (position > 1)}"
         if isinstance(given, pd.DataFrame):
             found.append(contents := Contents(take_measure(frames.read_frame(label, given), flags)))
-        else:
+        elif all(hasattr(given, part) for part in ("X", "obs", "var", "layers")):
             found.append(contents := anndata.read_object(label, given, flags))
+        else:
+            raise InputError(f"Cannot read {label}.", "Give a path, a pandas DataFrame or an AnnData.")
         hashes[label] = frames.hash_tables(contents)
     try:
         samples = per_sample.find_sample_files([entry[0] for entry in found if isinstance(entry, tuple)], flags)

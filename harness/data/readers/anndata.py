@@ -14,10 +14,6 @@ from harness.data.table import Contents
 from harness.errors import InputError
 
 
-def is_anndata(value: object) -> bool:
-    return not isinstance(value, pd.DataFrame) and all(hasattr(value, part) for part in ("obs", "var", "layers"))
-
-
 def read_object(label: str, data: Any, flags: LayoutFlags) -> Contents:
     present = {"X": data.X, **{name: data.layers[name] for name in data.layers if name}}
     matrices = {name: (matrix, data.var) for name, matrix in present.items() if matrix is not None}

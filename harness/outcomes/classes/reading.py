@@ -1,5 +1,6 @@
 """A clinical column, or survival at a horizon, as a class outcome."""
 
+import re
 import shlex
 from collections import Counter
 
@@ -16,6 +17,16 @@ from harness.outcomes.survival import reading as survival
 from harness.outcomes.survival.outcome import SurvivalOutcome
 
 EVENT, EVENT_FREE = "event", "event_free"
+# Words that mark the class that the other is compared with, and words that mark that other.
+_REFERENCE = re.compile(
+    r"\b(normals?|controls?|ctr?l|healthy|benign|adjacent|(?<!triple.)neg(ative)?|wild.?type|wt|reference|baseline"
+    r"|un(treated|affected|infected|exposed|mutated)|vehicle|placebo|mock|sham|absent|none|not?|non\w*|free|alive|living"
+    r"|survived|good|false)\b|^[0n]$|^0:|-$"
+)
+_AFFECTED = re.compile(
+    r"\b(tumou?rs?|cancer|carcinoma|malignant|cases?|diseased?|patients?|pos(itive)?|mut(ant|ated)?|dead|died|deceased"
+    r"|true|yes)\b|^1$|^1:|\+$"
+)
 
 
 def read(spec: TaskSpec, selection: Selection) -> ClassOutcome:
@@ -26,12 +37,12 @@ def read(spec: TaskSpec, selection: Selection) -> ClassOutcome:
     else:
         labels = classes_at(spec.horizon, survival.read(spec, selection))
         name, where = None, f"the outcome at --horizon {spec.horizon:g}"
-        reason, positive = f"of being censored before --horizon {spec.horizon:g}", spec.positive or EVENT
+        reason, positive = f"of being censored before time {spec.horizon:g}", spec.positive or EVENT
     selection.retain(known := pd.notna(labels), reason)
     labels = labels[known]
     if rare := {label for label, size in Counter(labels).items() if size < (spec.min_class_size or 0)}:
         common = np.array([label not in rare for label in labels])
-        selection.retain(common, f"--min-class-size {spec.min_class_size} drops {listing(sorted(rare))}")
+        selection.retain(common, f"their class has under {spec.min_class_size} samples: {listing(sorted(rare))}")
         labels = labels[common]
     check_classes(labels, where, name)
     outcome = class_outcome(labels, positive)
@@ -94,13 +105,17 @@ def check_classes(values: np.ndarray, where: str, column: str | None) -> None:
 
 
 def class_outcome(values: np.ndarray, positive: str | None) -> ClassOutcome:
-    """With two classes the positive one is `positive`; else 1, true or yes; else the rarer."""
+    """With two classes the positive one is `positive`; else the one that is not the reference; else the rarer."""
     labels, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
     names = labels.tolist()
     if len(names) != 2:
         return ClassOutcome(tuple(names), codes)
     chosen = find_level(positive, names) if positive else None
-    chosen = chosen or next(
-        (name for name in names if spelling_key(name) in survival.TRUE_WORDS), names[counts.argmin()]
-    )
+    chosen = chosen or max(names, key=lambda name: (_affected(name), -counts[names.index(name)]))
     return ClassOutcome(tuple(names), codes, names.index(chosen))
+
+
+def _affected(label: str) -> int:
+    """-1 for a label such as `normal`, `ER-` or `non-tumor`; 1 for one such as `tumor`; 0 for any other."""
+    words = re.sub(r"(?<=[a-z])(?=\d)|_", " ", spelling_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label)).casefold())
+    return -1 if _REFERENCE.search(words) else int(bool(_AFFECTED.search(words)))

@@ -1,23 +1,23 @@
 """Clinical columns as a survival outcome."""
 
-import re
-import shlex
-
 import numpy as np
 
-from harness.data.account import Account
-from harness.data.clinical import Column, require_level, spelling_key
+from harness.data.cells import matches, parse_cells, strings
+from harness.data.clinical import Column
 from harness.data.names import is_like
 from harness.data.selection import Selection
 from harness.errors import InputError, listing
 from harness.options import TaskSpec
+from harness.outcomes.survival.events import meaning, read_events
 from harness.outcomes.survival.outcome import SurvivalOutcome
 
-TRUE_WORDS = {"1", "true", "yes"}
-_EVENT_WORDS = TRUE_WORDS | {"t", "y", "dead", "deceased", "died", "death", "event"}
-_EVENT_WORDS |= {"relapse", "relapsed", "recurred", "recurrence", "progressed", "progression", "recurred/progressed"}
-_CENSORED_WORDS = {"0", "false", "no", "f", "n", "alive", "living", "censored", "diseasefree", "disease free"}
-_CENSORED_WORDS |= {f"no{gap}{word}" for gap in ("", " ", "_") for word in ("event", "relapse", "recurrence")}
+_NEARLY_ALL = 0.8  # the share of the censored among those without a time that shows a missing source of times
+_LOST_TO_WARN, _LOST_TO_REFUSE = 0.1, 0.4  # shares of the censored that have no time
+_LEAST_LOST = 3
+_WRITTEN_DATE = r"^((19|20)\d\d[-/.]?(0[1-9]|1[0-2])[-/.]?[0-3]\d\b.*|\d\d?[-/.]\w{1,3}[-/.]\d\d(\d\d)?)$"
+# Calendar years, a spreadsheet's days since 1900, and seconds since 1970.
+_DATE_RANGES = ((1950, 2100), (30_000, 60_000), (3e8, 3e9))
+_TIMES_TO_TELL = 10  # fewer can lie in such a range by chance
 
 
 def is_named(spec: TaskSpec, selection: Selection) -> bool:
@@ -26,14 +26,9 @@ def is_named(spec: TaskSpec, selection: Selection) -> bool:
 
 def read(spec: TaskSpec, selection: Selection) -> SurvivalOutcome:
     everyone, known = _read_survival(spec, selection, must_occur=True)
-    has_status = selection.column(spec.event or "", "--event").present
+    _check_lost(spec, selection, everyone.event, known)
     selection.retain(known, f"{' or '.join(map(repr, [*spec.time, spec.event]))} is missing")
     outcome = everyone.take(np.flatnonzero(known))
-    if outcome.event.all() and (has_status & ~everyone.event).sum() > 0.1 * len(known):
-        raise InputError(
-            f"No censored sample has a time in {spec.time[-1]!r}, and the events alone would give a biased result.",
-            "Give --time twice: the time for events, and then the time of last follow-up.",
-        )
     if outcome.event.sum() < 2:
         raise InputError(
             f"There are too few events in {spec.event!r}: {outcome.summary()}; at least 2 are needed.",
@@ -51,50 +46,21 @@ def read_known(spec: TaskSpec, selection: Selection) -> tuple[SurvivalOutcome, n
 def _read_survival(spec: TaskSpec, selection: Selection, must_occur: bool) -> tuple[SurvivalOutcome, np.ndarray]:
     """The outcome of all samples, and for which of them it is known."""
     status = selection.column(spec.event or "", "--event")
-    event = read_events(status, spec.event_value, selection.account, must_occur)
+    event = read_events(status, spec.event_value, selection, must_occur)
     known = status.present
     time = np.full(len(event), np.nan)
-    time[known] = read_times([selection.column(name, "--time").take(known) for name in spec.time], event[known])
+    columns = [selection.column(name, "--time").take(known) for name in spec.time]
+    time[known] = _read_times(columns, event[known])
+    if len(columns) == 2 and is_like(columns[0].name, "death|dead|died|event|relapse|recur|progress"):
+        time[known] = _with_other_endings(columns[0], status.take(known), event[known], time[known])
     return SurvivalOutcome(time, event), ~np.isnan(time)
 
 
-def read_events(column: Column, event_value: str | None, account: Account, must_occur: bool) -> np.ndarray:
-    """Whether each sample had the event; False where the column is missing."""
-    levels = list(column.levels)
-    if event_value is not None:
-        if must_occur:
-            require_level(event_value, levels, "--event-value", column)
-        events = [level for level in levels if spelling_key(level) == spelling_key(event_value)]
-    else:
-        meanings = {level: _is_event(level) for level in levels}
-        # In a column called `censored` or `alive`, 1 may well mean that there was no event.
-        inverted = is_like(column.name, "cens|alive|living|survived") and any(
-            spelling_key(level) in {*TRUE_WORDS, "0", "false", "no", "t", "f", "y", "n"} for level in levels
-        )
-        if inverted or None in meanings.values():
-            raise InputError(
-                f"It is unclear which value of {column} is the event: it has {listing(levels)}.",
-                f"Say which with --event-value, such as --event-value {shlex.quote(levels[-1])}; "
-                "the others then count as censored.",
-            )
-        events = [level for level in levels if meanings[level]]
-    censored = [level for level in levels if level not in events]
-    account.tell(
-        f"In {column.name!r}, {listing(events) or 'no value'} means an event, "
-        f"and {listing(censored) or 'no value'} means censored."
-    )
-    return np.array([value in events for value in column.values], bool)
-
-
-def _is_event(level: str) -> bool | None:
-    word = re.sub(r"^([01]):.*", r"\1", spelling_key(level))  # cBioPortal's 1:DECEASED
-    return True if word in _EVENT_WORDS else False if word in _CENSORED_WORDS else None
-
-
-def read_times(columns: list[Column], event: np.ndarray) -> np.ndarray:
+def _read_times(columns: list[Column], event: np.ndarray) -> np.ndarray:
     """Each sample's time, or NaN. Of two columns the first serves the events, and the second the censored."""
     time = np.full(len(event), np.nan)
     for column, rows in ((columns[0], event), (columns[-1], ~event)):
+        _refuse_dates(column)
         time[rows] = column.numbers()[rows] if len(columns) == 1 else column.take(rows).numbers()
         if (negative := np.flatnonzero(rows & (time < 0))).size:
             others = f" So it is for {listing(column.samples[negative[1:]], 5)}." if negative.size > 1 else ""
@@ -103,3 +69,51 @@ def read_times(columns: list[Column], event: np.ndarray) -> np.ndarray:
                 "Correct it, or write NA to leave the sample out.",
             )
     return time
+
+
+def _refuse_dates(column: Column) -> None:
+    cells = strings(column.values[column.present])
+    numbers = parse_cells(cells)[0]
+    numbers = numbers[numbers == numbers]
+    counted = len(numbers) >= _TIMES_TO_TELL and any(
+        low <= numbers.min() <= numbers.max() <= high for low, high in _DATE_RANGES
+    )
+    named = len(numbers) > 1 and is_like(column.name, r"(\b|_)date") and 2 * numbers.min() > numbers.max()
+    if len(cells) and (counted or named or matches(cells, _WRITTEN_DATE).mean() > 0.5):
+        raise InputError(
+            f"--time needs durations, but these are dates: {column.describe(int(column.present.argmax()))}.",
+            "Add a column of the days from the start of follow-up to the event or the last contact, and name that.",
+        )
+
+
+def _with_other_endings(ending: Column, status: Column, event: np.ndarray, time: np.ndarray) -> np.ndarray:
+    """A death that is not the event, as from another cause, ends follow-up. The living cannot have a day of death."""
+    day = parse_cells(strings(ending.values))[0]
+    ended = ~event & (day > 0) & (day != time)
+    if wrong := [at for at in np.flatnonzero(ended).tolist() if meaning(status.values[at]) is False]:
+        raise InputError(
+            f"The status and the times disagree for {listing(status.samples[wrong])}: {status.describe(wrong[0])}, "
+            f"but also {ending.values[wrong[0]]!r} in {ending.name!r}.",
+            f"Correct their status if they had the event, or else clear their {ending.name!r}.",
+        )
+    return np.where(ended, np.fmax(day, time), time)
+
+
+def _check_lost(spec: TaskSpec, selection: Selection, event: np.ndarray, known: np.ndarray) -> None:
+    """Leaving out the censored for want of a time, but not the events, makes survival look worse than it is."""
+    has_status = selection.column(spec.event or "", "--event").present
+    censored, lost = has_status & ~event, has_status & ~known
+    count = int((censored & lost).sum())
+    if count < max(_LEAST_LOST, _NEARLY_ALL * lost.sum(), _LOST_TO_WARN * censored.sum()):
+        return
+    cause = (
+        f"{count:,} of the {censored.sum():,} censored samples have no time in {spec.time[-1]!r}, against "
+        f"{lost.sum() - count:,} of the {event.sum():,} events, so leaving them out biases the result."
+    )
+    if count >= _LOST_TO_REFUSE * censored.sum():
+        raise InputError(
+            cause,
+            "Give --time twice: the time for events, and then the time of last follow-up. GDC keeps that in "
+            "follow_up.tsv: add it with --clinical. To go on without those samples, remove their rows.",
+        )
+    selection.account.warnings.append(cause)

@@ -1,0 +1,32 @@
+"""Options that name a column may be given the column itself, as a pandas Series."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from harness.option_types import as_list
+
+_COLUMN_OPTIONS = ("target", "time", "event", "group", "test_by")
+
+
+def with_series_as_columns(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Each Series becomes a clinical column, which is joined by its index, and its option names that column."""
+    options = dict(options)
+    for key in _COLUMN_OPTIONS:
+        series: Any = options.get(key)
+        if not hasattr(series, "iloc") or series.ndim != 1:
+            continue
+        data, clinical = as_list(options.get("data")), as_list(options.get("clinical"))
+        name = key if series.name is None else str(series.name)
+        tables: list[Any] = [getattr(table, "obs", None) for table in data] + clinical
+        if any(name in getattr(table, "columns", ()) and not series.equals(table[name]) for table in tables):
+            name = key  # the Series was derived from a column of that name, as in obs.age > 60
+        options[key] = name
+        # Row numbers are no ids, so such a Series goes into the table that it shares them with.
+        numbered = series.index.name is None and series.index.dtype.kind in "iu"
+        for role, given in (("data", data), ("clinical", clinical)):
+            if numbered and len(given) == 1 and hasattr(given[0], "assign") and given[0].index.equals(series.index):
+                options[role] = given[0].assign(**{name: series})
+                break
+        else:
+            options["clinical"] = [*clinical, series.to_frame(name).rename_axis(None if numbered else "sample")]
+    return options
