@@ -90,6 +90,9 @@ class TaskSpec(_ForAllTasks):
     horizon: float | None = option(
         None, OUTCOME, "T", "Turn survival into two classes at this time.", commands=_BUILDING, gt=0
     )
+    max_time: float | None = option(
+        None, OUTCOME, "T", "End of follow-up for scores. Default: while enough remain.", commands="run train", gt=0
+    )
     covariates: OneOrMore[Text] = option(
         (), SAMPLES, "COL", "A clinical predictor, or a glob.", "--covariate", commands=_BUILDING
     )

@@ -7,23 +7,40 @@ from harness.cli.console import columns, say, tell
 from harness.data.account import counted
 from harness.options import BASELINE
 from harness.outcomes import KINDS, METRICS
+from harness.outcomes.metric import Metric
 from harness.results.leaderboard import model_label
+from harness.results.significance import BETTER, NOT_SHOWN, NOT_TESTED, WORSE
+from harness.results.tables import NAME
 
 if TYPE_CHECKING:
     from harness.api.results import Results
 
 _MOST_ROWS = {"one task": 60, "many tasks": 5}
 _MOST_FAILURES = 10
+_BEATS_BASELINE = {
+    "yes": "beats the baseline",
+    NOT_SHOWN: "is not shown to beat the baseline",
+    NOT_TESTED: "is not tested against the baseline",
+}
+_AGAINST_CLINICAL = {
+    BETTER: "does better than",
+    WORSE: "does worse than",
+    NOT_SHOWN: "is not shown to do better than",
+    NOT_TESTED: "is not tested against",
+}
 
 
 def print_results(results: "Results") -> None:
     tasks, winners = results.record["tasks"], results.table("winner")
+    against_clinical = results.table("comparisons").query("against == 'clinical'")
     for name, task in tasks.items():
         say()
         _print_task(results, name, task, _MOST_ROWS["many tasks" if len(tasks) > 3 else "one task"])
         for winner in winners[winners["task"] == name].itertuples():
             _print_winner(winner, task)
-    say("\nMeans over the splits. Intervals are approximate, and corrected for the overlap of splits.")
+        rows = against_clinical[against_clinical["task"] == name]
+        _print_gain_from_genes(rows, results.leaderboard(name), METRICS[task["metric"]])
+    say("\nScores are means over the splits. Intervals allow for the overlap of splits.")
     _print_failures(results)
     fits = results.record["fits"]
     say(f"Fits: {fits['computed']:,} computed, {fits['reused']:,} reused, {fits['failed']:,} failed.")
@@ -34,6 +51,10 @@ def print_results(results: "Results") -> None:
 def _print_task(results: "Results", name: str, task: dict[str, Any], most: int) -> None:
     metric = METRICS[task["metric"]]
     board = results.leaderboard(name)
+    # Every analysis holds the same baseline, so the one with the most splits stands for all.
+    board = board.drop(
+        board[board["algorithm"] == BASELINE].sort_values("splits", ascending=False, kind="stable").index[1:]
+    )
     named = [
         column for column in ("analysis", "algorithm", "ranker") if column == "algorithm" or _says_more(board, column)
     ]
@@ -42,13 +63,12 @@ def _print_task(results: "Results", name: str, task: dict[str, Any], most: int) 
     beside = means["mean"].to_dict()
     rows = [["#", *named, metric.title, "95% interval", *(other.title for other in others), "splits", ""]]
     for place, row in enumerate(board.head(most).itertuples(), 1):
-        interval = "" if math.isnan(row.ci_low) else f"{row.ci_low:.3f} to {row.ci_high:.3f}"
         rows.append(
             [
                 str(place),
                 *(getattr(row, column) for column in named),
                 _number(row.mean),
-                interval,
+                _interval(row),
                 *(_number(beside[other.name, row.analysis, row.algorithm, row.ranker]) for other in others),
                 str(row.splits),
                 f"{row.failed} failed" if row.failed else "",
@@ -64,15 +84,38 @@ def _print_task(results: "Results", name: str, task: dict[str, Any], most: int) 
 
 
 def _print_winner(winner: Any, task: dict[str, Any]) -> None:
-    if winner.algorithm == BASELINE or winner.candidates < 3 or math.isnan(winner.corrected):  # the baseline is one
+    if winner.candidates < 2:  # the baseline is one
+        return
+    if winner.algorithm == BASELINE:
+        say("No model did better than the baseline.")
         return
     name = model_label(winner.analysis, winner.algorithm, winner.ranker, with_analysis=len(task["analyses"]) > 1)
+    verdict = _BEATS_BASELINE[winner.beats_baseline]
+    if winner.candidates == 2:
+        say(f"{name} {verdict}. {winner.baseline_note}".strip())
+        return
     is_cut = any(analysis["splits"] > winner.splits for analysis in task["analyses"].values())
     shared = f" on the {counted(winner.splits, 'split')} that all analyses share" if is_cut else ""
-    say(
-        f"Best{shared}: {name}. Corrected for being picked, its {METRICS[winner.metric].title} is "
-        f"{winner.corrected:.3f} (95% interval {winner.ci_low:.3f} to {winner.ci_high:.3f})."
-    )
+    say(f"Best{shared}: {name}. It {verdict}. {winner.baseline_note}".strip())
+    title, spread = METRICS[winner.metric].title, _interval(winner)
+    if not math.isnan(winner.corrected):
+        spread = f" (95% interval {spread})" if spread else ""
+        say(f"Corrected for being picked, its {title} is {winner.corrected:.3f}{spread}.")
+    else:
+        if spread:
+            say(f"Allowing for the pick, the 95% interval of its {title} is {spread}.")
+        say(winner.corrected_note)
+
+
+def _print_gain_from_genes(rows: Any, board: Any, metric: Metric) -> None:
+    """The leading model with genes against the best one without."""
+    for row in board[NAME].merge(rows).head(1).itertuples():
+        name = model_label(row.analysis, row.algorithm, row.ranker, with_analysis=False)
+        spread = f", 95% interval {_interval(row)}" if _interval(row) else ""
+        say(
+            f"With genes, {name} {_AGAINST_CLINICAL[row.verdict]} clinical predictors alone "
+            f"({metric.title} {row.difference:+.3f}{spread})."
+        )
 
 
 def _print_failures(results: "Results") -> None:
@@ -94,3 +137,7 @@ def _says_more(board: Any, column: str) -> bool:
 
 def _number(value: float) -> str:
     return "-" if math.isnan(value) else f"{value:.3f}"
+
+
+def _interval(row: Any) -> str:
+    return "" if math.isnan(row.ci_low) else f"{row.ci_low:.3f} to {row.ci_high:.3f}"

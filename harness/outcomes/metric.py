@@ -1,8 +1,11 @@
 """What a metric is, and the weighted statistics that the kinds' metrics are made of.
 
 Every metric is one function of the truth, the predictions of several models stacked along a first axis, and sample
-weights (samples x draws). It gives models x draws, NaN where the score is undefined. Whole-number weights give the
-score of a test set with each sample repeated that often, so the same function serves plain scores and resampling.
+weights (samples x draws). It gives models x draws. Whole-number weights give the score of a test set with each sample
+repeated that often, so the same function serves plain scores and resampling.
+
+Only the truth may leave a score undefined (NaN). A model that gives no answer gets a poor score, so that it cannot
+win by being judged on fewer splits than the others.
 """
 
 from collections.abc import Callable
@@ -20,6 +23,12 @@ class Metric:
     higher_is_better: bool = True
     low: float = 0.0
     high: float = 1.0
+    # Where guesses can outscore the baseline: a metric on which they cannot, and that a winner must lead on too.
+    chance_metric: str = ""
+    # For a share of samples or pairs: from the truth and what each sample is worth, how many trials it is worth.
+    trials: Callable[[Any, np.ndarray], float] | None = None
+    needs: str = "a sample"  # what a test set must hold for a score, in the words of an error message
+    of_pairs: bool = False  # whether it compares samples with each other, and is no mean over them
 
     @property
     def sign(self) -> int:

@@ -16,6 +16,7 @@ _COLUMNS = {
     "summary": [*MODEL, "metric", "mean", "ci_low", "ci_high", "splits", "failed"],
     "metrics": [*MODEL, "split", "metric", "value"],
     "winner": [*MODEL, "apparent", "corrected", "ci_low", "ci_high", "candidates", "splits"],
+    "gains": [*MODEL, *OTHER, "gain", "metric", "difference", "ci_low", "ci_high", "splits"],
     "comparisons": [*MODEL, "against", *OTHER, "difference", "ci_low", "ci_high", "p_holm", "splits", "failed"],
     "permutations": [*MODEL, "metric", "observed", "null_mean", "permutations", "p_value", "p_adjusted"],
     "timings": [*MODEL, "tune_seconds", "rank_seconds", "train_seconds", "predict_seconds"],

@@ -10,7 +10,6 @@ from harness.outcomes import METRICS
 from harness.reporting import words
 from harness.reporting.words import counted, series
 from harness.results.across import LEAST_DATASETS, tasks_by_metric
-from harness.results.winner import DRAWS
 
 RunRecord = dict[str, Any]
 
@@ -137,13 +136,9 @@ def _statistics(record: RunRecord) -> Iterator[str]:
     )
     if record["control"] != BASELINE:
         yield f"The control was {_name(record['control'])}."
-    grouped = (
-        " (whole groups, where there were any)" if any(task["groups"] for task in record["tasks"].values()) else ""
-    )
     yield (
-        "The best model's score was corrected for its selection by bootstrap bias correction "
-        f"(Tsamardinos et al. 2018), with {DRAWS:,} draws of samples{grouped}. Each split was scored separately, each "
-        "model's out-of-bag scores were centred on its overall score, and the interval is their 95% percentile range."
+        "The best model's score was corrected by picking again without each sample (or group), on the splits that "
+        "did not train on it, and scoring the pick on that sample."
     )
     if record["permutations"]:
         shuffles = counted(record["permutations"], "shuffle")

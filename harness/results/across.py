@@ -1,5 +1,6 @@
 """Comparisons across tasks: mean ranks, wins and, with enough datasets, tests. Each metric's tasks go together."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -8,12 +9,15 @@ import pandas as pd
 
 from harness.options import BASELINE
 from harness.outcomes import METRICS
-from harness.results.significance import friedman, holm, wilcoxon
-from harness.results.tables import NAME, OTHER
+from harness.results.intervals import LEVEL
+from harness.results.significance import holm, verdicts
+from harness.results.tables import MODEL, NAME, OTHER
 
 LEAST_DATASETS = 6  # with fewer, no signed-rank p-value can be under 0.05
 MOST_IN_WINS = 100
 _JUST_BELOW = 1e-9
+_FRIEDMAN = ["models", "datasets", "statistic", "p_value", "critical_difference"]
+_TASK_SCORES = [*MODEL, "metric", "dataset", "mean", "rank", "failed"]
 
 
 def tasks_by_metric(tasks: Mapping[str, Any]) -> dict[str, list[str]]:
@@ -45,36 +49,69 @@ def across_tables(summary: pd.DataFrame, tasks: Mapping[str, Any], control: str)
         by_task = signed_scores(summary, names, metric)
         if min(by_task.shape) < 2:
             continue
-        mean_ranks = by_task.rank(ascending=False).mean(axis=1).sort_values(kind="stable")
-        by_task = by_task.loc[mean_ranks.index]
-        by_dataset = by_task.T.groupby([tasks[name]["dataset"] for name in by_task]).mean().T.round(12)
-        table = _against_control(by_task, by_dataset, control, METRICS[metric].sign)
+        ranks = by_task.rank(ascending=False)
+        mean_ranks = ranks.mean(axis=1).sort_values(kind="stable")
+        by_task, dataset_of = by_task.loc[mean_ranks.index], {name: tasks[name]["dataset"] for name in by_task}
+        by_dataset = by_task.T.groupby(dataset_of).mean().T.round(12)
+        # That learners beat the baseline is no news, and would be enough to pass Friedman's test.
+        of_learners = by_dataset.drop(BASELINE, level="algorithm", errors="ignore")
+        friedman = _friedman(of_learners).assign(metric=metric)
+        table = _against_control(by_task, by_dataset, control, METRICS[metric].sign, friedman)
         table.insert(len(NAME), "mean_rank", mean_ranks.to_numpy())
         table.insert(len(NAME), "metric", metric)
-        yield "mean_ranks.tsv", table
+        dataset_ranks = of_learners.rank(ascending=False).mean(axis=1).reindex(by_task.index)
+        yield "mean_ranks.tsv", table.assign(dataset_rank=dataset_ranks.to_numpy())
         yield "wins.tsv", _wins(by_task.head(MOST_IN_WINS), metric)
-        if by_dataset.shape[1] >= LEAST_DATASETS and len(by_dataset) > 2:
-            row = (metric, *by_dataset.shape, *friedman(by_dataset.rank().to_numpy().T))
-            yield "friedman.tsv", pd.DataFrame([row], columns=["metric", "models", "datasets", "statistic", "p_value"])
+        cells = ranks.stack().rename("rank").reset_index().merge(summary[summary["metric"] == metric])
+        yield "task_scores.tsv", cells.assign(dataset=cells["task"].map(dataset_of))[_TASK_SCORES]
+        if len(friedman):
+            yield "friedman.tsv", friedman[["metric", *_FRIEDMAN]]
 
 
-def _against_control(by_task: pd.DataFrame, by_dataset: pd.DataFrame, control: str, sign: int) -> pd.DataFrame:
+def _friedman(by_dataset: pd.DataFrame) -> pd.DataFrame:
+    """One row with Friedman's test and Nemenyi's critical difference, or none if there is too little to test."""
+    models, datasets = by_dataset.shape
+    if datasets < LEAST_DATASETS or models < 3 or (by_dataset.nunique() == 1).all():
+        return pd.DataFrame(columns=_FRIEDMAN)
+    from scipy import stats
+
+    spread = math.sqrt(models * (models + 1) / (12 * datasets))
+    critical = stats.studentized_range.isf(LEVEL, models, math.inf) * spread
+    return pd.DataFrame(
+        [(models, datasets, *stats.friedmanchisquare(*by_dataset.to_numpy()), critical)], columns=_FRIEDMAN
+    )
+
+
+def _against_control(
+    by_task: pd.DataFrame, by_dataset: pd.DataFrame, control: str, sign: int, friedman: pd.DataFrame
+) -> pd.DataFrame:
     """One control serves all: of its models, the first by name that has no ranker, whatever its results."""
     reference = min(by_task.index, key=lambda name: (name[1] != control, name[1] != BASELINE, bool(name[2]), name))
     gaps, dataset_gaps = ((table - table.loc[reference]).round(12).to_numpy() for table in (by_task, by_dataset))
     is_other = np.array([name != reference for name in by_task.index])
     p_values = np.full(len(gaps), np.nan)
     if by_dataset.shape[1] >= LEAST_DATASETS:
-        p_values[is_other] = [wilcoxon(own) for own in dataset_gaps[is_other]]
+        p_values[is_other] = [_wilcoxon(own) for own in dataset_gaps[is_other]]
+    adjusted, median = holm(p_values), np.median(dataset_gaps, axis=1)
+    # Two learners are said to differ only if Friedman's test also finds that learners differ.
+    is_between_learners = (by_task.index.get_level_values("algorithm") != BASELINE) & (reference[1] != BASELINE)
+    gated = np.maximum(adjusted, is_between_learners * max(friedman["p_value"], default=0))
     return by_task.index.to_frame(index=False).assign(
         tasks=by_task.shape[1],
         datasets=by_dataset.shape[1],
         **dict(zip(OTHER, reference, strict=True)),
         **_tally(gaps),
-        median_difference=sign * np.median(dataset_gaps, axis=1) + 0.0,
+        median_difference=sign * median + 0.0,
         p_value=p_values,
-        p_holm=holm(p_values),
+        p_holm=adjusted,
+        verdict=verdicts(np.where(median, median, dataset_gaps.mean(axis=1)), gated),
     )
+
+
+def _wilcoxon(differences: np.ndarray) -> float:
+    from scipy import stats
+
+    return float(stats.wilcoxon(differences[differences != 0]).pvalue) if differences.any() else 1.0
 
 
 def _wins(by_task: pd.DataFrame, metric: str) -> pd.DataFrame:

@@ -1,60 +1,103 @@
 """Paired differences between the models of a task, on the splits that both have."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from harness.options import BASELINE
-from harness.results.intervals import corrected_estimate
-from harness.results.significance import holm
+from harness.results.intervals import paired_test
+from harness.results.significance import holm, verdicts
 from harness.results.standings import Standings, distinct_models
 from harness.results.tables import MODEL, OTHER
-from harness.results.task_results import ModelResults, TaskResults
+from harness.results.task_results import ModelResults
+from harness.results.uncertainty import Uncertainty
 
-COLUMNS = [
-    *(*MODEL, "against", *OTHER, "metric"),
-    *("difference", "ci_low", "ci_high", "p_value", "p_holm", "splits", "failed"),
-]
+_FINDINGS = ["metric", "difference", "ci_low", "ci_high", "p_value", "p_holm", "splits", "failed", "verdict"]
 
-
-def comparison_table(task: TaskResults, standings: Standings, control: str) -> pd.DataFrame:
-    """`difference` is the model's score less the other's. Holm's correction runs over the rows of one `against`."""
-    models, metric = distinct_models(task), task.metric.name
-    scores = {model: model.scores(metric) for model in models}
-    ratios = {splits: task.test_to_train(splits) for splits in {model.analysis.splits for model in models}}
-    low, high = task.metric_range(metric)
-    step = len(task.folds) / sum(len(fold.test) for fold in task.folds.values())  # one test sample's worth
-    rows = []
-    for against, model, other in _pairs(task, models, standings, control):
-        shared = min(model.analysis.splits, other.analysis.splits)
-        gap = corrected_estimate(scores[model][:shared] - scores[other][:shared], ratios[shared], step)
-        values = (gap.mean, *gap.interval(low - high, high - low), gap.p_value, np.nan, gap.splits)
-        rows.append((*model.name, against, *other.name[1:], metric, *values, model.failed + other.failed))
-    table = pd.DataFrame(rows, columns=COLUMNS)
-    for places in table.groupby("against").indices.values():
-        table.loc[places, "p_holm"] = holm(table["p_value"].to_numpy()[places])
-    return table
+Pair = tuple[ModelResults, ModelResults]
 
 
-def _pairs(
-    task: TaskResults, models: list[ModelResults], standings: Standings, control: str
-) -> Iterator[tuple[str, ModelResults, ModelResults]]:
-    baseline, *learners = models
-    yield from (("baseline", model, baseline) for model in learners)
-    if control != BASELINE and (controls := [model for model in learners if model.model.algorithm == control]):
-        others = (model for model in learners if model not in controls)
-        yield from (("control", model, _most_alike(model, controls)) for model in others)
-    for best in standings.models[:1]:
-        yield from (("best", model, best) for model in models if model is not best)
-    clinical = Standings.among((model for model in learners if _is_clinical(model)), task.metric)
-    for best in clinical.models[:1]:
-        yield from (("clinical", model, best) for model in learners if not _is_clinical(model))
+class _Recipe(NamedTuple):
+    algorithm: str
+    ranker: str
+    predictors: str
+    tuned: bool
+    scale: str
 
 
-def _most_alike(model: ModelResults, controls: list[ModelResults]) -> ModelResults:
-    """The control in the model's own analysis, and with its ranker or else with none, as far as the study has one."""
-    return max(controls, key=lambda c: (c.analysis is model.analysis, c.name[3] == model.name[3], not c.name[3]))
+# For each gain, how the recipe of the model without it differs.
+_GAINS: dict[str, dict[str, Any]] = {
+    "clinical": {"predictors": "genes"},
+    "genes": {"predictors": "clinical", "ranker": ""},
+    "tuning": {"tuned": False},
+    "selection": {"ranker": ""},
+}
+
+
+def comparison_table(uncertainty: Uncertainty, standings: Standings, control: str) -> pd.DataFrame:
+    """Each model against the baseline, the control, the winner and the best clinical-only model."""
+    baseline, *learners = models = distinct_models(uncertainty.task)
+    controls = [model for model in learners if model.model.algorithm == control]
+    clinical = Standings.among((model for model in learners if _is_clinical(model)), uncertainty.task.metric)
+    pairs = {
+        BASELINE: [(model, baseline) for model in learners],
+        "control": [(model, _most_alike(model, controls)) for model in learners if controls and model not in controls],
+        "best": [(model, best) for best in standings.models[:1] for model in models if model is not best],
+        "clinical": [(model, best) for best in clinical.models[:1] for model in learners if not _is_clinical(model)],
+    }
+    return _table(uncertainty, "against", pairs)
+
+
+def gain_table(uncertainty: Uncertainty) -> pd.DataFrame:
+    """Each model against the same learner without its clinical predictors, genes, tuning or ranker."""
+    by_recipe = defaultdict(list)
+    for model in distinct_models(uncertainty.task)[1:]:
+        if not model.failed:
+            own = model.analysis
+            by_recipe[_Recipe(*model.name[2:], own.predictors, own.is_tuned, own.options.scale)].append(model)
+    return _table(uncertainty, "gain", {gain: list(_counterparts(by_recipe, less)) for gain, less in _GAINS.items()})
+
+
+def _counterparts(by_recipe: dict[_Recipe, list[ModelResults]], without: dict[str, Any]) -> Iterator[Pair]:
+    for recipe, models in by_recipe.items():
+        plainer = recipe._replace(**without)
+        if plainer != recipe and (recipe.predictors == "both" or "predictors" not in without):
+            others = by_recipe.get(plainer, [])
+            yield from ((model, _most_alike(model, others)) for model in models if others)
+
+
+def _table(uncertainty: Uncertainty, column: str, families: dict[str, list[Pair]]) -> pd.DataFrame:
+    """Holm's correction runs over the pairs of each family."""
+    rows = [
+        (*model.name, family, *other.name[1:], *findings)
+        for family, pairs in families.items()
+        if pairs
+        for (model, other), findings in zip(pairs, _findings(uncertainty, pairs, family == BASELINE), strict=True)
+    ]
+    return pd.DataFrame(rows, columns=[*MODEL, column, *OTHER, *_FINDINGS])
+
+
+def _findings(uncertainty: Uncertainty, pairs: Sequence[Pair], against_baseline: bool) -> Iterator[tuple]:
+    metric, (models, others) = uncertainty.task.metric, zip(*pairs, strict=True)
+    gap = uncertainty.differences(metric, models, others)
+    low, high, p_values = paired_test(gap, uncertainty.scale(metric))
+    if against_baseline and metric.chance_metric:
+        # Guesses can outscore the baseline, whose F1 is 0. So a model that leads must beat chance as well.
+        witness = uncertainty.task.plan.outcome.metrics[metric.chance_metric]
+        lead = uncertainty.differences(witness, models, others)
+        by_chance = np.where(witness.sign * lead.mean < 0, 1, paired_test(lead, uncertainty.scale(witness))[2])
+        p_values = np.where(metric.sign * gap.mean > 0, np.maximum(p_values, by_chance), p_values)
+    adjusted, failed = holm(p_values), [model.failed + other.failed for model, other in pairs]
+    found = (gap.mean, low, high, p_values, adjusted, gap.splits, failed, verdicts(metric.sign * gap.mean, adjusted))
+    return ((metric.name, *row) for row in zip(*found, strict=True))
+
+
+def _most_alike(model: ModelResults, others: list[ModelResults]) -> ModelResults:
+    """The other in the model's own analysis, and with its ranker or else with none, as far as the study has one."""
+    return max(others, key=lambda one: (one.analysis is model.analysis, one.name[3] == model.name[3], not one.name[3]))
 
 
 def _is_clinical(model: ModelResults) -> bool:

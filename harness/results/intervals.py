@@ -1,54 +1,97 @@
-"""The mean of scores from overlapping splits, with the corrected interval of Nadeau and Bengio (2003)."""
+"""Intervals and tests for the mean of scores from overlapping splits. docs/statistics.md gives their measured errors.
 
-import math
-from dataclasses import dataclass
+A sample moves the mean twice: when it is tested, and when it is trained on. The first variance comes from a jackknife
+over the test samples, and the second from the spread between splits, scaled as by Nadeau and Bengio (2003).
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import ndtr, ndtri, stdtr, stdtridf, stdtrit
 
-from harness.results.student import critical_value, two_sided_p
-
-_ROUNDING = 1e-12
+LEVEL = 0.05
+ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
 class Estimate:
-    mean: float
-    standard_error: float
-    splits: int
+    """Each array has a value for each model, or for each pair of models."""
 
-    def interval(self, low: float = -math.inf, high: float = math.inf) -> tuple[float, float]:
-        """95%, cut to the range given. NaN with fewer than two splits."""
-        if self.splits < 2:
-            return math.nan, math.nan
-        margin = critical_value(self.splits - 1) * self.standard_error
-        return max(self.mean - margin, low), min(self.mean + margin, high)
+    mean: np.ndarray
+    standard_error: np.ndarray  # NaN with fewer than two splits
+    freedom: np.ndarray
+    splits: np.ndarray
 
-    @property
-    def p_value(self) -> float:
-        """Two-sided, against a mean of 0. NaN with fewer than two splits."""
-        if self.splits < 2:
-            return math.nan
-        if abs(self.mean) < _ROUNDING:
-            return 1.0
-        return two_sided_p(self.mean / self.standard_error, self.splits - 1) if self.standard_error else 0.0
+    def margin(self, tail: float = LEVEL / 2) -> np.ndarray:
+        return -stdtrit(self.freedom, tail) * self.standard_error
 
 
-def defined_mean(values: np.ndarray) -> float:
-    """NaN is left out."""
-    values = values[~np.isnan(values)]
-    return math.fsum(values.tolist()) / len(values) if len(values) else math.nan
+@dataclass(frozen=True)
+class Scale:
+    """The range of a metric, and for one that is a share of samples or pairs, how many trials it is worth.
 
-
-def corrected_estimate(values: np.ndarray, test_to_train: float, step: float = 0) -> Estimate:
-    """From one score or paired difference per split. NaN is left out.
-
-    Scores move in steps, so a few splits can agree exactly by chance. `step` then stands in for their spread.
+    Near the ends of the range all samples agree, and the measured variance vanishes. So a share is never taken to
+    be more certain than a binomial count of that many trials.
     """
-    values = values[~np.isnan(values)]
-    count, mean = len(values), defined_mean(values)
-    if count < 2:
-        return Estimate(mean, math.nan, count)
-    spread = values.std(ddof=1)
-    if spread < _ROUNDING < abs(mean):
-        spread = step
-    return Estimate(mean, math.sqrt(1 / count + test_to_train) * spread, count)
+
+    low: float
+    high: float
+    trials: float | None = None
+
+
+def estimate(scores: np.ndarray, test_to_train: float, units: int, of_cohorts: bool = False) -> Estimate:
+    """From models x splits x (1 + blocks): each split's score, then its score without each block. NaN is left out."""
+    plain = scores[:, :, 0]
+    splits = np.count_nonzero(~np.isnan(plain), axis=1)
+    tested = jackknife(scores)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        spread = np.nansum((plain - tested.mean[:, None]) ** 2, axis=1) / np.where(splits > 1, splits - 1, np.nan)
+        parts = np.array([tested.standard_error**2, spread / splits if of_cohorts else spread * test_to_train])
+        variance, freedoms = parts.sum(axis=0), np.array([tested.freedom, np.maximum(splits - 1, 1)])
+        shares = np.where(variance > ROUNDING**2, parts / variance, 0.5)
+    if of_cohorts:
+        # A few cohorts can agree by chance, which Satterthwaite's rule would trust. Banerjee's (1961) does not.
+        freedom = stdtridf(1 - LEVEL / 2, np.sqrt((shares * stdtrit(freedoms, LEVEL / 2) ** 2).sum(axis=0)))
+    else:
+        freedom = np.minimum(1 / (shares**2 / freedoms).sum(axis=0), units - 1)
+    return Estimate(tested.mean, np.sqrt(variance), freedom, splits)
+
+
+def jackknife(scores: np.ndarray) -> Estimate:
+    """As `estimate`, for fitted models that are taken as given: only the test samples vary."""
+    means = defined_mean(scores, axis=1)
+    without = means[:, 1:]
+    variance = np.nansum((without - defined_mean(without, axis=1)[:, None]) ** 2, axis=1)
+    freedom = np.maximum(np.count_nonzero(~np.isnan(without), axis=1) - 1, 1)
+    return Estimate(means[:, 0], np.sqrt(variance), freedom, np.count_nonzero(~np.isnan(scores[:, :, 0]), axis=1))
+
+
+def interval(score: Estimate, scale: Scale, tail: float = LEVEL / 2) -> tuple[np.ndarray, np.ndarray]:
+    """Student's interval of a score, with `tail` left on each side. For a share it contains Wilson's."""
+    low, high = score.mean - score.margin(tail), score.mean + score.margin(tail)
+    if scale.trials:
+        width, pull = scale.high - scale.low, ndtri(tail) ** 2 / scale.trials
+        share = ((score.mean - scale.low) / width).clip(0, 1)
+        centre, half = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+        low = np.minimum(low, scale.low + width * (centre - half) / (1 + pull))
+        high = np.maximum(high, scale.low + width * (centre + half) / (1 + pull))
+    return low.clip(scale.low, scale.high).round(12), high.clip(scale.low, scale.high).round(12)
+
+
+def paired_test(gap: Estimate, scale: Scale) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The 95% interval of a difference between scores, and the two-sided p-value that agrees with it."""
+    gap = replace(gap, mean=gap.mean.round(12))
+    size, width, margin = np.abs(gap.mean), scale.high - scale.low, gap.margin()
+    p_value = 2 * stdtr(gap.freedom, -size / np.maximum(gap.standard_error, ROUNDING**2))
+    if scale.trials:
+        share = np.minimum(size / width, 0.5)
+        least_error = np.maximum(width * np.sqrt(share * (1 - share) / scale.trials), ROUNDING**2)
+        margin = np.maximum(margin, -ndtri(LEVEL / 2) * least_error)
+        p_value = np.maximum(p_value, 2 * ndtr(-size / least_error))
+    return (gap.mean - margin).clip(-width, width), (gap.mean + margin).clip(-width, width), p_value
+
+
+def defined_mean(values: np.ndarray, axis: int = 0) -> np.ndarray:
+    """NaN is left out. Unlike `np.nanmean`, it does not warn where nothing is left."""
+    count = np.count_nonzero(~np.isnan(values), axis=axis)
+    return np.nansum(values, axis=axis) / np.where(count, count, np.nan)

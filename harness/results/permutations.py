@@ -34,10 +34,10 @@ def permutation_table(task: TaskResults, permutations: int, store: Store) -> pd.
         any_as_good = as_good | (best[metric] >= metric.sign * observed - _TIE)
         p_values = ((1 + count) / (permutations + 1) for count in (as_good.sum(), any_as_good.sum()))
         rows.append(
-            (*results.name, metric.name, observed, defined_mean(scores), permutations, as_good.sum(), *p_values)
+            (*results.name, metric.name, observed, float(defined_mean(scores)), permutations, as_good.sum(), *p_values)
         )
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
 def _means(task: TaskResults) -> list[float]:
-    return [defined_mean(results.scores(results.analysis.metric.name)) for results in task.models.values()]
+    return [float(defined_mean(results.scores(results.analysis.metric.name))) for results in task.models.values()]

@@ -1,24 +1,32 @@
-"""The tables of a task's outer fits: summary, metrics, predictions and splits."""
+"""The tables of a task's outer fits: summary, cohorts, metrics, predictions and splits."""
 
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from harness.results.intervals import corrected_estimate
 from harness.results.tables import MODEL
 from harness.results.task_results import ModelResults, TaskResults
+from harness.results.uncertainty import Uncertainty
 
 
-def summary_table(task: TaskResults) -> pd.DataFrame:
-    rows = []
-    for results in task.models.values():
-        ratio = task.test_to_train(results.analysis.splits)
-        for name in task.plan.outcome.metrics:
-            estimate = corrected_estimate(results.scores(name), ratio)
-            interval = estimate.interval(*task.metric_range(name))
-            rows.append((*results.name, name, estimate.mean, *interval, estimate.splits, results.failed))
+def summary_table(uncertainty: Uncertainty) -> pd.DataFrame:
+    models, found = list(uncertainty.task.models.values()), {}
+    for name, metric in uncertainty.task.plan.outcome.metrics.items():
+        scores = uncertainty.scores(metric, models)
+        found[name] = list(zip(scores.mean, *uncertainty.intervals(metric, models, scores), scores.splits, strict=True))
+    rows = [(*model.name, name, *found[name][row], model.failed) for row, model in enumerate(models) for name in found]
     return pd.DataFrame(rows, columns=[*MODEL, "metric", "mean", "ci_low", "ci_high", "splits", "failed"])
+
+
+def cohort_table(uncertainty: Uncertainty) -> pd.DataFrame:
+    """Every model's scores in each cohort that was left out, with intervals for that cohort alone."""
+    task, rows = uncertainty.task, []
+    for split, cohort in enumerate(task.plan.resampler.cohort_names, 1):
+        for name, metric in task.plan.outcome.metrics.items():
+            for model, *score in zip(task.models.values(), *uncertainty.within_split(metric, split), strict=True):
+                rows.append((*model.name, cohort, len(task.folds[split].test), name, *score))
+    return pd.DataFrame(rows, columns=[*MODEL, "cohort", "samples", "metric", "value", "ci_low", "ci_high"])
 
 
 def metrics_table(task: TaskResults) -> pd.DataFrame:

@@ -1,9 +1,10 @@
-"""Rank tests, and Holm's correction. Importing `scipy.stats` would take longer than all the tables do."""
-
-import math
+"""What a family of tests shows, once their number is allowed for."""
 
 import numpy as np
-import pandas as pd
+
+from harness.results.intervals import LEVEL
+
+BETTER, WORSE, NOT_SHOWN, NOT_TESTED = "better", "worse", "not shown", "not tested"
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
@@ -14,25 +15,7 @@ def holm(p_values: np.ndarray) -> np.ndarray:
     return adjusted
 
 
-def wilcoxon(differences: np.ndarray) -> float:
-    """The signed-rank test's two-sided p-value, exact with ties too. Zeros are dropped."""
-    differences = differences[differences != 0]
-    doubled = (2 * pd.Series(np.abs(differences)).rank()).to_numpy(dtype=int)
-    smaller_sum = min(doubled[differences > 0].sum(), doubled[differences < 0].sum())
-    chances = np.zeros(smaller_sum + 1)  # of each sum up to the one seen, under random signs
-    chances[0] = 1
-    for rank in doubled:
-        chances[rank:] += chances[:-rank].copy()
-        chances /= 2
-    return min(2 * float(chances.sum()), 1.0)
-
-
-def friedman(ranks: np.ndarray) -> tuple[float, float]:
-    """From datasets x models of ranks: the chi-squared statistic, corrected for ties, and its p-value."""
-    from scipy.special import chdtrc
-
-    centred, freedom = ranks - (ranks.shape[1] + 1) / 2, ranks.shape[1] - 1
-    if not centred.any():
-        return math.nan, math.nan
-    statistic = float(freedom * (centred.sum(axis=0) ** 2).sum() / (centred**2).sum())
-    return statistic, float(chdtrc(freedom, statistic))
+def verdicts(leads: np.ndarray, p_values: np.ndarray) -> list[str]:
+    """A lead is a difference whose sign is such that larger is better."""
+    cases = [np.isnan(p_values), p_values >= LEVEL, leads > 0]
+    return np.select(cases, [NOT_TESTED, NOT_SHOWN, BETTER], WORSE).tolist()

@@ -23,8 +23,10 @@ class Standings:
     def among(cls, models: Iterable[ModelResults], metric: Metric) -> "Standings":
         complete = [model for model in models if not model.failed]
         splits = min((model.analysis.splits for model in complete), default=0)
-        scores = {model: defined_mean(model.scores(metric.name)[:splits]) for model in complete}
-        order = sorted((m for m in complete if not np.isnan(scores[m])), key=lambda m: -metric.sign * scores[m])
+        scores = {model: float(defined_mean(model.scores(metric.name)[:splits])) for model in complete}
+        order = sorted(
+            (m for m in complete if not np.isnan(scores[m])), key=lambda m: -metric.sign * round(scores[m], 12)
+        )
         return cls(order, [scores[model] for model in order], splits)
 
 

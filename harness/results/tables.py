@@ -14,6 +14,7 @@ TEXT_COLUMNS = {
     *MODEL,
     *("sample", "feature", "truth", "predicted", "role", "metric", "parameters", "status", "message", "log"),
     *(*OTHER, "against", "group", "warning", "cohort", "gene_set", "genes"),
+    *("gain", "verdict", "beats_baseline", "corrected_note", "baseline_note", "dataset"),
 }
 # From 3.1, pandas reads numbers exactly by default, and warns of this option.
 _EXACT_NUMBERS = {"float_precision": "round_trip"} if [*map(int, pd.__version__.split(".")[:2])] < [3, 1] else {}

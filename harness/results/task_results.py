@@ -1,5 +1,6 @@
 """The outer predictions of one task, model by model, and their scores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,6 +14,8 @@ from harness.engine.storing.store import Store
 from harness.errors import MachineError
 from harness.outcomes.base import Arrays, Outcome, Prediction
 from harness.outcomes.metric import Metric
+
+_SAMPLES_AT_ONCE = 20_000
 
 
 @dataclass(eq=False)
@@ -63,22 +66,26 @@ class TaskResults:
             scores = np.full((len(models), len(self.plan.splits)), np.nan)
             for split, truth in self.truths.items():
                 rows = [row for row, model in enumerate(models) if split in model.packed]
-                scores[rows, split - 1] = truth.scores(
-                    truth.metrics[metric], [models[at].prediction(split) for at in rows]
-                )
+                scores[rows, split - 1] = self.weighted(truth.metrics[metric], [models[row] for row in rows], split)
             self._scores[metric] = dict(zip(models, scores, strict=True))
         return self._scores[metric]
+
+    def weighted(
+        self, metric: Metric, models: Sequence[ModelResults], split: int, weights: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The models' scores on one split; with weights for its test samples, models x draws."""
+        # Unpacked survival curves are large, so only a few models' exist at a time.
+        step = max(_SAMPLES_AT_ONCE // len(self.truths[split]), 1)
+        parts = ([model.prediction(split) for model in models[at : at + step]] for at in range(0, len(models), step))
+        return np.concatenate([self.truths[split].scores(metric, part, weights) for part in parts])
 
     @property
     def metric(self) -> Metric:
         """What the task's models are ordered and compared by."""
         return self.plan.analyses[0].metric
 
-    def metric_range(self, name: str) -> tuple[float, float]:
-        return self.plan.outcome.metric_range(self.plan.outcome.metrics[name])
-
     def test_to_train(self, splits: int) -> float:
-        """The ratio of sizes over the first splits, which the corrected interval needs."""
+        """The ratio of sizes over the first splits, which intervals need."""
         folds = [self.folds[number] for number in range(1, splits + 1)]
         return sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
 

@@ -1,90 +1,90 @@
-"""The best model's score, less what it owes to having been picked: bootstrap bias correction (Tsamardinos 2018)."""
+"""A task's best model: its score once the luck of coming first is taken away, and whether it beats the baseline."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from harness.digests import derive_seed
-from harness.results.intervals import defined_mean
-from harness.results.standings import Standings
+from harness.results import nested
+from harness.results.intervals import LEVEL, ROUNDING, interval
+from harness.results.significance import BETTER, NOT_SHOWN, NOT_TESTED
+from harness.results.standings import Standings, distinct_models, is_baseline
 from harness.results.tables import MODEL
-from harness.results.task_results import ModelResults, TaskResults
+from harness.results.task_results import ModelResults
+from harness.results.uncertainty import Uncertainty
 
-DRAWS = 1000
-COLUMNS = [*MODEL, "metric", "apparent", "corrected", "ci_low", "ci_high", "candidates", "splits", "draws"]
-_LEAST_DRAWS = 100  # with fewer that can be scored, there is no estimate
+COLUMNS = [
+    *(*MODEL, "metric", "apparent", "corrected", "ci_low", "ci_high", "candidates", "splits"),
+    *("baseline", "beats_baseline", "corrected_note", "baseline_note"),
+]
+_COMBINE = "--combine best adds a model that picks on training samples alone"
+_COHORTS_NOTE = f"With --test-by, the score cannot be corrected for the luck of coming first. {_COMBINE}."
+_SMALL_NOTE = (
+    "The test sets are too few or too small to correct the score for the luck of coming first. "
+    "Use 20 or more Monte Carlo splits (--iterations 20, without --folds)."
+)
+_ONE_SPLIT_NOTE = "A test needs two splits with a score. Use more --iterations."
+_CHANCE_NOTE = "The test sets are too small to tell predictions from guesses. Use fewer --folds, or --permutations 99."
 
 
-@dataclass(frozen=True)
-class Correction:
-    score: float = math.nan
-    low: float = math.nan
-    high: float = math.nan
-    draws: int = 0
-
-
-def winner_table(task: TaskResults, standings: Standings) -> pd.DataFrame:
+def winner_table(
+    uncertainty: Uncertainty, standings: Standings, comparisons: pd.DataFrame, permutations: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """One row, or none if no model has a score."""
     if not standings.models:
         return pd.DataFrame(columns=COLUMNS)
-    found = corrected_score(task, standings)
-    values = (
-        standings.scores[0],
-        found.score,
-        found.low,
-        found.high,
-        len(standings.models),
-        standings.splits,
-        found.draws,
-    )
-    return pd.DataFrame([(*standings.models[0].name, task.metric.name, *values)], columns=COLUMNS)
+    task, best = uncertainty.task, standings.models[0]
+    metric = task.metric
+    corrected, low, high = _corrected(uncertainty, standings)
+    baseline = uncertainty.scores(metric, distinct_models(task)[:1], standings.splits)
+    beats, baseline_note = ("no", "") if is_baseline(best) else _verdict(best, comparisons, permutations)
+    # A claim must agree with the score that is quoted beside it: with its whole interval, if the baseline is certain.
+    quoted = [corrected, *((low, high) if baseline.standard_error[0] < ROUNDING else ())]
+    if beats == "yes" and any(metric.sign * (value - baseline.mean[0]) <= 0 for value in quoted):
+        beats = NOT_SHOWN
+    why_not = _SMALL_NOTE if task.plan.resampler.cohorts is None else _COHORTS_NOTE
+    row = (*best.name, metric.name, standings.scores[0], corrected, low, high, len(standings.models), standings.splits)
+    notes = (why_not if math.isnan(corrected) else "", baseline_note)
+    return pd.DataFrame([(*row, baseline.mean[0], beats, *notes)], columns=COLUMNS)
 
 
-def corrected_score(task: TaskResults, standings: Standings) -> Correction:
-    """In each draw, pick the best model on the samples drawn, and score it on the others."""
-    metric, resampler = task.metric, task.plan.resampler
-    counts = drawn_counts(len(task.plan.outcome.strata), resampler.groups, derive_seed(resampler.seed, "bootstrap"))
-    # Ties must not go to the overall leader, which has seen the samples left out.
-    by_name = sorted(zip(standings.models, standings.scores, strict=True), key=lambda entry: entry[0].name)
-    models, apparent = [model for model, _ in by_name], np.array([score for _, score in by_name])
+def _corrected(uncertainty: Uncertainty, standings: Standings) -> list[float]:
+    """The corrected score, or NaN, and the ends of an interval that holds whichever model had been picked."""
+    task, best, apparent = uncertainty.task, standings.models[0], standings.scores[0]
+    metric, scale = task.metric, uncertainty.scale(task.metric)
+    score = uncertainty.scores(metric, [best], standings.splits)
+    ends = uncertainty.intervals(metric, [best], score)[:, 0]
+    learners = sorted((model for model in standings.models if not is_baseline(model)), key=lambda model: model.name)
+    if is_baseline(best) or len(learners) == 1:
+        return [apparent, *ends]
 
-    signed = metric.sign * _mean_scores(task, models, standings.splits, counts)
-    picks = np.nan_to_num(signed.round(12), nan=-np.inf).argmax(axis=0)
-    picked, place = np.unique(picks, return_inverse=True)
-    left_out = _mean_scores(task, [models[index] for index in picked], standings.splits, counts == 0)
-    # Few samples are left out of a draw, and that alone shifts some metrics, AUPRC most. Centring each model on its
-    # score over all samples takes the shift away, and leaves the effect of picking.
-    left_out += (apparent[picked] - [defined_mean(own) for own in left_out])[:, None]
-
-    scores = left_out[place, np.arange(DRAWS)]
-    scores = scores[~np.isnan(scores) & ~np.isnan(signed).all(axis=0)]
-    if len(scores) < _LEAST_DRAWS:
-        return Correction(draws=len(scores))
-    never_better = min if metric.higher_is_better else max
-    values = [never_better(scores.mean(), standings.scores[0]), *np.quantile(scores, [0.025, 0.975])]
-    score, low, high = np.clip(values, *task.metric_range(metric.name)).round(12).tolist()
-    return Correction(score, low, high, len(scores))
-
-
-def drawn_counts(samples: int, groups: np.ndarray | None, seed: int) -> np.ndarray:
-    """Samples x draws: how often each is drawn, with the rest of its group."""
-    unit = np.arange(samples) if groups is None else np.unique(groups, return_inverse=True)[1]
-    units, random = unit.max() + 1, np.random.RandomState(seed)
-    counts = np.empty((units, DRAWS), dtype=np.uint8)
-    for draw in range(DRAWS):
-        counts[:, draw] = np.bincount(random.randint(units, size=units), minlength=units)
-    return counts[unit]
+    luck = math.nan
+    if task.plan.resampler.cohorts is None:  # a pick within one cohort says little about the next cohort
+        luck = nested.luck(
+            lambda place, weights: metric.sign * task.weighted(metric, learners, place + 1, weights),
+            [task.folds[split].test for split in range(1, standings.splits + 1)],
+            uncertainty.units,
+            learners.index(best),
+            metric.of_pairs,
+        )
+    corrected = apparent - metric.sign * np.maximum(luck, 0)
+    # Picking flatters a model, so only the worse end moves: to Bonferroni's bound, or a margin past the correction.
+    bonferroni = np.array(interval(score, scale, LEVEL / 2 / len(learners)))[:, 0]
+    worse = 0 if metric.higher_is_better else 1
+    ends[worse] = metric.sign * np.fmin(metric.sign * bonferroni[worse], metric.sign * corrected - score.margin()[0])
+    return np.clip([corrected, *ends], scale.low, scale.high).round(12).tolist()
 
 
-def _mean_scores(task: TaskResults, models: list[ModelResults], splits: int, counts: np.ndarray) -> np.ndarray:
-    """Models x draws: each split is scored with the weights, and the defined scores are averaged."""
-    total, defined = np.zeros((2, len(models), DRAWS))
-    for split in range(1, splits + 1):
-        weights = counts[task.folds[split].test].astype(np.float32)
-        scores = task.truths[split].scores(task.metric, [model.prediction(split) for model in models], weights)
-        is_defined = ~np.isnan(scores)
-        np.add(total, scores, out=total, where=is_defined)
-        defined += is_defined
-    return total / np.where(defined, defined, np.nan)
+def _verdict(best: ModelResults, comparisons: pd.DataFrame, permutations: pd.DataFrame | None) -> tuple[str, str]:
+    """It beats the baseline if every test that could be made says so. Each allows for the number of models."""
+
+    def own(table: pd.DataFrame) -> pd.Series:
+        return table[(table[MODEL] == list(best.name)).all(axis=1)].iloc[0]
+
+    paired = own(comparisons[comparisons["against"] == "baseline"])
+    passed = [] if paired["verdict"] == NOT_TESTED else [paired["verdict"] == BETTER]
+    if permutations is not None and 1 / (own(permutations)["permutations"] + 1) < LEVEL:
+        passed.append(own(permutations)["p_adjusted"] < LEVEL)
+    if not passed:
+        return NOT_TESTED, _ONE_SPLIT_NOTE if paired["splits"] < 2 else _CHANCE_NOTE
+    return "yes" if all(passed) else NOT_SHOWN, ""

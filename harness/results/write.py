@@ -13,9 +13,10 @@ from harness.engine.planning.plan import Plan, TaskPlan
 from harness.engine.split import Split
 from harness.engine.storing.entries import Entry, Failure, Key
 from harness.engine.storing.store import Store
+from harness.options import Study
 from harness.results import history, scores
 from harness.results.across import across_tables
-from harness.results.comparisons import comparison_table
+from harness.results.comparisons import comparison_table, gain_table
 from harness.results.environments import count_environments, mixing_warnings
 from harness.results.features import FeatureTables
 from harness.results.leaderboard import model_label
@@ -24,6 +25,7 @@ from harness.results.record import datasets, task_record
 from harness.results.standings import Standings, distinct_models, is_baseline
 from harness.results.tables import MODEL, append_table
 from harness.results.task_results import TaskResults, stored_split
+from harness.results.uncertainty import Uncertainty
 from harness.results.winner import winner_table
 
 _WHOLE_NUMBERS = ("num_features", "inner_split", "seed")
@@ -45,15 +47,14 @@ def write_tables(plan: Plan, store: Store, folder: Path) -> Findings:
     findings, dataset_of, headlines = Findings(), datasets(plan), []
     for task in plan.tasks:
         results = _write_splits(task, store, folder, findings)
-        summary = scores.summary_table(results)
+        uncertainty = Uncertainty(results)
+        summary = scores.summary_table(uncertainty)
         headlines.append(summary[summary["metric"] == results.metric.name])
         append_table(folder / "summary.tsv", summary)
         append_table(folder / "metrics.tsv", scores.metrics_table(results))
         append_table(folder / "predictions" / f"{task.name}.tsv", scores.predictions_table(results))
         append_table(folder / "splits" / f"{task.name}.tsv", scores.splits_table(results))
-        if plan.study.permutations:
-            append_table(folder / "permutations.tsv", permutation_table(results, plan.study.permutations, store))
-        write_statistics(results, plan.study.control, folder)
+        _write_statistics(uncertainty, plan.study, store, folder)
         findings.tasks[task.name] = task_record(results, dataset_of[task.name])
         for shuffled in map(task.shuffled, range(1, plan.study.permutations + 1)):
             for split in (stored_split(shuffled, number, store, with_rankings=False) for number in shuffled.splits):
@@ -64,10 +65,19 @@ def write_tables(plan: Plan, store: Store, folder: Path) -> Findings:
     return findings
 
 
-def write_statistics(task: TaskResults, control: str, folder: Path) -> None:
+def _write_statistics(uncertainty: Uncertainty, study: Study, store: Store, folder: Path) -> None:
+    task, permutations = uncertainty.task, None
+    if study.permutations:
+        permutations = permutation_table(task, study.permutations, store)
+        append_table(folder / "permutations.tsv", permutations)
     standings = Standings.among(distinct_models(task), task.metric)
-    append_table(folder / "winner.tsv", winner_table(task, standings))
-    append_table(folder / "comparisons.tsv", comparison_table(task, standings, control))
+    comparisons = comparison_table(uncertainty, standings, study.control)
+    append_table(folder / "comparisons.tsv", comparisons)
+    append_table(folder / "winner.tsv", winner_table(uncertainty, standings, comparisons, permutations))
+    if len(gains := gain_table(uncertainty)):
+        append_table(folder / "gains.tsv", gains)
+    if task.plan.resampler.cohort_names:
+        append_table(folder / "cohorts" / f"{task.plan.name}.tsv", scores.cohort_table(uncertainty))
     leading = [model for model in standings.models if not is_baseline(model)][:_LEADING]
     for name, table in scores.diagnostic_tables(task, [distinct_models(task)[0], *leading]):
         append_table(folder / name / f"{task.plan.name}.tsv", table)

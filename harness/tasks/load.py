@@ -121,6 +121,7 @@ def _check_flags(spec: TaskSpec) -> None:
         (survival and not (spec.time and spec.event), "Survival needs both --time and --event.", "Add the other."),
         (len(spec.time) > 2, "--time was given more than twice.", "Name the time for events, then for the censored."),
         (spec.horizon is not None and not survival, "--horizon needs survival.", "Add --time and --event."),
+        (spec.max_time and (spec.horizon or not survival), "--max-time is for survival scores.", "Leave it out."),
         (spec.event_value and not survival, "--event-value needs survival.", "Add --time and --event."),
         (survival and spec.outcome and not spec.horizon, "--outcome is for a --target.", "Leave it out for survival."),
         (

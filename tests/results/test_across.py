@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from harness.results.across import across_tables
-from harness.results.significance import friedman, holm, wilcoxon
+from harness.results.significance import holm
 
 
 def tables(scores, metric="auroc", datasets=None, failed=(), control="baseline"):
@@ -21,18 +21,32 @@ def tables(scores, metric="auroc", datasets=None, failed=(), control="baseline")
     return dict(across_tables(summary, tasks, control))
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(2))
 def test_rank_tests_match_scipy(seed):
     random = np.random.RandomState(seed)
-    distinct, tied = random.normal(0.4, size=6 + 8 * seed), random.randint(-2, 4, 8) * 1.0
-    assert wilcoxon(distinct) == pytest.approx(stats.wilcoxon(distinct, method="exact").pvalue)
-    assert wilcoxon(tied) == pytest.approx(stats.wilcoxon(tied, method=stats.PermutationMethod()).pvalue)
-    scores = random.randint(4, size=(7, 5))
-    assert friedman(stats.rankdata(scores, axis=1)) == pytest.approx(tuple(stats.friedmanchisquare(*scores.T)))
+    learners = {f"m/{number}": random.randint(4, 9, 8) / 10 for number in range(4)}
+    found = tables({"baseline": [0.5] * 8, **learners})
+    for row in found["mean_ranks.tsv"].query("algorithm != 'baseline'").itertuples():
+        gaps = (learners[row.algorithm] - 0.5).round(1)
+        assert row.p_value == pytest.approx(stats.wilcoxon(gaps, method=stats.PermutationMethod()).pvalue)
+    friedman = found["friedman.tsv"].iloc[0][["statistic", "p_value"]].tolist()
+    assert friedman == pytest.approx(list(stats.friedmanchisquare(*learners.values())))
+
+
+def test_beating_the_baseline_does_not_make_learners_differ():
+    learners = {f"m/{number}": np.roll(np.tile([0.7, 0.75, 0.8, 0.85], 4)[:14], number) for number in range(4)}
+    found = tables({"baseline": [0.5] * 14, **learners})
+    friedman, ranks = found["friedman.tsv"].iloc[0], found["mean_ranks.tsv"].set_index("algorithm")
+    assert friedman["p_value"] > 0.5
+    assert friedman["critical_difference"] == pytest.approx(1.25, abs=0.005)  # Demšar (2006), section 3.2.2
+    assert ranks["verdict"].to_dict() == {"baseline": "not tested"} | dict.fromkeys(learners, "better")
+    assert ranks["dataset_rank"].mean() == pytest.approx(2.5) and np.isnan(ranks.loc["baseline", "dataset_rank"])
+    assert found["task_scores.tsv"].query("algorithm == 'baseline'")["rank"].tolist() == [5] * 14
 
 
 def test_no_differences_are_no_evidence():
-    assert wilcoxon(np.zeros(8)) == 1
+    found = tables(dict.fromkeys(["baseline", "m/a", "m/b", "m/c"], [0.5] * 8))
+    assert "friedman.tsv" not in found and found["mean_ranks.tsv"]["p_value"].dropna().tolist() == [1, 1, 1]
 
 
 def test_holm_steps_down_and_skips_missing_values():
@@ -50,10 +64,11 @@ def test_ranks_and_wins_follow_the_direction_of_the_metric():
 
 def test_tests_need_six_datasets_however_many_tasks_there_are():
     scores = {"baseline": [0.5] * 7, "m/a": np.linspace(0.6, 0.9, 7), "m/b": np.linspace(0.42, 0.56, 7)}
+    scores["m/c"] = scores["m/b"] + 0.01
     few = tables(scores, datasets="aaabcde")
     assert "friedman.tsv" not in few and few["mean_ranks.tsv"]["p_value"].isna().all()
     enough = tables(scores, datasets="aabcdef")
-    assert enough["mean_ranks.tsv"].iloc[0][["p_value", "p_holm"]].tolist() == [2 / 2**6, 4 / 2**6]
+    assert enough["mean_ranks.tsv"].iloc[0][["p_value", "p_holm"]].tolist() == [2 / 2**6, 6 / 2**6]
     assert enough["friedman.tsv"].iloc[0][["models", "datasets"]].tolist() == [3, 6]
 
 

@@ -1,126 +1,189 @@
 """The statistics under a known truth. With `-m slow -s`, these print the figures in docs/statistics.md."""
 
+import itertools
+
 import numpy as np
 import pytest
 from scipy import stats
 
-from harness.engine.planning.resampling import Resampler
-from harness.evaluation.permutation import permuted
-from harness.outcomes.classes.outcome import ClassOutcome
-from harness.results.comparisons import comparison_table
-from harness.results.intervals import corrected_estimate
-from harness.results.winner import winner_table
-from tests.results.simulation import contest_of, linear_prediction, noise, simulated_task, two_classes
-
-SAMPLES = 80
-
-
-def sizes(quick, full):
-    return pytest.mark.parametrize("repeats", [quick, pytest.param(full, marks=pytest.mark.slow)])
-
-
-def subsets_of_one_matrix(random):
-    genes = random.normal(size=(SAMPLES, 200))
-    return {f"noise/{number}": genes[:, random.permutation(200)[:50]] for number in range(30)}
-
-
-def unrelated_matrices(random):
-    return noise(random, 30, SAMPLES, 50)
-
-
-def untrained_scores(random):
-    return {f"noise/{number}": random.normal(size=SAMPLES) for number in range(30)}
-
-
-# A trained model has seen the samples that a draw leaves out, and so keeps a part of its luck.
-@sizes(4, 100)
-@pytest.mark.parametrize(
-    ("models", "kept"), [(untrained_scores, 0), (subsets_of_one_matrix, 0.05), (unrelated_matrices, 0.05)]
+from harness.outcomes import KINDS
+from harness.results.intervals import paired_test
+from harness.results.uncertainty import Uncertainty
+from tests.results.simulation import (
+    LEARNERS,
+    features_of,
+    judged_by,
+    learner_of,
+    made_up,
+    predictor,
+    simulated_task,
+    statistics,
 )
-def test_the_best_of_30_models_on_noise_is_corrected_towards_chance(models, kept, repeats):
-    rows = []
-    for seed in range(repeats):
-        task = simulated_task(two_classes(SAMPLES), {"main": (20, models(np.random.RandomState(seed)))}, seed=seed)
-        standings = contest_of(task)
-        winner = winner_table(task, standings).iloc[0]
-        paired = comparison_table(task, standings, "baseline").query("against == 'baseline'").set_index("algorithm")
-        passes = paired["p_holm"].get(winner["algorithm"], 1) < 0.05
-        above, below = winner["ci_low"] > 0.5, winner["ci_high"] < 0.5
-        rows.append((winner["apparent"], winner["corrected"], above or below, passes, passes and above))
-    apparent, corrected, missed, passed, claimed = np.mean(rows, axis=0)
-    print(f"\n{models.__name__}: {apparent=:.3f} {corrected=:.3f} {missed=:.0%} {passed=:.0%} {claimed=:.0%}")
-    assert apparent > 0.6 and corrected < apparent - 0.06
-    assert corrected == pytest.approx(0.5 + kept, abs=0.15 / repeats**0.5)
-    assert missed <= 0.05 and claimed <= 0.05
+
+SIZES = (40, 80, 300)
+FRESH = 300  # the patients on whom a winner's true score is measured
 
 
-@sizes(20, 500)
-def test_the_corrected_test_has_few_false_positives_where_the_plain_one_has_many(repeats):
-    outcome, found = two_classes(SAMPLES), {}
-    for seed in range(repeats):
-        features = noise(np.random.RandomState(seed), 4, SAMPLES)
-        for name in list(features)[2:]:
-            features[name] += 0.25 * outcome.codes[:, None]
-        task = simulated_task(outcome, {"main": (50, features)}, seed=seed)
-        baseline, *scores = (model.scores("auroc") for model in task.models.values())
-        nulls = {"noise - baseline": scores[0] - baseline, "noise - noise": scores[0] - scores[1]}
-        for name, gaps in (nulls | {"signal - equal signal": scores[2] - scores[3]}).items():
-            for splits in (5, 10, 50):
-                p_values = (
-                    corrected_estimate(gaps[:splits], task.test_to_train(splits)),
-                    corrected_estimate(gaps[:splits], 0),
-                )
-                found.setdefault((name, splits), []).append([estimate.p_value < 0.05 for estimate in p_values])
-    rates = {case: np.mean(rejected, axis=0) for case, rejected in found.items()}
-    for case, (corrected, plain) in rates.items():
-        print(f"\n{case}: {corrected=:.1%} {plain=:.1%}", end="")
-    corrected, plain = np.mean(list(rates.values()), axis=0)
-    assert corrected < 0.13 and plain > 0.35
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
 
 
-def mean_auroc(features, outcome, groups):
-    resampler = Resampler(outcome, groups, None, 1, 2 / 3, None)
-    folds = [resampler.outer(split) for split in (1, 2)]
-    predictions = [linear_prediction(features, outcome, fold, None) for fold in folds]
-    return np.mean([outcome.take(f.test).score("auroc", p) for f, p in zip(folds, predictions, strict=True)])
+def is_at_most(events, rate):
+    """Whether the events are no more frequent than the rate, give or take the luck of the simulation."""
+    return stats.binomtest(int(np.sum(events)), np.size(events), rate, "greater").pvalue > 0.01
 
 
-def permutation_p(features, outcome, groups, shuffled_by, seed):
-    shuffles = (permuted(outcome, shuffled_by, 100 * seed + number) for number in range(19))
-    null = [mean_auroc(features, shuffle, groups) for shuffle in shuffles]
-    return (1 + np.sum(np.array(null) >= mean_auroc(features, outcome, groups))) / 20
+def winner_and_truth(kind, metric, samples, copies, strongest, seed):
+    """The best of 30 models, from useless to `strongest`, and what its fits score on fresh patients."""
+    random = np.random.default_rng([seed, samples, copies])
+    outcome, cause = made_up(kind, random, samples // copies + FRESH)
+    patient = np.arange(len(cause)).repeat(copies)
+    outcome, own, fresh = outcome.take(patient), np.arange(samples), np.arange(samples, len(patient), copies)
+    names = [f"{learner}/{number}" for number in range(10) for learner in LEARNERS]
+    strengths = np.linspace(0, strongest, len(names))
+    features = {name: features_of(random, cause, one, 20, copies) for name, one in zip(names, strengths, strict=True)}
+    groups = patient[own] if copies > 1 else None
+    task = simulated_task(outcome.take(own), {"main": (20, features)}, metric, groups, seed=seed)
+    winner, scores = statistics(task)[1].iloc[0], []
+    for fold in list(task.folds.values())[:5]:
+        truth = outcome.fixed_by(fold.train).truth(fold.train, fresh)
+        targets, as_prediction = predictor(truth)
+        if (name := winner["algorithm"]) in features:
+            prediction = as_prediction(learner_of(name)(features[name], fold.train, targets, fresh))
+        else:
+            prediction = truth.training.baseline(len(fresh))
+        scores.append(truth.score(metric, prediction))
+    return *winner[["apparent", "corrected", "ci_low", "ci_high"]], np.mean(scores)
 
 
-def patients(random, mixed):
-    """16 patients with 2 to 6 samples that look alike. Outcomes cluster in patients, whatever the features."""
-    groups = np.repeat(np.arange(16), np.resize([2, 4, 4, 6], 16))
-    features = random.normal(size=(16, 10))[groups] + 0.2 * random.normal(size=(len(groups), 10))
-    codes = random.permutation(np.arange(16) % 2)[groups]
-    if mixed:
-        codes ^= random.uniform(size=len(groups)) < 0.1
-    return features, ClassOutcome(("a", "b"), codes, positive=1), groups
+@pytest.mark.parametrize(
+    ("kind", "metric", "samples", "copies", "repeats"),
+    [
+        ("class", "auroc", 80, 2, 12),
+        ("survival", "c_index", 80, 1, 6),
+        *(
+            slow(*scored, samples, copies, repeats)
+            for scored in (("class", "auroc"), ("survival", "c_index"))
+            for samples, repeats in zip(SIZES, (200, 120, 40), strict=True)
+            for copies in (1, 2)
+        ),
+        slow("three classes", "auroc", 80, 1, 60),
+        slow("rare class", "auprc", 80, 1, 60),
+        slow("class", "accuracy", 80, 1, 60),
+        slow("survival", "ibs", 80, 1, 60),
+        slow("regression", "r2", 80, 1, 60),
+        slow("regression", "spearman", 80, 1, 60),
+    ],
+)
+def test_the_corrected_score_of_the_best_of_30_models_is_its_true_one(kind, metric, samples, copies, repeats):
+    for strongest in (0, 0.35):
+        runs = [winner_and_truth(kind, metric, samples, copies, strongest, seed) for seed in range(repeats)]
+        apparent, corrected, low, high, truth = np.transpose(runs)
+        bias, error, missed = np.mean(corrected - truth), stats.sem(corrected - truth), (truth < low) | (truth > high)
+        print(
+            f"\n{kind} {metric} {samples=} {copies=} {strongest=}: truth {truth.mean():.3f}, apparent "
+            f"{np.mean(apparent - truth):+.3f}, corrected {bias:+.3f} +- {error:.3f}, missed {missed.mean():.1%}",
+            end="",
+        )
+        assert abs(bias) < 0.015 + 2 * error and is_at_most(missed, 0.05)
 
 
-@sizes(8, 200)
-@pytest.mark.parametrize("mixed", [False, True], ids=["one outcome a group", "mixed groups"])
-def test_permutation_p_values_are_uniform_on_grouped_noise(mixed, repeats):
-    cases = [patients(np.random.RandomState(seed), mixed) for seed in range(repeats)]
-    p_values = np.array([permutation_p(*case, case[2], seed) for seed, case in enumerate(cases)])
-    print(f"\n{mixed=}: {np.mean(p_values <= 0.05):.1%} false positives, mean p {p_values.mean():.3f}")
-    assert stats.binomtest(int((p_values <= 0.05).sum()), repeats, 0.05, "greater").pvalue > 0.01
-    assert abs(p_values.mean() - 0.525) < 3 * 0.29 / repeats**0.5
+def estimates(kind, metric, samples, strength, splits, seed, folds=None, copies=1):
+    """For each learner: its score, its interval, and its p-values against an equally good twin and the baseline."""
+    random = np.random.default_rng([seed, samples])
+    outcome, cause = made_up(kind, random, samples // copies)
+    patient = np.arange(len(cause)).repeat(copies)
+    features = {
+        f"{learner}/{twin}": features_of(random, cause, strength, 100, copies) for twin in "ab" for learner in LEARNERS
+    }
+    groups = patient if copies > 1 else None
+    task = simulated_task(outcome.take(patient), {"main": (splits, features)}, metric, groups, folds, seed)
+    uncertainty, (baseline, *models) = Uncertainty(task), task.models.values()
+    scores = uncertainty.scores(task.metric, models)
+    p_values = [
+        paired_test(uncertainty.differences(task.metric, models, others), uncertainty.scale(task.metric))[2]
+        for others in (models[3:] + models[:3], [baseline] * 6)
+    ]
+    return scores.mean, *uncertainty.intervals(task.metric, models, scores), *p_values
+
+
+def error_rates(repeats, *scenario, **design):
+    """Errors x runs x learners: the interval misses the learner's true mean, and a test tells it from its twin."""
+    runs = np.array([estimates(*scenario, seed, **design) for seed in range(repeats)])
+    mean, low, high, twin, baseline = runs.transpose(1, 0, 2).reshape(5, -1, len(LEARNERS))
+    truth = mean.mean(axis=0)
+    errors = np.array([(truth < low) | (truth > high), twin < 0.05])
+    found = {"truth": truth, "missed": errors[0], "twin": errors[1], "baseline": baseline < 0.05}
+    shown = {name: np.atleast_2d(values).mean(axis=0).round(3).tolist() for name, values in found.items()}
+    print(f"\n{scenario} {design}: {shown}", end="")
+    return errors
+
+
+@pytest.mark.parametrize("full", [False, slow(True)])
+def test_intervals_and_paired_tests_hold_their_level(full):
+    scenarios = itertools.product(SIZES, (0, 0.33, 0.6), (10, 50)) if full else [(80, 0, 10), (80, 0.33, 10)]
+    errors = [error_rates(200 if full else 40, "class", "auroc", *scenario) for scenario in scenarios]
+    assert np.mean(errors) <= 0.06
+    assert all(is_at_most(own, 0.09) for scenario in errors for kind in scenario for own in kind.T)
 
 
 @pytest.mark.slow
-def test_shuffling_single_samples_would_give_false_positives_on_grouped_noise():
-    p_values = np.array(
-        [permutation_p(*patients(np.random.RandomState(seed), False), None, seed) for seed in range(200)]
-    )
-    print(f"\nignoring groups: {np.mean(p_values <= 0.05):.1%} false positives")
-    assert np.mean(p_values <= 0.05) > 0.1
+@pytest.mark.parametrize("strength", [0, 0.33])
+@pytest.mark.parametrize(
+    ("kind", "metric", "splits", "design"),
+    [
+        ("class", "auroc", 5, {"folds": 5}),
+        ("class", "auroc", 10, {"copies": 2}),
+        ("rare class", "f1", 10, {}),
+        ("three classes", "balanced_accuracy", 10, {}),
+        ("class", "brier", 10, {}),
+        ("survival", "c_index", 10, {}),
+        ("survival", "ibs", 10, {}),
+        ("regression", "rmse", 10, {}),
+    ],
+)
+def test_other_metrics_and_designs_hold_their_level(kind, metric, splits, design, strength):
+    errors = error_rates(200, kind, metric, 80, strength, splits, **design)
+    assert all(is_at_most(own, 0.09) for kind in errors for own in kind.T)
 
 
-@pytest.mark.parametrize("mixed", [False, True])
-def test_a_perfect_classifier_of_grouped_samples_gets_the_smallest_p_value(mixed):
-    features, outcome, groups = patients(np.random.RandomState(0), mixed)
-    assert permutation_p(features + 10 * outcome.codes[:, None], outcome, groups, groups, 0) == 1 / 20
+@pytest.mark.parametrize(("splits", "repeats"), [(20, 60), slow(10, 1000), slow(50, 1000)])
+def test_an_auroc_of_070_in_80_samples_is_usually_found(splits, repeats):
+    rows = []
+    for seed in range(repeats):
+        random = np.random.default_rng(seed)
+        outcome, cause = made_up("class", random, 80)
+        features = {"linear": features_of(random, cause, 0.335, 100)}
+        rows.append(statistics(simulated_task(outcome, {"main": (splits, features)}, seed=seed))[1].iloc[0])
+    score, missed = np.mean([row["apparent"] for row in rows]), [row["beats_baseline"] != "yes" for row in rows]
+    print(f"\n{splits=}: AUROC {score:.3f}, power {1 - np.mean(missed):.3f}", end="")
+    assert score == pytest.approx(0.7, abs=0.02) and is_at_most(missed, 0.35)
+
+
+DESIGNS = {  # for 48 samples: the splits, and how they are made
+    "Monte Carlo": (10, {}),
+    "k-fold": (6, {"folds": 6}),
+    "leave one out": (48, {"folds": 48}),
+    "groups": (10, {"groups": np.arange(48) // 3}),
+    "cohorts": (4, {"cohorts": np.array(list("wxyz"), dtype=object).repeat(12)}),
+}
+
+
+@pytest.mark.parametrize("repeats", [2, slow(60)])
+@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("kind", ["rare class", "survival", "regression", slow("class")])
+def test_no_metric_or_design_claims_wins_on_noise(kind, design, repeats):
+    (splits, how), claims = DESIGNS[design], {}
+    copies = 3 if "groups" in how else 1
+    for seed in range(repeats):
+        random = np.random.default_rng(seed)
+        outcome, cause = made_up(kind, random, 48 // copies)
+        # One learner alone has no correction for multiplicity to hide behind.
+        features = {name: features_of(random, cause, 0, 20, copies) for name in list(LEARNERS)[: 1 + seed % 2 * 2]}
+        outcome = outcome.take(np.arange(48) // copies)
+        task = simulated_task(outcome, {"main": (splits, features)}, seed=seed, **how)
+        for metric in KINDS[outcome.kind].outcome.metrics:
+            winner = statistics(judged_by(task, metric))[1]
+            claims.setdefault(metric, []).append((winner["beats_baseline"] == "yes").any())
+    print(f"\n{kind}, {design}: at most {max(map(np.mean, claims.values())):.1%} with any metric", end="")
+    assert all(is_at_most(own, 0.05) for own in claims.values())

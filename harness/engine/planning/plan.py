@@ -9,7 +9,14 @@ from harness.digests import derive_seed, digest
 from harness.engine.planning import candidates
 from harness.engine.planning.candidates import Candidate, Lineup, Model
 from harness.engine.planning.pipelines import pipeline
-from harness.engine.planning.resampling import ALL_SAMPLES, Design, Resampler, check_inner_splits, check_outer_splits
+from harness.engine.planning.resampling import (
+    ALL_SAMPLES,
+    Design,
+    Resampler,
+    check_inner_splits,
+    check_metric,
+    check_outer_splits,
+)
 from harness.engine.planning.task_data import TaskData
 from harness.errors import InputError, did_you_mean, listing
 from harness.evaluation.permutation import permuted
@@ -25,7 +32,7 @@ from harness.workers.manifest import Algorithm
 from harness.workers.registry import Registry
 
 # Raise this when a change to a step, to seeding or to what workers get makes stored fits stale.
-METHOD_VERSION = 2
+METHOD_VERSION = 3
 SIMILARITY_DEPTH = 100
 
 
@@ -46,6 +53,10 @@ class AnalysisPlan:
     @property
     def name(self) -> str:
         return self.options.name
+
+    @cached_property
+    def is_tuned(self) -> bool:
+        return any(len({candidate.learner for candidate in model.candidates}) > 1 for model in self.models)
 
     def pipeline_for(self, candidate: Candidate) -> Pipeline:
         return self.pipeline
@@ -77,7 +88,7 @@ class TaskPlan:
         """A hash of what all its fits depend on. Which class is called positive decides scores, but no fit."""
         groups = self.resampler.groups
         known = [self.outcome.kind, self.outcome.values.tolist(), None if groups is None else groups.tolist()]
-        return digest(METHOD_VERSION, self.data.genes_digest, known, self.resampler.seed)
+        return digest(METHOD_VERSION, self.data.genes_digest, known, self.resampler.seed, self.data.spec.max_time)
 
     @property
     def folder(self) -> str:
@@ -132,6 +143,8 @@ def plan_study(
                 analyses.append(planner.analysis(analysis, data, resampler))
         if not analyses:
             raise InputError(f"No analysis suits the task '{task.name}'.", "Add one that does, or remove the task.")
+        if not final:
+            check_metric(resampler, analyses[0].metric, analyses[0].splits, task.name)
         tasks.append(TaskPlan(data, resampler, tuple(analyses), final))
     planner.check_names_are_used()
     return Plan(study, tuple(tasks), planner.algorithms())
@@ -218,12 +231,15 @@ class _Planner:
         nested = any(model.nested for model in models)
         iterations = analysis.iterations or (1 if resampler.folds else 10 if nested or analysis.tune else 50)
         inner = Design(analysis.inner_iterations or (1 if analysis.inner_folds else 5), analysis.inner_folds)
-        splits = resampler.split_count(iterations)
+        splits, metric = (
+            resampler.split_count(iterations),
+            outcome.metrics[analysis.metric or next(iter(outcome.metrics))],
+        )
         if nested:
             # Without groups or cohorts, all training sets have the same size and balance.
             alike = resampler.groups is None and resampler.cohorts is None
             checked = [ALL_SAMPLES] if self.final else range(1, (resampler.folds or 1 if alike else splits) + 1)
-            check_inner_splits(resampler, inner, checked, data.task.name)
+            check_inner_splits(resampler, inner, metric, checked, data.task.name)
         # Comparing rankers needs their top lists, however few features are selected.
         depths = [*filter(None, counts), SIMILARITY_DEPTH if entered.rankers[1:] else 1]
         return AnalysisPlan(
@@ -232,7 +248,7 @@ class _Planner:
             pipeline(predictors, analysis.scale),
             pipeline(ranked),
             models,
-            outcome.metrics[analysis.metric or next(iter(outcome.metrics))],
+            metric,
             iterations,
             splits,
             inner,

@@ -10,6 +10,7 @@ from harness.digests import derive_seed, digest
 from harness.errors import InputError, listing
 from harness.evaluation import splits
 from harness.outcomes.base import Outcome
+from harness.outcomes.metric import Metric
 
 ALL_SAMPLES = 0  # the number of the split that trains on everything, as a final model does
 
@@ -126,20 +127,62 @@ def _check_cohorts(resampler: Resampler, task: str) -> list[str]:
             )
         if shared := len(resampler.outcome) - len(fold.train) - len(fold.test):
             warnings.append(f"{shared} samples share a group with cohort '{cohort}', and are left out of its training.")
-        if not (tested := resampler.outcome.take(fold.test)).is_informative:
-            warnings.append(f"cohort '{cohort}' has {tested.summary()}, so scores that rank samples are missing there.")
+        metrics = resampler.outcome.metrics
+        if missing := [name for name in metrics if not _can_score(resampler, fold, [fold], metrics[name])]:
+            warnings.append(
+                f"cohort '{cohort}' has {resampler.outcome.take(fold.test).summary()}, "
+                f"so it is left out of the means of {listing(missing, len(metrics))}."
+            )
     return warnings
 
 
-def check_inner_splits(resampler: Resampler, design: Design, splits: Iterable[int], task: str) -> None:
-    """Refuse an inner loop if any of the outer training sets cannot be split again."""
+def check_metric(resampler: Resampler, metric: Metric, count: int, task: str) -> None:
+    """Refuse a design if none of its test sets can give the metric. Pooling them is no remedy, as it is biased."""
+
+    def is_given(metric: Metric) -> bool:
+        outer = map(resampler.outer, range(1, min(count, resampler.folds or count) + 1))
+        return any(_can_score(resampler, fold, [fold], metric) for fold in outer)
+
+    if not is_given(metric):
+        others = [name for name, other in resampler.outcome.metrics.items() if is_given(other)]
+        larger = "Use fewer --folds" if resampler.folds else "Lower --train-proportion, or choose a finer --group"
+        raise InputError(
+            f"In task '{task}', no test set can give {metric.title}, which needs {metric.needs} in each.",
+            ("Choose another column for --test-by" if resampler.cohort_names else larger)
+            + (f", or use --metric with one of {listing(others, len(others))}." if others else "."),
+        )
+
+
+def _can_score(resampler: Resampler, outer: Fold, folds: Iterable[Fold], metric: Metric) -> bool:
+    """Whether a score is defined depends on the truth alone, so the baseline's stands for every model's."""
+    outcome = resampler.outcome.fixed_by(outer.train)
+    for fold in folds:
+        if len(fold.test) and len(fold.train):
+            guess = outcome.take(fold.train).baseline(len(fold.test))
+            if not np.isnan(outcome.truth(fold.train, fold.test).scores(metric, [guess])[0]):
+                return True
+    return False
+
+
+def check_inner_splits(resampler: Resampler, design: Design, metric: Metric, splits: Iterable[int], task: str) -> None:
+    """Refuse an inner loop if any of the outer training sets cannot be split again, or scored."""
     for split in splits:
-        outer = resampler.outer(split)
+        outer, cohorts = resampler.outer(split), resampler.cohort_names
+        which = f"without cohort '{cohorts[split - 1]}'" if cohorts and split else f"of split {split or 1}"
         # The inner splits of one training set differ only by chance, so its first round shows whether they exist.
-        if not all(len(fold.test) and len(fold.train) for fold in resampler.inner(outer, Design(1, design.folds))):
-            cohorts = resampler.cohort_names
-            which = f"without cohort '{cohorts[split - 1]}'" if cohorts and split else f"of split {split or 1}"
+        first = resampler.inner(outer, Design(1, design.folds))
+        if not all(len(fold.test) and len(fold.train) for fold in first):
             raise InputError(
                 f"In task '{task}', the training set {which} has too few samples or groups for an inner loop.",
                 "Choose a finer --group, lower --inner-folds, or give each parameter and --num-features one value.",
+            )
+        if not (
+            _can_score(resampler, outer, first, metric)
+            or _can_score(resampler, outer, resampler.inner(outer, design), metric)
+        ):
+            raise InputError(
+                f"In task '{task}', no inner test set of the training set {which} can give {metric.title}, "
+                f"which needs {metric.needs} in each.",
+                "Choose a finer --group or another --metric, lower --inner-folds, "
+                "or give each parameter and --num-features one value.",
             )

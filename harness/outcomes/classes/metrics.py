@@ -77,9 +77,11 @@ class _Counts:
 
 
 def _mcc(truth: ClassOutcome, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
+    """A model that calls one class scores 0."""
     n = _Counts.of(truth, prediction, weights)
-    spread = (n.total**2 - (n.actual**2).sum(axis=0)) * (n.total**2 - (n.called**2).sum(axis=1))
-    return (n.hits.sum(axis=1) * n.total - (n.actual * n.called).sum(axis=1)) / np.sqrt(spread)
+    of_truth, of_calls = n.total**2 - (n.actual**2).sum(axis=0), n.total**2 - (n.called**2).sum(axis=1)
+    shared = n.hits.sum(axis=1) * n.total - (n.actual * n.called).sum(axis=1)
+    return shared / np.sqrt(of_truth * np.where(of_calls > 0, of_calls, 1))
 
 
 def _balanced_accuracy(truth: ClassOutcome, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
@@ -88,42 +90,73 @@ def _balanced_accuracy(truth: ClassOutcome, prediction: ClassPrediction, weights
 
 
 def _rate(name: str, truth: ClassOutcome, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
+    """A class that is never called has a PPV of 0, and one that is always called an NPV of 0."""
     n = _Counts.of(truth, prediction, weights)
-    part, whole = {
-        "f1": (2 * n.hits, n.actual + n.called),
-        "ppv": (n.hits, n.called),
-        "npv": (n.true_negatives, n.total - n.called),
-        "recall": (n.hits, n.actual),
-        "specificity": (n.true_negatives, n.total - n.actual),
-        "fdr": (n.called - n.hits, n.called),
-        "fnr": (n.actual - n.hits, n.actual),
-        "fpr": (n.called - n.hits, n.total - n.actual),
+    others = n.total - n.actual
+    part, whole, needed = {
+        "f1": (2 * n.hits, n.actual + n.called, n.actual * others),
+        "ppv": (n.hits, n.called, n.actual * others),
+        "npv": (n.true_negatives, n.total - n.called, n.actual * others),
+        "recall": (n.hits, n.actual, n.actual),
+        "specificity": (n.true_negatives, others, others),
     }[name]
-    rates = part / whole
+    rates = np.where(needed > 0, np.where(whole > 0, part / whole, 0), np.nan)
     return _defined_mean(np.where(n.actual > 0, rates, np.nan)) if truth.positive is None else rates[:, truth.positive]
+
+
+def _complement(name: str, truth: ClassOutcome, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
+    return 1 - _rate(name, truth, prediction, weights)
 
 
 def _defined_mean(per_class: np.ndarray) -> np.ndarray:
     return np.nansum(per_class, axis=1) / (~np.isnan(per_class)).sum(axis=1)
 
 
+def _all_samples(truth: ClassOutcome, worth: np.ndarray) -> float:
+    return float(worth.sum())
+
+
+def _per_class(truth: ClassOutcome, worth: np.ndarray) -> float:
+    """The harmonic mean of the classes' sizes, which is near the smallest."""
+    sizes = np.bincount(truth.codes, worth)
+    return float(1 / np.mean(1 / sizes[sizes > 0]))
+
+
+def _all_classes(truth: ClassOutcome, worth: np.ndarray) -> float:
+    return _per_class(truth, worth) * len(np.unique(truth.codes))
+
+
+def _positives(truth: ClassOutcome, worth: np.ndarray) -> float:
+    return _all_classes(truth, worth) if truth.positive is None else float(worth @ (truth.codes == truth.positive))
+
+
+def _negatives(truth: ClassOutcome, worth: np.ndarray) -> float:
+    return _all_samples(truth, worth) if truth.positive is None else float(worth @ (truth.codes != truth.positive))
+
+
+# Whatever a model calls, its MCC on shuffled outcomes is 0, and whatever it ranks first, its AUROC is 0.5.
+_metric = partial(Metric, needs="both classes")
+_of_labels, _of_probabilities = partial(_metric, chance_metric="mcc"), partial(_metric, chance_metric="auroc")
+
 METRICS = by_name(
-    Metric("auroc", "AUROC", partial(_area, _roc_area)),
-    Metric("auprc", "AUPRC", partial(_area, _average_precision)),
-    Metric("accuracy", "accuracy", _accuracy),
-    Metric("balanced_accuracy", "balanced accuracy", _balanced_accuracy),
-    Metric("brier", "Brier score", _brier, higher_is_better=False, high=2.0),
-    Metric("log_loss", "log loss", _log_loss, higher_is_better=False, high=math.inf),
-    Metric("f1", "F1", partial(_rate, "f1")),
-    Metric("mcc", "MCC", _mcc, low=-1.0),
-    Metric("mmce", "error rate", _error_rate, higher_is_better=False),
-    Metric("ppv", "PPV", partial(_rate, "ppv")),
-    Metric("npv", "NPV", partial(_rate, "npv")),
-    Metric("recall", "recall", partial(_rate, "recall")),
-    Metric("specificity", "specificity", partial(_rate, "specificity")),
-    Metric("fdr", "false discovery rate", partial(_rate, "fdr"), higher_is_better=False),
-    Metric("fnr", "false negative rate", partial(_rate, "fnr"), higher_is_better=False),
-    Metric("fpr", "false positive rate", partial(_rate, "fpr"), higher_is_better=False),
+    _metric("auroc", "AUROC", partial(_area, _roc_area), trials=_per_class, of_pairs=True),
+    _of_probabilities("auprc", "AUPRC", partial(_area, _average_precision), trials=_positives, of_pairs=True),
+    _of_labels("accuracy", "accuracy", _accuracy, trials=_all_samples),
+    _of_labels("balanced_accuracy", "balanced accuracy", _balanced_accuracy, trials=_all_classes),
+    _of_probabilities("brier", "Brier score", _brier, higher_is_better=False, high=2.0),
+    _of_probabilities("log_loss", "log loss", _log_loss, higher_is_better=False, high=math.inf),
+    _of_labels("f1", "F1", partial(_rate, "f1"), trials=_positives),
+    _metric("mcc", "MCC", _mcc, low=-1.0, trials=_all_classes),
+    _of_labels("mmce", "error rate", _error_rate, higher_is_better=False, trials=_all_samples),
+    _of_labels("ppv", "PPV", partial(_rate, "ppv"), trials=_positives),
+    _of_labels("npv", "NPV", partial(_rate, "npv"), trials=_negatives),
+    _of_labels("recall", "recall", partial(_rate, "recall"), trials=_positives),
+    _of_labels("specificity", "specificity", partial(_rate, "specificity"), trials=_negatives),
+    _of_labels("fdr", "false discovery rate", partial(_complement, "ppv"), higher_is_better=False, trials=_positives),
+    _of_labels("fnr", "false negative rate", partial(_complement, "recall"), higher_is_better=False, trials=_positives),
+    _of_labels(
+        "fpr", "false positive rate", partial(_complement, "specificity"), higher_is_better=False, trials=_negatives
+    ),
 )
 
 

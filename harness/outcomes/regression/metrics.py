@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,7 +15,9 @@ if TYPE_CHECKING:
 
 
 def _rmse(truth: RegressionOutcome, prediction: RegressionPrediction, weights: np.ndarray) -> np.ndarray:
-    return np.sqrt(weighted_mean((prediction.estimate - truth.value) ** 2, weights))
+    """It is undefined for one sample, where a mean over splits would be the MAE under another name."""
+    squared_error = weighted_mean((prediction.estimate - truth.value) ** 2, weights)
+    return np.where(weights.sum(axis=0) > 1, np.sqrt(squared_error), np.nan)
 
 
 def _mae(truth: RegressionOutcome, prediction: RegressionPrediction, weights: np.ndarray) -> np.ndarray:
@@ -25,7 +28,7 @@ def _r2(truth: RegressionOutcome, prediction: RegressionPrediction, weights: np.
     """Against the training mean, which is all that a model without predictors could know. The baseline scores 0."""
     unexplained = weighted_mean((prediction.estimate - truth.value) ** 2, weights)
     total = weighted_mean(((truth.training or truth).value.mean() - truth.value[None]) ** 2, weights)
-    return np.where(total > 0, 1 - unexplained / total, np.nan)
+    return np.where((total > 0) & (weights.sum(axis=0) > 1), 1 - unexplained / total, np.nan)
 
 
 def _spearman(truth: RegressionOutcome, prediction: RegressionPrediction, weights: np.ndarray) -> np.ndarray:
@@ -42,9 +45,20 @@ def _spearman(truth: RegressionOutcome, prediction: RegressionPrediction, weight
     return shared / np.sqrt(of_truth * np.where(of_estimate > 0, of_estimate, 1))
 
 
+# A constant that happens to be near the true mean outscores the training mean, but no guess correlates with the truth.
+_of_errors = partial(Metric, chance_metric="spearman", needs="two samples")
+
 METRICS = by_name(
-    Metric("rmse", "RMSE", _rmse, higher_is_better=False, high=math.inf),
-    Metric("mae", "MAE", _mae, higher_is_better=False, high=math.inf),
-    Metric("r2", "R²", _r2, low=-math.inf),
-    Metric("spearman", "Spearman correlation", _spearman, low=-1.0),
+    _of_errors("rmse", "RMSE", _rmse, higher_is_better=False, high=math.inf),
+    _of_errors("mae", "MAE", _mae, higher_is_better=False, high=math.inf),
+    _of_errors("r2", "R²", _r2, low=-math.inf),
+    Metric(
+        "spearman",
+        "Spearman correlation",
+        _spearman,
+        low=-1.0,
+        trials=lambda truth, worth: worth.sum(),
+        needs="two different outcomes",
+        of_pairs=True,
+    ),
 )

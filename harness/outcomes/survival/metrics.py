@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,27 +13,41 @@ if TYPE_CHECKING:
     from harness.outcomes.survival.outcome import SurvivalOutcome, SurvivalPrediction
 
 GRID_STEPS = 100
-_LEAST_UNCENSORED = 0.2  # past this point a few huge weights would decide the score
+_LEAST_UNCENSORED, _LEAST_AT_RISK = 0.2, 0.1  # the shares of the training samples that set the cut-off
 _CENSORING_FLOOR = 0.05  # inner splits reuse the outer grid, so their curve may fall further
 _TIED_RISK = 1e-8
 
 
 def kaplan_meier(time: np.ndarray, event: np.ndarray, at: np.ndarray, just_before: bool = False) -> np.ndarray:
     event_times, events = np.unique(time[event], return_counts=True)
-    at_risk = len(time) - np.searchsorted(np.sort(time), event_times)
-    curve = np.concatenate(([1.0], np.cumprod(1 - events / at_risk)))
-    return curve[np.searchsorted(event_times, at, side="left" if just_before else "right")]
+    return _product_limit(event_times, events / _at_risk(time, event_times), at, just_before)
 
 
 def uncensored(train: SurvivalOutcome, at: np.ndarray, just_before: bool = False) -> np.ndarray:
-    """The probability of still being followed, from the training rows."""
-    return np.maximum(kaplan_meier(train.time, ~train.event, at, just_before), _CENSORING_FLOOR)
+    """The probability of still being followed. At a tied time the events come first, so they cannot be censored."""
+    times, censored = np.unique(train.time[~train.event], return_counts=True)
+    later = len(train) - np.searchsorted(np.sort(train.time), times, side="right")
+    return np.maximum(_product_limit(times, censored / (censored + later), at, just_before), _CENSORING_FLOOR)
+
+
+def _product_limit(times: np.ndarray, hazards: np.ndarray, at: np.ndarray, just_before: bool) -> np.ndarray:
+    curve = np.concatenate(([1.0], np.cumprod(1 - hazards)))
+    return curve[np.searchsorted(times, at, side="left" if just_before else "right")]
+
+
+def _at_risk(time: np.ndarray, at: np.ndarray) -> np.ndarray:
+    return len(time) - np.searchsorted(np.sort(time), at)
+
+
+def cut_off(train: SurvivalOutcome) -> float:
+    """The last time at which enough samples are followed. Past it, a few of them would decide the score."""
+    is_followed = uncensored(train, train.time) >= _LEAST_UNCENSORED
+    is_populous = _at_risk(train.time, train.time) / len(train) >= _LEAST_AT_RISK
+    return float(train.time[is_followed & is_populous].max(initial=0))
 
 
 def time_grid(train: SurvivalOutcome) -> np.ndarray:
-    """Equal steps from 0 to the last training time at which a fifth are still followed."""
-    followed = train.time[uncensored(train, train.time) >= _LEAST_UNCENSORED]
-    return np.linspace(0, followed.max(initial=0), GRID_STEPS + 1)
+    return np.linspace(0, train.max_time or cut_off(train), GRID_STEPS + 1)
 
 
 def brier_errors(truth: SurvivalOutcome, curves: np.ndarray) -> np.ndarray:
@@ -49,11 +64,13 @@ def _ibs(truth: SurvivalOutcome, prediction: SurvivalPrediction, weights: np.nda
 
 
 def _harrell_c(truth: SurvivalOutcome, prediction: SurvivalPrediction, weights: np.ndarray) -> np.ndarray:
-    return _concordance(truth, prediction.risk, weights, truth.event.astype(float))
+    return _concordance(
+        truth, prediction.risk, weights, (truth.event & (truth.time <= (truth.max_time or np.inf))) * 1.0
+    )
 
 
 def _uno_c(truth: SurvivalOutcome, prediction: SurvivalPrediction, weights: np.ndarray) -> np.ndarray:
-    followed = uncensored(truth.training or truth, truth.time, just_before=True)
+    followed = uncensored(truth.training or truth, truth.time)
     return _concordance(truth, prediction.risk, weights, (truth.event & (truth.time < truth.times[-1])) / followed**2)
 
 
@@ -81,8 +98,15 @@ def _concordance(truth: SurvivalOutcome, risk: np.ndarray, weights: np.ndarray, 
     return credit / np.einsum("sd,sd->d", weights.sum(axis=0) - not_later[0], of_earlier)
 
 
+def _event_trials(truth: SurvivalOutcome, worth: np.ndarray) -> float:
+    """Each event is compared with many samples, and is worth about two trials."""
+    return 2 * float(worth @ truth.event)
+
+
+_of_pairs = partial(Metric, trials=_event_trials, needs="an event and a sample that is followed longer", of_pairs=True)
+
 METRICS = by_name(
-    Metric("ibs", "IBS", _ibs, higher_is_better=False),
-    Metric("c_index", "C-index", _harrell_c),
-    Metric("uno_c", "Uno's C", _uno_c),
+    Metric("ibs", "IBS", _ibs, higher_is_better=False, chance_metric="c_index", needs="some time of follow-up"),
+    _of_pairs("c_index", "C-index", _harrell_c),
+    _of_pairs("uno_c", "Uno's C", _uno_c),
 )

@@ -10,7 +10,7 @@ import pandas as pd
 from harness.data.account import counted
 from harness.outcomes.base import OUTPUT_TOLERANCE, Arrays, Outcome, Prediction, WorkerOutput
 from harness.outcomes.survival import tables
-from harness.outcomes.survival.metrics import METRICS, brier_errors, kaplan_meier, time_grid
+from harness.outcomes.survival.metrics import METRICS, brier_errors, cut_off, kaplan_meier, time_grid
 from harness.progress import Progress
 
 # A new cohort that was followed this many times longer or shorter probably has its times in other units.
@@ -59,6 +59,7 @@ class SurvivalOutcome(Outcome):
     time: np.ndarray  # float64, never negative
     event: np.ndarray  # bool; False is censored
     times: np.ndarray = field(default_factory=lambda: np.empty(0))  # where curves are evaluated; see `fixed_by`
+    max_time: float | None = None  # where the user ends the follow-up for scores
 
     def fixed_by(self, train: np.ndarray) -> Self:
         return replace(self, times=time_grid(self.take(train)))
@@ -123,19 +124,19 @@ class SurvivalOutcome(Outcome):
         return {"events": int(self.event.sum()), "cutoffs": [float(truth.times[-1]) for truth in every_truth]}
 
     def saved(self) -> dict[str, Any]:
-        return {"events": int(self.event.sum()), "times": self.times.tolist()}
+        return {"events": int(self.event.sum()), "times": self.times.tolist(), "max_time": self.max_time}
 
     @classmethod
     def from_saved(cls, saved: dict[str, Any]) -> Self:
-        return cls(np.empty(0), np.empty(0, bool), np.array(saved["times"]))
+        return cls(np.empty(0), np.empty(0, bool), np.array(saved["times"]), saved.get("max_time"))
 
     def validation(
         self, observed: Self, prediction: SurvivalPrediction, progress: Progress
     ) -> tuple[Self, SurvivalPrediction, np.ndarray]:
         """The cohort's own censoring gives the weights, up to the earlier of its cut-off and the model's."""
-        theirs, ours = time_grid(observed)[-1], self.times[-1]
-        if not ours / _MOST_FOLLOW_UP_RATIO < theirs < ours * _MOST_FOLLOW_UP_RATIO:
+        theirs, ours = cut_off(observed), self.times[-1]
+        if not ours / _MOST_FOLLOW_UP_RATIO < theirs < (np.inf if self.max_time else ours * _MOST_FOLLOW_UP_RATIO):
             progress.warning(f"follow-up runs to {theirs:g} here and to {ours:g} in training. Are the units the same?")
         times = self.times[self.times <= theirs]
         shortened = SurvivalPrediction(prediction.risk, prediction.curves[:, : len(times)])
-        return replace(observed, times=times), shortened, np.arange(len(observed))
+        return replace(observed, times=times, max_time=self.max_time), shortened, np.arange(len(observed))

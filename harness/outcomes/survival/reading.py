@@ -1,7 +1,10 @@
 """Clinical columns as a survival outcome."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from harness.data.account import Account
 from harness.data.cells import matches, parse_cells, strings
 from harness.data.clinical import Column
 from harness.data.names import is_like
@@ -9,6 +12,7 @@ from harness.data.selection import Selection
 from harness.errors import InputError, listing
 from harness.options import TaskSpec
 from harness.outcomes.survival.events import meaning, read_events
+from harness.outcomes.survival.metrics import cut_off
 from harness.outcomes.survival.outcome import SurvivalOutcome
 
 _NEARLY_ALL = 0.8  # the share of the censored among those without a time that shows a missing source of times
@@ -35,7 +39,23 @@ def read(spec: TaskSpec, selection: Selection) -> SurvivalOutcome:
             "Check --event, --event-value and --keep.",
         )
     selection.account.tell(f"There are {outcome.summary()}.")
-    return outcome
+    if spec.max_time:
+        _check_max_time(outcome, spec.max_time, selection.account)
+    return replace(outcome, max_time=spec.max_time)
+
+
+def _check_max_time(outcome: SurvivalOutcome, max_time: float, account: Account) -> None:
+    first, last = outcome.time[outcome.event].min(), outcome.time.max()
+    if not first <= max_time <= last:
+        raise InputError(
+            f"--max-time is {max_time:g}, but the first event is at {first:g} and the follow-up ends at {last:g}.",
+            "Give a time between them, in the units of --time.",
+        )
+    if max_time > cut_off(outcome):
+        account.tell(
+            f"--max-time {max_time:g} is past {cut_off(outcome):g}, after which few samples are followed. "
+            "Those few weigh heavily in the scores."
+        )
 
 
 def read_known(spec: TaskSpec, selection: Selection) -> tuple[SurvivalOutcome, np.ndarray]:

@@ -1,8 +1,6 @@
 """Figures of what the study's choices were worth: clinical predictors, tuning, selection and the ranker."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator
 
 import pandas as pd
 
@@ -10,50 +8,26 @@ from harness.reporting import drawing
 from harness.reporting.drawing import GREY, Figure, axis_title
 from harness.reporting.figures.scores import cut_note
 from harness.reporting.task import LEADERS, MOST_ROWS, TaskGroup, TaskView
-from harness.results.intervals import corrected_estimate
 
-
-class _Recipe(NamedTuple):
-    algorithm: str
-    ranker: str
-    predictors: str
-    tuned: bool
-    scale: str
-
-
-class _Gain(NamedTuple):
-    title: str
-    counterpart: str  # in words
-    applies: Callable[[_Recipe], object]
-    instead: dict[str, Any]  # how the counterpart's recipe differs
-
-
-_GAINS = {
-    "clinical": _Gain(
-        "adding clinical predictors", "on genes alone", lambda own: own.predictors == "both", {"predictors": "genes"}
-    ),
-    "genes": _Gain(
-        "adding genes",
-        "on clinical predictors alone",
-        lambda own: own.predictors == "both",
-        {"predictors": "clinical", "ranker": ""},
-    ),
-    "tuning": _Gain("tuning", "untuned", lambda own: own.tuned, {"tuned": False}),
-    "selection": _Gain("selecting features", "on all features", lambda own: own.ranker, {"ranker": ""}),
+_GAINS = {  # each gain in words, and what a model is compared with
+    "clinical": ("adding clinical predictors", "on genes alone"),
+    "genes": ("adding genes", "on clinical predictors alone"),
+    "tuning": ("tuning", "untuned"),
+    "selection": ("selecting features", "on all features"),
 }
 
 
 def gains(group: TaskGroup) -> Iterator[Figure]:
     metric, columns = group.metric, ["task", "label", "without", "difference", "ci_low", "ci_high", "splits"]
-    for name, gain in _GAINS.items():
-        table = pd.DataFrame([row for task in group.tasks for row in _differences(task, gain)], columns=columns)
-        table = table.dropna(subset="difference")
+    for name, (title, counterpart) in _GAINS.items() if group.run.has("gains") else ():
+        table = group.rows("gains").rename(columns={"other": "without"})
+        table = table[table["gain"] == name][columns].dropna(subset="difference")
         if table.empty:
             continue
         order = (-metric.sign * table.groupby("label")["difference"].mean()).sort_values(kind="stable").index
         table = table.set_index("label").loc[order].reset_index()
         shown = table[table["label"].isin(_both_ends(order))]
-        x_title, caption = axis_title(metric, "change in "), f"Each model against the same learner {gain.counterpart}"
+        x_title, caption = axis_title(metric, "change in "), f"Each model against the same learner {counterpart}"
         if len(group.tasks) == 1:
             axes = drawing.row_panel(shown["label"], x_title)
             drawing.intervals(axes, shown["difference"], shown["ci_low"], shown["ci_high"])
@@ -64,7 +38,7 @@ def gains(group: TaskGroup) -> Iterator[Figure]:
         axes.axvline(0, color=GREY, linewidth=1)
         if len(order) > MOST_ROWS:
             caption += f" Of {len(order):,} models, the {MOST_ROWS // 2} at each end are shown."
-        yield Figure(f"gain_{name}", f"The gain from {gain.title}", caption, table, axes)
+        yield Figure(f"gain_{name}", f"The gain from {title}", caption, table, axes)
 
 
 def ranker_by_learner(group: TaskGroup) -> Iterator[Figure]:
@@ -129,23 +103,6 @@ def _feature_counts(task: TaskView, rows: pd.DataFrame) -> Iterator[Figure]:
     caption = "Each ranker's score in the inner loop, averaged over splits, learners and settings."
     caption += f" The best {LEADERS} are named." if len(rankers) > LEADERS else ""
     yield Figure("num_features", "Score against the number of features", caption, table, axes)
-
-
-def _differences(task: TaskView, gain: _Gain) -> Iterator[tuple]:
-    """For each model that finished and has a counterpart that did, best of all in its own analysis."""
-    models = defaultdict(list)
-    for row in task.learners.query("failed == 0").sort_values("label").itertuples():
-        own = task.analyses[row.analysis]
-        models[_Recipe(row.algorithm, row.ranker, own["predictors"], own["tuned"], own["scale"])].append(row)
-    for recipe, rows in models.items():
-        others = models.get(recipe._replace(**gain.instead), []) if gain.applies(recipe) else []
-        for row in rows if others else ():
-            other = next((other for other in others if other.analysis == row.analysis), others[0])
-            shorter = min(task.analyses[row.analysis], task.analyses[other.analysis], key=lambda own: own["splits"])
-            gap = corrected_estimate(
-                (task.scores[row.label] - task.scores[other.label]).to_numpy(), shorter["test_to_train"]
-            )
-            yield task.name, row.label, other.label, gap.mean, *gap.interval(), gap.splits
 
 
 def _both_ends(order: pd.Index) -> list[str]:

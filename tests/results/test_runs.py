@@ -1,0 +1,55 @@
+"""The statistics as a user meets them: refusals, cohorts, --max-time and the terminal."""
+
+import pytest
+
+from harness.cli.leaderboard import print_results
+from harness.errors import InputError
+from tests.support import make_data
+
+CENTROID = {"algorithms": "debug/centroid"}
+TUNED = {**CENTROID, "param": "debug/centroid:sharpness=1,2"}
+SURVIVAL = {**CENTROID, "time": "time", "event": "event"}
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({**CENTROID, "folds": 60}, "AUROC, which needs both classes.*\n.*--folds.*'accuracy'"),
+        ({**CENTROID, "folds": 60, "metric": "f1"}, "F1, which needs both classes"),
+        ({**CENTROID, "folds": 60, "target": "age"}, "RMSE, which needs two samples.*\n.*'mae'"),
+        ({**SURVIVAL, "folds": 60, "metric": "c_index"}, "C-index, which needs an event.*\n.*'ibs'"),
+        ({**TUNED, "inner_folds": 40}, "no inner test set.*AUROC"),
+        ({**SURVIVAL, "max_time": 1e6}, "follow-up ends at"),
+        ({**CENTROID, "max_time": 10}, "for survival"),
+    ],
+)
+def test_a_design_that_cannot_give_its_metric_is_refused_before_any_fit(run, tmp_path, options, words):
+    with pytest.raises(InputError, match=words):
+        run(**options)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_cohort_that_drops_out_of_a_metric_is_named(run):
+    expression, clinical = make_data()
+    clinical.loc[clinical.index[clinical["Class"] == "a"][:6], "site"] = "007"
+    results = run((expression, clinical), **CENTROID, test_by="site")
+    assert any("cohort '007'" in text and "'auroc'" in text for text in results.record["warnings"])
+    rows = results.table("cohorts").query("algorithm != 'baseline' and metric == 'auroc'").set_index("cohort")
+    assert rows["value"].isna().to_dict() == {"007": True, "east": False, "north": False, "south": False}
+    assert rows["value"].mean() == pytest.approx(results.leaderboard()["mean"][0])
+
+
+def test_another_max_time_does_not_reuse_the_curves_of_the_last(run):
+    run(**SURVIVAL, iterations=2, max_time=20)
+    later, fresh = (run(**SURVIVAL, iterations=2, max_time=50, out=out) for out in ("out", "fresh"))
+    assert later.record["tasks"]["main"]["cutoffs"] == [50, 50] and later.summary.equals(fresh.summary)
+
+
+def test_the_terminal_gives_the_verdict_and_the_corrected_score(run, capsys):
+    results = run(**CENTROID, rankers=["none", "debug/difference"], num_features="3", iterations=10)
+    print_results(results)
+    text, winner = capsys.readouterr().out, results.table("winner").iloc[0]
+    assert "It beats the baseline." in text and f"its AUROC is {winner['corrected']:.3f} (95%" in text
+    gain = results.table("gains").iloc[0]
+    means = results.leaderboard().set_index(["algorithm", "ranker"])["mean"]["debug/centroid"]
+    assert (gain["gain"], gain["difference"]) == ("selection", pytest.approx(means["debug/difference"] - means[""]))
