@@ -4,6 +4,9 @@
 #   harness run examples/bommert2022.yaml --folds 3 --inner-folds 3 --num-features 10,100    # a first look
 #   harness run examples/bommert2022.yaml -o results/bommert2022                             # hours; it resumes
 version: 1
+# The paper's data came normalised, and its learners got them as they were.
+normalize: none
+scale: none
 name: bommert2022
 seed: 1
 metric: ibs

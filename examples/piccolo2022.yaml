@@ -4,6 +4,9 @@
 #
 # In full this takes hundreds of core-hours. For a laptop, shorten the two lists below.
 version: 1
+# The paper's data came normalised, and its learners got them as they were.
+normalize: none
+scale: none
 seed: 1
 resampling: {iterations: 50, inner_iterations: 5}
 

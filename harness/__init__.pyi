@@ -20,7 +20,7 @@ def algorithms(pattern: str = '*', plugin: Sequence[str | Path] = (), stock: boo
     plugin: A plugin's folder.
     """
 
-def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, shard: str | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, predictors: Any = None, log2: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> FitCount:
+def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, shard: str | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> FitCount:
     """Check a study and count its fits. Writes nothing and starts no worker.
 
     data: Expression matrix, or a pattern for several files.
@@ -49,14 +49,18 @@ def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = 
     exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
+    features: Use only these genes, one a line.
     predictors: Any of genes, clinical, both. Default: both with covariates.
+    normalize: Default: auto, which tells counts, linear and log values apart.
     log2: Take log2(x + 1).
-    scale: Put the features on one scale.
+    batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
+    scale: Default: auto, which standardises for the learners that need it.
     metric: What to choose and sort by. Default: auroc, ibs or rmse.
     algorithms: A learner, or a glob: 'weka/*'.
     param: Set a parameter; several values are tuned.
     tune: Choose from each learner's grid in the inner loop.
     tune_budget: Tune over a seeded N settings of each grid.
+    combine: Also pick the best model, or average them, in the inner loop.
     rankers: A ranker or a glob; none is all features.
     ranker_param: As --param, for a ranker.
     num_features: Counts, percentages or all.
@@ -80,7 +84,7 @@ def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = 
     executor: local, slurm or parsl.
     """
 
-def inspect(*, export: str | Path | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, log2: Any = None, name: Any = None) -> Inspection:
+def inspect(*, export: str | Path | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, name: Any = None) -> Inspection:
     """The options are the task keys of a study file.
 
     data: Expression matrix, or a pattern for several files.
@@ -108,11 +112,14 @@ def inspect(*, export: str | Path | None = None, progress: Progress | None = Non
     exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
+    features: Use only these genes, one a line.
+    normalize: Default: auto, which tells counts, linear and log values apart.
     log2: Take log2(x + 1).
+    batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
     name: Names the task and the output folder.
     """
 
-def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = None, allow_missing_genes: bool = False, allow_scale_change: bool = False, progress: Progress | None = None, data: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, time: Any = None, event: Any = None, event_value: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, log2: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> Predicted:
+def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = None, allow_missing_genes: bool = False, allow_scale_change: bool = False, align: bool = False, progress: Progress | None = None, data: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, time: Any = None, event: Any = None, event_value: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> Predicted:
     """Outcome columns and `log2` are those of training, unless the options name others.
 
     data: Expression matrix, or a pattern for several files.
@@ -133,7 +140,9 @@ def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = N
     exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
+    normalize: Default: auto, which tells counts, linear and log values apart.
     log2: Take log2(x + 1).
+    batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
     jobs: Workers at once. Default: the cores.
     runtime: auto, docker, podman, apptainer or local.
     timeout: For one fit.
@@ -142,7 +151,7 @@ def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = N
     plugin: A plugin's folder.
     """
 
-def rank(*, num_features: int | str | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, log2: Any = None, rankers: Any = None, ranker_param: Any = None, rank_covariates: Any = None, seed: Any = None, name: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> DataFrame:
+def rank(*, num_features: int | str | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, rankers: Any = None, ranker_param: Any = None, rank_covariates: Any = None, seed: Any = None, name: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> DataFrame:
     """The columns are ranker, rank, feature and score, which is NaN where a ranker gave none.
 
     Without `num_features`, every feature is listed; a greedy ranker lists its first 100.
@@ -174,7 +183,10 @@ def rank(*, num_features: int | str | None = None, progress: Progress | None = N
     exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
+    features: Use only these genes, one a line.
+    normalize: Default: auto, which tells counts, linear and log values apart.
     log2: Take log2(x + 1).
+    batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
     rankers: A ranker or a glob; none is all features.
     ranker_param: As --param, for a ranker.
     rank_covariates: Rank covariates among the genes. Default: always keep them.
@@ -192,7 +204,7 @@ def report(folder: str | Path, progress: Progress | None = None) -> Path:
     """Gives the path of report.html. Needs neither the store nor the input files.
     """
 
-def run(study: str | Path | None = None, *, output_dir: str | Path | None = None, report: bool = True, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, predictors: Any = None, log2: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> Results:
+def run(study: str | Path | None = None, *, output_dir: str | Path | None = None, report: bool = True, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> Results:
     """Run a study file, or the study that the options describe. They are named as the keys of a study file.
 
     data: Expression matrix, or a pattern for several files.
@@ -221,14 +233,18 @@ def run(study: str | Path | None = None, *, output_dir: str | Path | None = None
     exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
+    features: Use only these genes, one a line.
     predictors: Any of genes, clinical, both. Default: both with covariates.
+    normalize: Default: auto, which tells counts, linear and log values apart.
     log2: Take log2(x + 1).
-    scale: Put the features on one scale.
+    batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
+    scale: Default: auto, which standardises for the learners that need it.
     metric: What to choose and sort by. Default: auroc, ibs or rmse.
     algorithms: A learner, or a glob: 'weka/*'.
     param: Set a parameter; several values are tuned.
     tune: Choose from each learner's grid in the inner loop.
     tune_budget: Tune over a seeded N settings of each grid.
+    combine: Also pick the best model, or average them, in the inner loop.
     rankers: A ranker or a glob; none is all features.
     ranker_param: As --param, for a ranker.
     num_features: Counts, percentages or all.
@@ -252,7 +268,7 @@ def run(study: str | Path | None = None, *, output_dir: str | Path | None = None
     executor: local, slurm or parsl.
     """
 
-def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, predictors: Any = None, log2: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> int:
+def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> int:
     """Compute shard I/N of a study into its store, on this machine. Gives the number of fits computed.
 
     Shards may run at once. They write no tables: `run` with the same arguments does that.
@@ -283,14 +299,18 @@ def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | 
     exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
+    features: Use only these genes, one a line.
     predictors: Any of genes, clinical, both. Default: both with covariates.
+    normalize: Default: auto, which tells counts, linear and log values apart.
     log2: Take log2(x + 1).
-    scale: Put the features on one scale.
+    batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
+    scale: Default: auto, which standardises for the learners that need it.
     metric: What to choose and sort by. Default: auroc, ibs or rmse.
     algorithms: A learner, or a glob: 'weka/*'.
     param: Set a parameter; several values are tuned.
     tune: Choose from each learner's grid in the inner loop.
     tune_budget: Tune over a seeded N settings of each grid.
+    combine: Also pick the best model, or average them, in the inner loop.
     rankers: A ranker or a glob; none is all features.
     ranker_param: As --param, for a ranker.
     num_features: Counts, percentages or all.
@@ -314,7 +334,7 @@ def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | 
     executor: local, slurm or parsl.
     """
 
-def train(*, output_dir: str | Path, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, predictors: Any = None, log2: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, seed: Any = None, name: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, estimators: Any = None) -> SavedModel:
+def train(*, output_dir: str | Path, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, seed: Any = None, name: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, estimators: Any = None) -> SavedModel:
     """Train one model on all samples, and save it in `output_dir`.
 
     data: Expression matrix, or a pattern for several files.
@@ -343,14 +363,18 @@ def train(*, output_dir: str | Path, progress: Progress | None = None, data: Any
     exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
+    features: Use only these genes, one a line.
     predictors: Any of genes, clinical, both. Default: both with covariates.
+    normalize: Default: auto, which tells counts, linear and log values apart.
     log2: Take log2(x + 1).
-    scale: Put the features on one scale.
+    batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
+    scale: Default: auto, which standardises for the learners that need it.
     metric: What to choose and sort by. Default: auroc, ibs or rmse.
     algorithms: A learner, or a glob: 'weka/*'.
     param: Set a parameter; several values are tuned.
     tune: Choose from each learner's grid in the inner loop.
     tune_budget: Tune over a seeded N settings of each grid.
+    combine: Also pick the best model, or average them, in the inner loop.
     rankers: A ranker or a glob; none is all features.
     ranker_param: As --param, for a ranker.
     num_features: Counts, percentages or all.

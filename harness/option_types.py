@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias, TypeVar
@@ -104,6 +104,14 @@ def _source(value: Any) -> Any:
     return value
 
 
+def _gene_list(value: Any) -> Any:
+    if isinstance(value, str | Path):
+        return Path(value)
+    if not isinstance(value, Iterable):
+        raise ValueError(f"it should be a path or a list of names, not {type(value).__name__}")
+    return tuple(map(str, value))
+
+
 def _comma_list(value: Any) -> list[str]:
     return list(dict.fromkeys(part.strip() for item in as_list(value) for part in str(item).split(",")))
 
@@ -147,6 +155,10 @@ def _kept(given: Any) -> Any:
 Text: TypeAlias = Annotated[str, BeforeValidator(_text), WithJsonSchema({"type": ["string", "number", "boolean"]})]
 # A path, which may hold wildcards, a DataFrame or an AnnData.
 Source: TypeAlias = Annotated[Any, BeforeValidator(_source), WithJsonSchema({"type": "string"})]
+# A file of gene names, or the names themselves.
+GeneList: TypeAlias = Annotated[
+    Any, BeforeValidator(_gene_list), WithJsonSchema({"type": ["string", "array"], "items": {"type": "string"}})
+]
 OneOrMore: TypeAlias = Annotated[tuple[Item, ...], BeforeValidator(as_list), ScalarOrList(repeats=True)]
 CommaList: TypeAlias = Annotated[tuple[Item, ...], BeforeValidator(_comma_list), ScalarOrList(repeats=False)]
 NamedSources: TypeAlias = Annotated[dict[Text, Source], BeforeValidator(_named_sources)]

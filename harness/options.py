@@ -14,6 +14,7 @@ from typing_extensions import TypedDict
 
 from harness.option_types import (
     CommaList,
+    GeneList,
     Heading,
     Kept,
     NamedSources,
@@ -27,7 +28,7 @@ from harness.option_types import (
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 BASELINE = "baseline"
-NO_RANKER = "none"
+NO_RANKER = NO_BATCH = "none"
 
 INPUT = Heading("Input files", "run inspect rank train predict")
 LAYOUT = Heading("Layout of the files, where `harness inspect` shows a wrong guess", INPUT.commands)
@@ -55,9 +56,18 @@ class _ForAllTasks:
     test_by: Text | None = option(None, SPLITS, "COL", "Leave one cohort out at a time.", commands="run")
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Normalizing:
+    """A task's normalisation. A study may also give it at its top, or in an analysis, which overrules."""
+
+    normalize: Literal["auto", "counts", "log", "none"] | None = option(
+        None, PREPARING, "", "Default: auto, which tells counts, linear and log values apart.", commands=INPUT.commands
+    )
+
+
 @with_config(_STRICT)
 @dataclass(frozen=True, eq=False, kw_only=True)
-class TaskSpec(_ForAllTasks):
+class TaskSpec(_ForAllTasks, _Normalizing):
     """The files, samples, predictors and outcome of one task."""
 
     name: SkipJsonSchema[str] = "main"
@@ -104,6 +114,18 @@ class TaskSpec(_ForAllTasks):
     keep: Kept = option(
         {}, SAMPLES, "COL=V1,V2", "Keep these samples only; also 'age>=60' or 'site!=X'. All must hold."
     )
+    features: GeneList | None = option(None, SAMPLES, "FILE", "Use only these genes, one a line.", commands=_BUILDING)
+    batch: Text | None = option(
+        None,
+        PREPARING,
+        "COL",
+        "Align these batches; none never aligns. Default: cohorts, if they differ in scale.",
+        commands=INPUT.commands,
+    )
+
+    @property
+    def aligns_column(self) -> bool:
+        return self.batch not in (None, NO_BATCH)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -118,11 +140,11 @@ class _SplitCounts:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _ForAllAnalyses:
+class _ForAllAnalyses(_Normalizing):
     """Analysis options that a study may also give once, at its top."""
 
-    scale: Literal["none", "standard", "robust", "minmax", "rank"] = option(
-        "none", PREPARING, "", "Put the features on one scale."
+    scale: Literal["auto", "none", "standard", "robust", "minmax", "rank"] = option(
+        "auto", PREPARING, "", "Default: auto, which standardises for the learners that need it."
     )
     metric: str | None = option(None, LEARNERS, "NAME", "What to choose and sort by. Default: auroc, ibs or rmse.")
 
@@ -140,6 +162,9 @@ class Analysis(_SplitCounts, _ForAllAnalyses):
     param: Parameters = option({}, LEARNERS, "ID:NAME=VALUES", "Set a parameter; several values are tuned.")
     tune: bool = option(False, LEARNERS, "", "Choose from each learner's grid in the inner loop.")
     tune_budget: int | None = option(None, LEARNERS, "N", "Tune over a seeded N settings of each grid.", ge=1)
+    combine: CommaList[Literal["best", "average"]] = option(
+        (), LEARNERS, "best,average", "Also pick the best model, or average them, in the inner loop."
+    )
     rankers: OneOrMore[Text] = option((), RANKERS, "ID", "A ranker or a glob; none is all features.", "--ranker")
     ranker_param: Parameters = option({}, RANKERS, "ID:NAME=VALUES", "As --param, for a ranker.")
     num_features: CommaList[Text] = option(

@@ -20,6 +20,8 @@ from harness.data.selection import Selection
 from harness.errors import InputError
 from harness.option_types import as_list
 from harness.options import TaskSpec, flag_name, with_keywords
+from harness.preprocessing.recipe import DESCRIBED, recipe_for
+from harness.preprocessing.scales import scale_of
 from harness.progress import Progress
 from harness.tasks.load import make_task, names_outcome, select_samples
 from harness.tasks.quality import check_values, quality_warnings
@@ -81,12 +83,15 @@ def inspect_task(spec: TaskSpec, export: Path | None = None) -> Inspection:
     account = selection.account
     task = make_task(spec, selection) if names_outcome(spec, selection) else None
     if task:
-        features, values, warnings = task.features, task.expression, quality_warnings(task)
+        recipe = recipe_for(task, spec, spec.normalize or "auto")
+        account.tell(*recipe.notices)
+        features, values, warnings = task.features, task.expression, [*quality_warnings(task), *recipe.warnings]
     else:
         selection.covariates(replace(spec, covariates=selection.covariate_names(spec, ())))
         found = selection.dataset.expression(selection.rows, account)
         features, values = found.features, found.values
         warnings = check_values(tuple(selection.samples), values, selection.groups(spec.group))
+        account.tell(*[f"The values are {DESCRIBED[scale_of(values)]}."] * bool(values.size))
     index = pd.Index(selection.samples, name="sample")
     expression = pd.DataFrame(values.T, index, list(features), copy=False)
     cells, summaries = _clinical_columns(selection)

@@ -12,7 +12,7 @@ from harness import __version__
 from harness.api.output import OutputFolder
 from harness.api.setup import Setup, set_up
 from harness.errors import FitError, InputError
-from harness.model.cohort import model_features
+from harness.model.cohort import Allowances, model_input
 from harness.model.folder import FITTED, SavedModel, fingerprints, read_model
 from harness.model.validation import score_table
 from harness.option_types import as_list
@@ -40,6 +40,7 @@ def predict(
     output_dir: str | Path | None = None,
     allow_missing_genes: bool = False,
     allow_scale_change: bool = False,
+    align: bool = False,
     progress: Progress | None = None,
     **options: Any,
 ) -> Predicted:
@@ -54,7 +55,10 @@ def predict(
     cohort = load_cohort(_cohort_spec(saved, given, options.get("log2")))
     for notice in cohort.notices:
         progress.notice(notice)
-    values = model_features(saved, cohort, allow_missing_genes, allow_scale_change, progress)
+    if given.aligns_column and cohort.batches is None:
+        raise InputError(f"There is no column {given.batch!r} (--batch).", "Check its name, or use --align.")
+    allowed = Allowances(allow_missing_genes, allow_scale_change, align or given.aligns_column, given.normalize)
+    values = model_input(saved, cohort, allowed, progress).values
     trained, prediction = saved.outcome, _ask_worker(saved, values, setup, progress)
 
     table, scores = pd.DataFrame({"sample": cohort.samples}), None
@@ -110,6 +114,7 @@ def _cohort_spec(model: SavedModel, given: TaskSpec, log2: bool | None) -> TaskS
         given,
         outcome=None if trained["event"] else model.record["outcome"]["kind"],
         log2=trained["log2"] if log2 is None else log2,
+        batch=given.batch or trained["batch"],
         group=given.group or trained["group"],
         measure=given.measure or trained.get("measure"),
         id_column=given.id_column or tuple(trained.get("id_column", ())),

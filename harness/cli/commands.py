@@ -103,12 +103,13 @@ def predict(
     output_dir: Annotated[Path, flag("For predictions.tsv and scores.tsv.", "--output-dir", "-o", metavar="DIR")],
     allow_missing_genes: Annotated[bool, flag("Fill absent genes with medians.", "--allow-missing-genes")] = False,
     allow_scale_change: Annotated[bool, flag("Predict from data on another scale.", "--allow-scale-change")] = False,
+    align: Annotated[bool, flag("Align the samples, as one cohort from another platform.", "--align")] = False,
     **options: Any,
 ) -> None:
-    """Apply a saved model to new samples. Outcome columns and --log2 are those of training unless given."""
+    """Apply a saved model to new samples. Outcome columns and normalising are those of training unless given."""
     from harness.api import predict as api
 
-    options |= {"allow_missing_genes": allow_missing_genes, "allow_scale_change": allow_scale_change}
+    options |= {"allow_missing_genes": allow_missing_genes, "allow_scale_change": allow_scale_change, "align": align}
     predicted = api.predict(model, output_dir=output_dir, progress=TerminalProgress(), **options)
     if predicted.scores is not None:
         rows = [

@@ -136,9 +136,35 @@ class Split:
 
     def choice(self, analysis: AnalysisPlan, model: Model) -> Choice:
         if (analysis, model) not in self._choices:
-            best = choosing.best(analysis.metric.sign * self.inner_scores(analysis, model)) if model.nested else 0
-            self._choices[analysis, model] = {} if best is None else {model.candidates[best]: 1.0}
+            if model.averages:
+                choice = self._average(analysis, model)
+            else:
+                best = self._best(analysis, model) if model.nested else model.candidates[0]
+                choice = {best: 1.0} if best else {}
+            self._choices[analysis, model] = choice
         return self._choices[analysis, model]
+
+    def held_out(self, analysis: AnalysisPlan, choice: Choice) -> list[tuple[Outcome, Prediction]]:
+        """The truth and the chosen candidates' prediction in each inner split."""
+        folds = self.inner_folds(analysis.inner)
+        return [(self.truth(fold), own) for fold in folds if (own := self.prediction(fold, analysis, choice))]
+
+    def _best(self, analysis: AnalysisPlan, model: Model) -> Candidate | None:
+        best = choosing.best(analysis.metric.sign * self.inner_scores(analysis, model))
+        return None if best is None else model.candidates[best]
+
+    def _average(self, analysis: AnalysisPlan, model: Model) -> Choice:
+        """Each member takes part with its own best candidate, so that its outer fit serves both."""
+        bests = (self._best(analysis, member) for member in model.members)
+        picks = list({best.key: best for best in bests if best}.values())
+        if not picks:
+            return {}
+        residuals = [
+            np.concatenate([truth.residuals(own) for truth, own in self.held_out(analysis, {pick: 1.0})])
+            for pick in picks
+        ]
+        weights = choosing.stacking_weights(np.column_stack(residuals))
+        return {pick: weight for pick, weight in zip(picks, weights.tolist(), strict=True) if weight}
 
     # What is needed
 

@@ -6,6 +6,7 @@ import numpy as np
 
 # Means that differ by less than rounding error are tied.
 _TIE = 1e-12
+_LEAST_WEIGHT = 0.001  # a lighter member is not worth its place in a saved model
 
 
 def mean_scores(scores: np.ndarray) -> np.ndarray:
@@ -21,3 +22,14 @@ def best(scores: np.ndarray) -> int | None:
         if score > highest + _TIE:
             winner, highest = place, score
     return winner
+
+
+def stacking_weights(residuals: np.ndarray) -> np.ndarray:
+    """From errors x models: the weights, from 0 to 1 with a sum of 1, whose average has the least squared error."""
+    from scipy.optimize import nnls
+
+    # Asking for a sum of 1 in one more row changes only the solution's length, which is then put right.
+    system = np.vstack([residuals / max(np.linalg.norm(residuals, axis=0).min(), _TIE), np.ones(residuals.shape[1])])
+    weights = nnls(system, np.r_[np.zeros(len(residuals)), 1.0])[0]
+    weights[weights < _LEAST_WEIGHT * weights.sum()] = 0
+    return weights / weights.sum()

@@ -19,9 +19,11 @@ from harness.errors import FitError, InputError
 from harness.model.folder import FITTED, SavedModel, fingerprints, write_model
 from harness.preprocessing.basic import CodeCovariates, Scale, Select, medians
 from harness.preprocessing.pipeline import FittedPipeline, Predictors
+from harness.preprocessing.scales import Reference
 from harness.progress import Recorder
 from harness.results import history
 from harness.results.tables import append_table
+from harness.tasks.load import batch_column
 from harness.workers import calls
 from harness.workers.failure import FitFailure
 from harness.workers.pool import WorkerPool
@@ -87,11 +89,11 @@ def _fit(split: Split, job: LearnerJob, pool: WorkerPool, folder: Path, progress
     places = data.places(used)
     table = _feature_table(prepared.fitted, used, np.searchsorted(inputs.places(pipeline), places))
     table = table.assign(feature=split.data.names[places], rank=pd.array([*map(ranks.get, places.tolist())], "Int64"))
-    raw = pd.DataFrame(split.data.predictors.values[: data.genes if len(used.genes) else 0].T)
-    genes_table = pd.DataFrame({"feature": split.data.names[: raw.shape[1]], "mean": raw.mean(), "sd": raw.std()})
+    genes_table, scale = _gene_table(split, analysis, fitted)
     ranked_with = json.loads(ranking.versions) if isinstance(ranking, Success) else {}
     record = {
         **_describe(split, analysis, candidate),
+        **scale,
         "seed": training.seed,
         "features": len(places),
         "covariates": (fitted.state(CodeCovariates) or {}).get("codings", []),
@@ -114,6 +116,20 @@ def _feature_table(fitted: FittedPipeline, used: Predictors, rows: np.ndarray) -
     )
 
 
+def _gene_table(split: Split, analysis: AnalysisPlan, fitted: FittedPipeline) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """What a new cohort's genes are compared with, and what model.json says of their scale."""
+    data = split.data.predictors
+    if analysis.predictors == "clinical":
+        data = Select().apply({}, data)
+    normalized = fitted.parted()[0].apply(data)
+    read, reference = Reference.of(data.values), Reference.of(normalized.values)
+    table = pd.DataFrame({"feature": split.data.names[data.genes], "mean": read.mean, "sd": read.sd})
+    table = table.join(
+        pd.DataFrame({"normalized_mean": reference.mean, "normalized_sd": reference.sd}, normalized.genes)
+    )
+    return table, {"input_scale": analysis.recipe.scale, "sample_sizes": reference.sizes}
+
+
 def _describe(split: Split, analysis: AnalysisPlan, candidate: Candidate) -> dict[str, Any]:
     data, learner, ranker = split.plan.data, candidate.learner, candidate.ranker
     assert learner is not None
@@ -124,9 +140,9 @@ def _describe(split: Split, analysis: AnalysisPlan, candidate: Candidate) -> dic
         "chosen": learner.shown,
         "ranker": ranker and {"id": ranker.algorithm.id, "parameters": ranker.parameters, "count": candidate.count},
         "scale": analysis.options.scale,
-        "preprocessing": [step.sentence for step in analysis.pipeline_for(candidate).steps if step.sentence],
+        "preprocessing": analysis.pipeline_for(candidate).sentences,
         "outcome": {"kind": split.outcome.kind, **split.outcome.saved()},
-        "input": {key: getattr(data.spec, key) for key in _TAKEN_OVER},
+        "input": {key: getattr(data.spec, key) for key in _TAKEN_OVER} | {"batch": batch_column(data.spec)},
         "samples": len(data.task.samples),
         "input_hashes": data.task.input_hashes,
     }

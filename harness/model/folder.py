@@ -22,7 +22,7 @@ from harness.workers.manifest import MANIFEST, Algorithm, copy_plugin, read_mani
 FORMAT_VERSION = 2
 FITTED = "fitted"
 _FEATURES = ["feature", "kind", "rank", "fill", "centre", "spread"]
-_GENES = ["feature", "mean", "sd"]
+_GENES = ["feature", "mean", "sd", "normalized_mean", "normalized_sd"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class SavedModel:
     folder: Path
     record: dict[str, Any]  # model.json, which `schemas/model.json` describes
     features: pd.DataFrame  # the learner's inputs in its own order, with their preprocessing
-    genes: pd.DataFrame  # every training gene, to judge a cohort's scale and to rank within samples
+    genes: pd.DataFrame  # every gene of the training file; one that normalising left out has no normalized_mean
     pipeline: FittedPipeline  # from the values of `genes` and the covariates to those of `features`
 
     @property
@@ -76,13 +76,15 @@ def read_model(folder: Path) -> SavedModel:
         if problem := schema_problem(record, "model"):
             raise _damaged(path, problem)
         path = folder / "genes.tsv"
-        genes = read_table(path).astype({"mean": float, "sd": float})[_GENES]
+        genes = read_table(path)
         path = folder / "features.tsv"
         features = read_table(path).astype(dict.fromkeys(_FEATURES[2:], float))[_FEATURES]
         if version == 1:
-            record, pipeline = from_format_1(record, features, genes)
+            record, genes, pipeline = from_format_1(record, features, genes)
         else:
             pipeline = from_plain(json.loads((path := folder / "steps.json").read_bytes()))
+        path = folder / "genes.tsv"
+        genes = genes.astype(dict.fromkeys(_GENES[1:], float))[_GENES]
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise _damaged(path, getattr(error, "strerror", None) or str(error)) from None
     if len(features) != record["features"] or features[["centre", "spread"]].isna().any(axis=None):

@@ -130,9 +130,30 @@ class Outcome(ABC):
         """Whether these samples differ enough for a model to learn from them, or to be ranked by one."""
 
     @property
+    def smallest_group(self) -> float:
+        """The fewest samples whose difference from the others could be the signal. A gene filter must spare those."""
+        return len(self) / 5
+
+    @property
     def measure(self) -> np.ndarray | None:
         """The continuous part of the outcome, if it has one, which a predictor might copy in other units."""
         return None
+
+    @abstractmethod
+    def targets(self) -> dict[str, np.ndarray]:
+        """The outcome as numbers that a feature can be correlated with: one unnamed, or one for each class."""
+
+    def correlations(self, values: np.ndarray) -> np.ndarray:
+        """Features x `targets`, from features x samples; 0 where either is constant."""
+        sides = [one - one.mean(axis=1, keepdims=True) for one in (values, np.array([*self.targets().values()], float))]
+        lengths = np.outer(*(np.linalg.norm(side, axis=1) for side in sides))
+        return np.divide(sides[0] @ sides[1].T, lengths, out=np.zeros_like(lengths), where=lengths > 0)
+
+    def directions(self, effects: np.ndarray) -> np.ndarray:
+        """From features x `targets`: which way each feature points, in words."""
+        names = np.array([f"up in {name}" for name in self.targets()], dtype=object)
+        words = names[effects.argmax(axis=1)] if names[1:].size else np.where(effects[:, 0] > 0, "up", "down")
+        return np.where(effects.any(axis=1), words, "")
 
     # The contract. These are asked of the training rows' outcome.
 

@@ -13,6 +13,7 @@ from harness.preprocessing.pipeline import Predictors, State, Step
 
 # A constant feature's spread can come out as rounding error rather than 0.
 _ROUNDING = 1e-13
+_USUAL_RANGE = (0.05, 0.95)  # the quantiles of a covariate that a new cohort's units are checked against
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class Select(Step):
     coded: tuple[str, ...] = ()
 
     def rows(self, data: Predictors) -> np.ndarray:
-        return np.flatnonzero(np.r_[np.isin(data.genes, self.genes), [name in self.coded for name in data.coded]])
+        return np.flatnonzero(np.r_[np.isin(data.genes, self.genes), np.isin(data.coded, self.coded)])
 
     def apply(self, state: State, data: Predictors) -> Predictors:
         rows, coded = self.rows(data), tuple(name for name in data.coded if name in self.coded)
@@ -44,7 +45,12 @@ class RankWithinSamples(Step):
 @dataclass(frozen=True, eq=False)
 class Impute(Step):
     name = "impute"
-    sentence = "Missing expression values were replaced by the gene's median in the training samples."
+
+    has_gaps: bool = False  # in the task's own data, which only the methods text needs to know
+
+    @property
+    def sentence(self) -> str:
+        return "Missing expression values were replaced by the gene's median in the training samples." * self.has_gaps
 
     def fit(self, train: Predictors, outcome: Outcome) -> State:
         rows = np.flatnonzero(train.may_be_missing[train.genes])
@@ -134,6 +140,8 @@ def coded_names(codings: list[dict[str, Any]]) -> tuple[str, ...]:
 def _coding(name: str, column: np.ndarray) -> dict[str, Any]:
     """A number is filled with its median, and a category with its commonest level."""
     if column.dtype.kind == "f":
-        return {"name": name, "fill": float(medians(column[None, :])[0]), "levels": None}
+        fill = float(medians(column[None, :])[0])
+        usual = np.quantile(np.where(np.isnan(column), fill, column), _USUAL_RANGE).tolist()
+        return {"name": name, "fill": fill, "levels": None, "usual": usual}
     counts = Counter(column[~pd.isna(column)].tolist() or [""])
     return {"name": name, "fill": max(sorted(counts), key=counts.__getitem__), "levels": sorted(counts)}

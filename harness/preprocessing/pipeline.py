@@ -37,7 +37,7 @@ class Predictors:
 
 @dataclass(frozen=True, eq=False)
 class Step(ABC):
-    """A step's fields are its settings. `apply` leaves its input as it was, and treats each sample on its own."""
+    """A step's fields are its settings. `apply` must leave its input as it was."""
 
     name: ClassVar[str]
     # Steps that learn nothing are applied to the whole matrix once, not to each training set.
@@ -46,9 +46,15 @@ class Step(ABC):
     reads: ClassVar[str | None] = None
     # Whether a gene's result depends on the sample's other genes, so that a new cohort must have those too.
     needs_all_genes: ClassVar[bool] = False
+    # Whether it is one of the first steps, which make samples comparable whatever the analysis.
+    normalizes: ClassVar[bool] = False
 
     def fit(self, train: Predictors, outcome: Outcome) -> State:
         return {}
+
+    def fit_and_apply(self, train: Predictors, outcome: Outcome) -> tuple[State, Predictors]:
+        state = self.fit(train, outcome)
+        return state, self.apply(state, train)
 
     @abstractmethod
     def apply(self, state: State, data: Predictors) -> Predictors:
@@ -72,8 +78,9 @@ class Pipeline:
     def key(self) -> str:
         return digest([step.key for step in self.steps])
 
-    def then(self, *steps: Step) -> "Pipeline":
-        return Pipeline((*self.steps, *steps))
+    @property
+    def sentences(self) -> list[str]:
+        return [step.sentence for step in self.steps if step.sentence]
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +94,11 @@ class FittedPipeline:
         for step, state in self.steps:
             data = step.apply(state, data)
         return data
+
+    def parted(self) -> tuple["FittedPipeline", "FittedPipeline"]:
+        """The steps up to the last one that normalises, and the rest."""
+        end = max((number for number, (step, _) in enumerate(self.steps, 1) if step.normalizes), default=0)
+        return FittedPipeline(self.steps[:end]), FittedPipeline(self.steps[end:])
 
     def state(self, kind: type[Step]) -> State | None:
         """What the step of this kind has learned; None if there is no such step."""

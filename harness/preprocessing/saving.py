@@ -5,12 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from harness.preprocessing import basic
-from harness.preprocessing.pipeline import FittedPipeline
+from harness.preprocessing import recipe  # noqa: F401  # it imports every step
+from harness.preprocessing.pipeline import FittedPipeline, Step
 
-STEPS = {
-    step.name: step for step in (basic.Select, basic.RankWithinSamples, basic.Impute, basic.CodeCovariates, basic.Scale)
-}
+STEPS: dict[str, Any] = {step.name: step for step in Step.__subclasses__()}
 
 
 def to_plain(pipeline: FittedPipeline) -> list[dict[str, Any]]:

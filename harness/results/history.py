@@ -1,5 +1,6 @@
 """The tables of how each outer fit came about: tuning, inner splits, timings and failures."""
 
+import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -10,10 +11,11 @@ from harness.engine.split import Split
 from harness.engine.storing.entries import Failure, Success
 from harness.results.tables import MODEL
 from harness.results.task_results import present
+from harness.workers.parameters import label
 
 Row = tuple[Any, ...]
 
-TUNING = [*MODEL, "split", "parameters", "num_features", "inner_score", "chosen"]
+TUNING = [*MODEL, "split", "parameters", "num_features", "inner_score", "chosen", "weight"]
 INNER_SPLITS = ["analysis", "split", "inner_split", "sample", "role"]
 TIMINGS = [
     *MODEL,
@@ -26,10 +28,18 @@ FAILURES = [*MODEL, "split", "inner_split", "parameters", "num_features", "statu
 def tuning_rows(split: Split) -> Iterator[Row]:
     for analysis, model in split.models:
         if model.nested or model.ranker or model.candidates[0].label != "{}":
-            chosen, name = split.choice(analysis, model), _name(split, analysis, model)
+            weights = {candidate.key: weight for candidate, weight in split.choice(analysis, model).items()}
+            name = _name(split, analysis, model)
             scores = split.inner_scores(analysis, model) if model.nested else [None]
             for candidate, score in zip(model.candidates, scores, strict=True):
-                yield *name, candidate.label, _num_features(analysis, model, candidate), score, candidate in chosen
+                yield (
+                    *name,
+                    _label(model, candidate),
+                    _num_features(analysis, model, candidate),
+                    score,
+                    candidate.key in weights,
+                    weights.get(candidate.key, 0.0),
+                )
 
 
 def inner_split_rows(split: Split) -> Iterator[Row]:
@@ -85,7 +95,7 @@ def failure_rows(split: Split) -> Iterator[Row]:
         for inner, candidate, fit in failures:
             message = f"ranking failed: {fit.message}" if fit.depth else fit.message
             count = _num_features(analysis, model, candidate)
-            yield *name, inner, candidate.label, count, fit.status, _one_line(message), _one_line(fit.log)
+            yield *name, inner, _label(model, candidate), count, fit.status, _one_line(message), _one_line(fit.log)
         if not chosen and len(failures) == len(model.candidates):
             yield *name, None, "", None, failures[0][2].status, "every candidate failed in the inner loop", ""
         elif not chosen:
@@ -112,8 +122,18 @@ def _name(split: Split, analysis: AnalysisPlan, model: Model) -> Row:
     return split.plan.name, analysis.name, model.algorithm, model.ranker, split.number
 
 
+def _label(model: Model, candidate: Candidate) -> str:
+    """A candidate's parameters as JSON. Those of a combined model also say which learner and ranker it is."""
+    if not model.members or not candidate.learner:
+        return candidate.label
+    named = {"algorithm": candidate.learner.algorithm.id} | (
+        {"ranker": candidate.ranker.algorithm.id} if candidate.ranker else {}
+    )
+    return label({**json.loads(candidate.label), **named})
+
+
 def _num_features(analysis: AnalysisPlan, model: Model, candidate: Candidate) -> int | None:
-    return candidate.count or analysis.rankable if model.ranker else None
+    return candidate.count or analysis.rankable if model.ranker or candidate.ranker else None
 
 
 def _one_line(text: str) -> str:

@@ -31,13 +31,15 @@ def task_record(results: TaskResults, dataset: str) -> dict[str, Any]:
         "outcome": outcome.kind,
         "dataset": dataset,
         "samples": len(task.samples),
-        "features": plan.data.genes,
+        "features": plan.analyses[0].recipe.genes,
         "covariates": list(plan.data.covariates),
         "groups": None if task.groups is None else len(set(task.groups)),
         "metric": results.metric.name,
         **{key: getattr(spec, key) for key in ("target", "time", "event", "horizon", "group", "log2")},
         "left_out": [{"what": out.what, "reason": out.reason, "count": len(out.names)} for out in task.left_out],
-        "notices": list(task.notices),
+        "notices": list(
+            dict.fromkeys([*task.notices, *(text for own in plan.analyses for text in own.recipe.notices)])
+        ),
         "resampling": {
             "folds": plan.resampler.folds,
             "train_proportion": plan.resampler.train_proportion,
@@ -68,7 +70,8 @@ def _analysis_record(results: TaskResults, analysis: AnalysisPlan) -> dict[str, 
     return {
         "predictors": analysis.predictors,
         "scale": analysis.options.scale,
-        "preprocessing": [step.sentence for step in analysis.pipeline.steps if step.sentence],
+        "preprocessing": _preprocessing(analysis),
+        "combine": list(analysis.options.combine),
         "metric": analysis.metric.name,
         "iterations": analysis.iterations,
         "splits": analysis.splits,
@@ -80,3 +83,14 @@ def _analysis_record(results: TaskResults, analysis: AnalysisPlan) -> dict[str, 
         "num_features": sorted({candidate.count or analysis.rankable for candidate in ranked}),
         "rank_covariates": analysis.options.rank_covariates and analysis.predictors != "genes",
     }
+
+
+def _preprocessing(analysis: AnalysisPlan) -> list[str]:
+    sentences = analysis.pipeline.sentences
+    scaled = {
+        m.algorithm
+        for m in analysis.models
+        if not m.members and analysis.pipeline_for(m.candidates[0]).key != analysis.pipeline.key
+    }
+    extra = analysis.scaled_pipeline.sentences[len(sentences) :] if scaled else []
+    return [*sentences, *(f"For {' and '.join(sorted(scaled))}, {text[0].lower()}{text[1:]}" for text in extra)]

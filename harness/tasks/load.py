@@ -45,7 +45,11 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
         )
     spec = replace(spec, covariates=selection.covariate_names(spec, _outcome_columns(spec)))
     columns = _check_roles(spec, selection)
-    for flag, name in (("--group", spec.group), ("--test-by", spec.test_by)):
+    for flag, name in (
+        ("--group", spec.group),
+        ("--test-by", spec.test_by),
+        ("--batch", spec.aligns_column and spec.batch),
+    ):
         if name:
             selection.retain(selection.column(name, flag).present, f"{name!r} is missing")
     outcome = kind_of(spec, selection).read(spec, selection)
@@ -62,6 +66,8 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
     for flag, name, values in (("--group", spec.group, groups), ("--test-by", spec.test_by, cohorts)):
         if values is not None and len(set(values)) < 2:
             raise InputError(f"All samples have {values[0]!r} for {flag} {name or ''}.", "A split needs two or more.")
+    batch = batch_column(spec)
+    batches = selection.column(batch, "--batch").categories(account) if batch else None
     _tell_of_normal_tissue(selection, outcome)
     return Task(
         spec.name,
@@ -76,7 +82,13 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
         tuple(account.notices),
         account.hashes,
         tuple(account.warnings),
+        batches,
     )
+
+
+def batch_column(spec: TaskSpec) -> str | None:
+    """The column of the batches that may be normalised apart and aligned."""
+    return spec.batch if spec.aligns_column else "cohort" if spec.cohort else spec.test_by
 
 
 def load_cohort(spec: TaskSpec) -> Cohort:
@@ -92,9 +104,16 @@ def load_cohort(spec: TaskSpec) -> Cohort:
     expression = dataset.expression(everyone.rows, account)
     groups = everyone.groups(spec.group if spec.group and everyone.clinical.find(spec.group) else None)
     outcome, scored = _outcome_of_some(spec, everyone)
+    batches = (
+        everyone.column(spec.batch, "--batch").categories(account)
+        if spec.batch and everyone.clinical.find(spec.batch)
+        else None
+    )
     samples = tuple(everyone.samples)
     notices = (*account.notices, *account.warnings)
-    return Cohort(samples, expression.features, expression.values, covariates, groups, outcome, scored, notices)
+    return Cohort(
+        samples, expression.features, expression.values, covariates, groups, outcome, scored, notices, batches
+    )
 
 
 def _outcome_of_some(spec: TaskSpec, everyone: Selection) -> tuple[Outcome | None, np.ndarray]:
@@ -142,6 +161,7 @@ def _check_roles(spec: TaskSpec, selection: Selection) -> list[str]:
     if outcome[-1] in outcome[:-1]:
         raise InputError(f"{outcome[-1]!r} is both --time and --event.", "Name a column for each.")
     roles = [("--covariate", name) for name in spec.covariates] + [("--group", spec.group), ("--test-by", spec.test_by)]
+    roles += [("--batch", spec.batch)] * spec.aligns_column
     others = [(flag, selection.name(name, flag)) for flag, name in roles if name]
     for flag, name in others:
         if name in outcome:

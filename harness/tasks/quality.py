@@ -31,8 +31,7 @@ def check_values(samples: tuple[str, ...], expression: np.ndarray, groups: np.nd
     """The warnings that can be seen without an outcome."""
     if not expression.size:
         return []
-    probe = expression[:: max(1, len(expression) // _PROBED_FEATURES)]
-    return [*_duplicates(samples, expression, groups), *_linear_scale(probe)]
+    return list(_duplicates(samples, expression, groups))
 
 
 def _stand_ins(task: Task) -> Iterator[str]:
@@ -86,7 +85,11 @@ def _orders(column: pd.Series, task: Task) -> bool:
 
 
 def _confounding(task: Task) -> Iterator[str]:
-    for flag, batches in (("--group", task.groups), ("--test-by", task.cohorts)):
+    for flag, batches in (
+        ("--group", task.groups),
+        ("--test-by", task.cohorts),
+        ("--batch", task.batches if task.cohorts is None else None),
+    ):
         # The few samples of a patient share a class by nature; batches are larger.
         if batches is not None and len(batches) >= _LEAST_GROUP * len(set(batches)):  # noqa: SIM102
             if _explained(batches, task.outcome.strata) > _TELLS:
@@ -108,10 +111,3 @@ def _duplicates(samples: tuple[str, ...], expression: np.ndarray, groups: np.nda
             f"Duplicate samples flatter every score, and the values are the same or nearly so in "
             f"{counted(len(pairs), 'pair')} ({shown}). Remove the copies, or keep them together with --group."
         )
-
-
-def _linear_scale(probe: np.ndarray) -> Iterator[str]:
-    values = probe[probe == probe]
-    if values.size and (values > 100).mean() > 0.01 and values.max() > 10 * np.median(np.abs(values)):
-        remedy = "Consider --log2" if values.min() >= 0 else "As some are negative, consider --scale rank or standard"
-        yield f"The values look like counts or intensities on a linear scale, where large ones dominate. {remedy}."

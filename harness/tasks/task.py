@@ -25,6 +25,7 @@ class Task:
     notices: tuple[str, ...] = ()  # how the input was understood, a sentence each
     input_hashes: dict[str, str] = field(default_factory=dict)  # path, or a label for a DataFrame -> SHA-256
     warnings: tuple[str, ...] = ()  # those that reading raised; `quality_warnings` has all
+    batches: np.ndarray | None = None  # object array of str: by --batch, or else the cohorts
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,3 +40,4 @@ class Cohort:
     outcome: Outcome | None  # of the rows in `scored` only
     scored: np.ndarray  # indices of the samples that have an outcome
     notices: tuple[str, ...] = ()
+    batches: np.ndarray | None = None

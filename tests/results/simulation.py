@@ -17,6 +17,7 @@ from harness.outcomes.regression.outcome import RegressionOutcome, RegressionPre
 from harness.outcomes.survival.metrics import kaplan_meier
 from harness.outcomes.survival.outcome import SurvivalOutcome, SurvivalPrediction
 from harness.preprocessing.pipeline import Pipeline
+from harness.preprocessing.recipe import Recipe
 from harness.results.comparisons import comparison_table
 from harness.results.standings import Standings, distinct_models
 from harness.results.task_results import TaskResults
@@ -102,7 +103,7 @@ def simulated_task(outcome, analyses, metric="auroc", groups=None, folds=None, s
     task = Task("main", samples, (), np.empty((0, len(samples))), pd.DataFrame(), outcome, groups)
     plans = []
     for name, (splits, features) in analyses.items():
-        inputs = ("clinical" if name == "clinical" else "genes", Pipeline(), Pipeline())
+        inputs = ("clinical" if name == "clinical" else "genes", Recipe(0), Pipeline(), Pipeline(), Pipeline())
         models = (BASELINE_MODEL, *(Model(algorithm, "", ()) for algorithm in features))
         plans.append(
             AnalysisPlan(Analysis(name=name), *inputs, models, METRICS[metric], splits, splits, Design(1), 0, 0)

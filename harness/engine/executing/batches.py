@@ -51,7 +51,9 @@ def batches(plan: Plan, store: Store, retry: Retry) -> Iterator[Batch]:
 def batch(task: TaskPlan, number: int, part: frozenset[str] | None, store: Store, retry: Retry) -> Batch:
     if part is None and not task.final and not store.has(task.folder):
         active = tuple(
-            (a.models, a.pipeline.key, a.ranker_pipeline.key, a.inner) for a in task.analyses if number <= a.splits
+            (a.models, a.pipeline.key + a.scaled_pipeline.key, a.ranker_pipeline.key, a.inner)
+            for a in task.analyses
+            if number <= a.splits
         )
         return Batch(task, number, None, 0, *_all_fits(active))
     split = Split(task, number, part)
@@ -76,7 +78,8 @@ def _count(split: Split) -> tuple[int, int, frozenset[Plugin]]:
     decided = []
     for analysis, model in split.models:
         if model.nested and pending and not all(all(split.inner_results(analysis, c)) for c in model.candidates):
-            pending[analysis, model] = _plugin(model)
+            if not model.members:  # a combined model uses its members' outer fits
+                pending[analysis, model] = _plugin(model)
         elif len(split.outer.test):
             decided += [LearnerJob(analysis, candidate) for candidate in split.choice(analysis, model)]
     note(split.outer, split.outer_rankings(), decided)
@@ -101,7 +104,8 @@ def _all_fits(analyses: tuple[tuple[tuple[Model, ...], str, str, Design], ...]) 
                 for c in model.candidates
             }
             rankings = {(ranker_pipeline, ranker.key) for ranker in model.rankers}
-            per_fold[None] |= rankings | ({(pipeline, ranker_pipeline, model)} if model.nested else fits)
+            if not model.members:
+                per_fold[None] |= rankings | ({(pipeline, ranker_pipeline, model)} if model.nested else fits)
             if model.nested:
                 per_fold[inner] |= fits | {(ranker_pipeline, c.ranker.key) for c in model.candidates if c.ranker}
             plugins |= {_plugin(model), *(ranker.algorithm.plugin for ranker in model.rankers)}

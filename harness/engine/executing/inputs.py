@@ -9,6 +9,7 @@ import numpy as np
 from harness.engine.planning.resampling import ALL_SAMPLES, Fold
 from harness.engine.split import Split
 from harness.engine.storing.entries import RankerFit
+from harness.errors import InputError
 from harness.preprocessing.pipeline import FittedPipeline, Pipeline, Predictors
 from harness.workers.exchange import FeaturesFile, Files, OutcomeFile
 
@@ -50,8 +51,13 @@ class FoldInputs:
         for step in pipeline.steps[len(done.fitted.steps) :]:
             if step is pipeline.steps[-1]:  # often the scaling, which another learner goes without
                 self._prepared[keys[:-1]] = done
-            state = step.fit(done.train, self._trained_on)
-            done = Prepared(done.fitted.then(step, state), step.apply(state, done.train), step.apply(state, done.test))
+            state, train = step.fit_and_apply(done.train, self._trained_on)
+            done = Prepared(done.fitted.then(step, state), train, step.apply(state, done.test))
+        if not len(done.train.values):
+            raise InputError(
+                f"In task '{self._split.plan.name}', none of the genes of --features is expressed in enough samples.",
+                "Check the list, or keep them regardless with --normalize none.",
+            )
         self._prepared[keys] = done
         return done
 

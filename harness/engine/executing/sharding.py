@@ -89,6 +89,7 @@ def _independent_work(task: TaskPlan, analyses: Sequence[AnalysisPlan]) -> dict[
     for analysis in analyses:
         for model in analysis.models:
             weights[model.work_group] += _weight(task, analysis, model)
+            joined[model].update(one.work_group for one in (model, *model.members))
             if model.candidates[-1].ranker is None:
                 # Every ranker's "all features" candidate is the same fit.
                 joined[analysis.pipeline.key, model.algorithm].add(model.work_group)

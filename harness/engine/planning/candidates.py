@@ -1,6 +1,7 @@
 """What an analysis compares: models, each a list of candidates for the inner loop to choose among."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from fractions import Fraction
@@ -18,6 +19,7 @@ from harness.workers.manifest import Algorithm
 from harness.workers.parameters import Setting
 from harness.workers.registry import Registry
 
+COMBINED = "combined/"
 MAX_CANDIDATES = 1_000_000
 
 
@@ -66,6 +68,10 @@ class Model:
         return len(self.candidates) > 1
 
     @property
+    def averages(self) -> bool:
+        return self.algorithm == COMBINED + "average"
+
+    @property
     def work_group(self) -> str:
         """Models behind the same ranker reuse its rankings, so they are best computed in the same place."""
         return self.ranker or self.algorithm
@@ -98,7 +104,7 @@ def lineup(analysis: Analysis, outcome: Outcome, registry: Registry, seed: int) 
     )
 
 
-def models(entered: Lineup, counts: tuple[int | None, ...]) -> tuple[Model, ...]:
+def models(entered: Lineup, counts: tuple[int | None, ...], combine: Sequence[str] = ()) -> tuple[Model, ...]:
     """The baseline, then each learner alone and behind each ranker. A count of None means all features."""
     found = [BASELINE_MODEL]
     for learners in entered.learners:
@@ -117,7 +123,11 @@ def models(entered: Lineup, counts: tuple[int | None, ...]) -> tuple[Model, ...]
                 for ranker in (rankers if count else [None])
             ]
             found.append(Model(name, rankers[0].algorithm.id, tuple(candidates), tuple(rankers)))
-    return tuple(found)
+    members = tuple(found[1:])
+    if combine and len(members) < 2:
+        raise InputError("--combine needs at least two models.", "Name more learners with --algorithm.")
+    every = tuple({candidate.key: candidate for member in members for candidate in member.candidates}.values())
+    return (*found, *(Model(COMBINED + way, "", every, members=members) for way in combine))
 
 
 def feature_counts(wanted: tuple[str, ...], features: int) -> tuple[int | None, ...]:

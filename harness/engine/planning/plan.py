@@ -8,7 +8,6 @@ from functools import cached_property
 from harness.digests import derive_seed, digest
 from harness.engine.planning import candidates
 from harness.engine.planning.candidates import Candidate, Lineup, Model
-from harness.engine.planning.pipelines import pipeline
 from harness.engine.planning.resampling import (
     ALL_SAMPLES,
     Design,
@@ -25,6 +24,7 @@ from harness.outcomes import METRICS
 from harness.outcomes.base import Outcome
 from harness.outcomes.metric import Metric
 from harness.preprocessing.pipeline import Pipeline
+from harness.preprocessing.recipe import Recipe, recipe_for
 from harness.progress import Progress
 from harness.tasks.load import load_task
 from harness.tasks.quality import quality_warnings
@@ -40,7 +40,9 @@ SIMILARITY_DEPTH = 100
 class AnalysisPlan:
     options: Analysis
     predictors: str  # "genes", "clinical" or "both"
+    recipe: Recipe
     pipeline: Pipeline
+    scaled_pipeline: Pipeline  # for the learners that need scaling; another one only with --scale auto
     ranker_pipeline: Pipeline
     models: tuple[Model, ...]
     metric: Metric
@@ -59,7 +61,9 @@ class AnalysisPlan:
         return any(len({candidate.learner for candidate in model.candidates}) > 1 for model in self.models)
 
     def pipeline_for(self, candidate: Candidate) -> Pipeline:
-        return self.pipeline
+        return (
+            self.scaled_pipeline if candidate.learner and candidate.learner.algorithm.needs_scaling else self.pipeline
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,14 +137,20 @@ def plan_study(
         for warning in [*warnings, *(quality_warnings(task) if check_quality else ())]:
             progress.warning(prefix + warning)
         data = TaskData.of(spec, task, keep_matrix=len(study.tasks) == 1)
-        analyses = []
+        analyses, recipes = [], dict[tuple[str, bool], Recipe]()
         for analysis in study.analyses.values():
             if reason := planner.why_not(analysis, data):
                 if len(study.tasks) == 1:
                     raise InputError(f"The analysis '{analysis.name}' cannot run: {reason[0]}.", reason[1])
                 progress.notice(f"{prefix}the analysis '{analysis.name}' is left out: {reason[0]}.")
-            else:
-                analyses.append(planner.analysis(analysis, data, resampler))
+                continue
+            if (wanted := (analysis.normalize or spec.normalize or "auto", analysis.scale == "rank")) not in recipes:
+                recipes[wanted] = recipe_for(task, spec, *wanted)
+            analyses.append(planner.analysis(analysis, data, resampler, recipes[wanted]))
+        for notice in dict.fromkeys(notice for recipe in recipes.values() for notice in recipe.notices):
+            progress.notice(prefix + notice)
+        for warning in dict.fromkeys(warning for recipe in recipes.values() for warning in recipe.warnings):
+            progress.warning(prefix + warning)
         if not analyses:
             raise InputError(f"No analysis suits the task '{task.name}'.", "Add one that does, or remove the task.")
         if not final:
@@ -216,16 +226,16 @@ class _Planner:
             )
         return None
 
-    def analysis(self, analysis: Analysis, data: TaskData, resampler: Resampler) -> AnalysisPlan:
+    def analysis(self, analysis: Analysis, data: TaskData, resampler: Resampler, recipe: Recipe) -> AnalysisPlan:
         outcome, predictors = data.task.outcome, _predictors(analysis, data)
         entered = self.lineup(analysis, outcome)
         ranked = predictors if analysis.rank_covariates else "genes"
-        rankable = (0 if predictors == "clinical" else data.genes) + (0 if ranked == "genes" else len(data.coded))
+        rankable = (0 if predictors == "clinical" else recipe.genes) + (0 if ranked == "genes" else len(data.coded))
         if not rankable:  # covariates are always kept, so rankers have nothing to choose among
             entered = replace(entered, rankers=[], unranked=True)
         counts = candidates.feature_counts(analysis.num_features, rankable) if entered.rankers else ()
         if (analysis.name, outcome.kind, counts) not in self._models:
-            self._models[analysis.name, outcome.kind, counts] = candidates.models(entered, counts)
+            self._models[analysis.name, outcome.kind, counts] = candidates.models(entered, counts, analysis.combine)
         models = self._models[analysis.name, outcome.kind, counts]
 
         nested = any(model.nested for model in models)
@@ -245,8 +255,10 @@ class _Planner:
         return AnalysisPlan(
             analysis,
             predictors,
-            pipeline(predictors, analysis.scale),
-            pipeline(ranked),
+            recipe,
+            recipe.pipeline(predictors, "none" if analysis.scale == "auto" else analysis.scale),
+            recipe.pipeline(predictors, "standard" if analysis.scale == "auto" else analysis.scale),
+            recipe.pipeline(ranked),
             models,
             metric,
             iterations,

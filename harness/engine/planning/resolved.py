@@ -19,7 +19,10 @@ def resolved_study(plan: Plan) -> Document:
         {
             **{key: getattr(study, key) for key in ("version", "name", "seed", "control", "permutations", "plugin")},
             "resampling": _written({key: getattr(study.resampling, key) for key in ("train_proportion", "folds")}),
-            "tasks": {name: _written({**vars(spec), "name": None}) for name, spec in study.tasks.items()},
+            "tasks": {
+                name: _written({**vars(spec), "name": None, "normalize": spec.normalize or "auto"})
+                for name, spec in study.tasks.items()
+            },
             "analyses": {name: _analysis(analysis, plan) for name, analysis in study.analyses.items()},
         }
     )

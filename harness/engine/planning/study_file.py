@@ -22,6 +22,7 @@ TASK_KEYS, _ANALYSIS_KEYS, _RESAMPLING_KEYS, _STUDY_KEYS = (
 )
 _KEYWORDS = OPTIONS.keys() - {"analyses", "resampling"}
 _SELECTION_KEYS = {"num_features", "rank_covariates"}
+_FOR_THE_EXAMPLE_TOO = {"features", "batch", "covariates", "positive", "feature_map", "group"}
 
 EXAMPLE_NOTICE = "No data given, so this is the bundled example: B-lineage leukaemia, BCR/ABL against NEG."
 EXAMPLE_TASK: Document = {
@@ -34,7 +35,9 @@ EXAMPLE_TASK: Document = {
 
 def names_a_task(options: Mapping[str, Any]) -> bool:
     """Without a study file and without such an option, the task is the bundled example."""
-    return any(options.get(key) is not None for key in TASK_KEYS - _STUDY_KEYS - _RESAMPLING_KEYS)
+    return any(
+        options.get(key) is not None for key in TASK_KEYS - _STUDY_KEYS - _RESAMPLING_KEYS - _FOR_THE_EXAMPLE_TOO
+    )
 
 
 def read_study(path: Path) -> Document:

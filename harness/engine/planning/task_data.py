@@ -47,7 +47,8 @@ class TaskData:
     @cached_property
     def digests(self) -> dict[str, str]:
         """A hash of each field of `Predictors` that only some steps read."""
-        return {"covariates": digest([column.tolist() for column in self.covariates.values()])}
+        covariates, batches = [column.tolist() for column in self.covariates.values()], self.task.batches
+        return {"covariates": digest(covariates), "batches": digest(None if batches is None else batches.tolist())}
 
     def places(self, data: Predictors) -> np.ndarray:
         """For each row of a training set's predictors, its place among the task's features, ascending."""
@@ -76,7 +77,9 @@ class LoadedData:
     def __init__(self, task: Task, covariates: dict[str, np.ndarray], coded: tuple[str, ...]) -> None:
         self.names = np.array([*task.features, *coded], dtype=object)  # of the features, by place
         values = task.expression
-        self.predictors = Predictors(values, np.arange(len(values)), np.isnan(values).any(axis=1), covariates)
+        self.predictors = Predictors(
+            values, np.arange(len(values)), np.isnan(values).any(axis=1), covariates, batches=task.batches
+        )
         self._after: dict[tuple[str, ...], Predictors] = {}
         self._lock = threading.Lock()
 

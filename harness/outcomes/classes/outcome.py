@@ -68,9 +68,16 @@ class ClassOutcome(Outcome):
     def is_informative(self) -> bool:
         return len(self._present) > 1
 
+    @property
+    def smallest_group(self) -> float:
+        return float(self.indicators.sum(axis=0)[self._present].min())
+
     @cached_property
     def _present(self) -> np.ndarray:
         return np.unique(self.codes)
+
+    def targets(self) -> dict[str, np.ndarray]:
+        return {self.labels[code]: self.indicators[:, code] for code in self.scored_codes}
 
     def contract_columns(self) -> Arrays:
         return {"class": np.searchsorted(self._present, self.codes).astype(np.int32)}

@@ -45,6 +45,9 @@ class RegressionOutcome(Outcome):
     def measure(self) -> np.ndarray:
         return self.value
 
+    def targets(self) -> dict[str, np.ndarray]:
+        return {"": self.value}
+
     def contract_columns(self) -> Arrays:
         return {"value": self.value.astype(np.float64)}
 

@@ -80,6 +80,12 @@ class SurvivalOutcome(Outcome):
     def measure(self) -> np.ndarray:
         return self.time
 
+    def targets(self) -> dict[str, np.ndarray]:
+        """Martingale residuals, which are high for an event that came sooner than most."""
+        event_times = np.sort(self.time[self.event])
+        hazard = np.r_[0, np.cumsum(1 / (len(self) - np.sort(self.time).searchsorted(event_times)))]
+        return {"": self.event - hazard[event_times.searchsorted(self.time, "right")]}
+
     def contract_columns(self) -> Arrays:
         return {"time": self.time.astype(np.float64), "event": self.event.astype(bool)}
 
