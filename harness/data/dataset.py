@@ -160,6 +160,8 @@ def _part(
         account.tell(*table.notices)
         layout = find_layout(table, flags, known, account, seek_clinical=for_training)
         account.layouts[table.label] = layout.as_flags(table.header, flags)
+        if others := layout.measures[1:]:
+            account.tell(f"In {table.label}, {layout.measures[0]!r} was read; --measure chooses {listing(others)}.")
         found[at] = Matrix(table, layout)
         known = known.union(found[at].samples)
     matrices = [found[at] for at in range(len(tables))]

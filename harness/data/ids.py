@@ -10,7 +10,8 @@ from harness.data.names import UNNAMED, is_like
 
 _BARCODE = re.compile(r"TCGA[-._]\w\w[-._][A-Z0-9]{4}(?:[-._]\d\d[A-Z]?(?:[-._][A-Z0-9]+)*)?", re.IGNORECASE)
 _FILE_ENDING = re.compile(
-    r"([._]?Aligned.*|([._](sorted|sort|dedup|markdup))*)\.(bam|sam|cram|cel|fastq|fq|txt|counts?)(\.gz)?$",
+    r"([._]?Aligned.*|([._](sorted|sort|dedup|markdup))*)\.(bam|sam|cram|cel|fastq|fq|txt|counts?)(\.gz)?$"
+    r"|[._](counts?|tpm|[fr]pkm)$",
     re.IGNORECASE,
 )
 PATIENT_LENGTH = len("TCGA-00-0000")

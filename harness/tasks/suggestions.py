@@ -72,7 +72,7 @@ def _targets(columns: Sequence[Column]) -> Iterator[dict[str, Any]]:
         return is_like(column.name, _TARGET), not is_like(column.name, _BACKGROUND), len(column.levels) <= _MOST_CLASSES
 
     for column in sorted(columns, key=lambda column: (likelihood(column), column.present.sum()), reverse=True):
-        if len(column.levels) <= _MOST_CLASSES:
+        if len(column.levels) <= _MOST_CLASSES and not all(re.fullmatch(r"-?\d*\.\d+|0", x) for x in column.levels):
             yield {"target": column.name} | (
                 {"min_class_size": _LEAST_CLASS} if min(column.levels.values()) < 2 else {}
             )

@@ -92,6 +92,7 @@ def test_faulty_sample_files_are_refused_by_name(tmp_path, load, monkeypatch):
         (("counts_{}", "TPM_{}"), "tpm"),
         (("{}", "{}.Detection.Pval"), "Detection.Pval"),
         (("{}_raw_count", "{}_FPKM"), "FPKM"),
+        (("{}_count", "{}_TMM"), "TMM"),
     ],
 )
 def test_several_columns_for_each_sample(headings, measure, write, load):

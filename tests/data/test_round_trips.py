@@ -3,9 +3,11 @@
 import csv
 import gzip
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
+import rdata
 
 from harness.data import limits, table
 from harness.errors import InputError
@@ -72,6 +74,55 @@ def save_geo(frame, path):
     path.write_text(text, encoding="utf-8")
 
 
+def save_soft(frame, path):
+    accessions = list(frame.index)
+    lines = ["^DATABASE = Geo", "^DATASET = GDS1"]
+    for label, members in pd.Series(accessions).groupby(frame.Class.to_numpy()):
+        lines += ["^SUBSET = s", f"!subset_description = {label}", f"!subset_sample_id = {','.join(members)}"]
+        lines += ["!subset_type = Class"]
+    values = frame.drop(columns="Class").set_axis(accessions).T
+    values.insert(0, "IDENTIFIER", 7)
+    table = values.to_csv(sep="\t", index_label="ID_REF", na_rep="null")
+    path.write_text("\n".join([*lines, "!dataset_table_begin", f"{table}!dataset_table_end\n"]), encoding="utf-8")
+
+
+def save_h5ad(frame, path):
+    """The files that anndata itself wrote are in containers/."""
+    with h5py.File(path, "w") as file:
+        file["X"] = frame.drop(columns="Class").to_numpy()
+        for name, index, columns in (("obs", frame.index, ["Class"]), ("var", frame.columns[:-1], [])):
+            file[f"{name}/_index"] = list(index)
+            file[name].attrs.update({"_index": "_index", "column-order": columns})
+        file["obs/Class"] = list(frame.Class)
+
+
+def save_rds(frame, path):
+    plain = frame.astype({"Class": object}).set_axis(pd.Index(frame.index, dtype=object))
+    rdata.write_rds(path, plain.set_axis(pd.Index(frame.columns, dtype=object), axis=1), compression=None)
+
+
+def as_measures(two_lines):
+    def save(folder, genes, classes):
+        both = pd.concat({"Detection Pval": genes.T * 0, "Signal": genes.T}, axis=1).swaplevel(axis=1)
+        if two_lines:
+            both.columns.names = ["Hybridization REF", "Composite Element REF"]
+        else:
+            both.columns = both.columns.map(".".join)
+        both.to_csv(folder / "e.txt", sep="\t")
+        return folder / "e.txt", classes.to_frame()
+
+    return save
+
+
+def as_sample_files(folder, genes, classes):
+    for at, (_, values) in enumerate(genes.iterrows()):
+        shuffled = values.sample(frac=1, random_state=at) if at else values
+        shuffled.to_frame("TPM").assign(length=5).to_csv(folder / f"f{at:02}.tsv", sep="\t", index_label="gene_id")
+    return folder / "f*.tsv", classes.to_frame().assign(file=[f"f{at:02}.tsv" for at in range(len(genes))]).rename_axis(
+        "sample"
+    )
+
+
 FORMATS = {
     "tsv": as_text(".tsv", sep="\t"),
     "tsv turned": as_text(".tsv.gz", turn=True, sep="\t", na_rep="null"),
@@ -89,6 +140,12 @@ FORMATS = {
     "sparse arff": as_one_table(".arff", lambda frame, path: save_arff(frame, path, sparse=True)),
     "gct": as_one_table(".gct", save_gct),
     "geo": as_one_table(".txt", save_geo),
+    "soft": as_one_table(".soft", save_soft),
+    "h5ad": as_one_table(".h5ad", save_h5ad),
+    "rds": as_one_table(".rds", save_rds),
+    "measures": as_measures(two_lines=False),
+    "firehose": as_measures(two_lines=True),
+    "sample files": as_sample_files,
     "frames": lambda folder, genes, classes: (genes.T, classes.rename_axis("who").reset_index()),
 }
 
@@ -99,6 +156,8 @@ def test_a_data_set_reads_back_equal(form, seed, tmp_path, load, monkeypatch):
     if seed % 4 == 3:
         monkeypatch.setattr(table, "_BLOCK_CHARACTERS", 1500)
     genes, classes = random_set(seed)
+    if form == "soft":
+        genes, classes = (side.set_axis([f"GSM{at}" for at in range(len(side))]) for side in (genes, classes))
     task = load(*FORMATS[form](tmp_path, genes, classes))
     assert (task.samples, task.features) == (tuple(sorted(genes.index)), tuple(genes.columns))
     np.testing.assert_array_equal(task.expression.T, genes.loc[list(task.samples), list(task.features)])
@@ -106,17 +165,17 @@ def test_a_data_set_reads_back_equal(form, seed, tmp_path, load, monkeypatch):
     assert [task.outcome.labels[code] for code in task.outcome.codes] == classes[list(task.samples)].tolist()
 
 
-@pytest.mark.parametrize("form", sorted(set(FORMATS) - {"frames"}))
+@pytest.mark.parametrize("form", sorted(set(FORMATS) - {"frames", "sample files"}))
 def test_a_truncated_file_is_refused_by_name(form, tmp_path, load):
     data, clinical = FORMATS[form](tmp_path, *random_set(2))
     content = data.read_bytes()
     data.write_bytes(content[: len(content) * 3 // 4])
-    place = "damaged" if form in ("xlsx", "parquet", "feather") else r"line \d+"
+    place = "damaged" if form in ("xlsx", "parquet", "feather", "h5ad", "rds") else r"line \d+"
     with pytest.raises(InputError, match=rf"{data.name}.*{place}"):
         load(data, clinical)
 
 
-@pytest.mark.parametrize("form", sorted(set(FORMATS) - {"frames"}))
+@pytest.mark.parametrize("form", sorted(set(FORMATS) - {"frames", "sample files"}))
 def test_random_damage_never_crashes(form, tmp_path, load):
     data, clinical = FORMATS[form](tmp_path, *random_set(4))
     content, rng = data.read_bytes(), np.random.default_rng(0)
@@ -139,7 +198,7 @@ def test_a_small_gzip_that_unpacks_to_too_much_is_refused(unit, limit, tmp_path,
         load(path)
 
 
-@pytest.mark.parametrize("form", ["tsv", "parquet", "frames", "xlsx"])
+@pytest.mark.parametrize("form", ["tsv", "parquet", "frames", "xlsx", "firehose", "rds", "sample files"])
 def test_too_many_cells_are_refused(form, tmp_path, load, monkeypatch):
     monkeypatch.setattr(limits, "MAX_WORKBOOK_CELLS" if form == "xlsx" else "MAX_CELLS", 80)
     with pytest.raises(InputError, match="too large: the limit is 80 cells"):

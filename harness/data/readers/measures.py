@@ -25,14 +25,12 @@ _QUALIFIER = (
     r"|(bead[._ ]?|array[._ ]?)?(stderr|stdev)|(avg[._ ]?)?n?beads|narrays|(min|max)[._ ]signal|transcript_id"
 )
 _ANY = f"{EXPRESSION}|{_QUALIFIER}"
-_FORMS = [
-    re.compile(form, re.IGNORECASE)
-    for form in (
-        rf"(?P<sample>)(?P<measure>{_QUALIFIER})([._ ]+\d+)?",  # R and pandas number a repeated heading
-        rf"(?P<sample>.+?)[-._ :(]+(?P<measure>{_ANY})\)?",
-        rf"(?P<measure>{_ANY})[-._ :]+(?P<sample>.+)",
-    )
-]
+_FORMS = (
+    rf"(?P<sample>)(?P<measure>{_QUALIFIER})([._ ]+\d+)?",  # R and pandas number a repeated heading
+    r"(?P<sample>.+?)[-._ :(]+(?P<measure>MEASURE)\)?",
+    r"(?P<measure>MEASURE)[-._ :]+(?P<sample>.+)",
+)
+_MOST_MEASURES = 8  # so at least one heading in this many must name a known one
 _PLAIN = "value"  # stands for the measure of a column that is headed by its sample alone
 
 
@@ -61,28 +59,30 @@ def names_measures(cells: Sequence[str]) -> bool:
 def take_measure(table: Table, flags: LayoutFlags, second_header: Sequence[str] = ()) -> Table:
     """The table with one column of values for each sample, headed by the sample's id."""
     header = table.header
-    if flags.clinical or flags.genes_in == "columns":
+    if flags.clinical or flags.genes_in == "columns" or flags.named & table.folded_header:
         return table
     if second_header:
         columns = {at: pair for at, pair in enumerate(zip(header, second_header, strict=False)) if at and all(pair)}
-    elif 4 * matches(header, _ANY).sum() >= len(header):
-        columns = _split_headings(header)
+    elif flags.measure or _MOST_MEASURES * matches(header, _ANY).sum() >= len(header):
+        columns = _split_headings(header, f"{re.escape(flags.measure)}|{_ANY}" if flags.measure else _ANY)
     else:
         return table
     measures = list(dict.fromkeys(measure for _, measure in columns.values()))
-    if len(measures) < 2 or len({sample for sample, _ in columns.values()}) == len(columns):
+    asked = flags.measure and flags.measure.casefold() in map(str.casefold, measures) and len(columns) > 1
+    if not asked and (len(measures) < 2 or len({sample for sample, _ in columns.values()}) == len(columns)):
         return table
     measures = list(choose_measure(table.label, measures, flags.measure))
-    others = tuple(at for at, (_, measure) in columns.items() if measure != measures[0])
-    renamed = tuple(
-        columns[at][0] if at in columns and columns[at][1] == measures[0] else header[at] for at in range(len(header))
-    )
+    # A heading that names no measure may still be a sample's, unless the user asked for a measure.
+    taken = {at: sample for at, (sample, measure) in columns.items() if measure == measures[0]}
+    others = tuple(at for at in (range(len(header)) if asked else columns) if at not in taken)
+    renamed = tuple(taken.get(at, name) for at, name in enumerate(header))
     return replace(table, header=renamed).settled(genes_in="rows", measures=tuple(measures), not_values=others)
 
 
-def _split_headings(header: Sequence[str]) -> dict[int, tuple[str, str]]:
+def _split_headings(header: Sequence[str], measures: str) -> dict[int, tuple[str, str]]:
     """The sample and measure of each column that has both. A heading without a sample goes with the one before it."""
-    found = [next(filter(None, (form.fullmatch(name) for form in _FORMS)), None) for name in header]
+    forms = [re.compile(form.replace("MEASURE", measures), re.IGNORECASE) for form in _FORMS]
+    found = [next(filter(None, (form.fullmatch(name) for form in forms)), None) for name in header]
     columns: dict[int, tuple[str, str]] = {}
     for at, match in enumerate(found):
         if match and (match["sample"] or at > 1):

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import islice, takewhile
+from os.path import commonpath
 from pathlib import Path
 
 import numpy as np
@@ -101,7 +102,7 @@ def read(files: Mapping[Path, SampleFile], flags: LayoutFlags) -> Contents:
     """One table of all the files. Its columns have the headings of the files, until `name_samples` names them."""
     paths = list(files)
     first = files[paths[0]]
-    label = f"{paths[0]} and {len(paths) - 1:,} more" if paths[1:] else str(paths[0])
+    label = f"the {len(paths):,} files in {commonpath(map(Path.absolute, paths))}" if paths[1:] else str(paths[0])
     for path, file in files.items():
         if str(file.layout.measures[:1]).casefold() != str(first.layout.measures[:1]).casefold():
             raise InputError(

@@ -22,6 +22,7 @@ from harness.data.table import Contents
 from harness.errors import InputError, did_you_mean, listing
 
 SUFFIXES = (".rds", ".rda", ".rdata")
+_DAMAGED = (ValueError, LookupError, TypeError, AttributeError, AssertionError, RuntimeError, OverflowError)
 _REMEDY = "Save a matrix, data frame, ExpressionSet or SummarizedExperiment with saveRDS()."
 
 
@@ -87,8 +88,9 @@ def read_r(path: Path, wanted: str | None, flags: LayoutFlags) -> Contents:
         name = _choose(path, found, wanted, flags.clinical)
         label = f"{path}#{name}" if len(found) > 1 else str(path)
         contents = _contents(label, found[name], flags)
-    except (ValueError, KeyError, IndexError, TypeError, AttributeError, AssertionError, RuntimeError) as error:
-        raise InputError(f"{path} is cut short, damaged or holds what cannot be read: {error!r}.", _REMEDY) from None
+    except _DAMAGED as error:
+        remedy = f"{_REMEDY} Pass an object from before Bioconductor 3.10 through updateObject() first."
+        raise InputError(f"{path} is cut short, damaged or holds what cannot be read: {error!r}.", remedy) from None
     if wanted is None and len(found) > 1:
         notice = f"Of the objects in {path} ({listing(found)}), {name!r} was read; name another as FILE#NAME."
         which = "table" if contents.table else "annotations"
@@ -122,8 +124,7 @@ def _contents(label: str, item: _Object, flags: LayoutFlags) -> Contents:
         assays = dict(sorted(assays.items(), key=lambda assay: assay[0] != "exprs"))
         samples, genes = slots["phenoData"].slots["data"], slots["featureData"].slots["data"]
     elif "assays" in slots:
-        holder = slots["assays"].slots  # until Bioconductor 3.10, a reference class held them
-        assays = (holder.get("data") or holder[".xData"].items[".->data"]).slots["listData"].items
+        assays = slots["assays"].slots["data"].slots["listData"].items
         rows = slots.get("rowRanges", item).slots
         samples, genes = slots["colData"], rows["elementMetadata"]
         names = (rows.get("ranges") or rows.get("partitioning") or item).texts("NAMES")
