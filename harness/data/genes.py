@@ -15,6 +15,7 @@ from harness.errors import InputError, listing
 _VERSION = re.compile(r"^(ENS[A-Z]*[GTP]\d+)\.\d+(?=$|_PAR_Y$|#)")
 _COPY = re.compile(r"#\d+$")  # as `make_unique` numbers a repeated name
 _LEAST_AGREEMENT = 0.5  # the correlation of two files' gene means that shows their genes to be in one order
+_MOST_MISFIT = 3  # how many times worse than the other genes the repeats may fit, in squared differences
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +80,12 @@ def match_genes(
 
 def _same_order(ours: np.ndarray, theirs: np.ndarray, names: np.ndarray, unclear: np.ndarray) -> bool:
     """Whether the genes that share a name differ from each other in the same way in both files."""
-    means = pd.DataFrame({"ours": ours, "theirs": theirs})[unclear].dropna()
-    centred = (means - means.groupby(names[means.index]).transform("mean")).to_numpy()
-    return bool(centred[:, 0] @ centred[:, 1] >= _LEAST_AGREEMENT * np.linalg.norm(centred, axis=0).prod())
+    means = pd.DataFrame({"ours": ours, "theirs": theirs})
+    repeats = means[unclear].dropna()
+    centred = (repeats - repeats.groupby(names[repeats.index]).transform("mean")).to_numpy()
+    if centred[:, 0] @ centred[:, 1] >= _LEAST_AGREEMENT * np.linalg.norm(centred, axis=0).prod():
+        return True
+    # Repeats of one clone hardly differ. Scattered among unique names, they pass if they fit as well as those do.
+    misfit = (ours - theirs) ** 2
+    scattered = unclear.mean() < 0.5 and 4 * (names[1:] == names[:-1]).sum() < unclear.sum()
+    return bool(scattered and np.nanmean(misfit[unclear]) <= _MOST_MISFIT * np.nanmean(misfit[~unclear]))

@@ -14,6 +14,7 @@ from harness.data.sheet import Sheet
 from harness.errors import InputError, listing
 
 _ID_REMEDY = "Make the ids the same in both files, or say where they are with --id-column and --genes-in."
+_STRAY_IDS = 3  # each column of a transposed table holds its own ids, which must not pass for a match
 _MOSTLY_SAMPLES = 0.9  # the share of sample barcodes that makes a column one of samples, not patients
 
 
@@ -121,9 +122,9 @@ def _best_key(sheet: Sheet, samples: tuple[str, ...]) -> tuple[Sheet, int, Match
         return max(options, key=fitness, default=(table, 0, Match({}, {}, {})))
 
     best = best_of(sheet)
-    if best[2].keys or sheet.layout.id_column is not None:
+    if len(best[2].keys) > _STRAY_IDS or sheet.layout.id_column is not None:
         return best
-    return turned if (turned := best_of(sheet.flipped()))[2].keys else best
+    return max(best, best_of(sheet.flipped()), key=lambda option: len(option[2].keys))
 
 
 def _linking_ids(name: str, joined: Sequence[Joined], count: int, any_patients: bool) -> list[str]:

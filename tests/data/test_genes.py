@@ -26,6 +26,12 @@ def test_order_pairs_genes_only_where_the_values_bear_it_out(names):
         swapped.require_clear(names[:1])
 
 
+def test_scattered_repeats_pass_unless_the_values_contradict_them():
+    names, means = ["A", *"BCDEFG", "A#2"], np.array([1.0, 2, 3, 4, 5, 6, 7, 1.1])
+    assert not match_genes(names, names, (means, means + np.resize([0.3, -0.3], 8))).unclear
+    assert match_genes(names, names, (means, means[[7, 1, 2, 3, 4, 5, 6, 0]])).unclear == ("A", "A#2")
+
+
 def test_a_name_that_either_file_repeats_is_unclear():
     match = match_genes(["A", "B", "B#2", "C", "D", "D#2"], ["C", "A", "A#2", "B"])
     assert (match.rows.tolist(), match.unclear) == ([-1, -1, -1, 0, -1, -1], ("A", "B", "B#2"))

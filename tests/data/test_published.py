@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import harness
 from harness.data import limits
 from harness.errors import InputError
 
@@ -123,6 +124,12 @@ def test_firehose(case, prefix, gene, expected, load):
     task = load(CASES / case / "*data.txt", CASES / case / "clin*", time=time, event=f"{prefix}vital_status")
     assert (task.expression.shape, task.outcome.event.sum()) == ((30, 40), 27)
     assert value(task, "TCGA-ZZ-9100", gene) == expected
+
+
+def test_a_transposed_table_may_have_its_ids_in_any_row(write):
+    turned = CLINICAL.reset_index()[["age", "sample", "status"]].T
+    found = harness.inspect(data=GENES, clinical=write("c.tsv", turned.to_csv(sep="\t", header=False)))
+    assert found.clinical.status.tolist() == CLINICAL.status.tolist()
 
 
 def test_geo_dataset(write, load):
