@@ -20,7 +20,7 @@ def algorithms(pattern: str = '*', plugin: Sequence[str | Path] = (), stock: boo
     plugin: A plugin's folder.
     """
 
-def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, shard: str | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> FitCount:
+def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, shard: str | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> FitCount:
     """Check a study and count its fits. Writes nothing and starts no worker.
 
     data: Expression matrix, or a pattern for several files.
@@ -75,6 +75,9 @@ def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = 
     name: Names the task and the output folder.
     control: What the other learners are compared with.
     permutations: Rerun everything on N shuffles of the outcome.
+    gene_sets: A GMT file of sets to test the top genes against.
+    top_genes: How many genes that is. Default: 50.
+    figure_format: Also save the figures as pdf or png.
     jobs: Workers at once. Default: the cores.
     runtime: auto, docker, podman, apptainer or local.
     timeout: For one fit.
@@ -119,7 +122,7 @@ def inspect(*, export: str | Path | None = None, progress: Progress | None = Non
     name: Names the task and the output folder.
     """
 
-def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = None, allow_missing_genes: bool = False, allow_scale_change: bool = False, align: bool = False, progress: Progress | None = None, data: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, time: Any = None, event: Any = None, event_value: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> Predicted:
+def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = None, allow_missing_genes: bool = False, allow_scale_change: bool = False, align: bool = False, report: bool = True, progress: Progress | None = None, data: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, time: Any = None, event: Any = None, event_value: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> Predicted:
     """Outcome columns and `log2` are those of training, unless the options name others.
 
     data: Expression matrix, or a pattern for several files.
@@ -143,6 +146,7 @@ def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = N
     normalize: Default: auto, which tells counts, linear and log values apart.
     log2: Take log2(x + 1).
     batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
+    figure_format: Also save the figures as pdf or png.
     jobs: Workers at once. Default: the cores.
     runtime: auto, docker, podman, apptainer or local.
     timeout: For one fit.
@@ -200,11 +204,13 @@ def rank(*, num_features: int | str | None = None, progress: Progress | None = N
     plugin: A plugin's folder.
     """
 
-def report(folder: str | Path, progress: Progress | None = None) -> Path:
+def report(folder: str | Path, progress: Progress | None = None, *, figure_format: str | Sequence[str] = ()) -> Path:
     """Gives the path of report.html. Needs neither the store nor the input files.
+
+    figure_format: Also save the figures as pdf or png.
     """
 
-def run(study: str | Path | None = None, *, output_dir: str | Path | None = None, report: bool = True, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> Results:
+def run(study: str | Path | None = None, *, output_dir: str | Path | None = None, report: bool = True, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> Results:
     """Run a study file, or the study that the options describe. They are named as the keys of a study file.
 
     data: Expression matrix, or a pattern for several files.
@@ -259,6 +265,9 @@ def run(study: str | Path | None = None, *, output_dir: str | Path | None = None
     name: Names the task and the output folder.
     control: What the other learners are compared with.
     permutations: Rerun everything on N shuffles of the outcome.
+    gene_sets: A GMT file of sets to test the top genes against.
+    top_genes: How many genes that is. Default: 50.
+    figure_format: Also save the figures as pdf or png.
     jobs: Workers at once. Default: the cores.
     runtime: auto, docker, podman, apptainer or local.
     timeout: For one fit.
@@ -268,7 +277,7 @@ def run(study: str | Path | None = None, *, output_dir: str | Path | None = None
     executor: local, slurm or parsl.
     """
 
-def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> int:
+def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> int:
     """Compute shard I/N of a study into its store, on this machine. Gives the number of fits computed.
 
     Shards may run at once. They write no tables: `run` with the same arguments does that.
@@ -325,6 +334,9 @@ def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | 
     name: Names the task and the output folder.
     control: What the other learners are compared with.
     permutations: Rerun everything on N shuffles of the outcome.
+    gene_sets: A GMT file of sets to test the top genes against.
+    top_genes: How many genes that is. Default: 50.
+    figure_format: Also save the figures as pdf or png.
     jobs: Workers at once. Default: the cores.
     runtime: auto, docker, podman, apptainer or local.
     timeout: For one fit.

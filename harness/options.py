@@ -6,7 +6,7 @@ Each class is one section of a study file. After adding an option, `make docs` w
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from typing import Annotated, Any, Literal, TypeAlias, TypeVar
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args
 
 from pydantic import ConfigDict, Field, with_config
 from pydantic.json_schema import SkipJsonSchema
@@ -46,6 +46,8 @@ _BUILDING = "run inspect rank train"
 
 _STRICT = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
 Separator: TypeAlias = Literal["tab", "comma", "semicolon", "bar", "space", "aligned"]
+FigureFormat: TypeAlias = Literal["svg", "pdf", "png"]
+FIGURE_FORMATS = get_args(FigureFormat)
 Predictors: TypeAlias = Literal["genes", "clinical", "both"]
 
 
@@ -217,6 +219,11 @@ class Study(_ForAllAnalyses):
     seed: int = option(1, SPLITS, "N", "Decides the splits and every fit.", commands="run rank train", ge=0)
     control: str = option(BASELINE, RESULTS, "ID", "What the other learners are compared with.")
     permutations: int = option(0, RESULTS, "N", "Rerun everything on N shuffles of the outcome.", ge=0, le=100_000)
+    gene_sets: Text | None = option(None, RESULTS, "FILE", "A GMT file of sets to test the top genes against.")
+    top_genes: int | None = option(None, RESULTS, "N", "How many genes that is. Default: 50.", ge=1)
+    figure_format: CommaList[FigureFormat] = option(
+        (), RESULTS, "LIST", "Also save the figures as pdf or png.", commands="run predict"
+    )
     jobs: int | None = option(None, MACHINE, "N", "Workers at once. Default: the cores.", ge=1, le=4096)
     runtime: str = option("auto", MACHINE, "NAME", "auto, docker, podman, apptainer or local.")
     timeout: float = option(3600, MACHINE, "SECONDS", "For one fit.", gt=0)

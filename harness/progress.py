@@ -28,13 +28,18 @@ class Progress:
 
 
 class Recorder(Progress):
-    """Passes everything on, and keeps the warnings for the record, which is what the report is made from."""
+    """Passes everything on, and keeps the texts for the record, which is what the report is made from."""
 
     def __init__(self, progress: Progress | None) -> None:
+        self.notices: list[str] = []
         self.warnings: list[str] = []
         self._progress = progress or Progress()
-        for name in ("notice", "building", "start", "advance", "pause"):
+        for name in ("building", "start", "advance", "pause"):
             setattr(self, name, getattr(self._progress, name))
+
+    def notice(self, text: str) -> None:
+        self.notices.append(text)
+        self._progress.notice(text)
 
     def warning(self, text: str) -> None:
         if text not in self.warnings:

@@ -14,7 +14,7 @@ from harness.api.setup import Setup, set_up
 from harness.errors import FitError, InputError
 from harness.model.cohort import Allowances, model_input
 from harness.model.folder import FITTED, SavedModel, fingerprints, read_model
-from harness.model.validation import score_table
+from harness.model.validation import Scored, predictions_table, validation_record
 from harness.option_types import as_list
 from harness.options import TaskSpec, with_keywords
 from harness.outcomes.base import Prediction
@@ -41,6 +41,7 @@ def predict(
     allow_missing_genes: bool = False,
     allow_scale_change: bool = False,
     align: bool = False,
+    report: bool = True,
     progress: Progress | None = None,
     **options: Any,
 ) -> Predicted:
@@ -52,7 +53,7 @@ def predict(
     setup = set_up(None, options, progress)
     output = OutputFolder(Path(output_dir), "prediction") if output_dir else None
     [given] = setup.study.tasks.values()
-    cohort = load_cohort(_cohort_spec(saved, given, options.get("log2")))
+    cohort = load_cohort(spec := _cohort_spec(saved, given, options.get("log2")))
     for notice in cohort.notices:
         progress.notice(notice)
     if given.aligns_column and cohort.batches is None:
@@ -61,36 +62,38 @@ def predict(
     values = model_input(saved, cohort, allowed, progress).values
     trained, prediction = saved.outcome, _ask_worker(saved, values, setup, progress)
 
-    table, scores = pd.DataFrame({"sample": cohort.samples}), None
-    truth, scored, known = (
-        trained.validation(cohort.outcome, prediction.take(cohort.scored), progress)
-        if cohort.outcome
-        else (None, None, None)
-    )
-    if truth and scored:
-        rows = cohort.scored[known]
-        if seen := np.isin(fingerprints(cohort.samples, values), saved.record["fingerprints"])[rows].sum():
-            progress.warning(
-                f"{seen:,} of the {len(rows):,} scored samples trained this model, so its scores flatter it."
-            )
-        table = table.join(pd.DataFrame(truth.truth_columns(), index=rows).convert_dtypes())
-        groups = None if cohort.groups is None else cohort.groups[rows]
-        scores = score_table(truth, scored, groups)
-    table = table.assign(**trained.prediction_columns(prediction))
-    curves = trained.prediction_tables(cohort.samples, prediction).get("curves")
+    scored = Scored.of(trained, cohort, prediction, progress)
+    if scored and (
+        seen := np.isin(fingerprints(cohort.samples, values), saved.record["fingerprints"])[scored.rows].sum()
+    ):
+        progress.warning(
+            f"{seen:,} of the {len(scored.rows):,} scored samples trained this model, so its scores flatter it."
+        )
+    tables = {
+        "predictions": predictions_table(trained, cohort, prediction, scored),
+        **trained.prediction_tables(cohort.samples, prediction),
+    }
     if output:
+        record = {"harness_version": __version__, "runtime": setup.runtime.name, "notices": progress.notices}
+        record |= {"warnings": progress.warnings, **validation_record(saved, spec, cohort, scored)}
+        # The predictions are safe on disk before anything is scored or drawn.
         with output.locked(), output.publishing(progress) as staging:
-            for name, content in (("predictions", table), ("scores", scores), ("curves", curves)):
-                if content is not None:
-                    append_table(staging / f"{name}.tsv", content)
-            record = {
-                "harness_version": __version__,
-                "runtime": setup.runtime.name,
-                "notices": cohort.notices,
-                "warnings": progress.warnings,
-            }
-            (staging / "prediction.json").write_text(json.dumps({**record, "model": saved.record}, indent=2) + "\n")
-    return Predicted(table, scores, curves)
+            _write(tables, staging)
+            (staging / "prediction.json").write_text(json.dumps(record, indent=2) + "\n")
+    scores = scored.tables() if scored else {}
+    if output:
+        with output.locked(), output.publishing(progress, whole=False) as staging:
+            _write(scores, staging)
+        if report:
+            from harness.api.report import report as make_report
+
+            make_report(output.path, progress, figure_format=setup.study.figure_format)
+    return Predicted(tables["predictions"], scores.get("scores"), tables.get("curves"))
+
+
+def _write(tables: dict[str, pd.DataFrame], folder: Path) -> None:
+    for name, table in tables.items():
+        append_table(folder / f"{name}.tsv", table)
 
 
 def _cohort_spec(model: SavedModel, given: TaskSpec, log2: bool | None) -> TaskSpec:

@@ -20,6 +20,7 @@ from harness.errors import InputError
 from harness.options import with_keywords
 from harness.progress import Progress, Recorder
 from harness.results.environments import environment_records
+from harness.results.gene_sets import GeneSets, write_overlaps
 from harness.results.record import FORMAT_VERSION, study_record
 from harness.results.write import Findings, write_tables
 
@@ -39,6 +40,7 @@ def run(
     """Run a study file, or the study that the options describe. They are named as the keys of a study file."""
     recorder = Recorder(progress)
     job = Job(set_up(study, options, recorder), recorder, retry_failed)
+    gene_sets = GeneSets.of(job.setup.study)
     plan, output, store_folder = _planned(job, output_dir)
     job.announce()
     try:
@@ -48,6 +50,8 @@ def run(
             computed = job.compute(plan, store, work)
             with output.publishing(recorder) as staging:
                 findings = write_tables(plan, store, staging)
+                for task in plan.tasks:
+                    findings.tasks[task.name]["gene_sets"] = write_overlaps(task, gene_sets, staging, recorder)
                 for warning in findings.warnings:
                     recorder.warning(warning)
                 (staging / "study.yaml").write_text(study_yaml(resolved_study(plan)), encoding="utf-8")
@@ -61,7 +65,7 @@ def run(
     if report:
         from harness.api.report import report as make_report
 
-        make_report(output.path, recorder)
+        make_report(output.path, recorder, figure_format=plan.study.figure_format)
     return Results(output.path)
 
 

@@ -100,17 +100,20 @@ def train(
 @with_flags
 def predict(
     model: Annotated[Path, typer.Argument(metavar="MODEL", show_default=False)],
-    output_dir: Annotated[Path, flag("For predictions.tsv and scores.tsv.", "--output-dir", "-o", metavar="DIR")],
+    output_dir: Annotated[
+        Path, flag("For predictions.tsv, the scores and the report.", "--output-dir", "-o", metavar="DIR")
+    ],
     allow_missing_genes: Annotated[bool, flag("Fill absent genes with medians.", "--allow-missing-genes")] = False,
     allow_scale_change: Annotated[bool, flag("Predict from data on another scale.", "--allow-scale-change")] = False,
     align: Annotated[bool, flag("Align the samples, as one cohort from another platform.", "--align")] = False,
+    no_report: Annotated[bool, flag("Write the tables only.", "--no-report")] = False,
     **options: Any,
 ) -> None:
     """Apply a saved model to new samples. Outcome columns and normalising are those of training unless given."""
     from harness.api import predict as api
 
     options |= {"allow_missing_genes": allow_missing_genes, "allow_scale_change": allow_scale_change, "align": align}
-    predicted = api.predict(model, output_dir=output_dir, progress=TerminalProgress(), **options)
+    predicted = api.predict(model, output_dir=output_dir, report=not no_report, progress=TerminalProgress(), **options)
     if predicted.scores is not None:
         rows = [
             [row.metric, f"{row.value:.3f}", f"{row.ci_low:.3f} to {row.ci_high:.3f}"]
@@ -118,13 +121,18 @@ def predict(
         ]
         say(columns([["metric", "value", "95% bootstrap interval"], *rows]))
     say(f"Predicted {len(predicted.predictions):,} samples: {output_dir / 'predictions.tsv'}")
+    if not no_report:
+        say(f"Report: {output_dir / 'report.html'}")
 
 
-def report(folder: Annotated[Path, typer.Argument(metavar="DIR", show_default=False)]) -> None:
-    """Remake a run's report from its tables."""
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", show_default=False)],
+    figure_format: Annotated[list[str], flag("Also save the figures as pdf or png.", metavar="LIST")] = [],
+) -> None:
+    """Remake the report of a run or a prediction from its tables."""
     from harness.api import report as api
 
-    say(f"Report: {api.report(folder, TerminalProgress())}")
+    say(f"Report: {api.report(folder, TerminalProgress(), figure_format=figure_format)}")
 
 
 def doctor() -> None:

@@ -1,19 +1,60 @@
-"""A saved model's scores on a new cohort, with bootstrap intervals."""
+"""A saved model on a new cohort: the tables and the record that `harness predict` writes."""
+
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from harness.model.folder import SavedModel
+from harness.options import TaskSpec
 from harness.outcomes.base import Outcome, Prediction
+from harness.progress import Progress
+from harness.results.characteristics import patients_table
+from harness.tasks.task import Cohort
 
-RESAMPLES = 1000
+_RESAMPLES = 1000
 _RESAMPLES_AT_ONCE = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """The samples of a cohort that have an outcome which the model knows."""
+
+    rows: np.ndarray
+    truth: Outcome
+    prediction: Prediction
+    groups: np.ndarray | None
+    covariates: pd.DataFrame
+
+    @classmethod
+    def of(cls, trained: Outcome, cohort: Cohort, prediction: Prediction, progress: Progress) -> "Scored | None":
+        if not cohort.outcome:
+            return None
+        truth, prediction, known = trained.validation(cohort.outcome, prediction.take(cohort.scored), progress)
+        rows = cohort.scored[known]
+        groups = None if cohort.groups is None else cohort.groups[rows]
+        return cls(rows, truth, prediction, groups, cohort.covariates.iloc[rows]) if len(rows) else None
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {
+            "scores": score_table(self.truth, self.prediction, self.groups),
+            "patients": patients_table(self.truth, self.covariates, self.groups, None),
+        }
+
+
+def predictions_table(trained: Outcome, cohort: Cohort, prediction: Prediction, scored: Scored | None) -> pd.DataFrame:
+    table = pd.DataFrame({"sample": cohort.samples} | ({} if cohort.groups is None else {"group": cohort.groups}))
+    if scored:
+        table = table.join(pd.DataFrame(scored.truth.truth_columns(), index=scored.rows).convert_dtypes())
+    return table.assign(**trained.prediction_columns(prediction))
 
 
 def score_table(truth: Outcome, prediction: Prediction, groups: np.ndarray | None) -> pd.DataFrame:
     """Percentile intervals from drawing samples, or whole groups, with replacement."""
     unit = np.arange(len(truth)) if groups is None else np.unique(groups, return_inverse=True)[1]
     units, random, resampled = unit.max() + 1, np.random.RandomState(1), []
-    for _ in range(RESAMPLES // _RESAMPLES_AT_ONCE):
+    for _ in range(_RESAMPLES // _RESAMPLES_AT_ONCE):
         draws = random.randint(units, size=(_RESAMPLES_AT_ONCE, units))
         weights = np.column_stack([np.bincount(draw, minlength=units) for draw in draws])[unit].astype(float)
         scores = {name: truth.scores(metric, [prediction], weights)[0] for name, metric in truth.metrics.items()}
@@ -22,3 +63,22 @@ def score_table(truth: Outcome, prediction: Prediction, groups: np.ndarray | Non
     values = [truth.score(name, prediction) for name in truth.metrics]
     columns = {"metric": list(truth.metrics), "value": values, "ci_low": low, "ci_high": high, "samples": len(truth)}
     return pd.DataFrame(columns)
+
+
+def validation_record(model: SavedModel, spec: TaskSpec, cohort: Cohort, scored: Scored | None) -> dict[str, Any]:
+    """What prediction.json says of the model and the cohort. `schemas/prediction.json` describes the file."""
+    algorithm = model.algorithm()
+    return {
+        "resamples": _RESAMPLES,
+        "algorithms": [{key: getattr(algorithm, key) for key in ("id", "role", "description", "citation")}],
+        "preprocessing": [step.sentence for step, _ in model.pipeline.steps if step.sentence],
+        "cohort": {
+            "outcome": model.outcome.kind,
+            "samples": len(cohort.samples),
+            "scored": len(scored.rows) if scored else 0,
+            "groups": None if cohort.groups is None else len(set(cohort.groups)),
+            **{key: getattr(spec, key) for key in ("covariates", "target", "time", "event", "horizon")},
+            **(scored.truth.record([scored.truth]) if scored else {}),
+        },
+        "model": model.record,
+    }

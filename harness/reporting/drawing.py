@@ -4,8 +4,9 @@ import contextlib
 import io
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -16,17 +17,23 @@ from matplotlib.axes import Axes
 
 from harness.options import BASELINE
 from harness.outcomes.metric import Metric
+from harness.reporting.listing import Listing
 
 # Okabe and Ito's colours, which stay distinct with every common kind of colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 BLUE, RED = COLOURS[:2]
 PALE, GREY, INK = "#B5D3E7", "#999999", "#222222"
+MOST_ROWS = 60  # A figure with a row for each model shows this many.
 _MARKERS = "os^Dv*"
 _DASHES = ("-", "-.", ":")
 _LONGEST_LABEL = 72
-_MOST_ANNOTATED = 260  # cells of a heat map
+_MOST_ANNOTATED = 260  # A heat map with more cells has no room for numbers.
+_UNSTAMPED: dict[str, Any] = {"pdf": {"CreationDate": None}, "png": {}}
 _STYLE: Any = {
-    "svg.fonttype": "none",  # text stays text, in any script, and the browser draws it
+    "svg.fonttype": "none",  # Text stays text, in any script, and the browser draws it.
+    "pdf.fonttype": 42,  # Journals ask for TrueType fonts.
+    "savefig.bbox": "tight",
+    "savefig.pad_inches": 0.06,
     "text.parse_math": False,
     "font.size": 9,
     "font.sans-serif": ["DejaVu Sans", "Arial"],
@@ -51,27 +58,37 @@ class Figure:
     name: str
     title: str
     caption: str
-    table: pd.DataFrame  # what is drawn
+    table: pd.DataFrame  # It holds the numbers that are drawn.
     axes: Axes
+    statistics: pd.DataFrame | None = None  # These go with the figure, and `listing` shows them under it.
+    listing: Listing | None = None
+    finding: str = ""  # A validation repeats this in its answer.
+
+    def save(self, path: Path, file_format: str) -> None:
+        self.axes.figure.figure.savefig(path, format=file_format, dpi=300, metadata=_UNSTAMPED[file_format])
 
     def svg(self, salt: str) -> str:
         """The same text for the same figure. The salt keeps its ids apart from those of others in a page."""
         text, unstamped = io.StringIO(), dict.fromkeys(("Date", "Creator", "Format", "Type"))
         with matplotlib.rc_context({"svg.hashsalt": salt}):
             canvas = self.axes.figure.figure
-            canvas.savefig(text, format="svg", bbox_inches="tight", pad_inches=0.06, metadata=unstamped)
+            canvas.savefig(text, format="svg", dpi=150, metadata=unstamped)
         svg = text.getvalue()
         return re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :])
 
 
 @contextlib.contextmanager
 def house_style() -> Iterator[None]:
-    """Sets aside the caller's own matplotlib settings meanwhile."""
+    """Draws in the report's style, whatever matplotlib settings the caller has."""
     with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_STYLE)
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield
+
+
+def cut_note(rows: int, most: int = MOST_ROWS) -> str:
+    return f" The first {most} of {rows:,} are shown." if rows > most else ""
 
 
 def axis_title(metric: Metric, prefix: str = "") -> str:
@@ -105,6 +122,12 @@ def row_panel(labels: Sequence[str], x_title: str) -> Axes:
     axes.hlines(range(count), 0, 1, transform=axes.get_yaxis_transform(), color="#F0F0F0", linewidth=0.8, zorder=0)
     _label_rows(axes, labels)
     return axes
+
+
+def annotate_rows(axes: Axes, texts: Iterable[str]) -> None:
+    """Writes a text at the right of each row."""
+    for row, text in enumerate(texts):
+        axes.text(1.02, row, text, transform=axes.get_yaxis_transform(), va="center", size=8)
 
 
 def intervals(axes: Axes, middle: Any, low: Any, high: Any, colours: Any = BLUE) -> None:
@@ -163,6 +186,17 @@ def legend(axes: Axes, entries: dict[str, Any]) -> None:
     )
 
 
+def side_legend(axes: Axes, entries: dict[str, Any], title: str) -> None:
+    place: Any = {"loc": "upper left", "bbox_to_anchor": (1.02, 1), "alignment": "left", "borderaxespad": 0}
+    axes.legend(list(entries.values()), [_fitted(name) for name in entries], title=title, handletextpad=0, **place)
+
+
+def dot(place: int) -> dict[str, Any]:
+    """The colour and shape of the dots of a group. Each of the first 36 has its own."""
+    turn, colour = divmod(place, len(COLOURS))
+    return {"color": COLOURS[colour], "marker": _MARKERS[(colour + turn) % len(_MARKERS)]}
+
+
 def log_axis(axes: Axes, values: pd.Series) -> None:
     """Make x logarithmic, with plain numbers and room for at least two of them."""
     axes.set_xscale("log")
@@ -175,9 +209,17 @@ def log_axis(axes: Axes, values: pd.Series) -> None:
 
 
 def heat_map(
-    table: pd.DataFrame, scale: str, limits: tuple[float, float], digits: str, more_is_darker: bool = True
+    table: pd.DataFrame,
+    scale: str,
+    limits: tuple[float, float],
+    digits: str,
+    more_is_darker: bool = True,
+    written: pd.DataFrame | None = None,
 ) -> Axes:
-    """Rows x columns, as labelled. A small one has its numbers in the cells, and a large one a colour bar."""
+    """Rows x columns, as labelled. A small one has its numbers, or those `written`, in the cells.
+
+    A large one has a colour bar.
+    """
     rows, columns = table.shape
     annotated = table.size <= _MOST_ANNOTATED and columns <= 17
     cell_width, cell_height = (0.16 if columns > 20 else 0.3), 0.16
@@ -197,7 +239,7 @@ def heat_map(
     if annotated:
         for row, column in np.argwhere(~np.isnan(values)):
             is_dark = sum(colours(image.norm(values[row, column]))[:3]) < 1.6
-            text = format(values[row, column], digits)
+            text = format((table if written is None else written).iat[row, column], digits)
             axes.text(column, row, text, ha="center", va="center", size=8, color="white" if is_dark else INK)
         axes.set_xlabel(scale)
     else:
@@ -216,7 +258,7 @@ def square_map(table: pd.DataFrame, scale: str, limits: tuple[float, float], dig
 
 
 def _label_rows(axes: Axes, labels: Sequence[str]) -> None:
-    """Plain text is several times quicker to make than tick labels."""
+    """Rows are labelled with plain text, which is several times quicker to make than tick labels."""
     left = -0.08 / axes.figure.figure.get_figwidth()
     for row, label in enumerate(labels):
         axes.text(left, row, _fitted(label), transform=axes.get_yaxis_transform(), ha="right", va="center")

@@ -1,17 +1,12 @@
-"""Which figures a report gets. Drawing is slow, so the more tasks there are, the fewer each has."""
+"""Drawing figures and writing each to its files."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness.reporting.drawing import Figure, house_style
-from harness.reporting.figures import across, choices, features, predictions, scores
-from harness.reporting.task import TaskGroup, TaskView
+from harness.reporting.listing import Listing
 from harness.results.tables import append_table
-
-MOST_TASKS_IN_FULL = 3
-MOST_TASKS_WITH_FIGURES = 15
-_WIDE_POINTS = 480
 
 
 @dataclass(frozen=True)
@@ -22,44 +17,37 @@ class Picture:
     title: str
     caption: str
     svg: str
+    listing: Listing | None
+    finding: str
 
     @property
-    def is_wide(self) -> bool:
-        return float(self.svg.split('width="', 1)[1].split("pt", 1)[0]) > _WIDE_POINTS
+    def width(self) -> int:
+        """In CSS pixels, of which there are 4 to 3 points."""
+        return round(float(self.svg.split('width="', 1)[1].split("pt", 1)[0]) * 4 / 3)
 
 
-def task_pictures(task: TaskView, tasks: int, folder: Path) -> dict[str, list[Picture]]:
-    """By the heading that they go under."""
-    alone, sections = TaskGroup([task]), {}
-    if tasks <= MOST_TASKS_IN_FULL:
-        of_scores = (scores.scores, scores.ranks, scores.running_mean, scores.score_against_time, scores.metric_ranks)
-        sections = {
-            "Scores": [figures(task) for figures in of_scores],
-            "Predictions": [predictions.all_figures(task)],
-            "What the choices were worth": [
-                choices.gains(alone),
-                choices.inner_loop(task),
-                choices.ranker_by_learner(alone),
-            ],
-            "Genes and rankers": [features.top_features(task), features.similarity(alone), features.stability(alone)],
-        }
-    elif tasks <= MOST_TASKS_WITH_FIGURES:
-        sections = {"Figures": [scores.scores(task), predictions.main_figure(task), features.top_features(task)]}
-    written = {heading: _written(parts, f"{task.name}-", folder) for heading, parts in sections.items()}
-    return {heading: pictures for heading, pictures in written.items() if pictures}
+@dataclass(frozen=True)
+class Gallery:
+    folder: Path
+    formats: Sequence[str] = ()  # Figures are saved in these, beside SVG.
+    prefix: str = ""
 
+    def named(self, prefix: str) -> "Gallery":
+        return replace(self, prefix=prefix)
 
-def group_pictures(group: TaskGroup, folder: Path) -> list[Picture]:
-    kinds = (across.all_figures, choices.gains, choices.ranker_by_learner, features.similarity, features.stability)
-    return _written([figures(group) for figures in kinds], f"tasks_{group.metric.name}_", folder)
+    def draw(self, *parts: Iterable[Figure]) -> list[Picture]:
+        """The parts must be generators, so that their figures are made in the house style."""
+        with house_style():
+            return [self._written(figure) for part in parts for figure in part]
 
-
-def _written(parts: Iterable[Iterator[Figure]], prefix: str, folder: Path) -> list[Picture]:
-    pictures = []
-    with house_style():
-        for figure in (figure for part in parts for figure in part):
-            stem = prefix + figure.name
-            pictures.append(Picture(stem, figure.title, figure.caption, figure.svg(stem)))
-            append_table(folder / f"{stem}.tsv", figure.table)
-            (folder / f"{stem}.svg").write_text(pictures[-1].svg, encoding="utf-8")
-    return pictures
+    def _written(self, figure: Figure) -> Picture:
+        stem = self.prefix + figure.name
+        svg = figure.svg(stem)
+        append_table(self.folder / f"{stem}.tsv", figure.table)
+        if figure.statistics is not None:
+            append_table(self.folder / f"{stem}_statistics.tsv", figure.statistics)
+        (self.folder / f"{stem}.svg").write_text(svg, encoding="utf-8")
+        for file_format in self.formats:
+            if file_format != "svg":
+                figure.save(self.folder / f"{stem}.{file_format}", file_format)
+        return Picture(stem, figure.title, figure.caption, svg, figure.listing, figure.finding)

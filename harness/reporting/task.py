@@ -1,6 +1,6 @@
 """One task of a run, or several that share a metric, as the report sees them."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,14 +8,15 @@ from typing import Any
 import pandas as pd
 
 from harness.options import BASELINE
-from harness.outcomes import KINDS, METRICS
+from harness.outcomes import METRICS
 from harness.outcomes.metric import Metric
+from harness.reporting.drawing import MOST_ROWS
 from harness.reporting.folder import RunFolder
+from harness.reporting.predictions import Predictions
 from harness.results.leaderboard import model_label, ranked
 from harness.results.tables import NAME, OTHER
 
-MOST_ROWS = 60  # of a figure
-LEADERS = 6  # as many as there are colours that everyone can tell apart
+LEADERS = 6  # There are this many colours that everyone can tell apart.
 
 
 class TaskView:
@@ -30,7 +31,7 @@ class TaskView:
         """The leaderboard, with each model's `label` and `place`, and the baseline once."""
         summary = self._own_rows("summary")
         board = ranked(summary, self.metric.name)
-        whole = len(summary) == len(board) * len(KINDS[self.record["outcome"]].outcome.metrics)
+        whole = len(summary) == len(board) * summary["metric"].nunique()
         longest = max(self.analyses, key=lambda name: self.analyses[name]["splits"])
         board = board[(board["algorithm"] != BASELINE) | (board["analysis"] == longest)].reset_index(drop=True)
         whole &= set(board["analysis"]) <= set(self.analyses) and BASELINE in set(board["algorithm"])
@@ -86,7 +87,7 @@ class TaskView:
     def means(self) -> pd.DataFrame:
         """Labels x metrics."""
         table = self.rows("summary").groupby(["label", "metric"])["mean"].first().unstack()
-        return table.reindex(index=self.board["label"], columns=list(KINDS[self.record["outcome"]].outcome.metrics))
+        return table.reindex(index=self.board["label"], columns=self.rows("summary")["metric"].unique())
 
     def comparisons(self, against: str) -> pd.DataFrame:
         """Indexed by label. `other` is the label of what each is compared with."""
@@ -97,9 +98,25 @@ class TaskView:
         """The task's rows of a shared table, labelled, in the order of the leaderboard."""
         return self._labelled(self._own_rows(name))
 
-    def own_table(self, name: str, more_columns: Iterable[str] = ()) -> pd.DataFrame:
+    def own_table(self, name: str, texts: Sequence[str] = (), numbers: Sequence[str] = ()) -> pd.DataFrame:
         """The task's own file of that kind, labelled, in the order of the leaderboard."""
-        return self._labelled(self.run.task_table(name, self.name, more_columns))
+        return self._labelled(self.run.read(name, self.name, texts, numbers))
+
+    def predictions(self, texts: Sequence[str], numbers: Sequence[str]) -> Predictions:
+        """The test predictions, with the columns of the outcome kind."""
+        table = self.own_table("predictions", [*NAME, *texts], ["split", *numbers])
+        sizes = table.groupby("label")["split"].nunique().reindex(self.board["label"], fill_value=0).to_numpy()
+        if table.isna().any(axis=None) or (sizes < self.board["splits"]).any():
+            raise self.run.damaged(f"predictions/{self.name}.tsv", "some of its rows or values are missing")
+        return Predictions(self.record, table, self.leaders, resampled=True)
+
+    @cached_property
+    def patients(self) -> pd.DataFrame:
+        return self.run.read("patients", self.name)
+
+    @cached_property
+    def cohorts(self) -> pd.DataFrame:
+        return self.own_table("cohorts")
 
     def labels(self, table: pd.DataFrame, columns: list[str] = NAME) -> list[str]:
         return _labels(table[columns], len(self.analyses) > 1)
@@ -136,8 +153,13 @@ class TaskGroup:
     @cached_property
     def standings(self) -> pd.DataFrame | None:
         """Its rows of mean_ranks.tsv, if the tasks have models in common."""
-        rows = self.rows("mean_ranks") if self.run.has("mean_ranks") else ()
-        return rows if len(rows) else None
+        return rows if len(rows := self.rows("mean_ranks")) else None
+
+    @property
+    def friedman(self) -> pd.DataFrame:
+        """One row, or none if there are too few datasets or learners."""
+        table = self.run.table("friedman")
+        return table[table["metric"] == self.metric.name]
 
     def rows(self, name: str) -> pd.DataFrame:
         """Its rows of a table that spans tasks, with `label` and `other`."""

@@ -7,14 +7,28 @@ from typing import Any, SupportsInt
 from harness.data import account
 
 LEVEL = 0.05
+MISSING = "\N{EN DASH}"
 
 
 def number(value: float, signed: bool = False) -> str:
-    return "\N{EN DASH}" if math.isnan(value) else f"{value:{'+' if signed else ''}z.3f}"
+    return MISSING if math.isnan(value) else f"{value:{'+' if signed else ''}z.3f}"
 
 
 def interval(low: float, high: float) -> str:
-    return number(math.nan) if math.isnan(low) else f"{number(low)} to {number(high)}"
+    return MISSING if math.isnan(low) else f"{number(low)} to {number(high)}"
+
+
+def measure(value: float) -> str:
+    """A number in the user's own units: three significant digits, or all of its whole ones."""
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def estimate(numbers: Iterable[float], named: bool = False) -> str:
+    """A ratio or a slope, followed by the ends of its interval, which may be NaN."""
+    value, low, high = numbers
+    if math.isnan(value):
+        return MISSING
+    return f"{value:z.2f}" + ("" if math.isnan(low) else f" ({'95% interval ' * named}{low:z.2f} to {high:z.2f})")
 
 
 def p_value(value: float) -> str:
@@ -25,11 +39,11 @@ def p_clause(value: float) -> str:
     return f"p {'' if value < 0.001 else '= '}{p_value(value)}"
 
 
-def series(items: Iterable[object], most: int = 1000) -> str:
+def series(items: Iterable[object], most: int = 1000, last: str = "and") -> str:
     words = [str(item) for item in items]
     if len(words) > most + 1:
         words[most:] = [f"{len(words) - most:,} others"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def capitalised(text: str) -> str:
@@ -49,6 +63,11 @@ def design(task: dict[str, Any], analysis: dict[str, Any]) -> str:
 
 def cross_validation(folds: int, repeats: int) -> str:
     return f"{folds}-fold cross-validation" + (f" repeated {repeats} times" if repeats > 1 else "")
+
+
+def libraries(versions: dict[str, dict[str, str]]) -> str:
+    """Each library once, from the versions by plugin."""
+    return series(dict.fromkeys(f"{name} {version}" for own in versions.values() for name, version in own.items()))
 
 
 def counted(count: SupportsInt, noun: str) -> str:

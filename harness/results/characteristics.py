@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from types import ModuleType
 
 import numpy as np
 import pandas as pd
 
-from harness.results.diagnostics import classes, regression, survival
+from harness.outcomes.base import Outcome
+from harness.results.diagnostics import of_kind
 from harness.results.diagnostics.patients import Characteristic
 
-_KINDS: dict[str, ModuleType] = {"class": classes, "survival": survival, "regression": regression}
 _MOST_SUBGROUPS = 8
 
 
 def patients_table(
-    kind: str, truth: pd.DataFrame, covariates: pd.DataFrame, groups: np.ndarray | None, cohorts: np.ndarray | None
+    outcome: Outcome, covariates: pd.DataFrame, groups: np.ndarray | None, cohorts: np.ndarray | None
 ) -> pd.DataFrame:
-    """`truth` has the outcome's columns of a table of predictions. The `subgroup` of all samples is empty."""
-    covariates, subgroups = covariates.reset_index(drop=True), _KINDS[kind].subgroups(truth)
+    """The `subgroup` of all samples is empty."""
+    kind, truth = of_kind(outcome.kind), pd.DataFrame(outcome.truth_columns())
+    covariates, subgroups = covariates.reset_index(drop=True), kind.subgroups(truth)
     if subgroups is None and cohorts is not None:
         subgroups, cohorts = pd.Series(cohorts), None
     members = {"": np.arange(len(truth))}
@@ -29,7 +29,7 @@ def patients_table(
         yield Characteristic("", "samples", count=len(rows))
         if groups is not None:
             yield Characteristic("", "groups", count=len(set(groups[rows])))
-        yield from _KINDS[kind].outcome_rows(truth.iloc[rows])
+        yield from kind.outcome_rows(truth.iloc[rows])
         if cohorts is not None:
             yield from _levels("", "cohort", pd.Series(cohorts), rows)
         for name, column in covariates.items():

@@ -1,15 +1,74 @@
 """The overlap of the top genes with the user's gene sets."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from harness.errors import listing
+from harness.data.genes import stem
+from harness.data.readers.gene_lists import read_gmt
+from harness.engine.planning.plan import TaskPlan
+from harness.errors import InputError, listing
+from harness.options import Study
+from harness.progress import Progress
+from harness.results.tables import append_table, read_table
 
-COLUMNS = ["gene_set", "size", "overlap", "p_value", "fdr", "genes"]
+_TOP_GENES = 50
+_COLUMNS = ["gene_set", "size", "overlap", "p_value", "fdr", "genes"]
 # Sets name many genes that a platform lacks, and a panel measures few that sets name, so only both together count.
 _LEAST_MATCHED = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class GeneSets:
+    file: str
+    sets: dict[str, tuple[str, ...]]
+    top_genes: int
+
+    @classmethod
+    def of(cls, study: Study) -> "GeneSets | None":
+        """Read before any fit, so that a bad file costs no time."""
+        if study.gene_sets is None:
+            if study.top_genes:
+                raise InputError("--top-genes is for gene sets, but none are named.", "Add --gene-sets FILE.")
+            return None
+        path = Path(study.gene_sets).expanduser()
+        sets = {name: tuple(map(stem, genes)) for name, genes in read_gmt(path).items()}
+        return cls(path.name, sets, study.top_genes or _TOP_GENES)
+
+    def overlaps(
+        self, best_first: Iterable[str], measured: Iterable[str], progress: Progress
+    ) -> tuple[pd.DataFrame, int]:
+        """Gives the number of top genes too. Repeats of a name and versions of an Ensembl id are one gene."""
+        universe = dict.fromkeys(map(stem, measured))
+        top = [gene for gene in dict.fromkeys(map(stem, best_first)) if gene in universe][: self.top_genes]
+        if mismatch := name_mismatch(list(universe), self.sets):
+            progress.warning(mismatch)
+        elif len(top) == len(universe):
+            progress.warning(f"The top genes are all {len(top):,} genes, so no set can stand out. Lower --top-genes.")
+        return overlap_table(top, universe, self.sets), len(top)
+
+
+def write_overlaps(task: TaskPlan, sets: GeneSets | None, folder: Path, progress: Progress) -> dict[str, Any] | None:
+    """From the task's rankings in the folder, or else its best model's importances. Gives what run.json says of it."""
+    if sets is None:
+        return None
+    files = (folder / name / f"{task.name}.tsv" for name in ("rankings", "importance"))
+    tables = (read_table(file) for file in files if file.exists())
+    genes = (table[~table["feature"].isin(task.data.coded)] for table in tables)
+    if (table := next((own for own in genes if len(own)), None)) is None:
+        progress.warning(
+            f"No gene sets are tested in task '{task.name}', as its best model uses no gene. Add a --ranker."
+        )
+        return None
+    from_rankers = "mean_rank" in table
+    best_first = borda_order(table, "mean_rank") if from_rankers else table[table["importance"] > 0]["feature"]
+    overlaps, top_genes = sets.overlaps(best_first, table["feature"], progress)
+    append_table(folder / "gene_sets" / f"{task.name}.tsv", overlaps)
+    return {"file": sets.file, "top_genes": top_genes, "from_rankers": from_rankers}
 
 
 def borda_order(rankings: pd.DataFrame, rank: str) -> list[str]:
@@ -33,7 +92,9 @@ def overlap_table(top: Sequence[str], measured: Collection[str], sets: Mapping[s
     size, overlap = (np.array([*map(len, lists)], dtype=int) for lists in (members.values(), hits))
     p_values = hypergeom.sf(overlap - 1, len(universe), size, len(top)).clip(0, 1)
     values = (list(members), size, overlap, p_values, false_discovery_control(p_values), [*map(", ".join, hits)])
-    return pd.DataFrame(dict(zip(COLUMNS, values, strict=True))).sort_values(["p_value", "gene_set"], ignore_index=True)
+    return pd.DataFrame(dict(zip(_COLUMNS, values, strict=True))).sort_values(
+        ["p_value", "gene_set"], ignore_index=True
+    )
 
 
 def name_mismatch(measured: Sequence[str], sets: Mapping[str, Iterable[str]]) -> str | None:

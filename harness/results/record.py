@@ -6,6 +6,18 @@ from harness.engine.planning.plan import AnalysisPlan, Plan
 from harness.results.task_results import TaskResults
 
 FORMAT_VERSION = 1
+# A run keeps the words for its own statistics, so that its methods text stays true under later releases.
+_STATISTICS = {
+    "intervals": (
+        "The 95% intervals of mean scores, and two-sided paired tests between models, allowed for the overlap of "
+        "splits: their variance was the jackknife variance over the test samples, plus the variance between splits "
+        "scaled as for the corrected resampled t statistic (Nadeau and Bengio 2003)."
+    ),
+    "correction": (
+        "The best model's score was corrected for its selection by picking again without each sample, on the splits "
+        "that did not train on it, and scoring the pick on that sample."
+    ),
+}
 
 
 def study_record(plan: Plan) -> dict[str, Any]:
@@ -15,6 +27,7 @@ def study_record(plan: Plan) -> dict[str, Any]:
         "seed": plan.study.seed,
         "control": plan.study.control,
         "permutations": plan.study.permutations,
+        "statistics": _STATISTICS,
         "input_hashes": {file: sha for task in plan.tasks for file, sha in task.data.task.input_hashes.items()},
         "algorithms": [
             {"plugin": algorithm.plugin.name}
@@ -78,6 +91,7 @@ def _analysis_record(results: TaskResults, analysis: AnalysisPlan) -> dict[str, 
         "test_to_train": results.test_to_train(analysis.splits),
         "nested": any(model.nested for model in analysis.models),
         "tuned": analysis.is_tuned,
+        "grids": _grids(analysis),
         "inner_iterations": analysis.inner.iterations,
         "inner_folds": analysis.inner.folds,
         "num_features": sorted({candidate.count or analysis.rankable for candidate in ranked}),
@@ -94,3 +108,14 @@ def _preprocessing(analysis: AnalysisPlan) -> list[str]:
     }
     extra = analysis.scaled_pipeline.sentences[len(sentences) :] if scaled else []
     return [*sentences, *(f"For {' and '.join(sorted(scaled))}, {text[0].lower()}{text[1:]}" for text in extra)]
+
+
+def _grids(analysis: AnalysisPlan) -> dict[str, dict[str, list[Any]]]:
+    """For each algorithm, the values of each parameter that was tuned or set."""
+    grids: dict[str, dict[str, list[Any]]] = {}
+    used = (own for model in analysis.models for one in model.candidates for own in (one.learner, one.ranker) if own)
+    for configuration in dict.fromkeys(used):
+        for name, value in configuration.shown.items():
+            if value not in (values := grids.setdefault(configuration.algorithm.id, {}).setdefault(name, [])):
+                values.append(value)
+    return grids

@@ -50,6 +50,8 @@ def predictions_table(task: TaskResults) -> pd.DataFrame:
     table = pd.DataFrame([(*results.name, split) for results, split in fits], columns=[*MODEL, "split"])
     table = table.take(np.repeat(np.arange(len(fits)), [len(test) for test in tested])).reset_index(drop=True)
     table["sample"] = np.array(task.plan.data.task.samples, dtype=object)[rows]
+    if (groups := task.plan.data.task.groups) is not None:
+        table["group"] = groups[rows]
     parts = [outcome.prediction_columns(results.prediction(split)) for results, split in fits]
     predicted = {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
     return pd.concat([table, pd.DataFrame({**outcome.take(rows).truth_columns(), **predicted})], axis=1)

@@ -15,6 +15,7 @@ TEXT_COLUMNS = {
     *("sample", "feature", "truth", "predicted", "role", "metric", "parameters", "status", "message", "log"),
     *(*OTHER, "against", "group", "warning", "cohort", "gene_set", "genes"),
     *("gain", "verdict", "beats_baseline", "corrected_note", "baseline_note", "dataset"),
+    *("subgroup", "variable", "statistic", "level", "stage", "outcome", "batch", "direction"),
 }
 # From 3.1, pandas reads numbers exactly by default, and warns of this option.
 _EXACT_NUMBERS = {"float_precision": "round_trip"} if [*map(int, pd.__version__.split(".")[:2])] < [3, 1] else {}

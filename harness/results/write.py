@@ -14,8 +14,9 @@ from harness.engine.split import Split
 from harness.engine.storing.entries import Entry, Failure, Key
 from harness.engine.storing.store import Store
 from harness.options import Study
-from harness.results import history, scores
+from harness.results import components, history, scores
 from harness.results.across import across_tables
+from harness.results.characteristics import patients_table
 from harness.results.comparisons import comparison_table, gain_table
 from harness.results.environments import count_environments, mixing_warnings
 from harness.results.features import FeatureTables
@@ -54,6 +55,7 @@ def write_tables(plan: Plan, store: Store, folder: Path) -> Findings:
         append_table(folder / "metrics.tsv", scores.metrics_table(results))
         append_table(folder / "predictions" / f"{task.name}.tsv", scores.predictions_table(results))
         append_table(folder / "splits" / f"{task.name}.tsv", scores.splits_table(results))
+        _describe_samples(task, len(plan.tasks), folder)
         _write_statistics(uncertainty, plan.study, store, folder)
         findings.tasks[task.name] = task_record(results, dataset_of[task.name])
         for shuffled in map(task.shuffled, range(1, plan.study.permutations + 1)):
@@ -81,6 +83,15 @@ def _write_statistics(uncertainty: Uncertainty, study: Study, store: Store, fold
     leading = [model for model in standings.models if not is_baseline(model)][:_LEADING]
     for name, table in scores.diagnostic_tables(task, [distinct_models(task)[0], *leading]):
         append_table(folder / name / f"{task.plan.name}.tsv", table)
+
+
+def _describe_samples(plan: TaskPlan, tasks: int, folder: Path) -> None:
+    task, file = plan.data.task, f"{plan.name}.tsv"
+    append_table(folder / "patients" / file, patients_table(task.outcome, task.covariates, task.groups, task.cohorts))
+    if tasks <= components.MOST_TASKS:
+        data, steps = plan.data.load().predictors, plan.analyses[0].recipe.steps
+        if (table := components.components_table(task.samples, data, steps, task.outcome)) is not None:
+            append_table(folder / "components" / file, table)
 
 
 def _write_splits(task: TaskPlan, store: Store, folder: Path, findings: Findings) -> TaskResults:

@@ -27,4 +27,4 @@ def many_tasks(tmp_path_factory):
     folder = tmp_path_factory.mktemp("many")
     tasks = {f"set{seed}": write_dataset(folder, seed) | {"target": "status"} for seed in range(7)}
     tasks["grades"] = tasks["set0"] | {"target": "grade"}
-    return run_study(folder, tasks, {"main": {"algorithms": LEARNERS[:2], "iterations": 2}})
+    return run_study(folder, tasks, {"main": {"algorithms": LEARNERS[:3], "iterations": 2}})

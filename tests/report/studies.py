@@ -1,6 +1,8 @@
 """Synthetic studies of any size, run for real with the toy plugin. The report's benchmark uses them too."""
 
+import html
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -79,3 +81,15 @@ def run_study(folder: Path, tasks: dict, analyses: dict, report: bool = True, **
     (folder / "study.yaml").write_text(json.dumps(study, ensure_ascii=False), encoding="utf-8")
     options = {"plugin": [str(toy_plugin(folder))], "runtime": "local", "jobs": 1}
     return run(folder / "study.yaml", output_dir=folder / "out", report=report, **options).folder
+
+
+def answer(folder):
+    """The text of the page's first answer."""
+    block = (folder / "report.html").read_text("utf-8").split('<div class="answer">')[1].split("</div>")[0]
+    return html.unescape(re.sub("<[^>]*>", " ", block))
+
+
+def figures(folder, prefix):
+    return {
+        path.stem.removeprefix(prefix) for path in (folder / "figures").glob("*.svg") if path.stem.startswith(prefix)
+    }

@@ -37,13 +37,13 @@ def test_names_that_look_like_html_or_formulas_stay_text(visit, full_run):
     page = visit(full_run)
     assert page.locator("img, i, u, b").count() == 0 and page.locator("script").count() == 1
     assert HTML in page.locator("h1").inner_text()
-    assert "<b>singular</b>" in page.locator("table").last.inner_text()
+    assert "<b>singular</b>" in page.locator("table", has_text="Message").inner_text()
     drawn = page.locator("svg text").all_text_contents()
     assert f"{HTML}0" in drawn and "true _阴性 $x^$" in drawn
 
 
 def test_a_click_on_a_heading_sorts_its_table(visit, full_run):
-    table = visit(full_run).locator("details table").first
+    table = visit(full_run).locator("details .sortable table").first
     headings = table.locator("th").all_inner_texts()
 
     def sorted_by(heading):

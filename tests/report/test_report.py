@@ -1,38 +1,29 @@
-import html
 import json
 import re
 import shutil
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.decomposition import PCA
 from sklearn.metrics import confusion_matrix
 
+import harness
 from harness.api.report import report
 from harness.api.results import Results
 from harness.documents import schema_problem
 from harness.errors import InputError
 from harness.results.tables import NAME, read_table
-from tests.report.studies import HTML, LEARNERS, RANKERS, SURVIVAL, run_study, write_dataset
+from tests.report.studies import HTML, LEARNERS, RANKERS, SURVIVAL, answer, figures, run_study, write_dataset
 
 SURVIVAL_TASK = "выживание $1"
 OF_ANY_TASK = {
     *("scores", "ranks", "running_mean", "time", "metric_ranks", "calibration", "agreement"),
     *("gain_clinical", "gain_genes", "gain_tuning", "gain_selection", "settings", "num_features", "ranker_learner"),
-    *("top_features", "similarity", "stability"),
+    *("top_features", "similarity", "stability", "components"),
 }
-
-
-def answer(folder):
-    """The text of the page's first answer."""
-    block = (folder / "report.html").read_text("utf-8").split('<div class="answer">')[1].split("</div>")[0]
-    return html.unescape(re.sub("<[^>]*>", " ", block))
-
-
-def figures(folder, prefix):
-    return {
-        path.stem.removeprefix(prefix) for path in (folder / "figures").glob("*.svg") if path.stem.startswith(prefix)
-    }
 
 
 def small_run(folder, task=None, signal=1.0, settings=None, report=True, **analysis):
@@ -48,9 +39,13 @@ def plain_run(tmp_path_factory):
 
 
 def test_every_figure_that_applies_is_a_valid_svg_beside_its_table(full_run, many_tasks):
-    assert figures(full_run, f"{HTML}-") == OF_ANY_TASK | {"roc", "precision_recall", "confusion"}
-    assert figures(full_run, f"{SURVIVAL_TASK}-") == OF_ANY_TASK | {"brier", "risk_groups"}
-    assert figures(many_tasks, "tasks_auroc_") == {"mean_ranks", "wins", "relative"}
+    assert figures(full_run, f"{HTML}-") == OF_ANY_TASK | {"roc", "precision_recall", "confusion", "decision_curve"}
+    assert figures(full_run, f"{SURVIVAL_TASK}-") == OF_ANY_TASK | {
+        "brier",
+        "risk_groups",
+        *(f"risk_groups_{place}" for place in range(2, 7)),
+    }
+    assert figures(many_tasks, "tasks_auroc_") == {"critical_difference", "heat_map", "mean_ranks", "wins", "relative"}
     assert figures(many_tasks, "grades-") == {"scores", "roc"}
     for path in [*full_run.glob("figures/*.svg"), *many_tasks.glob("figures/*.svg")]:
         assert ElementTree.parse(path).getroot().tag == "{http://www.w3.org/2000/svg}svg"
@@ -80,8 +75,9 @@ def test_survival_tables_agree_with_the_scores(tmp_path):
         )
     quarters = results.table("calibration").query("algorithm == @LEARNERS[0]")
     assert quarters["expected"].is_monotonic_increasing and quarters["observed"].iloc[0] < quarters["observed"].iloc[-1]
-    areas = read_table(results.folder / "figures" / "main-risk_groups.tsv").groupby("risk")["event_free"].last()
-    assert areas["low risk"] > areas["high risk"]
+    groups = read_table(results.folder / "figures" / "main-risk_groups.tsv").groupby("risk_group")
+    assert groups["event_free"].last()["low risk"] > groups["event_free"].last()["high risk"]
+    assert groups["at_risk"].first().sum() == results.predictions()["sample"].nunique()
 
 
 def test_the_answer_covers_the_corrected_score_the_comparisons_and_the_failures(full_run):
@@ -109,7 +105,60 @@ def test_tasks_of_one_dataset_count_once_in_tests(many_tasks):
     first = Results(many_tasks).table("mean_ranks").iloc[0]
     assert first[["tasks", "datasets", "p_value"]].tolist() == [8, 7, 2 / 2**7]
     assert "Better than the baseline by Wilcoxon's test" in answer(many_tasks)
-    assert "Friedman (1937)" in (many_tasks / "methods.md").read_text("utf-8")
+    assert "Friedman M (1937). The use of ranks" in (many_tasks / "methods.md").read_text("utf-8")
+
+
+def test_the_page_reads_from_the_top_with_warnings_first_and_timings_under_the_fold(tmp_path):
+    files = write_dataset(tmp_path)
+    clinical = pd.read_csv(files["clinical"], sep="\t")
+    clinical.assign(copy=clinical["status"] + "!").to_csv(files["clinical"], sep="\t", index=False)
+    sets = {"first": range(25), "last": range(60, 120)}
+    gmt = tmp_path / "sets.gmt"
+    gmt.write_text("".join(f"{name}\t\t" + "\t".join(f"G{n}" for n in genes) + "\n" for name, genes in sets.items()))
+    tasks = {"main": files | {"target": "status", "covariates": ["age", "copy"]}}
+    analysis = {
+        "algorithms": LEARNERS[:2],
+        "predictors": "genes",
+        "rankers": RANKERS[:2],
+        "num_features": [5],
+        "iterations": 3,
+    }
+    folder = run_study(tmp_path, tasks, {"main": analysis}, gene_sets="sets.gmt", top_genes=10)
+    page = (folder / "report.html").read_text("utf-8")
+    parts = ["<title>Predicting status (yes against no)", 'class="warnings"', 'class="answer"', "<h3>Patients"]
+    parts += [
+        "main-roc",
+        "main-calibration",
+        "main-top_features",
+        "main-gene_sets",
+        '<details class="fold">',
+        "main-time",
+    ]
+    assert (places := [page.index(part) for part in parts]) == sorted(places)
+
+    overlaps = Results(folder).table("gene_sets")
+    top = Results(folder).table("rankings").groupby("feature")["mean_rank"].mean().nsmallest(10).index
+    assert overlaps["gene_set"][0] == "first" and set(overlaps["genes"][0].split(", ")) == set(top) & {
+        f"G{n}" for n in range(25)
+    }
+    ages = Results(folder).table("patients").query("variable == 'age'").set_index("subgroup")["median"]
+    assert ages.to_dict() == {"": clinical["age"].median(), **clinical.groupby("status")["age"].median()}
+    values = read_table(Path(files["data"])).set_index("gene").T
+    scores, table = PCA(2).fit(values), Results(folder).table("components")
+    np.testing.assert_allclose(table[["pc1_share", "pc2_share"]].iloc[0], scores.explained_variance_ratio_, atol=1e-4)
+    assert abs(np.corrcoef(table["pc1"], scores.transform(values)[:, 0])[0, 1]) == pytest.approx(1)
+
+
+def test_a_number_gets_its_own_figures_in_the_formats_asked_for(tmp_path):
+    options = {"target": "age", "algorithms": "sklearn/ridge", "iterations": 2, "runtime": "local", "jobs": 1}
+    results = harness.run(**write_dataset(tmp_path), **options, figure_format="pdf,png", output_dir=tmp_path / "out")
+    dots = read_table(results.folder / "figures" / "main-residuals.tsv")
+    means = results.predictions().query("algorithm != 'baseline'").groupby("sample")[["truth", "predicted"]].mean()
+    assert sorted(dots["residual"]) == pytest.approx(sorted(means["truth"] - means["predicted"]))
+    for suffix, start in ((".pdf", b"%PDF"), (".png", b"\x89PNG")):
+        assert (results.folder / "figures" / f"main-observed{suffix}").read_bytes().startswith(start)
+    with pytest.raises(InputError, match="no figure format 'gif'"):
+        report(results.folder, figure_format="gif")
 
 
 def test_the_methods_text_comes_from_the_record(plain_run, full_run):
@@ -127,6 +176,7 @@ def test_the_methods_text_comes_from_the_record(plain_run, full_run):
     assert "Friedman" not in text
     outside_code = re.sub("`[^`]*`", "", (full_run / "methods.md").read_text("utf-8"))
     assert "<" not in outside_code and "inner loop" in outside_code
+    assert "| Task | Samples |" in outside_code and " = 1.0, 0.3 or 3.0." in outside_code
     assert schema_problem(json.loads((full_run / "run.json").read_bytes()), "run") is None
 
 

@@ -18,6 +18,8 @@ def resolved_study(plan: Plan) -> Document:
     return _written(
         {
             **{key: getattr(study, key) for key in ("version", "name", "seed", "control", "permutations", "plugin")},
+            "gene_sets": study.gene_sets and Path(study.gene_sets).expanduser().absolute(),
+            "top_genes": study.top_genes,
             "resampling": _written({key: getattr(study.resampling, key) for key in ("train_proportion", "folds")}),
             "tasks": {
                 name: _written({**vars(spec), "name": None, "normalize": spec.normalize or "auto"})

@@ -51,7 +51,7 @@ def read_study(path: Path) -> Document:
     }
     document["analyses"] = dict(zip(as_text.get("analyses", ()), document.get("analyses", {}).values(), strict=True))
     document["plugin"] = [str(_absolute(Path(folder), path.parent)) for folder in study.plugin]
-    for section, key in ((document, "scratch"), (document.get("cluster", {}), "config")):
+    for section, key in ((document, "scratch"), (document, "gene_sets"), (document.get("cluster", {}), "config")):
         if section.get(key):
             section[key] = str(_absolute(Path(section[key]), path.parent))
     return {"name": path.stem, **document}

@@ -13,7 +13,7 @@ function sortBy(heading) {
   body.append(...[...body.rows].sort(compare));
 }
 
-for (const heading of document.querySelectorAll("th")) heading.addEventListener("click", () => sortBy(heading));
+for (const heading of document.querySelectorAll(".sortable th")) heading.addEventListener("click", () => sortBy(heading));
 
 for (const link of document.querySelectorAll("a[href^='#']")) {
   link.addEventListener("click", () => (document.querySelector(link.hash).closest("details").open = true));

@@ -8,23 +8,68 @@ import pandas as pd
 
 from harness.options import BASELINE
 from harness.reporting import drawing
-from harness.reporting.drawing import GREY, Figure
-from harness.reporting.figures.scores import LEAST_SECONDS, cut_note
-from harness.reporting.task import LEADERS, MOST_ROWS, TaskGroup
+from harness.reporting.drawing import BLUE, GREY, INK, MOST_ROWS, Figure, cut_note
+from harness.reporting.figures.scores import LEAST_SECONDS
+from harness.reporting.task import LEADERS, TaskGroup
 from harness.results.across import signed_scores
 
 
-def all_figures(group: TaskGroup) -> Iterator[Figure]:
-    if group.standings is None:
-        return
-    by_task = signed_scores(group.run.table("summary"), [task.name for task in group.tasks], group.metric.name)
-    by_task.index = pd.Index(group.labels(by_task.index.to_frame()), name="label")
-    if sorted(by_task.index) != sorted(group.standings["label"]):
-        raise group.run.damaged("mean_ranks.tsv", "its rows do not match summary.tsv")
-    by_task = by_task.loc[group.standings["label"]]
+def main_figures(group: TaskGroup, standings: pd.DataFrame) -> Iterator[Figure]:
+    yield from _critical_difference(group, standings)
+    yield _heat_map(group, _by_task(group, standings))
+
+
+def further_figures(group: TaskGroup, standings: pd.DataFrame) -> Iterator[Figure]:
+    by_task = _by_task(group, standings)
     yield _mean_ranks(by_task)
     yield _wins(group, by_task)
     yield from _relative(group, by_task)
+
+
+def _by_task(group: TaskGroup, standings: pd.DataFrame) -> pd.DataFrame:
+    """Labels x tasks, signed so that larger is better."""
+    by_task = signed_scores(group.run.table("summary"), [task.name for task in group.tasks], group.metric.name)
+    by_task.index = pd.Index(group.labels(by_task.index.to_frame()), name="label")
+    if sorted(by_task.index) != sorted(standings["label"]):
+        raise group.run.damaged("mean_ranks.tsv", "its rows do not match summary.tsv")
+    return by_task.loc[standings["label"]]
+
+
+def _critical_difference(group: TaskGroup, standings: pd.DataFrame) -> Iterator[Figure]:
+    """Demšar's diagram, with all names on one side, as they can be long."""
+    for difference in group.friedman["critical_difference"].dropna():
+        learners = standings.dropna(subset="dataset_rank").sort_values("dataset_rank", kind="stable")
+        table = learners[["label", "dataset_rank"]].head(MOST_ROWS).assign(critical_difference=difference)
+        ranks = table["dataset_rank"].to_numpy()
+        last_alike = ranks.searchsorted(ranks + difference, side="right") - 1
+        cliques = [
+            (first, last) for first, last in enumerate(last_alike) if first < last > last_alike[:first].max(initial=0)
+        ]
+        names = ["critical difference", *[""] * len(cliques), *table["label"]]
+        axes, rows = (
+            drawing.row_panel(names, "mean rank over the datasets (1 is best)"),
+            np.arange(len(ranks)) + len(cliques) + 1,
+        )
+        axes.plot([1, 1 + difference], [0, 0], "|-", color=INK, markersize=7)
+        for row, (first, last) in enumerate(cliques, 1):
+            axes.plot(ranks[[first, last]], [row, row], color=INK, linewidth=4, solid_capstyle="round")
+        axes.vlines(ranks, 0.6, rows, color=BLUE, linewidth=0.7)
+        axes.plot(ranks, rows, "o", color=BLUE)
+        caption = (
+            f"A thick bar joins learners whose mean ranks are less than {difference:.2f} apart, which Nemenyi's test "
+            f"cannot tell from each other at the 5% level.{cut_note(len(learners))}"
+        )
+        yield Figure("critical_difference", "Critical-difference diagram", caption, table, axes)
+
+
+def _heat_map(group: TaskGroup, by_task: pd.DataFrame) -> Figure:
+    scores = (group.metric.sign * by_task).where(np.isfinite(by_task))
+    ranks = by_task.rank(ascending=False).where(scores.notna())
+    turned = len(by_task.columns) > len(by_task)
+    shades, written = ((own.T if turned else own).iloc[:MOST_ROWS, :MOST_ROWS] for own in (ranks, scores))
+    axes = drawing.heat_map(shades, "shaded by rank within the task", (1, len(by_task)), ".2f", False, written)
+    caption = f"The mean {group.metric.title}. Darker is better, and grey failed.{cut_note(max(by_task.shape))}"
+    return Figure("heat_map", "Each model in each task", caption, scores.reset_index(), axes)
 
 
 def _mean_ranks(by_task: pd.DataFrame) -> Figure:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import pandas as pd
 
 from harness.reporting import drawing
-from harness.reporting.drawing import GREY, Figure, axis_title
-from harness.reporting.figures.scores import cut_note
-from harness.reporting.task import LEADERS, MOST_ROWS, TaskGroup, TaskView
+from harness.reporting.drawing import GREY, MOST_ROWS, Figure, axis_title, cut_note
+from harness.reporting.task import LEADERS, TaskGroup, TaskView
 
-_GAINS = {  # each gain in words, and what a model is compared with
+# Each gain in words, and what a model is compared with.
+_GAINS = {
     "clinical": ("adding clinical predictors", "on genes alone"),
     "genes": ("adding genes", "on clinical predictors alone"),
     "tuning": ("tuning", "untuned"),
@@ -19,7 +19,7 @@ _GAINS = {  # each gain in words, and what a model is compared with
 
 def gains(group: TaskGroup) -> Iterator[Figure]:
     metric, columns = group.metric, ["task", "label", "without", "difference", "ci_low", "ci_high", "splits"]
-    for name, (title, counterpart) in _GAINS.items() if group.run.has("gains") else ():
+    for name, (title, counterpart) in _GAINS.items():
         table = group.rows("gains").rename(columns={"other": "without"})
         table = table[table["gain"] == name][columns].dropna(subset="difference")
         if table.empty:
@@ -31,7 +31,7 @@ def gains(group: TaskGroup) -> Iterator[Figure]:
         if len(group.tasks) == 1:
             axes = drawing.row_panel(shown["label"], x_title)
             drawing.intervals(axes, shown["difference"], shown["ci_low"], shown["ci_high"])
-            caption += ", on shared splits, with an approximate 95% interval."
+            caption += ", on shared splits, with a 95% interval."
         else:
             axes = drawing.strips(shown.set_index("label")["difference"], x_title)
             caption += ": a tick for each task, and a dot at their mean."

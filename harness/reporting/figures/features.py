@@ -1,4 +1,4 @@
-"""Figures of the rankers and what they picked."""
+"""Figures of how alike and how stable the rankers are."""
 
 from collections.abc import Iterator
 
@@ -6,37 +6,8 @@ import numpy as np
 import pandas as pd
 
 from harness.reporting import drawing
-from harness.reporting.drawing import BLUE, Figure
-from harness.reporting.figures.scores import cut_note
-from harness.reporting.task import MOST_ROWS, TaskGroup, TaskView
-
-_TOP = 20
-
-
-def top_features(task: TaskView) -> Iterator[Figure]:
-    ranked = task.learners[task.learners["ranker"] != ""].dropna(subset="mean")
-    if ranked.empty:
-        return
-    model = ranked.iloc[0]
-    rows = task.run.task_table("rankings", task.name)
-    rows = rows[(rows["analysis"] == model["analysis"]) & (rows["ranker"] == model["ranker"])]
-    if rows.empty:  # every split chose all features, and no ranking succeeded
-        return
-    table = rows[rows["parameters"] == rows["parameters"].iloc[0]].head(_TOP)[["rank", "feature", "mean_rank"]]
-    selected = task.own_table("selected")
-    times = selected[selected["label"] == model["label"]].groupby("feature")["times_selected"].sum()
-    table = table.assign(times_selected=times.reindex(table["feature"], fill_value=0).to_numpy())
-    splits = task.analyses[model["analysis"]]["splits"]
-    axes = drawing.row_panel(table["feature"], "mean rank over the splits (log scale)")
-    axes.plot(table["mean_rank"], range(len(table)), "o", color=BLUE)
-    drawing.log_axis(axes, table["mean_rank"].clip(lower=1))
-    for row, count in enumerate(table["times_selected"]):
-        axes.text(1.02, row, f"{count} of {splits}", transform=axes.get_yaxis_transform(), va="center", size=8)
-    caption = (
-        f"The top features of {model['ranker']}, ranked on each training set. At the right, the splits in which "
-        f"{model['label']}, the best model with a ranker, used each."
-    )
-    yield Figure("top_features", "Top genes", caption, table, axes)
+from harness.reporting.drawing import MOST_ROWS, Figure, cut_note
+from harness.reporting.task import TaskGroup
 
 
 def similarity(group: TaskGroup) -> Iterator[Figure]:

@@ -8,8 +8,8 @@ import pandas as pd
 from harness.options import BASELINE
 from harness.outcomes import METRICS
 from harness.reporting import drawing
-from harness.reporting.drawing import BLUE, GREY, INK, PALE, RED, Figure, axis_title
-from harness.reporting.task import MOST_ROWS, TaskView
+from harness.reporting.drawing import BLUE, GREY, INK, MOST_ROWS, PALE, RED, Figure, axis_title, cut_note
+from harness.reporting.task import TaskView
 from harness.results.tables import NAME
 
 LEAST_SECONDS = 1e-3
@@ -26,7 +26,7 @@ def scores(task: TaskView) -> Iterator[Figure]:
         axes.axvline(value, color=GREY, linestyle="--", linewidth=0.8)
     colours = np.select([is_baseline, shown["failed"] > 0], [INK, RED], BLUE)
     drawing.intervals(axes, shown["mean"], shown["ci_low"], shown["ci_high"], colours)
-    caption = "The mean over the splits, with its approximate 95% interval. The dashed line is the baseline."
+    caption = "The mean over the splits, with its 95% interval. The dashed line is the baseline."
     table = shown[["label", *NAME, "mean", "ci_low", "ci_high", "splits", "failed"]]
     yield Figure("scores", "Mean scores", caption + cut_note(len(task.board)), table, axes)
 
@@ -102,7 +102,3 @@ def running_mean(task: TaskView) -> Iterator[Figure]:
         "If the lines still cross at the right, more splits could change the order. They cannot replace more samples."
     )
     yield Figure("running_mean", "Running mean over the splits", caption, table, axes)
-
-
-def cut_note(rows: int, most: int = MOST_ROWS) -> str:
-    return f" The first {most} of {rows:,} are shown." if rows > most else ""

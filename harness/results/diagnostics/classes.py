@@ -10,8 +10,9 @@ import pandas as pd
 from scipy.special import logit
 
 from harness.outcomes.classes.metrics import threshold_counts
+from harness.outcomes.quantiles import equal_groups
 from harness.results.diagnostics.models import Z_95, Coefficient, logistic
-from harness.results.diagnostics.patients import Characteristic, equal_groups
+from harness.results.diagnostics.patients import Characteristic
 
 THRESHOLDS = np.arange(1, 100) / 100
 _RATES = np.arange(101) / 100
@@ -19,7 +20,10 @@ _LEAST_CHANCE = 1e-6  # A probability of 0 or 1 has no log odds.
 
 
 def subgroups(truth: pd.DataFrame) -> pd.Series | None:
-    """The table of patients has a column for each class."""
+    return truth["truth"]
+
+
+def sample_labels(truth: pd.DataFrame) -> pd.Series:
     return truth["truth"]
 
 
@@ -42,7 +46,7 @@ def precision_recall_curve(rows: pd.DataFrame) -> pd.DataFrame:
     """The mean over the test sets of the precision at each recall."""
     reached = ((true, false, (true / true[-1]).searchsorted(_RATES[1:])) for true, false in _counts(rows))
     curves = [true[at] / (true[at] + false[at]) for true, false, at in reached]
-    points = np.column_stack([_RATES[1:], np.mean(curves, axis=0)]) if curves else []
+    points = np.column_stack([_RATES[1:], np.mean(curves, axis=0)]) if curves else None
     return pd.DataFrame(points, columns=["recall", "precision"])
 
 

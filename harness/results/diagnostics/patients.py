@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 
@@ -32,13 +31,6 @@ def each_patient(rows: pd.DataFrame, truth: list[str], predicted: list[str]) -> 
     """
     patient = rows["group" if "group" in rows else "sample"]
     return rows.groupby([patient, *truth], sort=False)[predicted].mean().reset_index(truth).reset_index(drop=True)
-
-
-def equal_groups(values: np.ndarray, count: int) -> np.ndarray:
-    """Each value's group by its rank, from 0 for the lowest. Equal values stay together."""
-    ordered = np.sort(values)
-    middle = (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")) * count
-    return middle // (2 * len(values))
 
 
 def calibration_groups(patients: int) -> int:

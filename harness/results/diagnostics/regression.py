@@ -5,12 +5,19 @@ import math
 import pandas as pd
 from scipy.special import stdtrit
 
+from harness.outcomes.quantiles import equal_groups
 from harness.results.diagnostics.models import Z_95, Coefficient
 from harness.results.diagnostics.patients import Characteristic
 
 
 def subgroups(truth: pd.DataFrame) -> pd.Series | None:
     return None
+
+
+def sample_labels(truth: pd.DataFrame) -> pd.Series:
+    return pd.Series(equal_groups(truth["truth"].to_numpy(), 3)).map(
+        dict(enumerate(["1st third", "2nd third", "3rd third"]))
+    )
 
 
 def outcome_rows(truth: pd.DataFrame) -> list[Characteristic]:

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+from harness.outcomes.quantiles import equal_groups
 from harness.results.diagnostics.classes import THRESHOLDS
 from harness.results.diagnostics.models import Z_95, Coefficient, cox
-from harness.results.diagnostics.patients import Characteristic, each_patient, equal_groups
+from harness.results.diagnostics.patients import Characteristic, each_patient
 
 RISK_GROUPS = 3
 _LEAST_TO_RANK = 5  # Ranks within a smaller test set say too little, so its risks are compared as they are.
@@ -21,6 +22,10 @@ _LEAST_CHANCE = 1e-6
 
 def subgroups(truth: pd.DataFrame) -> pd.Series | None:
     return None
+
+
+def sample_labels(truth: pd.DataFrame) -> pd.Series:
+    return truth["event"].map({0: "censored", 1: "event"})
 
 
 def outcome_rows(truth: pd.DataFrame) -> list[Characteristic]:
@@ -118,6 +123,12 @@ def event_share(rows: pd.DataFrame, horizon: float) -> tuple[float, float, float
         return 1 - free, math.nan, math.nan
     widening = math.exp(Z_95 * math.sqrt(variance) / -math.log(free))
     return 1 - free, 1 - free ** (1 / widening), 1 - free**widening
+
+
+def calibration_time(rows: pd.DataFrame, grid: np.ndarray) -> float | None:
+    """The first time of the grid by which half of the events within it have happened; None without events."""
+    times = rows["time"][(rows["event"] == 1) & (rows["time"] <= grid.max())]
+    return float(grid[grid >= times.median()].min()) if len(times) else None
 
 
 def calibration_curve(patients: pd.DataFrame, horizon: float, groups: int) -> pd.DataFrame:

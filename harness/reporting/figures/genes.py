@@ -1,0 +1,80 @@
+"""Figures of the genes that a model relies on, and of the gene sets that they fall in."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from harness.reporting import drawing, words
+from harness.reporting.drawing import BLUE, COLOURS, GREY, Figure
+from harness.reporting.task import TaskView
+
+_TOP_GENES, _TOP_SETS = 20, 15
+_LEAST_FDR = 1e-300
+
+
+def of_task(task: TaskView) -> Iterator[Figure]:
+    yield from _top_features(task)
+    rows = task.own_table("importance")
+    for label in rows["label"].unique()[:1]:
+        yield from importance(rows[rows["label"] == label], label)
+    if task.record["gene_sets"]:
+        yield from gene_sets(task.run.read("gene_sets", task.name), task.record["gene_sets"]["top_genes"])
+
+
+def importance(rows: pd.DataFrame, label: str) -> Iterator[Figure]:
+    table = rows[rows["importance"] > 0].head(_TOP_GENES)[["feature", "importance", "direction"]]
+    if table.empty:
+        return
+    axes, places = drawing.row_panel(table["feature"], "importance"), np.arange(len(table))
+    bars = {}
+    for number, direction in enumerate(sorted(table["direction"].unique())):
+        own, colour = table["direction"] == direction, COLOURS[number % len(COLOURS)] if direction else GREY
+        bars[direction] = axes.barh(places[own], table["importance"][own], height=0.7, color=colour)
+    drawing.legend(axes, {direction: bar for direction, bar in bars.items() if direction})
+    caption = f"The features that {label} relies on most. Correlated genes can stand in for each other."
+    yield Figure("importance", "What the model uses", caption, table, axes)
+
+
+def gene_sets(overlaps: pd.DataFrame, top_genes: int) -> Iterator[Figure]:
+    table = overlaps[overlaps["overlap"] > 0].head(_TOP_SETS)
+    if table.empty:
+        return
+    evidence, line = -np.log10(table["fdr"].clip(lower=_LEAST_FDR)), -np.log10(words.LEVEL)
+    axes = drawing.row_panel(table["gene_set"], "\N{MINUS SIGN}log10 of the FDR")
+    axes.barh(range(len(table)), evidence, height=0.7, color=np.where(evidence > line, BLUE, GREY))
+    axes.axvline(line, color=drawing.INK, linestyle="--", linewidth=0.8)
+    axes.set_xlim(0, 1.1 * max(evidence.max(), line))
+    drawing.annotate_rows(axes, (f"{row.overlap} of {row.size}" for row in table.itertuples()))
+    passing = int((overlaps["fdr"] < words.LEVEL).sum())
+    caption = (
+        f"The overlap of the top {top_genes} genes with {words.counted(len(overlaps), 'gene set')}, of which "
+        f"{passing or 'none'} {'passes' if passing < 2 else 'pass'} the dashed line, a false discovery rate of 5%. "
+        "At the right, the top genes among a set's measured genes."
+    )
+    yield Figure("gene_sets", "Gene sets", caption, table, axes)
+
+
+def _top_features(task: TaskView) -> Iterator[Figure]:
+    ranked = task.learners[task.learners["ranker"] != ""].dropna(subset="mean")
+    if ranked.empty:
+        return
+    model = ranked.iloc[0]
+    rows = task.run.read("rankings", task.name)
+    rows = rows[(rows["analysis"] == model["analysis"]) & (rows["ranker"] == model["ranker"])]
+    if rows.empty:  # every split chose all features, and no ranking succeeded
+        return
+    table = rows[rows["parameters"] == rows["parameters"].iloc[0]].head(_TOP_GENES)[["rank", "feature", "mean_rank"]]
+    selected = task.own_table("selected")
+    times = selected[selected["label"] == model["label"]].groupby("feature")["times_selected"].sum()
+    table = table.assign(times_selected=times.reindex(table["feature"], fill_value=0).to_numpy())
+    splits = task.analyses[model["analysis"]]["splits"]
+    axes = drawing.row_panel(table["feature"], "mean rank over the splits (log scale)")
+    axes.plot(table["mean_rank"], range(len(table)), "o", color=BLUE)
+    drawing.log_axis(axes, table["mean_rank"].clip(lower=1))
+    drawing.annotate_rows(axes, (f"{count} of {splits}" for count in table["times_selected"]))
+    caption = (
+        f"The top features of {model['ranker']}, ranked on each training set. At the right, the splits in which "
+        f"{model['label']}, the best model with a ranker, used each."
+    )
+    yield Figure("top_features", "Top genes", caption, table, axes)

@@ -1,0 +1,30 @@
+"""How far a new cohort lies from a model's training data."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from harness.reporting import drawing
+from harness.reporting.drawing import BLUE, GREY, Figure
+from harness.reporting.words import counted
+
+_FAR = 2  # A gene whose mean has moved by more training standard deviations is far from where it was.
+_MOST_DOTS = 600  # More are drawn as an image, which keeps the page small.
+
+
+def shift(table: pd.DataFrame) -> Iterator[Figure]:
+    table = table.dropna()
+    if table.empty:
+        return
+    means, distances, many = table[["training_mean", "cohort_mean"]], table["shift"].abs(), len(table) > _MOST_DOTS
+    axes = drawing.panel("mean in the training data", "mean in this cohort", 3.1, 3.1)
+    axes.plot(*[[means.min(axis=None), means.max(axis=None)]] * 2, color=GREY, linewidth=0.8)
+    style: Any = {"markersize": 2 if many else 5, "alpha": 0.3 if many else 0.8, "markeredgewidth": 0}
+    axes.plot(table["training_mean"], table["cohort_mean"], "o", color=BLUE, rasterized=many, **style)
+    finding = (
+        f"Of the model's {counted(len(table), 'gene')} in this cohort, the median one lies {distances.median():.2f} "
+        f"standard deviations from its training mean, and {(distances > _FAR).mean():.0%} lie over {_FAR} away."
+    )
+    caption = "A dot for each gene that the model uses. In a cohort like the training data, they follow the diagonal."
+    yield Figure("shift", "Gene means, here and in training", caption, table, axes, finding=finding)

@@ -1,0 +1,194 @@
+"""The words and figures for a class outcome."""
+
+from collections.abc import Callable, Iterator
+
+import pandas as pd
+
+from harness.reporting import drawing, markdown
+from harness.reporting.drawing import GREY, INK, Figure, cut_note
+from harness.reporting.figures import calibration
+from harness.reporting.folder import Record
+from harness.reporting.kinds.survival import survival_columns
+from harness.reporting.predictions import Predictions
+from harness.reporting.task import TaskView
+from harness.reporting.validation import Validation
+from harness.reporting.words import series
+from harness.results.diagnostics import classes as statistics
+from harness.results.diagnostics.patients import calibration_groups, each_patient
+
+STRATA = "class"
+BASELINE_PREDICTS = "class frequencies"
+VALIDATION_METRICS: tuple[str, ...] = (
+    "auroc",
+    "recall",
+    "specificity",
+    "ppv",
+    "npv",
+    "balanced_accuracy",
+    "accuracy",
+    "auprc",
+    "brier",
+)
+CHANCE = 0.5
+_MOST_CLASSES = 18  # More lines cannot be told apart by colour and dash.
+
+
+def subject(record: Record) -> str:
+    if record["horizon"] is not None:
+        return f"the event by time {record['horizon']:g}"
+    classes = sorted(record["classes"], key=lambda name: name != record["positive"])
+    detail = " against ".join(classes) if len(classes) == 2 else f"{len(classes)} classes"
+    return f"{record['target']} ({detail})" if record["target"] else detail
+
+
+def tally(record: Record) -> str:
+    return series((f"{count:,} '{name}'" for name, count in record["classes"].items()), 8)
+
+
+def columns(record: Record) -> tuple[list[str], list[str]]:
+    return ["truth", "predicted"], [f"prob_{name}" for name in record["classes"]]
+
+
+def ordering(record: Record) -> list[str]:
+    return columns(record)[1] if record["positive"] is None else [f"prob_{record['positive']}"]
+
+
+def main_figures(task: TaskView, predictions: Predictions) -> Iterator[Figure]:
+    yield from _roc(predictions)
+    yield _calibration(predictions)
+
+
+def further_figures(task: TaskView, predictions: Predictions) -> Iterator[Figure]:
+    yield _confusion(predictions, f"What {predictions.labels[0]} called each class, over all splits.")
+    yield from _precision_recall(predictions)
+    yield from _decision_curve(predictions)
+
+
+def validation_figures(validation: Validation, predictions: Predictions) -> Iterator[Figure]:
+    yield from _roc(predictions)
+    yield _confusion(predictions, " ".join(_rule(validation, "'{}'".format)))
+    yield _calibration(predictions)
+    yield from _decision_curve(predictions)
+
+
+def outcome_methods(record: Record, patients: pd.DataFrame) -> Iterator[str]:
+    source = markdown.name(record["target"] or "Class")
+    if record["horizon"] is not None:
+        source = f"the state at time {record['horizon']:g} ({survival_columns(record)})"
+    classes = series(f"{markdown.name(label)} (n = {count:,})" for label, count in record["classes"].items())
+    positive = "" if record["positive"] is None else f"; {markdown.name(record['positive'])} was the positive class"
+    yield f"The outcome was {source}, with the classes {classes}{positive}."
+
+
+def run_methods(record: Record) -> Iterator[str]:
+    yield (
+        "ROC curves were averaged over the test sets. Calibration was assessed on all test predictions together, by "
+        "the slope and intercept of a logistic regression on the predicted log odds (Van Calster et al. 2019)."
+    )
+    if record["positive"] is not None:
+        yield "The same predictions gave the decision curve (Vickers and Elkin 2006)."
+
+
+def validation_methods(validation: Validation) -> Iterator[str]:
+    yield from _rule(validation, markdown.name)
+    yield (
+        "The calibration slope came from a logistic regression of the outcome on the predicted log odds, and the "
+        "intercept from one with that slope held at 1, both with Wald intervals (Van Calster et al. 2019)."
+    )
+    if validation.cohort["positive"] is None:
+        yield "Each class was set against the rest."
+    else:
+        yield "Net benefit was assessed by a decision curve (Vickers and Elkin 2006)."
+
+
+def _rule(validation: Validation, quote: Callable[[str], str]) -> Iterator[str]:
+    if validation.threshold is None:
+        yield "Each sample was given the class that the model itself called; no threshold was tuned."
+    else:
+        yield (
+            f"A sample was called {quote(validation.cohort['positive'])} at a probability of "
+            f"{validation.threshold:.3g} or more, a threshold that was fixed on the training data."
+        )
+
+
+def _one_versus_rest(predictions: Predictions) -> tuple[dict[str, pd.DataFrame], str]:
+    """The rows of each line, and a note on what they are: with two classes the models, else the best one's classes."""
+
+    def line(label: str, name: str) -> pd.DataFrame:
+        rows = predictions.of(label)
+        return rows.assign(is_class=rows["truth"] == name, chance=rows[f"prob_{name}"])
+
+    if (positive := predictions.record["positive"]) is not None:
+        return {label: line(label, positive) for label in predictions.labels}, f"The positive class is '{positive}'."
+    best, classes = predictions.labels[0], list(predictions.record["classes"])
+    note = f"Each class against the rest, for {best}.{cut_note(len(classes), _MOST_CLASSES)}"
+    return {name: line(best, name) for name in classes[:_MOST_CLASSES]}, note
+
+
+def _curves(lines: dict[str, pd.DataFrame], curve: Callable[[pd.DataFrame], pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat({label: curve(rows) for label, rows in lines.items()}, names=["label", None]).reset_index("label")
+
+
+def _roc(predictions: Predictions) -> Iterator[Figure]:
+    lines, note = _one_versus_rest(predictions)
+    table = _curves(lines, statistics.roc_curve)
+    if table.empty:
+        return
+    axes = drawing.unit_square("1 \N{MINUS SIGN} specificity", "sensitivity")
+    drawing.lines(axes, table, "false_positive_rate", "true_positive_rate", list(lines))
+    if predictions.resampled:
+        note = f"The mean of the test sets' curves. {note}"
+    elif (positive := predictions.record["positive"]) is not None:
+        [rows] = lines.values()
+        axes.plot(*(rows["predicted"] == positive).groupby(rows["is_class"]).mean(), "o", color=INK, zorder=4)
+        note += " The dot marks the model's own calls."
+    yield Figure("roc", f"ROC curve{'s' * (len(lines) > 1)}", f"{note} The diagonal is chance.", table, axes)
+
+
+def _precision_recall(predictions: Predictions) -> Iterator[Figure]:
+    lines, note = _one_versus_rest(predictions)
+    table = _curves(lines, statistics.precision_recall_curve)
+    if table.empty:
+        return
+    axes = drawing.unit_square("recall (sensitivity)", "precision (PPV)", diagonal=False)
+    drawing.lines(axes, table, "recall", "precision", list(lines))
+    if predictions.record["positive"] is not None:
+        axes.axhline(lines[predictions.labels[0]]["is_class"].mean(), color=GREY, linewidth=0.8)
+        note += " The level line is chance."
+    yield Figure("precision_recall", "Precision and recall", f"The mean of the test sets' curves. {note}", table, axes)
+
+
+def _calibration(predictions: Predictions) -> Figure:
+    lines, note = _one_versus_rest(predictions)
+    if not predictions.resampled:
+        lines = {label: each_patient(rows, ["is_class"], ["chance"]) for label, rows in lines.items()}
+    groups = calibration_groups(predictions.table["sample"].nunique())
+    table = _curves(lines, lambda rows: statistics.calibration_curve(rows, groups))
+    if predictions.resampled:
+        table = table.drop(columns=["ci_low", "ci_high"])
+    caption = f"{'All test predictions' if predictions.resampled else 'Patients'} in {groups} groups of equal size."
+    figure = calibration.calibration(table, "predicted probability", "observed share", f"{caption} {note}")
+    fitted = {label: statistics.calibration_line(rows) for label, rows in lines.items()}
+    return calibration.with_lines(figure, fitted, with_intervals=not predictions.resampled)
+
+
+def _decision_curve(predictions: Predictions) -> Iterator[Figure]:
+    if (positive := predictions.record["positive"]) is not None:
+        best = predictions.labels[0]
+        rows = _one_versus_rest(predictions)[0][best]
+        benefits = statistics.net_benefit(rows), statistics.net_benefit(rows.assign(chance=1.0))
+        yield calibration.decision_curve(*benefits, f"The worth of acting on {best}'s probability of '{positive}'.")
+
+
+def _confusion(predictions: Predictions, caption: str) -> Figure:
+    rows, classes = predictions.of(predictions.labels[0]), list(predictions.record["classes"])
+    counts = pd.crosstab(rows["truth"], rows["predicted"]).reindex(index=classes, columns=classes, fill_value=0)
+    shares = counts.div(counts.sum(axis=1), axis=0).add_prefix("true ", axis=0).add_prefix("called ")
+    if predictions.resampled:
+        axes = drawing.heat_map(shares, "share of the true class", (0, 1), ".0%")
+    else:
+        axes = drawing.heat_map(
+            shares, "samples, shaded by their share of the true class", (0, 1), ",d", written=counts
+        )
+    table = counts.melt(ignore_index=False, value_name="predictions").reset_index()
+    return Figure("confusion", "Confusion matrix", caption, table, axes)

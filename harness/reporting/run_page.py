@@ -1,0 +1,129 @@
+"""What the page of a run holds, in the order in which a reviewer asks for it."""
+
+from dataclasses import replace
+from itertools import islice
+
+from harness.reporting import listings, words
+from harness.reporting.answer import group_answer, task_answer
+from harness.reporting.figures import across, choices, features, genes, scores
+from harness.reporting.figures.agreement import agreement
+from harness.reporting.figures.cohorts import forest_plots
+from harness.reporting.figures.components import components
+from harness.reporting.folder import Record, RunFolder
+from harness.reporting.gallery import Gallery, Picture
+from harness.reporting.kinds import kind_of
+from harness.reporting.page import Block, Page, Section
+from harness.reporting.patients import patients_listing
+from harness.reporting.task import TaskGroup, TaskView
+from harness.reporting.words import counted
+from harness.results.across import tasks_by_metric
+from harness.results.components import MOST_TASKS
+
+# Drawing is slow, so the more tasks there are, the fewer figures each has.
+_MOST_TASKS_IN_FULL = MOST_TASKS
+_MOST_TASKS_WITH_FIGURES = 15
+# The leaderboards share this many rows, but each has at least a few.
+_MOST_ROWS, _LEAST_ROWS = 5000, 10
+_DEFAULT_NAME = "main"
+_PREDICTORS = {"genes": "gene expression", "clinical": "clinical data", "both": "gene expression and clinical data"}
+
+
+def run_page(run: RunFolder, gallery: Gallery) -> Page:
+    views = {name: TaskView(run, name) for name in run.record["tasks"]}
+    tasks, name = list(views.values()), run.record["name"]
+    sections = [_task_section(task, len(tasks), gallery.named(f"{task.name}-")) for task in tasks]
+    genre = "omics-harness report" + f": {name}" * (name != _DEFAULT_NAME)
+    troubles = [Block("Failed fits", listings.failures(run)), Block("Fits with warnings", listings.fit_warnings(run))]
+    warnings, footer = run.record["warnings"], _footer(run.record)
+    if len(tasks) == 1:
+        section = replace(sections[0], title="", about="", blocks=[*sections[0].blocks, *troubles])
+        return Page(genre, _title(tasks[0]), _about(tasks[0]), warnings, [section], footer)
+
+    groups = [TaskGroup([views[name] for name in names]) for names in tasks_by_metric(run.record["tasks"]).values()]
+    across_tasks = [_group_section(group, gallery.named(f"tasks_{group.metric.name}_")) for group in groups]
+    each_task = Section("The best model of each task", blocks=[Block("", listings.overview(tasks)), *troubles])
+    title = f"A comparison of models on {len(tasks):,} prediction tasks"
+    return Page(genre, title, "", warnings, [*across_tasks, each_task], footer, sections, _figures_note(len(tasks)))
+
+
+def _task_section(task: TaskView, tasks: int, gallery: Gallery) -> Section:
+    kind, alone, rows = kind_of(task.record), TaskGroup([task]), max(_MOST_ROWS // tasks, _LEAST_ROWS)
+    in_full = tasks <= _MOST_TASKS_IN_FULL
+    main = gallery.draw if tasks <= _MOST_TASKS_WITH_FIGURES else lambda *_: []
+    further = gallery.draw if in_full else lambda *_: []
+    predicted: list[Picture] = []
+    predicted_further: list[Picture] = []
+    if task.leaders and tasks <= _MOST_TASKS_WITH_FIGURES:
+        predictions = task.predictions(*kind.columns(task.record))
+        predicted = main(islice(kind.main_figures(task, predictions), None if in_full else 1))
+        likeness = agreement(task, predictions.table, kind.ordering(task.record))
+        predicted_further = further(kind.further_figures(task, predictions), likeness)
+    of_scores = (scores.ranks, scores.metric_ranks, scores.running_mean, scores.score_against_time)
+    of_choices = (choices.inner_loop(task), choices.ranker_by_learner(alone), features.similarity(alone))
+    blocks = [
+        Block("Patients", patients_listing(task.patients, task.record)),
+        Block("Predictions", pictures=predicted),
+        Block("Cohorts", pictures=main(forest_plots(task))),
+        Block("Genes", pictures=main(genes.of_task(task))),
+        Block(
+            "Models compared",
+            listings.leaderboard(task, rows),
+            main(scores.scores(task)) + further(choices.gains(alone)),
+        ),
+        Block("Permutation test", listings.permutations(task, rows)),
+        Block("Samples", pictures=further(components(task.run.read("components", task.name)))),
+    ]
+    folded = [
+        Block("More on the predictions", pictures=predicted_further),
+        Block("Ranks and timings", pictures=further(*(figures(task) for figures in of_scores))),
+        Block("Tuning and gene selection", pictures=further(*of_choices, features.stability(alone))),
+        Block("How the input was read", notes=task.record["notices"]),
+    ]
+    return Section(task.name, f"{_title(task)}. {_about(task)}", task_answer(task), blocks, folded)
+
+
+def _group_section(group: TaskGroup, gallery: Gallery) -> Section:
+    title, rows = f"Across the {len(group.tasks)} tasks judged by {group.metric.title}", group.standings
+    of_choices = (choices.gains, choices.ranker_by_learner, features.similarity, features.stability)
+    folded = [
+        Block("Predictors, tuning and gene selection", pictures=gallery.draw(*(one(group) for one in of_choices)))
+    ]
+    if rows is None:
+        return Section(title, "These tasks have too few scored models in common to be ranked together.", folded=folded)
+    blocks = [Block("Mean ranks", listings.standings(rows), gallery.draw(across.main_figures(group, rows)))]
+    folded.insert(0, Block("Ranks, wins and timings", pictures=gallery.draw(across.further_figures(group, rows))))
+    return Section(title, "", group_answer(group, rows), blocks, folded)
+
+
+def _title(task: TaskView) -> str:
+    used = {analysis["predictors"] for analysis in task.analyses.values()}
+    predictors = _PREDICTORS[used.pop() if len(used) == 1 else "both"]
+    return f"Predicting {kind_of(task.record).subject(task.record)} from {predictors}"
+
+
+def _about(task: TaskView) -> str:
+    record = task.record
+    tally = kind_of(record).tally(record)
+    samples = counted(record["samples"], "sample") + f" ({tally})" * bool(tally)
+    groups = f" in {counted(record['groups'], 'group')}" if record["groups"] else ""
+    predictors = [counted(record["features"], "feature")]
+    if record["covariates"]:
+        predictors.append(counted(len(record["covariates"]), "clinical predictor"))
+    longest = max(task.analyses.values(), key=lambda analysis: analysis["splits"])
+    limit = "up to " if any(analysis["splits"] < longest["splits"] for analysis in task.analyses.values()) else ""
+    return f"{samples}{groups}; {words.series(predictors)}; {limit}{words.design(record, longest)}."
+
+
+def _figures_note(tasks: int) -> str:
+    remedy = "For all of a task's figures, run it alone."
+    if tasks > _MOST_TASKS_WITH_FIGURES:
+        return f"With over {_MOST_TASKS_WITH_FIGURES} tasks, single tasks get no figures. {remedy}"
+    if tasks > _MOST_TASKS_IN_FULL:
+        return f"With over {_MOST_TASKS_IN_FULL} tasks, each gets its main figures only. {remedy}"
+    return ""
+
+
+def _footer(record: Record) -> list[str]:
+    run = f"{record['runtime']} runtime, seed {record['seed']}, finished {record['finished']}"
+    libraries = words.libraries(record["versions"])
+    return [f"omics-harness {record['harness_version']}, {run}.", f"Libraries: {libraries}." * bool(libraries)]
