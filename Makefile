@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-DEMO := -a sklearn/logistic_regression -a sklearn/svm -a sklearn/random_forest -a weka/LibSVM -a weka/J48 -a weka/ZeroR
+DEMO := -a native/blend -a sklearn/logistic_regression -a sklearn/svm -a sklearn/random_forest -a weka/LibSVM -a weka/J48 -a weka/ZeroR
 PYTEST := pytest --numprocesses logical --maxprocesses 4 --dist loadfile --durations 15
 USES_EVERY_DEPENDENCY := tests/commands/test_cli.py tests/commands/test_model.py tests/data/test_input_forms.py \
 	tests/engine/test_golden.py tests/report/test_report.py tests/cluster/test_parsl.py \

@@ -12,6 +12,7 @@ from pathlib import Path
 from harness.errors import MachineError
 from harness.progress import Progress
 from harness.workers.environment import DESCRIPTION, read_environment
+from harness.workers.failure import StartFailure
 from harness.workers.limits import Limits
 from harness.workers.manifest import Algorithm, Plugin
 from harness.workers.pool import WorkerPool
@@ -20,6 +21,7 @@ from harness.workers.runtimes.building import folder_of
 from harness.workers.startup import build_missing, open_pool
 
 _MOST_NAMED = 4
+_LOG_LINES = 4
 
 
 def differences(before: Sequence[str], after: Sequence[str]) -> str:
@@ -60,14 +62,23 @@ def pool_as_recorded(
         def differing(pool: WorkerPool, asked: Algorithm) -> str:
             return differences(recorded, pool.call(asked.plugin, lambda _: pool.packages[asked.plugin]))
 
+        def serves(pool: WorkerPool, asked: Algorithm) -> bool:
+            try:
+                return not differing(pool, asked)
+            except StartFailure:  # as the plugin may with other packages
+                return False
+
         usual = None
         if recorded and not (plugin.needs_container or plugin.own_python):
             pinned = stack.enter_context(_pinned(plugin, recorded))
             usual = opened(plugin) if runtime.is_built(plugin) and not runtime.is_built(pinned) else None
-            if usual is None or differing(*usual):
-                progress.notice("Using the very packages that trained the model.")
-                with contextlib.suppress(MachineError):
+            if usual is None or not serves(*usual):
+                progress.notice("Looking for the packages that trained the model.")
+                try:
                     usual = opened(pinned)
+                except MachineError as error:
+                    *log, _remedy = str(error).splitlines()
+                    progress.notice("\n".join(["They could not be installed:", *log[-_LOG_LINES:]]))
         usual = usual or opened(plugin)
         if recorded and (different := differing(*usual)):
             progress.warning(

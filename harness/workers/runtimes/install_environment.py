@@ -16,8 +16,7 @@ from harness.documents import read_yaml
 
 async def install(description: Path, prefix: Path) -> None:
     environment = read_yaml(description)
-    # rattler does not take conda's form `name=version=build`.
-    specs = [re.sub(r"^([\w.-]+)=([^=]+)=([^=]+)$", r"\1 \2 \3", spec) for spec in environment["dependencies"]]
+    specs = [_for_rattler(spec) for spec in environment["dependencies"]]
     channels = [name for name in environment["channels"] if name != "nodefaults"]
     print("solving the environment", flush=True)
     # Workers run on one CPU. Hiding the GPU keeps the solver from choosing gigabytes of CUDA builds.
@@ -26,6 +25,12 @@ async def install(description: Path, prefix: Path) -> None:
     records = await rattler.solve(channels, specs, virtual_packages=without_gpu)
     print(f"installing {len(records)} packages ({sum(r.size or 0 for r in records) >> 20} MB)", flush=True)
     await rattler.install(records, prefix, execute_link_scripts=True, show_progress=False)
+
+
+def _for_rattler(spec: str) -> str:
+    """rattler does not take conda's form `name=version=build`, in which the version is exact unless it has a `*`."""
+    match = re.fullmatch(r"([\w.-]+)=([^=]+)=([^=]+)", spec)
+    return f"{match[1]} {'' if '*' in match[2] else '=='}{match[2]} {match[3]}" if match else spec
 
 
 if __name__ == "__main__":
