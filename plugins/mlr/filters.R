@@ -16,18 +16,23 @@ new_filter <- function(key, type = "classif", learner = NULL) {
   lgr::get_logger("mlr3")$set_threshold("warn")
   if (!key %in% LEARNER_FILTERS) return(suppressWarnings(mlr3filters::flt(key)))
   learner <- new_learner(paste0(type, ".", learner %||% DEFAULT_FILTER_LEARNER))
-  require_packages(learner$packages, learner$id)
+  require_packages(learner$packages)
   if (inherits(learner, "LearnerClassif") && "prob" %in% learner$predict_types) learner$predict_type <- "prob"
   if (key == "importance" && endsWith(learner$id, ".ranger")) learner$param_set$set_values(importance = "impurity")
   mlr3filters::flt(key, learner = learner)
 }
 
+configured_filter <- function(key, type, parameters) {
+  filter <- new_filter(key, type, parameters[["learner"]])
+  set_values(filter$param_set, without(parameters, "learner"))
+  filter
+}
+
 stock_filter <- function(key) {
   list(
-    packages = require_packages(new_filter(key)$packages, key),
+    packages = require_packages(new_filter(key)$packages),
     rank = function(x, y, parameters, groups) {
-      filter <- new_filter(key, task_type(y), parameters[["learner"]])
-      set_values(filter$param_set, without(parameters, "learner"))
+      filter <- configured_filter(key, task_type(y), parameters)
       columns <- which(varying_columns(x))
       blocks <- if (key %in% UNIVARIATE_FILTERS) split(columns, seq_along(columns) %/% FILTER_BLOCK) else list(columns)
       score <- function(block) filter$calculate(new_task(x[, block, drop = FALSE], y, groups))$scores

@@ -1,6 +1,7 @@
 name: mlr
 contract: 1
 description: R's mlr3 and the packages that it wraps
+stock: mlr3
 # A parameter whose value is null is left to the library, which derives it from the data or from other parameters.
 algorithms:
   - id: mlr/C50

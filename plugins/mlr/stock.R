@@ -1,32 +1,47 @@
 # Any learner of mlr3, mlr3learners, mlr3extralearners or mlr3proba, by its key, through mlr3's own tasks.
 
 KINDS <- c(classif = "class", regr = "regression", surv = "survival")
+LEARNER_PACKAGES <- c("mlr3", "mlr3learners", "mlr3extralearners")
 
 # mlr3's probabilities for these come from the library's own calibration, so their decision values are used instead.
 STOCK_DECISIONS <- list(classif.svm = svm_decisions, classif.ksvm = ksvm_decisions)
 
 task_type <- function(y) if (is.factor(y)) "classif" else if (is.data.frame(y)) "surv" else "regr"
 
-require_packages <- function(packages, key) {
-  absent <- Filter(function(package) !requireNamespace(package, quietly = TRUE), packages)
+require_packages <- function(packages) {
+  absent <- Filter(function(package) !nzchar(system.file(package = package)), packages)
   if (length(absent)) {
-    stop(key, " lacks R packages. Add ", toString(paste0("r-", tolower(absent))), " to environment.yml")
+    stop(
+      "R lacks the package ", paste(absent, collapse = " and "), ". If conda-forge has it for this machine, run ",
+      "`harness plugin new more --copy mlr`, add ", paste0("`- r-", tolower(absent), "`", collapse = " and "),
+      " to more/environment.yml, and give `--plugin more`."
+    )
   }
   packages
 }
 
-new_learner <- function(key) {
+has_learner <- function(key) {
   type <- sub("[.].*", "", key)
-  if (type == "surv") require_packages("mlr3proba", key)
+  if (type == "surv") loadNamespace(require_packages("mlr3proba"))
   # The later packages are loaded only if the earlier ones lack the key.
-  provider <- Find(
-    function(package) requireNamespace(package, quietly = TRUE) && mlr3::mlr_learners$has(key),
-    c("mlr3", "mlr3learners", "mlr3extralearners")
-  )
-  if (is.null(provider) || !type %in% names(KINDS)) stop("mlr3 has no learner '", key, "'. A key is like classif.lda")
+  provides <- function(package) requireNamespace(package, quietly = TRUE) && mlr3::mlr_learners$has(key)
+  type %in% names(KINDS) && !is.null(Find(provides, LEARNER_PACKAGES))
+}
+
+new_learner <- function(key) {
+  if (!has_learner(key)) stop("mlr3 has no learner '", key, "'. A key is like classif.lda")
   lgr::get_logger("mlr3")$set_threshold("warn")
   mlr3::set_threads(suppressWarnings(mlr3::lrn(key)), 1) # it warns of absent packages
 }
+
+configured_learner <- function(key, parameters) {
+  learner <- new_learner(key)
+  if ("prob" %in% learner$predict_types && !is_calibrated_here(key, parameters)) learner$predict_type <- "prob"
+  set_values(learner$param_set, if (key %in% names(STOCK_DECISIONS)) without(parameters, "probability") else parameters)
+  learner
+}
+
+is_calibrated_here <- function(key, parameters) key %in% names(STOCK_DECISIONS) && !calibrates_itself(parameters)
 
 # mlr3 refuses a value whose condition is unset, such as svm's `cost` without `type`, though the default would meet it.
 set_values <- function(parameter_set, values) {
@@ -40,7 +55,7 @@ new_task <- function(x, y, groups = NULL) {
   if (type == "surv") {
     # Several learners refuse a time of 0, or take its logarithm.
     y$time[y$time == 0] <- min(y$time[y$time > 0], 1) / 2
-    require_packages("mlr3proba", "a survival task")
+    require_packages("mlr3proba")
   }
   data <- list2DF(c(as.data.frame(x), if (type == "surv") y else list(y = y), if (length(groups)) list(group = groups)))
   task <- switch(type,
@@ -53,7 +68,7 @@ new_task <- function(x, y, groups = NULL) {
 }
 
 stock_learner <- function(key) {
-  if (is.null(stock_packages[[key]])) stock_packages[[key]] <- require_packages(new_learner(key)$packages, key)
+  if (is.null(stock_packages[[key]])) stock_packages[[key]] <- require_packages(new_learner(key)$packages)
   list(
     kind = KINDS[[sub("[.].*", "", key)]],
     packages = stock_packages[[key]],
@@ -73,25 +88,20 @@ stock_learner <- function(key) {
 stock_packages <- new.env()
 
 train_stock <- function(key, x, y, parameters, groups) {
-  learner <- new_learner(key)
-  decides <- key %in% names(STOCK_DECISIONS) && !calibrates_itself(parameters)
-  if (key %in% names(STOCK_DECISIONS)) parameters$probability <- NULL
-  if ("prob" %in% learner$predict_types && !decides) learner$predict_type <- "prob"
+  learner <- configured_learner(key, parameters)
   if (length(groups) && "foldid" %in% learner$param_set$ids() && is.null(parameters[["foldid"]])) {
-    parameters$foldid <- (inner_folds() - 1L) %% (parameters[["nfolds"]] %||% 10L) + 1L
-  }
-  if (is.factor(y) && is.null(parameters[["foldid"]])) {
+    learner$param_set$set_values(foldid = (inner_folds() - 1L) %% (parameters[["nfolds"]] %||% 10L) + 1L)
+  } else if (is.factor(y)) {
     rows <- with_lone_samples_twice(y)
     x <- x[rows, , drop = FALSE]
     y <- y[rows]
   }
-  set_values(learner$param_set, parameters)
   task <- new_task(x, y)
   learner$train(task)
   if (endsWith(key, ".glmnet") && is.null(parameters[["lambda"]])) reach_penalty(learner, task)
   model <- list(learner = learner)
   if (is.data.frame(y) && !"distr" %in% learner$predict_types) model$hazards <- stock_hazards(learner, task, y)
-  if (decides) uncalibrated(model, keeps_labels = TRUE) else model
+  if (is_calibrated_here(key, parameters)) uncalibrated(model, keeps_labels = TRUE) else model
 }
 
 # As in path_through(), a penalty beyond glmnet's own path must not be taken for the nearest one on it.

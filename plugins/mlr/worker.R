@@ -10,9 +10,8 @@ learners <- list()
 # A ranker has its `packages` and rank(x, y, parameters, groups).
 rankers <- list()
 
-for (name in c("common", "trees", "ensembles", "kernels", "linear", "survival", "rankers", "stock", "filters")) {
-  source(paste0(name, ".R"))
-}
+for (file in c("common.R", "trees.R", "ensembles.R", "kernels.R", "linear.R", "survival.R", "rankers.R")) source(file)
+for (file in c("stock.R", "filters.R", "catalogue.R")) source(file)
 
 route_of <- function(algorithm) {
   implementation <- algorithm$implementation

@@ -6,6 +6,7 @@ options(warn = 1)
 plugin <- list(
   start = function(algorithms) character(),
   explain = function(model) NULL,
+  check = function(algorithm, parameters) NULL,
   save = function(model, folder) saveRDS(model, file.path(folder, "model.rds")),
   load = function(folder) readRDS(file.path(folder, "model.rds"))
 )
@@ -26,7 +27,7 @@ inner_folds <- function() current_folds
 read_plugin <- function(path) {
   attach(list(warn = warn, inner_folds = inner_folds, uncalibrated = uncalibrated), name = "harness")
   source(path, chdir = TRUE)
-  defined <- intersect(c("start", "train", "predict", "decide", "explain", "rank", "save", "load"), ls(globalenv()))
+  defined <- intersect(c(names(plugin), "train", "predict", "decide", "rank", "describe"), ls(globalenv()))
   plugin[defined] <<- mget(defined, globalenv())
   # Left in place, those that R or a package defines too would hide it: a `predict` that calls predict() would recurse.
   rm(list = Filter(function(name) exists(name, parent.env(globalenv())), defined), envir = globalenv())
@@ -152,6 +153,12 @@ call_rank <- function(x, outcome, extras, folds) {
   if (!length(p_values) %in% c(0, length(scores))) stop("the attribute \"p_values\" must hold one for each score")
   columns <- if (named) match(colnames(x), names(scores)) else seq_along(scores)
   lapply(Filter(length, list(scores = scores, p_values = p_values)), function(values) as.double(values)[columns])
+}
+
+call_describe <- function(id) call_plugin("describe", list(id = id))
+
+call_check <- function(algorithm, parameters) {
+  call_plugin("check", list(algorithm = algorithm, parameters = parameters))
 }
 
 call_save <- function(trained, folder) {

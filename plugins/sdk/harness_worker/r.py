@@ -10,6 +10,7 @@
     rank(x, y)              one score per column, larger is better and NA is no score; or some scores, named by column.
                             A test may give its p-values as the scores' attribute "p_values"
     save(model, folder), load(folder)      default: saveRDS and readRDS
+    describe(id), check(algorithm, parameters)      for a manifest with `stock`; entries are nested lists
 
 `x` is a numeric matrix, samples x features. `y` is a factor, a numeric vector, or a data frame of `time` and the
 logical `event`. A function also gets those of these arguments that it declares:
@@ -100,6 +101,12 @@ class RPlugin:
     def load(self, folder: Path, algorithm: Algorithm) -> Any:
         return self._call("call_load", str(folder), asdict(algorithm))
 
+    def describe(self, wanted: str | None) -> list[dict[str, Any]]:
+        return self._from_r(self._call("call_describe", wanted))
+
+    def check(self, algorithm: Algorithm, parameters: dict[str, Any]) -> None:
+        self._call("call_check", asdict(algorithm), parameters)
+
     def _call_on(self, name: str, fit: Fit) -> Any:
         outcome = fit.outcome
         extras = {
@@ -127,6 +134,16 @@ class RPlugin:
     @staticmethod
     def _arrays(named: Any) -> dict[str, Any]:
         return dict(zip(named.names, map(np.array, named), strict=True)) if len(named) else {}
+
+    def _from_r(self, value: Any) -> Any:
+        """A list becomes a dict if it has names. A vector of one value becomes that value."""
+        r = self._r
+        if value is r.NULL:
+            return None
+        if not isinstance(value, r.ListSexpVector):
+            return value[0] if len(value) == 1 else list(value)
+        items = [self._from_r(item) for item in value]
+        return items if value.names is r.NULL else dict(zip(value.names, items, strict=True))
 
     def _to_r(self, value: Any) -> Any:
         """Everything crosses as a value, so no text is ever parsed as R code."""
