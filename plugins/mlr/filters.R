@@ -1,7 +1,7 @@
 # Any filter of mlr3filters, by its key.
 
-# These score each column alone, some in a time that grows with the task's width, so they get the columns in blocks.
-UNIVARIATE_FILTERS <- c("anova", "auc", "correlation", "kruskal_test", "univariate_cox", "variance")
+# These score each column alone, in a time that grows with the task's width, so they get the columns in blocks.
+BLOCKED_FILTERS <- c("anova", "univariate_cox")
 FILTER_BLOCK <- 250
 # Their score is -log10 of a p-value.
 TEST_FILTERS <- c("anova", "kruskal_test", "univariate_cox")
@@ -34,7 +34,7 @@ stock_filter <- function(key) {
     rank = function(x, y, parameters, groups) {
       filter <- configured_filter(key, task_type(y), parameters)
       columns <- which(varying_columns(x))
-      blocks <- if (key %in% UNIVARIATE_FILTERS) split(columns, seq_along(columns) %/% FILTER_BLOCK) else list(columns)
+      blocks <- if (key %in% BLOCKED_FILTERS) split(columns, seq_along(columns) %/% FILTER_BLOCK) else list(columns)
       score <- function(block) filter$calculate(new_task(x[, block, drop = FALSE], y, groups))$scores
       scores <- unlist(lapply(unname(blocks), score))
       structure(scores, p_values = if (key %in% TEST_FILTERS) 10^-scores)
