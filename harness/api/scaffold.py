@@ -16,12 +16,14 @@ PLACEHOLDER = "PLUGIN_NAME"
 TEMPLATES = resources.CONTAINERS / "template"
 
 
-def new_plugin(name: str, language: str = "python", parent: Path = Path()) -> Path:
-    """Make the folder `parent/name` from the language's template. Its last part names the plugin."""
+def new_plugin(name: str, language: str = "python", parent: Path = Path(), copy: str | None = None) -> Path:
+    """Make the folder `parent/name` from the language's template, or as a `copy` of a built-in plugin."""
     folder = parent / name
-    languages = sorted(manifest.parent.name for manifest in TEMPLATES.glob(f"*/{MANIFEST}"))
-    if language not in languages:
-        raise InputError(f"There is no plugin template for '{language}'.", f"Choose from {listing(languages)}.")
+    source = resources.PLUGINS / copy if copy else TEMPLATES / language
+    choices = sorted(path.parent.name for path in (resources.PLUGINS if copy else TEMPLATES).glob(f"*/{MANIFEST}"))
+    if (copy or language) not in choices:
+        missing = f"built-in plugin '{copy}'" if copy else f"plugin template for '{language}'"
+        raise InputError(f"There is no {missing}.", f"Choose from {listing(choices)}.")
     _check_name(Path(name).name)
     try:
         folder.mkdir(parents=True)
@@ -30,8 +32,12 @@ def new_plugin(name: str, language: str = "python", parent: Path = Path()) -> Pa
     except OSError as error:
         raise InputError(f"Cannot make {folder}: {error.strerror}.", "Choose another folder.") from None
     try:
-        for file in [TEMPLATES / language / MANIFEST, *source_files(TEMPLATES / language)]:
-            (folder / file.name).write_bytes(file.read_bytes().replace(PLACEHOLDER.encode(), folder.name.encode()))
+        for file in source_files(source):
+            shutil.copyfile(file, folder / file.name)
+        # The plugin's name stands in the manifest's `name`, and as the prefix of each id.
+        own_name = rf"(?m)((?:^name|\bid): ){copy or PLACEHOLDER}\b"
+        manifest = re.sub(own_name, rf"\g<1>{folder.name}", (source / MANIFEST).read_text("utf-8"))
+        (folder / MANIFEST).write_text(manifest, "utf-8")
     except OSError as error:
         shutil.rmtree(folder, ignore_errors=True)
         raise InputError(f"Cannot write to {folder}: {error.strerror}.", "Choose another folder.") from None

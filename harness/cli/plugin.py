@@ -18,11 +18,17 @@ Runtime = Annotated[str, typer.Option(metavar="NAME", help="auto, docker, podman
 
 
 @app.command()
-def new(name: str, language: Annotated[Literal["python", "r"], typer.Option(case_sensitive=False)] = "python") -> None:
+def new(
+    name: str,
+    language: Annotated[Literal["python", "r"], typer.Option(case_sensitive=False)] = "python",
+    copy: Annotated[
+        str | None, typer.Option(metavar="PLUGIN", help="Copy a built-in plugin instead, as to add packages to it.")
+    ] = None,
+) -> None:
     """Make the folder NAME with a working learner and ranker to edit."""
     from harness.api.scaffold import new_plugin
 
-    folder = new_plugin(name, language)
+    folder = new_plugin(name, language, copy=copy)
     say(f"Made {folder}. Edit its plugin.yaml and worker, then:")
     say(f"  harness plugin check {shlex.quote(str(folder))}")
     say(f"  harness run --plugin {shlex.quote(str(folder))} -a '{folder.name}/*' -a weka/LibSVM")

@@ -38,6 +38,7 @@ def check_plugin(
     """The verdicts on each algorithm and outcome, as they come. `grid` trains every grid setting instead."""
     registry = Registry((), runtime, progress)
     algorithms = _selected(registry, folder, patterns or ["*"], stock)
+    algorithms = [algorithm for algorithm in algorithms if registry.is_available(algorithm, algorithm.id in patterns)]
     for algorithm in algorithms:
         for kind in algorithm.outcomes:
             _check_entry(algorithm.for_outcome(kind))

@@ -1,5 +1,7 @@
 """A plugin's `environment.yml`: the conda and pip packages that it asks for."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,11 +54,12 @@ def environment_files(folder: Path) -> list[Path]:
     return [folder / DESCRIPTION, *jars, *_files_for_pip(folder, read_environment(folder).pip)]
 
 
-def build_files(folder: Path) -> dict[str, bytes]:
+def build_files(folder: Path, missing: Sequence[str] = ()) -> dict[str, bytes]:
     """What a build reads, by file name. The pip section stands apart, so that every runtime installs it in one way."""
     environment = read_environment(folder)
     files = {file.relative_to(folder).as_posix(): file.read_bytes() for file in environment_files(folder)}
-    conda = [*environment.conda, *(["pip"] if environment.pip else [])]
+    conda = [line for line in environment.conda if re.split(r"[ =<>!~]", line)[0] not in missing]
+    conda += ["pip"] if environment.pip else []
     files[DESCRIPTION] = Environment(environment.channels, conda, []).as_yaml().encode()
     if environment.pip:
         files[_PIP_REQUIREMENTS] = "\n".join(environment.pip).encode()

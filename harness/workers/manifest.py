@@ -29,6 +29,7 @@ class Plugin:
     image: str | None = None
     stock: str | None = None  # the prefix of the ids that its worker can describe
     own_python: bool = False
+    missing_packages: dict[str, list[str]] = field(default_factory=dict, compare=False)  # by conda's platform
 
     @property
     def needs_container(self) -> bool:
@@ -81,6 +82,7 @@ class Algorithm:
     check: dict[str, dict[str, Any]] = field(default_factory=dict)
     greedy: bool = False
     only_scored: bool = False
+    packages: list[str] = field(default_factory=list)
     changed_defaults: str = ""
     needs_scaling: bool = False
     explains: bool = False
@@ -133,6 +135,7 @@ def read_manifest(folder: Path) -> list[Algorithm]:
         manifest.get("image"),
         manifest.get("stock"),
         manifest.get("own_python", False),
+        manifest.get("missing_packages", {}),
     )
     _require_worker(plugin)
     if not (plugin.needs_container or plugin.own_python):

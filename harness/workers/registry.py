@@ -14,6 +14,7 @@ from harness.progress import Progress
 from harness.workers import hooks, parameters, runtimes
 from harness.workers.machine import choose_runtime
 from harness.workers.manifest import MANIFEST, Algorithm, Plugin, read_manifest
+from harness.workers.platforms import why_unavailable
 from harness.workers.runtime import Runtime
 from harness.workers.stock import Libraries
 
@@ -56,6 +57,7 @@ class Registry:
     def __init__(self, folders: Sequence[Path] = (), runtime: str = "auto", progress: Progress | None = None) -> None:
         """`runtime` and `progress` serve only to ask workers about stock algorithms."""
         self.libraries = Libraries(lambda: self.runtime(runtime), progress or Progress())
+        self._left_out: set[str] = set()
         self.manager = plugin_manager(folders)
         found = dict.fromkeys(Path(f).resolve() for group in self.manager.hook.harness_plugins()[::-1] for f in group)
         self.algorithms = sorted(
@@ -92,8 +94,10 @@ class Registry:
         )
 
     def _stocking(self, pattern: str) -> list[Plugin]:
-        prefix = pattern.partition("/")[0]
-        return [plugin for plugin in self.plugins if plugin.stock and fnmatchcase(plugin.stock, prefix)]
+        """The plugin for each stock prefix. A user's copy of a built-in plugin takes its place."""
+        built_in_first = sorted(self.plugins, key=lambda plugin: not plugin.folder.is_relative_to(resources.PLUGINS))
+        by_prefix = {plugin.stock: plugin for plugin in built_in_first if plugin.stock}
+        return [plugin for prefix, plugin in by_prefix.items() if fnmatchcase(prefix, pattern.partition("/")[0])]
 
     def _stock(self, pattern: str) -> list[Algorithm]:
         curated = {algorithm.id for algorithm in self.algorithms}
@@ -111,13 +115,28 @@ class Registry:
         for pattern in patterns:
             for algorithm in self.matching(pattern, role):
                 if outcome in algorithm.outcomes:
-                    chosen[algorithm.id] = algorithm.for_outcome(outcome)
+                    if self.is_available(algorithm, required=not is_glob(pattern)):
+                        chosen[algorithm.id] = algorithm.for_outcome(outcome)
                 elif not is_glob(pattern):
                     suited = [a.id for a in self.algorithms if a.role == role and outcome in a.outcomes]
                     raise InputError(
                         f"{pattern} cannot handle a {outcome} outcome.", f"The {role}s that can are {listing(suited)}."
                     )
         return [chosen[name] for name in sorted(chosen, key=str.lower)]
+
+    def is_available(self, algorithm: Algorithm, required: bool) -> bool:
+        """Whether its packages exist for this machine. If not, that is an error or else a notice."""
+        reason = why_unavailable(algorithm, in_container=False)
+        if reason != (contained := why_unavailable(algorithm, in_container=True)):
+            reason = reason if self.libraries.runtime().name == "local" else contained
+        if reason and required:
+            raise InputError(
+                f"{algorithm.id} cannot run here: {reason}.", "Leave it out, or use a machine with another processor."
+            )
+        if reason and algorithm.id not in self._left_out:
+            self._left_out.add(algorithm.id)
+            self.libraries.progress.notice(f"{algorithm.id} is left out: {reason}.")
+        return reason is None
 
     def runtime(self, name: str) -> Runtime:
         """A runtime that works here."""

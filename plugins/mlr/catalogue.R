@@ -28,7 +28,7 @@ check <- function(algorithm, parameters) {
 
 learner_keys <- function() {
   for (package in c(LEARNER_PACKAGES, "mlr3proba")) requireNamespace(package, quietly = TRUE)
-  Filter(has_learner, mlr3::mlr_learners$keys())
+  mlr3::mlr_learners$keys()
 }
 
 entry_of <- function(key) {
@@ -40,6 +40,7 @@ learner_entry <- function(key) {
   if (endsWith(key, ".tabpfn")) stop("it needs a Python package and a download, and workers have no network")
   learner <- new_learner(key)
   require_packages(learner$packages)
+  if (endsWith(key, ".mob")) stop("it needs R functions as parameters. Call it from a plugin of your own")
   parameters <- parameter_schemas(learner$param_set)
   if (key %in% names(STOCK_DECISIONS)) {
     parameters$probability <- list(
@@ -60,9 +61,8 @@ filter_entry <- function(key) {
   any_kind <- key %in% LEARNER_FILTERS || anyNA(filter$task_types)
   parameters <- parameter_schemas(filter$param_set)
   if (key %in% LEARNER_FILTERS) {
-    parameters$learner <- list(
-      type = "string", default = DEFAULT_FILTER_LEARNER, description = "A learner's key without its kind, such as ranger."
-    )
+    meaning <- "A learner's key without its kind, such as ranger."
+    parameters$learner <- list(type = "string", default = DEFAULT_FILTER_LEARNER, description = meaning)
   }
   list(
     role = "ranker", outcomes = as.list(unname(if (any_kind) KINDS else KINDS[filter$task_types])),

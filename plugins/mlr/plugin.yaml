@@ -2,11 +2,15 @@ name: mlr
 contract: 1
 description: R's mlr3 and the packages that it wraps
 stock: mlr3
+missing_packages:
+  linux-aarch64: &not_on_arm [r-c50, r-earth, r-mlr3proba, r-randomforestsrc, r-rrf]
+  osx-arm64: *not_on_arm
 # A parameter whose value is null is left to the library, which derives it from the data or from other parameters.
 algorithms:
   - id: mlr/C50
     role: learner
     outcomes: [class]
+    packages: [r-c50]
     category: Tree- or rule-based
     description: A C5.0 decision tree.
     citation: "Quinlan (1993), C4.5: Programs for Machine Learning, Morgan Kaufmann"
@@ -60,6 +64,7 @@ algorithms:
   - id: mlr/earth
     role: learner
     outcomes: [class, regression]
+    packages: [r-earth]
     category: Linear discriminant
     description: Multivariate adaptive regression splines; for classes, a logistic model of each against the rest.
     citation: Friedman (1991), The Annals of Statistics 19(1)
@@ -205,6 +210,7 @@ algorithms:
   - id: mlr/randomForestSRC
     role: learner
     outcomes: [class, survival, regression]
+    packages: [r-randomforestsrc]
     category: Ensemble
     description: A random forest with randomised split points, or a random survival forest.
     citation: Ishwaran, Kogalur, Blackstone and Lauer (2008), The Annals of Applied Statistics 2(3)
@@ -279,6 +285,7 @@ algorithms:
   - id: mlr/RRF
     role: learner
     outcomes: [class, regression]
+    packages: [r-rrf]
     category: Ensemble
     description: A regularised random forest, which prefers features that earlier splits have used.
     citation: Deng and Runger (2012), International Joint Conference on Neural Networks
@@ -449,6 +456,7 @@ algorithms:
   - id: mlr/randomForestSRC.rfsrc
     role: ranker
     outcomes: [class, regression]
+    packages: [r-randomforestsrc]
     category: Multivariate
     description: The out-of-bag accuracy that a random forest loses when a feature is shuffled.
     citation: Ishwaran (2007), Electronic Journal of Statistics 1
@@ -470,6 +478,7 @@ algorithms:
   - id: mlr/randomForestSRC.var.select
     role: ranker
     outcomes: [class, regression]
+    packages: [r-randomforestsrc]
     category: Multivariate
     description: How near to the root a random forest first splits on a feature (its mean minimal depth, negated).
     citation: Ishwaran, Kogalur, Gorodeski, Minn and Lauer (2010), Journal of the American Statistical Association 105(489)

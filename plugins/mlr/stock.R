@@ -55,6 +55,7 @@ new_task <- function(x, y, groups = NULL) {
   if (type == "surv") {
     # Several learners refuse a time of 0, or take its logarithm.
     y$time[y$time == 0] <- min(y$time[y$time > 0], 1) / 2
+    y$event <- as.integer(y$event)
     require_packages("mlr3proba")
   }
   data <- list2DF(c(as.data.frame(x), if (type == "surv") y else list(y = y), if (length(groups)) list(group = groups)))
@@ -96,13 +97,15 @@ train_stock <- function(key, x, y, parameters, groups) {
     x <- x[rows, , drop = FALSE]
     y <- y[rows]
   }
-  task <- new_task(x, y)
+  task <- new_task(stock_columns(learner, x), y)
   learner$train(task)
   if (endsWith(key, ".glmnet") && is.null(parameters[["lambda"]])) reach_penalty(learner, task)
   model <- list(learner = learner)
   if (is.data.frame(y) && !"distr" %in% learner$predict_types) model$hazards <- stock_hazards(learner, task, y)
   if (is_calibrated_here(key, parameters)) uncalibrated(model, keeps_labels = TRUE) else model
 }
+
+stock_columns <- function(learner, x) if ("glmnet" %in% learner$packages) padded(x) else x
 
 # As in path_through(), a penalty beyond glmnet's own path must not be taken for the nearest one on it.
 reach_penalty <- function(learner, task) {
@@ -126,7 +129,7 @@ stock_hazards <- function(learner, task, y) {
 predict_stock <- function(model, x, classes, times) {
   learner <- model$learner
   if ("marshal" %in% learner$properties) learner$unmarshal()
-  prediction <- learner$predict_newdata(as.data.frame(x))
+  prediction <- learner$predict_newdata(as.data.frame(stock_columns(learner, x)))
   if (!is.null(times)) return(list(risk = prediction$crank, curves = stock_curves(model, prediction, times)))
   if (is.null(classes)) return(prediction$response)
   probabilities <- if (learner$predict_type == "prob") prediction$prob else indicators(prediction$response)

@@ -15,6 +15,7 @@ case <- function(name, answer) {
 }
 
 with_classes <- function(count) cbind(features, y = factor(train[[paste0("y", count)]]))
+with_number <- cbind(features, y = train$number)
 
 r44_cases <- function() {
   for (count in 2:3) {
@@ -23,6 +24,11 @@ r44_cases <- function() {
     case(paste0("mlp-", count), proportions(predict(RSNNS::mlp(x, RSNNS::decodeClassLabels(data$y)), test), 1))
   }
   case("kknn-unscaled", kknn::kknn(y ~ ., data, test, k = 10, scale = FALSE, distance = 1)$prob)
+  case("kknn-number", kknn::kknn(y ~ ., with_number, test)$fitted.values)
+  case("mlp-number", {
+    network <- RSNNS::mlp(x, scale(train$number), linOut = TRUE, learnFuncParams = c(0.02, 0))
+    mean(train$number) + sd(train$number) * predict(network, test)
+  })
 }
 
 class_cases <- function(count) {
@@ -51,8 +57,32 @@ class_cases <- function(count) {
   })
 }
 
+regression_cases <- function() {
+  data <- with_number
+  named <- function(name) paste0(name, "-number")
+  task <- mlr3::as_task_regr(data, target = "y")
+  stock <- function(key, ...) mlr3::lrn(paste0("regr.", key), ...)$train(task)$predict_newdata(test)$response
+  for (key in c("earth", "gausspr", "ksvm", "randomForest", "ranger", "rpart", "svm")) case(named(key), stock(key))
+  case(named("randomForestSRC"), stock("rfsrc"))
+  case(named("xgboost"), stock("xgboost", nrounds = 100))
+  case(named("ctree"), predict(party::ctree(y ~ ., data), newdata = test))
+  case(named("RRF"), predict(RRF::RRF(y ~ ., data), test))
+  validated <- glmnet::cv.glmnet(x, data$y, foldid = train$grouped_fold)
+  case(named("glmnet"), predict(validated, as.matrix(test), s = "lambda.min"))
+  case(named("cv_glmnet"), predict(validated, as.matrix(test)))
+  case(named("lm"), predict(lm(y ~ ., data), test))
+  case(named("impurity"), ranger::ranger(y ~ ., data, num.trees = 50, importance = "impurity")$variable.importance)
+  case(named("cforest.importance"), {
+    party::varimp(party::cforest(y ~ ., data, controls = party::cforest_unbiased(ntree = 30)))
+  })
+  case(named("randomForestSRC.var.select"), {
+    -randomForestSRC::max.subtree(randomForestSRC::rfsrc(y ~ ., data, ntree = 10))$order[, 1]
+  })
+}
+
 ranker_cases <- function() {
   data <- with_classes(3)
+  case("kruskal-p", sapply(features, function(column) kruskal.test(column, data$y)$p.value))
   case("kruskal.test", sapply(features, function(column) kruskal.test(column, data$y)$statistic))
   case("cforest.importance", party::varimp(party::cforest(y ~ ., data, controls = party::cforest_unbiased(ntree = 30))))
   case("cforest.conditional", {
@@ -75,6 +105,11 @@ survival_cases <- function() {
   case("coxph-survival", {
     model <- coxph(Surv(time, event) ~ ., data)
     from_predictor(predict(model), predict(model, test))
+  })
+  case("stock-coxph", {
+    model <- coxph(Surv(time, event) ~ ., data)
+    curves <- survfit(model, test)
+    cbind(predict(model, test), at_times(curves$time, t(curves$surv)))
   })
   case("glmnet-survival", {
     factors <- c(rep(1, ncol(x) - 1), 0)
@@ -106,6 +141,7 @@ survival_cases <- function() {
 main_cases <- function() {
   for (package in c("mlr3learners", "mlr3extralearners", "earth", "survival")) library(package, character.only = TRUE)
   for (count in 2:3) class_cases(count)
+  regression_cases()
   ranker_cases()
   survival_cases()
   few <- with_classes(3)[1:6, ]
@@ -114,6 +150,7 @@ main_cases <- function() {
     case(paste0("ridge-", s), predict(glmnet::glmnet(x, train$y2, "binomial", alpha = 0, lambda = s), as.matrix(test)))
   }
   case("lda", predict(MASS::lda(y ~ ., with_classes(3), prior = c(0.6, 0.2, 0.2)), test)$posterior)
+  case("svm-cost", attr(predict(e1071::svm(y ~ ., with_classes(2), cost = 10), test, TRUE), "decision.values"))
 }
 
 if (arguments[2] == "mlr") main_cases() else r44_cases()

@@ -1,63 +1,17 @@
 """The mlr and mlr-r44 plugins, against mlr_oracle.R and on awkward data."""
 
-import functools
-import shutil
-import subprocess
-from pathlib import Path
-
 import numpy as np
-import pandas as pd
 import pytest
-from harness_worker import Survival, folds
 
-from harness import resources
 from harness.conformance.bench import classes, open_bench
 from harness.conformance.trial import numbers
 from harness.outcomes.survival.outcome import SurvivalOutcome
-from harness.progress import Progress
 from harness.workers.failure import FitFailure
-from harness.workers.manifest import read_manifest
 from harness.workers.runtimes.local import LocalRuntime
-from harness.workers.startup import build_missing
+from tests.plugins import mlr_cases
+from tests.plugins.mlr_cases import ALGORITHMS, CODES, GROUPS, NUMBER, SEED, SURVIVAL, TEST, TIMES, TRAIN, names, same
 
-FOLDER = resources.PLUGINS / "mlr"
-ALGORITHMS = [*read_manifest(FOLDER), *read_manifest(FOLDER / "r44")]
-SEED = 7  # the oracle's too
-
-
-def names(role, kind):
-    return [a.id.removeprefix("mlr/") for a in ALGORITHMS if a.role == role and kind in a.outcomes]
-
-
-random = np.random.RandomState(0)
-CODES = {count: count - 1 - np.arange(60) % count for count in (2, 3)}
-# Rounded, so that there are ties and text holds the values exactly; on unequal scales, so that scaling matters.
-signal = np.zeros((80, 8))
-signal[:60, 1], signal[:60, 4] = 1.5 * CODES[2], 1.2 * CODES[3]
-VALUES = np.round((random.normal(size=(80, 8)) + signal) * [1, 2, 0.5, 3, 1, 1, 4, 1] * 8) / 8
-TRAIN, TEST = VALUES[:60], VALUES[60:]
-SURVIVAL = SurvivalOutcome(np.ceil(20 * random.exponential(np.exp(-0.6 * TRAIN[:, 4]))) / 4, random.rand(60) < 0.75)
-TIMES = np.linspace(0, 1.2 * SURVIVAL.time.max(), 25)
-
-
-@pytest.fixture(scope="module")
-def oracle(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("oracle")
-    columns = [f"f{column + 1}" for column in range(8)]
-    outcomes = {"y2": CODES[2], "y3": CODES[3], "time": SURVIVAL.time, "event": SURVIVAL.event.astype(int)}
-    outcomes["survival_fold"] = 1 + folds(Survival(SURVIVAL.time, SURVIVAL.event), 10, SEED)
-    pd.DataFrame(TRAIN, columns=columns).assign(**outcomes).to_csv(folder / "train.csv", index=False)
-    pd.DataFrame(TEST, columns=columns).to_csv(folder / "test.csv", index=False)
-    np.savetxt(folder / "times.csv", TIMES)
-    for plugin in dict.fromkeys(algorithm.plugin for algorithm in ALGORITHMS):
-        build_missing(LocalRuntime(), [plugin], Progress())
-        programs = LocalRuntime().prefix(plugin) / "bin"
-        command = [programs / "Rscript", "--vanilla", Path(__file__).with_name("mlr_oracle.R"), folder, plugin.name]
-        subprocess.run(command, env={"PATH": f"{programs}:/usr/bin:/bin", "OMP_NUM_THREADS": "1"}, check=True)
-    return lambda case: np.genfromtxt(folder / f"{case}.out")
-
-
-same = functools.partial(np.testing.assert_allclose, atol=1e-6, rtol=1e-6)
+oracle = mlr_cases.oracle
 OWN_CALIBRATION = {"svm": {"probability": True}, "ksvm": {"prob.model": True}}
 
 
@@ -106,6 +60,30 @@ def test_multinom_is_unchanged_by_its_basis_for_wide_data(bench, oracle):
     same(prediction.probabilities, oracle("multinom-wide"), atol=1e-4)
 
 
+@pytest.mark.parametrize("name", names("learner", "regression"))
+def test_regressor_equals_the_formula_call(bench, oracle, name):
+    estimate = bench.predict(f"mlr/{name}", TRAIN, NUMBER, TEST, seed=SEED, groups=GROUPS).estimate
+    same(estimate, oracle(f"{name}-number"), atol=0.05 if name == "mlp" else 1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "setting"),
+    [
+        ("impurity", {"num.trees": 50}),
+        ("cforest.importance", {"ntree": 30}),
+        ("randomForestSRC.var.select", {"ntree": 10}),
+    ],
+)
+def test_ranker_of_a_number_equals_the_formula_call(bench, oracle, name, setting):
+    ranking = bench.rank(f"mlr/{name}", TRAIN, NUMBER, seed=SEED, setting=setting)
+    same(ranking.scores, oracle(f"{name}-number")[ranking.order])
+
+
+def test_kruskal_test_gives_its_p_values(bench, oracle):
+    ranking = bench.rank("mlr/kruskal.test", TRAIN, classes(CODES[3]))
+    np.testing.assert_allclose(ranking.p_values, oracle("kruskal-p")[ranking.order])
+
+
 SURVIVAL_SETTINGS = {
     "coxph": {},
     "glmnet": {},
@@ -118,7 +96,9 @@ SURVIVAL_SETTINGS = {
 @pytest.mark.parametrize("name", names("learner", "survival"))
 def test_survival_learner_equals_the_formula_call(bench, oracle, name):
     options = {"seed": SEED, "covariates": 1, "setting": SURVIVAL_SETTINGS[name]}
-    same(numbers(bench.predict(f"mlr/{name}", TRAIN, SURVIVAL, TEST, TIMES, **options)), oracle(f"{name}-survival"))
+    same(
+        numbers(bench.predict(f"mlr/{name}", TRAIN, SURVIVAL, TEST, times=TIMES, **options)), oracle(f"{name}-survival")
+    )
 
 
 @pytest.mark.parametrize(
@@ -167,13 +147,13 @@ def test_an_event_at_time_zero_counts_like_any_other(bench, oracle, name):
     assert SURVIVAL.event[SURVIVAL.time == first].any()
     earlier = SurvivalOutcome(SURVIVAL.time - first, SURVIVAL.event)
     options = {"seed": SEED, "covariates": 1, "setting": SURVIVAL_SETTINGS[name]}
-    prediction = bench.predict(f"mlr/{name}", TRAIN, earlier, TEST, TIMES[1:] - first, **options)
+    prediction = bench.predict(f"mlr/{name}", TRAIN, earlier, TEST, times=TIMES[1:] - first, **options)
     same(prediction.curves, oracle(f"{name}-survival")[:, 2:])
 
 
 @pytest.mark.parametrize("name", ["coxph", "glmnet"])
 def test_shifting_the_features_changes_no_curve(bench, oracle, name):
-    prediction = bench.predict(f"mlr/{name}", TRAIN + 4096, SURVIVAL, TEST + 4096, TIMES, seed=SEED, covariates=1)
+    prediction = bench.predict(f"mlr/{name}", TRAIN + 4096, SURVIVAL, TEST + 4096, times=TIMES, seed=SEED, covariates=1)
     same(numbers(prediction), oracle(f"{name}-survival"), atol=1e-4)
 
 
@@ -188,42 +168,14 @@ def test_coxph_refuses_more_features_than_events(bench):
         bench.predict("mlr/coxph", wide, SURVIVAL, wide)
 
 
-OTHER_LEARNERS = """
-name: more-mlr
-contract: 1
-algorithms:
-  - id: more/lda
-    role: learner
-    outcomes: [class]
-    description: From mlr3learners.
-    implementation: {learner: classif.lda}
-    parameters: {prior: {type: array, default: [0.6, 0.2, 0.2]}}
-  - {id: more/C50, role: learner, outcomes: [class], description: Extra., implementation: {learner: classif.C50}}
-  - {id: more/gbm, role: learner, outcomes: [class], description: Absent., implementation: {learner: classif.gbm}}
-  - {id: more/typo, role: learner, outcomes: [class], description: Unknown., implementation: {learner: lda}}
-"""
-
-
-def test_another_stock_learner_is_one_manifest_entry(tmp_path, oracle):
-    for file in [*FOLDER.glob("*.R"), FOLDER / "environment.yml"]:
-        shutil.copy(file, tmp_path)
-    (tmp_path / "plugin.yaml").write_text(OTHER_LEARNERS)
-    lda, c50, gbm, typo = algorithms = read_manifest(tmp_path)
-    task = TRAIN, classes(CODES[3]), TEST
-    with open_bench(LocalRuntime(), algorithms) as bench:
-        same(bench.predict_after_saving(lda, *task).probabilities, oracle("lda"))
-        same(bench.predict(c50, *task, seed=SEED).probabilities, oracle("C50-3"))
-        with pytest.raises(FitFailure, match=r"Add r-gbm to environment\.yml"):
-            bench.predict(gbm, *task)
-    with (
-        open_bench(LocalRuntime(), [typo]) as bench,
-        pytest.raises(FitFailure, match="no learner 'lda'"),
-    ):
-        bench.predict(typo, *task)
-
-
-def test_only_the_packages_asked_for_are_loaded():
-    [svm] = [algorithm for algorithm in ALGORITHMS if algorithm.id == "mlr/svm"]
-    with open_bench(LocalRuntime(), [svm]) as bench:
-        bench.predict(svm, TRAIN, classes(CODES[2]), TEST)
-        assert set(bench.pool.versions[svm.plugin]) == {"R", "e1071"}
+def test_a_worker_loads_only_the_packages_asked_for_and_reports_doubtful_fits():
+    multinom, svm = [algorithm for algorithm in ALGORITHMS if algorithm.id in ("mlr/multinom", "mlr/svm")]
+    task = TRAIN, classes(CODES[2]), TEST
+    with open_bench(LocalRuntime(), [multinom, svm]) as bench:
+        bench.predict(multinom, *task, setting={"maxit": 1})
+        assert bench.usage.warnings == ["the fit did not converge within `maxit` iterations"]
+        bench.predict(svm, *task)
+        assert bench.usage.warnings == []
+        bench.predict(svm, 0 * TRAIN, *task[1:])
+        assert bench.usage.warnings == ["no feature varies in the training rows"]
+        assert set(bench.pool.versions[svm.plugin]) == {"R", "e1071", "nnet"}

@@ -70,7 +70,7 @@ def test_probabilities_are_matched_by_name_and_survive_saving(plugin):
 def test_survival_curves_keep_their_shape(plugin):
     bench, learner, _ = plugin
     outcome, times = SurvivalOutcome(X[:, 1], Y.codes == 1), np.array([0.0, 0.5, 2.0])
-    prediction = bench.predict(learner, X, outcome, X[:5], times)
+    prediction = bench.predict(learner, X, outcome, X[:5], times=times)
     np.testing.assert_allclose(prediction.curves, np.exp(-np.outer(X[:5, 0], times) / X[outcome.event, 1].mean()))
 
 

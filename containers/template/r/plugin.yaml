@@ -4,8 +4,8 @@ description: A nearest-centroid learner and a ranker, in R
 algorithms:
   - id: PLUGIN_NAME/centroid
     role: learner
-    outcomes: [class]
-    description: Gives a sample to the class whose mean is nearest.
+    outcomes: [class, regression]
+    description: Gives a sample the class whose mean is nearest, or the mean outcome of the samples near it.
     parameters: # each is a JSON Schema with a default; worker.R gets them as a list
       temperature: {type: number, exclusiveMinimum: 0, default: 1.0}
     grid: # the values that --tune tries

@@ -10,6 +10,7 @@ from harness import resources
 from harness.digests import digest
 from harness.workers.environment import build_files
 from harness.workers.manifest import Plugin, source_files
+from harness.workers.platforms import missing_packages
 from harness.workers.runtime import Sandbox, worker_variables
 
 INPUT_DIR = "/exchange/inputs"
@@ -59,7 +60,8 @@ def build_context(plugin: Plugin) -> io.BytesIO:
             **{f"sdk/{file.relative_to(resources.SDK).as_posix()}": file for file in source_files(resources.SDK)},
             **{f"plugin/{name}": file for name, file in files.items()},
         }
-        generated = {f"environment/{name}": content for name, content in build_files(plugin.folder).items()}
+        described = build_files(plugin.folder, missing_packages(plugin, in_container=True))
+        generated = {f"environment/{name}": content for name, content in described.items()}
         authorities = Path(os.environ.get("SSL_CERT_FILE", ""))
         generated["authorities.pem"] = authorities.read_bytes() if authorities.is_file() else b""
     context = io.BytesIO()

@@ -9,6 +9,7 @@ from harness import resources
 from harness.errors import InputError
 from harness.workers.environment import DESCRIPTION, build_files
 from harness.workers.manifest import Plugin
+from harness.workers.platforms import missing_packages
 from harness.workers.runtime import Launch, Report, Sandbox, worker_variables
 from harness.workers.runtimes.building import build_lock, folder_of, run_build_step
 
@@ -45,7 +46,7 @@ class LocalRuntime:
             installer = [sys.executable, "-P", "-m", "harness.workers.runtimes.install_environment"]
             finisher = [str(prefix / "bin" / "python"), "-I", str(resources.CONTAINERS / "finish_environment.py")]
             try:
-                with folder_of(build_files(plugin.folder)) as folder:
+                with folder_of(build_files(plugin.folder, missing_packages(plugin, in_container=False))) as folder:
                     run_build_step(plugin, [*installer, str(folder / DESCRIPTION), str(prefix)], report)
                     run_build_step(plugin, [*finisher, str(folder)], report)
             except BaseException:

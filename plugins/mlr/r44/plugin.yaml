@@ -1,6 +1,7 @@
 name: mlr-r44
 contract: 1
 description: The R packages of the mlr family that need R 4.4
+missing_packages: {osx-arm64: [r-rsnns]}
 algorithms:
   - id: mlr/kknn
     role: learner
@@ -24,6 +25,7 @@ algorithms:
   - id: mlr/mlp
     role: learner
     outcomes: [class, regression]
+    packages: [r-rsnns]
     category: Artificial neural network
     description: A multilayer perceptron of the Stuttgart Neural Network Simulator.
     citation: Bergmeir and Benítez (2012), Journal of Statistical Software 46(7)

@@ -49,10 +49,13 @@ attempt <- function(step, ...) {
   pending_warnings <<- character()
   answer <- tryCatch(
     list(FALSE, withCallingHandlers(step(...), error = log_calls, warning = note_convergence)),
-    error = function(error) list(TRUE, conditionMessage(error))
+    error = function(error) list(TRUE, one_line(conditionMessage(error)))
   )
   c(answer, list(pending_warnings))
 }
+
+# Some packages wrap a message over several lines, with a bullet before it and the error's class after it.
+one_line <- function(message) trimws(gsub("\\s+", " ", gsub("\u2716|\u2192 Class: \\w+", "", message)))
 
 call_plugin <- function(name, arguments, extras = list()) {
   plugin_function <- plugin[[name]]
