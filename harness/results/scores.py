@@ -30,14 +30,11 @@ def cohort_table(uncertainty: Uncertainty) -> pd.DataFrame:
 
 
 def metrics_table(task: TaskResults) -> pd.DataFrame:
-    names = task.plan.outcome.metrics
-    rows = [
-        (*results.name, split, name, results.scores(name)[split - 1])
-        for results in task.models.values()
-        for split in results.packed
-        for name in names
-    ]
-    return pd.DataFrame(rows, columns=[*MODEL, "split", "metric", "value"])
+    scores = {name: task.scores(name) for name in task.plan.outcome.metrics}
+    fits = [(results, split) for results in task.models.values() for split in results.packed]
+    table = pd.DataFrame([(*results.name, split) for results, split in fits], columns=[*MODEL, "split"])
+    values = [own[results][split - 1] for results, split in fits for own in scores.values()]
+    return table.merge(pd.DataFrame({"metric": list(scores)}), how="cross").assign(value=values)
 
 
 def predictions_table(task: TaskResults) -> pd.DataFrame:

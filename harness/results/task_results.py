@@ -67,8 +67,12 @@ class TaskResults:
             for split, truth in self.truths.items():
                 rows = [row for row, model in enumerate(models) if split in model.packed]
                 scores[rows, split - 1] = self.weighted(truth.metrics[metric], [models[row] for row in rows], split)
-            self._scores[metric] = dict(zip(models, scores, strict=True))
+            self.keep_scores(metric, scores)
         return self._scores[metric]
+
+    def keep_scores(self, metric: str, scores: np.ndarray) -> None:
+        """From models x splits. The jackknife finds them on its way, which saves computing them again."""
+        self._scores[metric] = dict(zip(self.models.values(), scores.copy(), strict=True))
 
     def weighted(
         self, metric: Metric, models: Sequence[ModelResults], split: int, weights: np.ndarray | None = None

@@ -83,4 +83,5 @@ class Uncertainty:
                 draws[1 + tested] = 1 + np.arange(len(tested))
                 scores[self._rows(models), split - 1] = self.task.weighted(metric, models, split, weights)[:, draws]
             self._kept[metric.name] = scores
+            self.task.keep_scores(metric.name, scores[:, :, 0])
         return self._kept[metric.name]
