@@ -46,7 +46,13 @@ def test_more_algorithms_or_splits_compute_only_what_is_new(run, tmp_path):
 def test_nothing_stale_is_reused(run, change, debug_plugin, tmp_path):
     expression, clinical = make_data()
     plugin = shutil.copytree(debug_plugin, tmp_path / "plugin")
-    options = {"algorithms": "debug/centroid", "iterations": 2, "covariates": "age", "plugin": plugin}
+    options = {
+        "algorithms": "debug/centroid",
+        "iterations": 2,
+        "predictors": "both",
+        "covariates": "age",
+        "plugin": plugin,
+    }
     run((expression, clinical), **options)
     if change == "value":
         expression.iloc[5, 7] += 1e-9

@@ -1,6 +1,7 @@
 """The statistics as a user meets them: refusals, cohorts, --max-time and the terminal."""
 
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 from harness.cli.leaderboard import print_results
 from harness.errors import InputError
@@ -43,6 +44,21 @@ def test_another_max_time_does_not_reuse_the_curves_of_the_last(run):
     run(**SURVIVAL, iterations=2, max_time=20)
     later, fresh = (run(**SURVIVAL, iterations=2, max_time=50, out=out) for out in ("out", "fresh"))
     assert later.record["tasks"]["main"]["cutoffs"] == [50, 50] and later.summary.equals(fresh.summary)
+
+
+def test_naming_covariates_adds_a_plain_clinical_model_on_the_same_splits(run, capsys):
+    results, clinical = run(**TUNED, covariates="age", inner_iterations=1), make_data()[1]
+    analyses = results.record["tasks"]["main"]["analyses"]
+    assert {name: own["splits"] for name, own in analyses.items()} == {"main": 10, "clinical": 10}
+    rows = results.predictions().query("algorithm == 'native/glm' and split == 1").set_index("sample")
+    train = clinical.drop(rows.index)
+    plain = LogisticRegression(C=1e12, tol=1e-10).fit(train[["age"]], train["Class"])
+    expected = plain.predict_proba(clinical.loc[rows.index, ["age"]])[:, 1]
+    assert rows["prob_b"].to_numpy() == pytest.approx(expected, abs=1e-3)
+    print_results(results)
+    assert "With genes, debug/centroid" in capsys.readouterr().out
+    chosen = run(**CENTROID, covariates="age", predictors="both", iterations=1, out="chosen")
+    assert list(chosen.record["tasks"]["main"]["analyses"]) == ["main"]
 
 
 def test_the_terminal_gives_the_verdict_and_the_corrected_score(run, capsys):

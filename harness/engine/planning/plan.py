@@ -8,6 +8,7 @@ from functools import cached_property
 from harness.digests import derive_seed, digest
 from harness.engine.planning import candidates
 from harness.engine.planning.candidates import Candidate, Lineup, Model
+from harness.engine.planning.clinical import clinical_analysis, with_clinical
 from harness.engine.planning.resampling import (
     ALL_SAMPLES,
     Design,
@@ -155,9 +156,11 @@ def plan_study(
             raise InputError(f"No analysis suits the task '{task.name}'.", "Add one that does, or remove the task.")
         if not final:
             check_metric(resampler, analyses[0].metric, analyses[0].splits, task.name)
+            if clinical := clinical_analysis(study, analyses):
+                analyses.append(planner.analysis(clinical, data, resampler, analyses[0].recipe))
         tasks.append(TaskPlan(data, resampler, tuple(analyses), final))
     planner.check_names_are_used()
-    return Plan(study, tuple(tasks), planner.algorithms())
+    return Plan(with_clinical(study, tasks), tuple(tasks), planner.algorithms())
 
 
 class _Planner:
