@@ -42,6 +42,7 @@ class GeneAxes:
         rest = weighted - weighted @ known @ known.T
         rest -= known @ (known.T @ rest)
         curvature, vectors = _principal_axes(rest, np.trace(weighted))
+        vectors -= known @ (known.T @ vectors)  # rounding mixes these into the flattest axes, which would magnify them
         loadings = (vectors / np.sqrt(curvature)).T * root
         return cls._apart_from_covariates(training, loadings, loadings @ products, curvature)
 

@@ -1,6 +1,6 @@
 """AutoGluon and FLAML on the splits that blend.py saved in a folder. It runs in the interpreter that has them.
 
-    python blend_automl.py FOLDER
+    python automl.py FOLDER
 
 Each fit gets one core and minimises the log loss. Its result is saved beside its input, and is not computed again.
 """
