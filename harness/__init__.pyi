@@ -87,8 +87,8 @@ def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = 
     executor: local, slurm or parsl.
     """
 
-def inspect(*, export: str | Path | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, name: Any = None) -> Inspection:
-    """The options are the task keys of a study file.
+def inspect(*, export: str | Path | None = None, figure: str | Path | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, name: Any = None) -> Inspection:
+    """The options are the task keys of a study file. `figure` names a file for the principal components.
 
     data: Expression matrix, or a pattern for several files.
     cohort: In place of --data: stack cohorts on their shared genes.

@@ -72,10 +72,22 @@ class Inspection:
 
 
 @with_keywords("inspect")
-def inspect(*, export: str | Path | None = None, progress: Progress | None = None, **options: Any) -> Inspection:
-    """The options are the task keys of a study file."""
+def inspect(
+    *,
+    export: str | Path | None = None,
+    figure: str | Path | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Inspection:
+    """The options are the task keys of a study file. `figure` names a file for the principal components."""
     [spec] = set_up(None, options, progress or Progress()).study.tasks.values()
-    return inspect_task(spec, Path(export) if export else None)
+    inspection = inspect_task(spec, Path(export) if export else None)
+    if figure is None:
+        return inspection
+    from harness.api.figures import save_components
+
+    save_components(inspection.task, spec, Path(figure))
+    return replace(inspection, exported=(*inspection.exported, Path(figure)))
 
 
 def inspect_task(spec: TaskSpec, export: Path | None = None) -> Inspection:

@@ -55,12 +55,13 @@ def run(
 @with_flags
 def inspect(
     export: Annotated[Path | None, flag("Write expression.tsv and clinical.tsv here.", metavar="DIR")] = None,
+    figure: Annotated[Path | None, flag("Draw the principal components, as svg, pdf or png.", metavar="FILE")] = None,
     **options: Any,
 ) -> None:
     """Say how the files were understood."""
     from harness.api import inspect as api
 
-    say("\n".join(api.inspect(export=export, progress=TerminalProgress(), **options).lines()))
+    say("\n".join(api.inspect(export=export, figure=figure, progress=TerminalProgress(), **options).lines()))
 
 
 @with_flags

@@ -28,7 +28,7 @@ _MARKERS = "os^Dv*"
 _DASHES = ("-", "-.", ":")
 _LONGEST_LABEL = 72
 _MOST_ANNOTATED = 260  # A heat map with more cells has no room for numbers.
-_UNSTAMPED: dict[str, Any] = {"pdf": {"CreationDate": None}, "png": {}}
+_UNSTAMPED: dict[str, Any] = {".pdf": {"CreationDate": None}, ".png": {}, ".svg": {"Date": None}}
 _STYLE: Any = {
     "svg.fonttype": "none",  # Text stays text, in any script, and the browser draws it.
     "pdf.fonttype": 42,  # Journals ask for TrueType fonts.
@@ -64,8 +64,9 @@ class Figure:
     listing: Listing | None = None
     finding: str = ""  # A validation repeats this in its answer.
 
-    def save(self, path: Path, file_format: str) -> None:
-        self.axes.figure.figure.savefig(path, format=file_format, dpi=300, metadata=_UNSTAMPED[file_format])
+    def save(self, path: Path) -> None:
+        """In the format that the name ends in."""
+        self.axes.figure.figure.savefig(path, dpi=300, metadata=_UNSTAMPED[path.suffix.lower()])
 
     def svg(self, salt: str) -> str:
         """The same text for the same figure. The salt keeps its ids apart from those of others in a page."""

@@ -49,5 +49,5 @@ class Gallery:
         (self.folder / f"{stem}.svg").write_text(svg, encoding="utf-8")
         for file_format in self.formats:
             if file_format != "svg":
-                figure.save(self.folder / f"{stem}.{file_format}", file_format)
+                figure.save(self.folder / f"{stem}.{file_format}")
         return Picture(stem, figure.title, figure.caption, svg, figure.listing, figure.finding)

@@ -8,6 +8,11 @@ _WORKS = {
         "multiple testing. Journal of the Royal Statistical Society B 57(1):289-300",
         "10.1111/j.2517-6161.1995.tb02031.x",
     ),
+    "Chen et al. 2016": (
+        "Chen Y, Lun ATL, Smyth GK (2016). From reads to genes to pathways: differential expression analysis of "
+        "RNA-Seq experiments using Rsubread and the edgeR quasi-likelihood pipeline. F1000Research 5:1438",
+        "10.12688/f1000research.8987.2",
+    ),
     "Cox 1972": (
         "Cox DR (1972). Regression models and life-tables. Journal of the Royal Statistical Society B 34(2):187-202",
         "10.1111/j.2517-6161.1972.tb00899.x",

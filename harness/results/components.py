@@ -23,7 +23,7 @@ def components_table(
     stages, batches = {"as read": _components(data.values)}, data.batches
     for step in steps:
         data = step.fit_and_apply(data, outcome)[1]
-    if any(step.normalizes for step in steps):
+    if any(step.normalizes for step in steps) and len(data.values) > 1:
         stages["after preprocessing"] = _components(data.values)
     labels = of_kind(outcome.kind).sample_labels(pd.DataFrame(outcome.truth_columns()))
     about = pd.DataFrame({"sample": samples, "outcome": labels, "batch": "" if batches is None else batches})

@@ -1,0 +1,29 @@
+"""The figures that commands without a report can save."""
+
+from pathlib import Path
+
+from harness.engine.planning.task_data import LoadedData
+from harness.errors import InputError, listing
+from harness.options import FIGURE_FORMATS, TaskSpec
+from harness.preprocessing.recipe import recipe_for
+from harness.reporting.drawing import house_style
+from harness.reporting.figures.components import components
+from harness.results.components import components_table
+from harness.tasks.task import Task
+
+
+def save_components(task: Task | None, spec: TaskSpec, path: Path) -> None:
+    if path.suffix[1:].lower() not in FIGURE_FORMATS:
+        raise InputError(f"Cannot tell the format of the figure {path}.", f"End its name in {listing(FIGURE_FORMATS)}.")
+    if task is None:
+        raise InputError("The figure needs an outcome.", "Name one with --target, or with --time and --event.")
+    steps = recipe_for(task, spec, spec.normalize or "auto").steps
+    table = components_table(task.samples, LoadedData(task, {}, ()).predictors, steps, task.outcome)
+    if table is None:
+        raise InputError("The figure needs at least three genes and three samples.", "Leave out --figure.")
+    with house_style():
+        [figure] = components(table)
+        try:
+            figure.save(path)
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror}.", "Give --figure another path.") from None
