@@ -544,6 +544,7 @@ algorithms:
     description: The absolute Pearson correlation with a number, or with each class, averaged by class size.
     citation: Pearson (1895), Proceedings of the Royal Society of London 58
     implementation: {class: weka.attributeSelection.CorrelationAttributeEval}
+    regression: {changed_defaults: The sign is dropped. Weka would rank a gene that falls with the outcome last.}
 
   - id: weka/GainRatio
     role: ranker
