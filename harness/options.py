@@ -167,6 +167,10 @@ class Analysis(_SplitCounts, _ForAllAnalyses):
     combine: CommaList[Literal["best", "average"]] = option(
         (), LEARNERS, "best,average", "Also pick the best model, or average them, in the inner loop."
     )
+    sensitivity: float | None = option(
+        None, LEARNERS, "P", "Set the threshold to find this share of positives.", gt=0, lt=1
+    )
+    specificity: float | None = option(None, LEARNERS, "P", "Set it to clear this share of negatives.", gt=0, lt=1)
     rankers: OneOrMore[Text] = option((), RANKERS, "ID", "A ranker or a glob; none is all features.", "--ranker")
     ranker_param: Parameters = option({}, RANKERS, "ID:NAME=VALUES", "As --param, for a ranker.")
     num_features: CommaList[Text] = option(

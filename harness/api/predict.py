@@ -59,18 +59,23 @@ def predict(
     if given.aligns_column and cohort.batches is None:
         raise InputError(f"There is no column {given.batch!r} (--batch).", "Check its name, or use --align.")
     allowed = Allowances(allow_missing_genes, allow_scale_change, align or given.aligns_column, given.normalize)
-    values = model_input(saved, cohort, allowed, progress).values
-    trained, prediction = saved.outcome, _ask_worker(saved, values, setup, progress)
+    trained, decision, members = saved.outcome, saved.record["decision"], saved.members or (saved,)
+    inputs = [model_input(member, cohort, allowed, progress).values for member in members]
+    answers = [_ask_worker(member, own, setup, progress) for member, own in zip(members, inputs, strict=True)]
+    weights = [member["weight"] for member in saved.record.get("members", ())]
+    prediction = trained.decided(trained.prediction_type.average(answers, weights) if weights else answers[0], decision)
 
     scored = Scored.of(trained, cohort, prediction, progress)
     if scored and (
-        seen := np.isin(fingerprints(cohort.samples, values), saved.record["fingerprints"])[scored.rows].sum()
+        seen := np.isin(fingerprints(cohort.samples, inputs[0]), saved.record["fingerprints"])[scored.rows].sum()
     ):
         progress.warning(
             f"{seen:,} of the {len(scored.rows):,} scored samples trained this model, so its scores flatter it."
         )
     tables = {
-        "predictions": predictions_table(trained, cohort, prediction, scored),
+        "predictions": predictions_table(trained, cohort, prediction, scored).assign(
+            **trained.decision_columns(prediction, decision)
+        ),
         **trained.prediction_tables(cohort.samples, prediction),
     }
     if output:

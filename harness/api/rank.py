@@ -8,10 +8,12 @@ import pandas as pd
 
 from harness.api.job import Job
 from harness.api.setup import set_up
+from harness.engine.executing.inputs import FoldData
 from harness.engine.planning import candidates
 from harness.engine.planning.plan import Plan, plan_study
 from harness.engine.planning.resampling import ALL_SAMPLES
 from harness.engine.planning.task_data import forget_matrices
+from harness.engine.split import Split
 from harness.engine.storing.entries import Failure, RankerFit
 from harness.engine.storing.store import Store
 from harness.errors import FitError, InputError
@@ -26,7 +28,7 @@ GREEDY_DEPTH = 100
 
 @with_keywords("rank")
 def rank(*, num_features: int | str | None = None, progress: Progress | None = None, **options: Any) -> pd.DataFrame:
-    """The columns are ranker, rank, feature and score, which is NaN where a ranker gave none.
+    """The columns are ranker, rank, feature, score, direction, and for tests p_value and fdr. NaN is no score.
 
     Without `num_features`, every feature is listed; a greedy ranker lists its first 100.
     If some rankers fail, FitError carries the others' table as `partial`.
@@ -40,7 +42,7 @@ def rank(*, num_features: int | str | None = None, progress: Progress | None = N
             store = Store(scratch / "store", progress)
             job.compute(plan, store, job.work(plan, store))
             split = stored_split(plan.tasks[0], ALL_SAMPLES, store)
-        names = split.data.names
+        names, directions = split.data.names, _directions(split)
     finally:
         forget_matrices()
 
@@ -52,13 +54,36 @@ def rank(*, num_features: int | str | None = None, progress: Progress | None = N
         elif isinstance(entry, RankerFit):
             for warning in entry.warnings:
                 progress.warning(f"{algorithm.id}: {warning}")
-            order = entry.order[: wanted.analysis.depth if num_features or algorithm.greedy else None]
-            columns = {"ranker": algorithm.id, "rank": np.arange(1, len(order) + 1), "feature": names[order]}
-            tables.append(pd.DataFrame(columns).assign(score=pd.Series(entry.arrays["scores"])))
+            columns = {
+                "ranker": algorithm.id,
+                "rank": np.arange(1, len(entry.order) + 1),
+                "feature": names[entry.order],
+            }
+            own = pd.DataFrame(columns).assign(
+                score=pd.Series(entry.arrays["scores"]), direction=directions[entry.order]
+            )
+            if "p_values" in entry.arrays:
+                p_values = pd.Series(entry.arrays["p_values"]).dropna()
+                own = own.assign(p_value=p_values, fdr=_benjamini_hochberg(p_values))
+            tables.append(own[: wanted.analysis.depth if num_features or algorithm.greedy else None])
     table = pd.concat(tables, ignore_index=True) if tables else None
     if failures:
         raise FitError("\n".join(failures), partial=table)
     return table
+
+
+def _directions(split: Split) -> np.ndarray:
+    """By place, which way each feature goes with the outcome, on the values that the rankers got."""
+    data = FoldData(split, split.outer).prepared(split.plan.analyses[0].ranker_pipeline).train
+    directions = np.full(len(split.data.names), "", dtype=object)
+    directions[split.plan.data.places(data)] = split.outcome.directions(split.outcome.correlations(data.values))
+    return directions
+
+
+def _benjamini_hochberg(p_values: pd.Series) -> pd.Series:
+    from scipy.stats import false_discovery_control
+
+    return pd.Series(false_discovery_control(p_values.clip(0, 1)), p_values.index, dtype=float)
 
 
 def _rankings_only(job: Job, num_features: int | str | None) -> Plan:

@@ -1,5 +1,6 @@
 """A finished run, as its folder holds it."""
 
+import html
 import json
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,12 +21,12 @@ class Results:
     @cached_property
     def record(self) -> dict[str, Any]:
         """The content of run.json."""
-        return json.loads(self._existing("run.json").read_bytes())
+        return json.loads(self.file("run.json").read_bytes())
 
     def table(self, name: str, task: str | None = None) -> pd.DataFrame:
         """Any table by its name, such as "timings" or "tuning". Name the task if there are several of a kind."""
         per_task = (self.folder / name).is_dir()
-        return read_table(self._existing(f"{name}/{self._task(task)}.tsv" if per_task else f"{name}.tsv"))
+        return read_table(self.file(f"{name}/{self.task_name(task)}.tsv" if per_task else f"{name}.tsv"))
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -44,16 +45,26 @@ class Results:
 
     def leaderboard(self, task: str | None = None, metric: str | None = None) -> pd.DataFrame:
         """A task's models, best first."""
-        task = self._task(task)
+        task = self.task_name(task)
         return ranked(self.summary[self.summary["task"] == task], metric or self.record["tasks"][task]["metric"])
 
-    def _task(self, task: str | None) -> str:
+    def _repr_html_(self) -> str:
+        """A notebook shows each task's leaderboard."""
+        boards = (
+            self.leaderboard(task).to_html(index=False, float_format="{:.3f}".format) for task in self.record["tasks"]
+        )
+        warnings = (f"<p><b>Warning:</b> {html.escape(text)}</p>" for text in self.record.get("warnings", ()))
+        return "".join([*warnings, *boards])
+
+    def task_name(self, task: str | None) -> str:
         tasks = list(self.record["tasks"])
         if task in tasks or (task is None and len(tasks) == 1):
             return task or tasks[0]
-        raise InputError(f"The run in {self.folder} has the tasks {listing(tasks)}.", "Name one of them.")
+        raise InputError(
+            f"The run in {self.folder} has the tasks {listing(tasks)}.", "Name one of them, as with --task."
+        )
 
-    def _existing(self, name: str) -> Path:
+    def file(self, name: str) -> Path:
         if not (self.folder / name).is_file():
             raise InputError(f"{self.folder} has no {name}.", "Name the output folder of a run that makes it.")
         return self.folder / name

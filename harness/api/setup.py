@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.api.series import with_series_as_columns
-from harness.engine.planning.study_file import EXAMPLE_NOTICE, build_study, names_a_task, read_study
+from harness.engine.planning.study_file import EXAMPLE_NOTICE, Document, build_study, names_a_task, read_study
 from harness.errors import InputError
 from harness.option_types import as_list
 from harness.options import Study
@@ -56,9 +56,10 @@ class Setup:
         return f"Runtime: {self._choice}. Jobs: {self.jobs}."
 
 
-def set_up(path: str | Path | None, options: Mapping[str, Any], progress: Progress) -> Setup:
-    study = build_study(read_study(Path(path)) if path else None, _with_estimators(with_series_as_columns(options)))
-    if path is None and not names_a_task(options):
+def set_up(source: str | Path | Document | None, options: Mapping[str, Any], progress: Progress) -> Setup:
+    document = read_study(Path(source)) if isinstance(source, str | Path) else source
+    study = build_study(document, _with_estimators(with_series_as_columns(options)))
+    if source is None and not names_a_task(options):
         progress.notice(EXAMPLE_NOTICE)
     return Setup(study, memory_bytes(study.memory) if study.memory else None, progress)
 

@@ -1,12 +1,18 @@
 """`harness train`: choose in the inner loop as a run does, then fit one model on all samples and save it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from harness.api.job import Job
 from harness.api.output import OutputFolder
+from harness.api.results import Results
 from harness.api.setup import set_up
-from harness.engine.planning.plan import Plan, plan_study
+from harness.api.winner import study_of_winner
+from harness.engine.planning.candidates import COMBINED, Model
+from harness.engine.planning.plan import AnalysisPlan, Plan, TaskPlan, plan_study
 from harness.engine.planning.resampling import ALL_SAMPLES
 from harness.engine.planning.task_data import forget_matrices
 from harness.engine.storing.store import Store
@@ -15,41 +21,74 @@ from harness.model.fitting import fit_final_model
 from harness.model.folder import SavedModel, read_model
 from harness.options import with_keywords
 from harness.progress import Progress, Recorder
+from harness.results.tables import read_table
 from harness.results.task_results import stored_split
+from harness.workers.scratch import scratch_folder
 from harness.workers.startup import build_missing, open_pool
+
+DEFAULT_LEARNER = "native/blend"
 
 
 @with_keywords("train")
-def train(*, output_dir: str | Path, progress: Progress | None = None, **options: Any) -> SavedModel:
-    """Train one model on all samples, and save it in `output_dir`."""
-    recorder = Recorder(progress)
-    if not options.get("algorithms") and options.get("estimators") is None:
-        raise InputError("No learner is named.", "Name one with --algorithm, such as the best of a `harness run`.")
-    setup, output = set_up(None, options, recorder), OutputFolder(Path(output_dir), "model")
-    job = Job(setup, recorder, retry_failed=True)
-    plan = plan_study(setup.study, setup.registry, recorder, final=True)
+def train(
+    run: str | Path | Results | None = None,
+    *,
+    output_dir: str | Path,
+    task: str | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> SavedModel:
+    """Train one model on all samples, and save it: a finished run's winner, or the model that the options describe."""
+    recorder, output, study = Recorder(progress), OutputFolder(Path(output_dir), "model"), None
+    finished = None if run is None else run if isinstance(run, Results) else Results(Path(run))
+    if finished:
+        study, options = study_of_winner(finished, task, options, recorder)
+    elif task:
+        raise InputError("--task names a task of a finished run.", "Name the run's folder too, or leave it out.")
+    elif not (options.get("algorithms") or options.get("combine")) and options.get("estimators") is None:
+        options["algorithms"] = DEFAULT_LEARNER
+    job = Job(set_up(study, options, recorder), recorder, retry_failed=True)
+    plan = plan_study(job.setup.study, job.setup.registry, recorder, final=True)
     _require_one_model(plan)
+    for file, sha in finished.record["input_hashes"].items() if finished else ():
+        if plan.tasks[0].data.task.input_hashes.get(file, sha) != sha:
+            recorder.warning(f"{file} has changed since the run, so the run's scores are not this model's.")
     job.announce()
     try:
-        with output.locked():
-            store = Store(output.private / "store", recorder)  # so that an interrupted training resumes
-            job.compute(plan, store, job.work(plan, store))
-            build_missing(setup.runtime, (algorithm.plugin for algorithm in plan.algorithms), recorder)
-            with (
-                open_pool(setup.runtime, plan.algorithms, 1, setup.limits, setup.scratch) as pool,
-                output.publishing(recorder) as staging,
-            ):
-                fit_final_model(stored_split(plan.tasks[0], ALL_SAMPLES, store), pool, staging, recorder)
+        with output.locked(), output.publishing(recorder) as staging:
+            # The store stays in the model's folder, so that an interrupted training resumes.
+            _train(job, plan, Store(output.private / "store", recorder), staging, recorder)
     finally:
         forget_matrices()
     return read_model(output.path)
 
 
+def final_importance(
+    job: Job, task: TaskPlan, analysis: AnalysisPlan, model: Model, plan: Plan, store: Store
+) -> pd.DataFrame:
+    """The `importance.tsv` that `train` would give for one of a run's models."""
+    alone = replace(task, final=True, analyses=(replace(analysis, models=(*model.members, model)),))
+    with scratch_folder(job.setup.scratch) as scratch:
+        final = replace(plan, study=replace(plan.study, permutations=0), tasks=(alone,))
+        _train(job, final, store, scratch / "model", Recorder(Progress()))
+        return read_table(scratch / "model" / "importance.tsv")
+
+
+def _train(job: Job, plan: Plan, store: Store, folder: Path, progress: Recorder) -> None:
+    setup = job.setup
+    job.compute(plan, store, job.work(plan, store))
+    build_missing(setup.runtime, (algorithm.plugin for algorithm in plan.algorithms), progress)
+    with open_pool(setup.runtime, plan.algorithms, 1, setup.limits, setup.scratch) as pool:
+        fit_final_model(stored_split(plan.tasks[0], ALL_SAMPLES, store), pool, folder, progress)
+
+
 def _require_one_model(plan: Plan) -> None:
     models = [model for analysis in plan.tasks[0].analyses for model in analysis.models[1:]]
+    models = [model for model in models if model.algorithm.startswith(COMBINED)] or models
     if len(models) != 1:
         names = (f"{model.algorithm} {model.ranker}".strip() for model in models)
         raise InputError(
             f"`harness train` makes one model, but these options name {len(models)}: {listing(names, 5)}.",
-            "Give one --algorithm, at most one --ranker, and one of --predictors. `harness run` compares several.",
+            "Give one --algorithm, at most one --ranker and one of --predictors, or join several with "
+            "--combine best or --combine average. `harness run` compares them.",
         )

@@ -1,14 +1,12 @@
 """The commands that work on data."""
 
-import json
-import shlex
 import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from harness.cli.console import TerminalProgress, columns, say, tell
+from harness.cli.console import TerminalProgress, columns, say
 from harness.cli.options import flag, with_flags
 from harness.errors import FitError
 
@@ -33,22 +31,20 @@ def run(
     """
     from harness.api import run as api
     from harness.cli.leaderboard import print_results
+    from harness.cli.summaries import print_next_step
 
     options |= {"output_dir": output_dir, "retry_failed": retry_failed, "progress": TerminalProgress()}
     if dry_run:
         count = api.dry_run(study, shard=shard, **options)
         say(f"Fits: {count.total:,}. Already stored: {count.stored:,}. To compute: {count.to_compute:,}.")
         return
-    try:
-        if shard is not None:
-            say(f"Shard {shard} is done. Fits computed: {api.run_shard(study, shard=shard, **options):,}.")
-            say("When all shards are done, run the same command without --shard to write the tables.")
-            return
-        results = api.run(study, report=not no_report, **options)
-    except KeyboardInterrupt:
-        tell("\nInterrupted. Finished fits are stored: run the same command to resume.")
-        raise typer.Exit(130) from None
+    if shard is not None:
+        say(f"Shard {shard} is done. Fits computed: {api.run_shard(study, shard=shard, **options):,}.")
+        say("When all shards are done, run the same command without --shard to write the tables.")
+        return
+    results = api.run(study, report=not no_report, **options)
     print_results(results)
+    print_next_step(results)
     raise typer.Exit(1 if results.summary["failed"].any() else 0)
 
 
@@ -85,17 +81,22 @@ def rank(
 
 @with_flags
 def train(
-    output_dir: Annotated[Path, flag("The model's folder.", "--output-dir", "-o", metavar="MODEL")], **options: Any
+    output_dir: Annotated[Path, flag("The model's folder.", "--output-dir", "-o", metavar="MODEL")],
+    run: Annotated[Path | None, typer.Argument(metavar="[RUN]", show_default=False)] = None,
+    task: Annotated[str | None, flag("Which task of RUN, if it has several.", "--task", metavar="NAME")] = None,
+    **options: Any,
 ) -> None:
-    """Tune and select on all samples, and save one final model."""
-    from harness.api import train as api
+    """Save one final model, trained on all samples: the winner of a finished RUN, or else native/blend.
 
-    record = api.train(output_dir=output_dir, progress=TerminalProgress(), **options).record
-    chosen = ", ".join(f"{name}={json.dumps(value)}" for name, value in record["chosen"].items())
-    ranked = f", selected by {record['ranker']['id']}" if record["ranker"] else ""
-    say(f"Trained {record['algorithm']}{f' ({chosen})' if chosen else ''} on {record['samples']:,} samples.")
-    say(f"Features: {record['features']:,}{ranked}; see {output_dir / 'features.tsv'}.")
-    say(f"Apply it with: harness predict {shlex.quote(str(output_dir))} --data FILE -o DIR")
+    \b
+    Examples:
+      harness train results/my-run -o model
+      harness train --data genes.tsv --clinical patients.xlsx --target response -o model
+    """
+    from harness.api import train as api
+    from harness.cli.summaries import print_model
+
+    print_model(api.train(run, output_dir=output_dir, task=task, progress=TerminalProgress(), **options))
 
 
 @with_flags

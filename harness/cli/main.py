@@ -1,6 +1,8 @@
 """The `harness` command."""
 
+import errno
 import gc
+import os
 import signal
 import sys
 from typing import Annotated
@@ -12,7 +14,7 @@ from harness.cli import commands, plugin
 from harness.cli.algorithms import algorithms
 from harness.cli.console import say, tell
 from harness.cli.options import GroupedHelp
-from harness.errors import HarnessError
+from harness.errors import HarnessError, MachineError
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -52,9 +54,23 @@ def main() -> None:
     # Importing pandas makes many objects and no garbage; sweeping them, then and at exit, slows a short command.
     gc.set_threshold(100_000)
     try:
-        app(prog_name="harness")
+        try:
+            app(prog_name="harness")
+        finally:
+            sys.stdout.flush()
     except HarnessError as error:
         tell(f"Error: {error}")
         sys.exit(error.exit_status)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        # Python would try to flush what is left at exit, and print a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        tell(f"Error: Cannot write to {error.filename or 'the standard output'}: {error.strerror}.")
+        tell("Free some space, and run the same command again.")
+        sys.exit(MachineError.exit_status)
     finally:
         gc.freeze()

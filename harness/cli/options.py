@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import typer
 from typer.core import TyperCommand
 
+from harness.cli.console import tell
 from harness.option_types import ScalarOrList
 from harness.options import flag_name, options_of
 
@@ -35,7 +36,12 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def call(**values: Any) -> None:
         unset = {p.name for p in shared if values[p.name] in (None, [])}
-        command(**{key: value for key, value in values.items() if key not in unset})
+        try:
+            command(**{key: value for key, value in values.items() if key not in unset})
+        except KeyboardInterrupt:
+            resumes = command.__name__ in ("run", "train")
+            tell("\nInterrupted." + " Finished fits are stored: run the same command to resume." * resumes)
+            raise typer.Exit(130) from None
 
     call.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
     call.__annotations__ = {p.name: p.annotation for p in (*own, *shared)}

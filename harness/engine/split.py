@@ -139,7 +139,9 @@ class Split:
             if model.averages:
                 choice = self._average(analysis, model)
             else:
-                best = self._best(analysis, model) if model.nested else model.candidates[0]
+                # A final model with one candidate is made even if an inner fit failed.
+                chooses = model.candidates[1:] or (model.nested and not self.plan.final)
+                best = self._best(analysis, model) if chooses else model.candidates[0]
                 choice = {best: 1.0} if best else {}
             self._choices[analysis, model] = choice
         return self._choices[analysis, model]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+import harness
 from harness.digests import digest
 from harness.documents import schema_problem
 from harness.errors import InputError
@@ -17,10 +18,10 @@ from harness.outcomes.base import Outcome
 from harness.preprocessing.pipeline import FittedPipeline
 from harness.preprocessing.saving import from_plain, to_plain
 from harness.results.tables import append_table, read_table
-from harness.workers.manifest import MANIFEST, Algorithm, copy_plugin, read_manifest
+from harness.workers.manifest import MANIFEST, Algorithm, read_manifest
 
 FORMAT_VERSION = 2
-FITTED = "fitted"
+FITTED, MEMBERS = "fitted", "members"
 _FEATURES = ["feature", "kind", "rank", "fill", "centre", "spread"]
 _GENES = ["feature", "mean", "sd", "normalized_mean", "normalized_sd"]
 
@@ -32,6 +33,17 @@ class SavedModel:
     features: pd.DataFrame  # the learner's inputs in its own order, with their preprocessing
     genes: pd.DataFrame  # every gene of the training file; one that normalising left out has no normalized_mean
     pipeline: FittedPipeline  # from the values of `genes` and the covariates to those of `features`
+    members: tuple["SavedModel", ...] = ()  # of an average, whose record has their weights
+
+    def predict(self, data: Any = None, **options: Any) -> Any:
+        """The same as `harness.predict(model, data=data, ...)`."""
+        return harness.predict(self, data=data, **options)
+
+    def table(self, name: str) -> pd.DataFrame:
+        """One of its tables: "importance", "coefficients" or "tuning"."""
+        if not (path := self.folder / f"{name}.tsv").is_file():
+            raise InputError(f"{self.folder} has no {name}.tsv.", "Only linear models have coefficients.")
+        return read_table(path)
 
     @property
     def outcome(self) -> Outcome:
@@ -51,13 +63,12 @@ def fingerprints(samples: tuple[str, ...], values: np.ndarray) -> list[str]:
     return [digest(sample, column.tobytes())[:16] for sample, column in zip(samples, values.T, strict=True)]
 
 
-def write_model(model: SavedModel, algorithm: Algorithm) -> None:
+def write_model(model: SavedModel) -> None:
     record = {"format_version": FORMAT_VERSION, **model.record}
     (model.folder / "model.json").write_text(json.dumps(record, indent=2, ensure_ascii=False) + "\n", "utf-8")
     (model.folder / "steps.json").write_text(json.dumps(to_plain(model.pipeline), ensure_ascii=False) + "\n", "utf-8")
     append_table(model.folder / "features.tsv", model.features[_FEATURES])
     append_table(model.folder / "genes.tsv", model.genes[_GENES])
-    copy_plugin(algorithm, model.folder / "plugin")
 
 
 def read_model(folder: Path) -> SavedModel:
@@ -89,9 +100,10 @@ def read_model(folder: Path) -> SavedModel:
         raise _damaged(path, getattr(error, "strerror", None) or str(error)) from None
     if len(features) != record["features"] or features[["centre", "spread"]].isna().any(axis=None):
         raise _damaged(folder / "features.tsv", f"it should describe {record['features']:,} features")
-    if not (folder / FITTED).is_dir():
+    members = tuple(read_model(folder / MEMBERS / str(at + 1)) for at in range(len(record.get("members", ()))))
+    if not members and not (folder / FITTED).is_dir():
         raise _damaged(folder / FITTED, "it is missing")
-    return SavedModel(folder, record, features, genes, pipeline)
+    return SavedModel(folder, record, features, genes, pipeline, members)
 
 
 def _damaged(path: Path, problem: str) -> InputError:

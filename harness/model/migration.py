@@ -31,6 +31,7 @@ def from_format_1(
         "input_scale": scale_of(genes[["mean"]].to_numpy()),
         "sample_sizes": [1.0, 1.0],
         "covariates": [{**coding, "usual": [coding["fill"]] * 2} for coding in record["covariates"]],
+        "decision": {},
         "warnings": [],
     }
     return {**record, **added}, genes.assign(normalized_mean=genes["mean"], normalized_sd=genes["sd"]), pipeline

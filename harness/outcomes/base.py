@@ -8,6 +8,8 @@ from typing import Any, ClassVar, Protocol, Self
 import numpy as np
 import pandas as pd
 
+from harness.errors import InputError
+from harness.options import Analysis
 from harness.outcomes.metric import Metric
 from harness.progress import Progress
 
@@ -180,6 +182,41 @@ class Outcome(ABC):
     @abstractmethod
     def residuals(self, prediction: Any) -> np.ndarray:
         """Errors that are linear in the prediction, and whose sum of squares is a proper loss."""
+
+    # Turning predictions into decisions. A decision rule is plain data, learned from predictions for held-out rows.
+
+    def needs_held_out(self, options: Analysis, final: bool) -> bool:
+        """Whether a model needs an inner loop for its decision rule. Refuses options that do not suit the outcome."""
+        if options.sensitivity or options.specificity:
+            raise InputError(
+                f"--sensitivity and --specificity are for two classes, but the outcome has {self.summary()}.",
+                "Leave them out, or make two classes with --keep or --horizon.",
+            )
+        return False
+
+    def decision(self, options: Analysis, held_out: Sequence[tuple[Any, Any]], fitted: Any = None) -> dict[str, Any]:
+        """`fitted` is a final model's prediction for these, its training samples."""
+        return {}
+
+    def decided(self, prediction: Any, decision: dict[str, Any]) -> Prediction:
+        return prediction
+
+    def decision_columns(self, prediction: Any, decision: dict[str, Any]) -> Arrays:
+        return {}
+
+    def reached(self, prediction: Any, decision: dict[str, Any]) -> dict[str, float]:
+        """What a decision rule achieves on these test rows."""
+        return {}
+
+    # Linear models. A worker's coefficients have one column, or one for each class if there are over two.
+
+    def toward_targets(self, coefficients: np.ndarray) -> np.ndarray:
+        """With a column for each of `targets`, in which a positive number raises that target."""
+        return coefficients
+
+    def coefficient_columns(self, coefficients: np.ndarray) -> Arrays:
+        """The columns of coefficients.tsv. The first row is the intercept."""
+        return {"coefficient": coefficients[:, 0]}
 
     # Tables and records
 

@@ -47,4 +47,4 @@ def complete_run(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def complete_model(record: dict[str, Any]) -> dict[str, Any]:
-    return {"warnings": [], "threshold": None, "risk_cutpoints": None, **record}
+    return {"warnings": [], "threshold": None, "risk_cutpoints": None, **record, **record.get("decision", {})}

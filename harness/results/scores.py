@@ -62,6 +62,15 @@ def diagnostic_tables(task: TaskResults, models: list[ModelResults]) -> Iterator
             yield name, table.assign(**dict(zip(MODEL, results.name, strict=True)))[[*MODEL, *table]]
 
 
+def threshold_table(task: TaskResults) -> pd.DataFrame:
+    """Empty unless a sensitivity or specificity was asked for."""
+    return pd.DataFrame(
+        {**dict(zip(MODEL, results.name, strict=True)), "split": split, **reached}
+        for results in task.models.values()
+        for split, reached in results.reached.items()
+    )
+
+
 def splits_table(task: TaskResults) -> pd.DataFrame:
     samples = task.plan.data.task.samples
     rows = [

@@ -13,7 +13,7 @@ OTHER = [f"other_{column}" for column in NAME]  # of the model that it is compar
 TEXT_COLUMNS = {
     *MODEL,
     *("sample", "feature", "truth", "predicted", "role", "metric", "parameters", "status", "message", "log"),
-    *(*OTHER, "against", "group", "warning", "cohort", "gene_set", "genes"),
+    *(*OTHER, "against", "group", "warning", "direction", "cohort", "gene_set", "genes"),
     *("gain", "verdict", "beats_baseline", "corrected_note", "baseline_note", "dataset"),
     *("subgroup", "variable", "statistic", "level", "stage", "outcome", "batch", "direction"),
 }

@@ -25,6 +25,7 @@ class ModelResults:
     model: Model
     packed: dict[int, Arrays] = field(default_factory=dict)  # the predictions of the splits that succeeded
     failed: int = 0
+    reached: dict[int, dict[str, float]] = field(default_factory=dict)  # by split: what its decision rule achieved
 
     @property
     def name(self) -> tuple[str, str, str, str]:
@@ -52,9 +53,14 @@ class TaskResults:
         for analysis, model in split.models:
             choice, results = split.choice(analysis, model), self.models[analysis, model]
             entries = [present(split.result(split.outer, analysis, candidate)) for candidate in choice]
-            if len(entries) == 1 and isinstance(entries[0], LearnerFit):
+            if len(entries) == 1 and not model.needs_held_out and isinstance(entries[0], LearnerFit):
                 results.packed[split.number] = entries[0].arrays
             elif prediction := split.prediction(split.outer, analysis, choice):
+                if model.needs_held_out:
+                    trained_on = split.outcome.take(split.outer.train)
+                    decision = trained_on.decision(analysis.options, split.held_out(analysis, choice))
+                    prediction = trained_on.decided(prediction, decision)
+                    results.reached[split.number] = self.truths[split.number].reached(prediction, decision)
                 results.packed[split.number] = prediction.packed()
             else:
                 results.failed += 1

@@ -56,6 +56,8 @@ def write_tables(plan: Plan, store: Store, folder: Path) -> Findings:
         append_table(folder / "predictions" / f"{task.name}.tsv", scores.predictions_table(results))
         append_table(folder / "splits" / f"{task.name}.tsv", scores.splits_table(results))
         _describe_samples(task, len(plan.tasks), folder)
+        if len(thresholds := scores.threshold_table(results)):
+            append_table(folder / "thresholds.tsv", thresholds)
         _write_statistics(uncertainty, plan.study, store, folder)
         findings.tasks[task.name] = task_record(results, dataset_of[task.name])
         for shuffled in map(task.shuffled, range(1, plan.study.permutations + 1)):

@@ -21,19 +21,12 @@ class Prepared:
     test: Predictors
 
 
-class FoldInputs:
-    def __init__(self, split: Split, fold: Fold, files: Files) -> None:
-        self._split, self._fold, self._files = split, fold, files
-        self._trained_on = split.outcome.take(fold.train)
-        self._prepared: dict[tuple[str, ...], Prepared] = {}
-        self._features: dict[tuple[str, bool, bool], FeaturesFile] = {}
-        self._indexes: dict[tuple[object, ...], tuple[str, int]] = {}
+class FoldData:
+    """The predictors of one training set and its test set, after each pipeline that is asked for."""
 
-    @cached_property
-    def outcome(self) -> OutcomeFile:
-        """Of the training rows. Test outcomes never reach the scratch folder."""
-        groups = self._split.plan.resampler.groups
-        return self._files.outcome(self._trained_on, None if groups is None else groups[self._fold.train])
+    def __init__(self, split: Split, fold: Fold) -> None:
+        self._split, self._fold, self._trained_on = split, fold, split.outcome.take(fold.train)
+        self._prepared: dict[tuple[str, ...], Prepared] = {}
 
     def prepared(self, pipeline: Pipeline) -> Prepared:
         """Fit the pipeline on the training rows, and apply it to both sides. Common first steps are done once."""
@@ -61,13 +54,6 @@ class FoldInputs:
         self._prepared[keys] = done
         return done
 
-    def features(self, pipeline: Pipeline, of_test: bool = False, named: bool = False) -> FeaturesFile:
-        if (key := (pipeline.key, of_test, named)) not in self._features:
-            data = self.prepared(pipeline).test if of_test else self.prepared(pipeline).train
-            labels = self._split.data.names[self.places(pipeline)].tolist() if named else None
-            self._features[key] = self._files.features(data.values, len(data.coded), labels)
-        return self._features[key]
-
     def places(self, pipeline: Pipeline) -> np.ndarray:
         return self._split.plan.data.places(self.prepared(pipeline).train)
 
@@ -76,6 +62,27 @@ class FoldInputs:
         places = self.places(pipeline)
         ranked = np.searchsorted(places, ranking.order)
         return np.concatenate([np.arange(len(ranked), len(places)), ranked]), len(places) - len(ranked)
+
+
+class FoldInputs(FoldData):
+    def __init__(self, split: Split, fold: Fold, files: Files) -> None:
+        super().__init__(split, fold)
+        self._files = files
+        self._features: dict[tuple[str, bool, bool], FeaturesFile] = {}
+        self._indexes: dict[tuple[object, ...], tuple[str, int]] = {}
+
+    @cached_property
+    def outcome(self) -> OutcomeFile:
+        """Of the training rows. Test outcomes never reach the scratch folder."""
+        groups = self._split.plan.resampler.groups
+        return self._files.outcome(self._trained_on, None if groups is None else groups[self._fold.train])
+
+    def features(self, pipeline: Pipeline, of_test: bool = False, named: bool = False) -> FeaturesFile:
+        if (key := (pipeline.key, of_test, named)) not in self._features:
+            data = self.prepared(pipeline).test if of_test else self.prepared(pipeline).train
+            labels = self._split.data.names[self.places(pipeline)].tolist() if named else None
+            self._features[key] = self._files.features(data.values, len(data.coded), labels)
+        return self._features[key]
 
     def index(self, pipeline: Pipeline, ranking: RankerFit) -> tuple[str, int]:
         """`ranked_rows` as an index file."""

@@ -64,6 +64,7 @@ class SplitRunner:
             arrays = {"order": places[ranking.order]}
             if fold.split == ALL_SAMPLES:
                 arrays["scores"] = ranking.scores
+                arrays |= {} if ranking.p_values is None else {"p_values": ranking.p_values}
             return RankerFit(
                 key, **self._used(training, usage), arrays=arrays, scored=len(ranking.scores), depth=job.depth
             )

@@ -62,10 +62,11 @@ class Model:
     candidates: tuple[Candidate, ...]  # in the order in which ties are broken: fewer features, then grid order
     rankers: tuple[Configuration, ...] = ()
     members: tuple["Model", ...] = ()  # the models that this one combines
+    needs_held_out: bool = False  # whether it needs inner predictions even with one candidate, for a decision rule
 
     @property
     def nested(self) -> bool:
-        return len(self.candidates) > 1
+        return len(self.candidates) > 1 or self.needs_held_out
 
     @property
     def averages(self) -> bool:

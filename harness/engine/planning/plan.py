@@ -237,9 +237,11 @@ class _Planner:
         if not rankable:  # covariates are always kept, so rankers have nothing to choose among
             entered = replace(entered, rankers=[], unranked=True)
         counts = candidates.feature_counts(analysis.num_features, rankable) if entered.rankers else ()
-        if (analysis.name, outcome.kind, counts) not in self._models:
-            self._models[analysis.name, outcome.kind, counts] = candidates.models(entered, counts, analysis.combine)
-        models = self._models[analysis.name, outcome.kind, counts]
+        key = analysis.name, outcome.kind, counts, (held_out := outcome.needs_held_out(analysis, self.final))
+        if key not in self._models:
+            baseline, *learned = candidates.models(entered, counts, analysis.combine)
+            self._models[key] = (baseline, *(replace(model, needs_held_out=held_out) for model in learned))
+        models = self._models[key]
 
         nested = any(model.nested for model in models)
         iterations = analysis.iterations or (1 if resampler.folds else 10 if nested or analysis.tune else 50)

@@ -8,9 +8,11 @@ from typing import Any, Self
 import numpy as np
 
 from harness.data.clinical import find_level
-from harness.errors import listing
+from harness.errors import InputError, listing
+from harness.options import Analysis
 from harness.outcomes.base import OUTPUT_TOLERANCE, Arrays, Outcome, Prediction, WorkerOutput
 from harness.outcomes.classes.metrics import METRICS
+from harness.outcomes.classes.threshold import threshold_for
 from harness.outcomes.metric import Metric
 from harness.progress import Progress
 
@@ -37,7 +39,7 @@ class ClassOutcome(Outcome):
     prediction_type = ClassPrediction
     metrics = METRICS
     shown_metrics = ("auroc", "balanced_accuracy", "brier")
-    default_learners = ("sklearn/logistic_regression", "sklearn/random_forest", "sklearn/svm")
+    default_learners = ("native/blend", "sklearn/logistic_regression", "sklearn/random_forest", "sklearn/svm")
 
     labels: tuple[str, ...]  # as the user wrote them, sorted
     codes: np.ndarray  # per sample, an index into `labels`
@@ -103,6 +105,46 @@ class ClassOutcome(Outcome):
 
     def residuals(self, prediction: ClassPrediction) -> np.ndarray:
         return (prediction.probabilities - self.indicators).ravel()
+
+    def needs_held_out(self, options: Analysis, final: bool) -> bool:
+        if self.positive is None:
+            return super().needs_held_out(options, final)
+        if options.sensitivity and options.specificity:
+            raise InputError("--sensitivity and --specificity each set the one threshold.", "Give one of them.")
+        return bool(options.sensitivity or options.specificity)
+
+    def decision(self, options: Analysis, held_out: Sequence[tuple[Any, Any]], fitted: Any = None) -> dict[str, Any]:
+        if not (rate := options.sensitivity or options.specificity):
+            return {}
+        of_positives = bool(options.sensitivity)
+        chances = [
+            own.probabilities[(truth.codes == self.positive) == of_positives, self.positive] for truth, own in held_out
+        ]
+        if not sum(map(len, chances)):
+            raise InputError("No held-out sample is of the class that sets the threshold.", "Choose a finer --group.")
+        patients = np.count_nonzero((self.codes == self.positive) == of_positives)
+        threshold = threshold_for(np.concatenate(chances), int(patients), rate, of_positives)
+        return {"threshold": threshold, "sensitivity" if of_positives else "specificity": rate}
+
+    def decided(self, prediction: ClassPrediction, decision: dict[str, Any]) -> ClassPrediction:
+        if not decision or self.positive is None:
+            return prediction
+        is_positive = prediction.probabilities[:, self.positive] >= decision["threshold"]
+        return replace(prediction, predicted=np.where(is_positive, self.positive, 1 - self.positive))
+
+    def reached(self, prediction: ClassPrediction, decision: dict[str, Any]) -> dict[str, float]:
+        rates = {"sensitivity": self.score("recall", prediction), "specificity": self.score("specificity", prediction)}
+        return {"threshold": decision["threshold"], **rates}
+
+    def toward_targets(self, coefficients: np.ndarray) -> np.ndarray:
+        """Adding a number to every class changes nothing, so several classes' coefficients are centred."""
+        if self.positive is None:
+            return coefficients - coefficients.mean(axis=1, keepdims=True)
+        return coefficients if self.positive == 1 else -coefficients
+
+    def coefficient_columns(self, coefficients: np.ndarray) -> Arrays:
+        names = ["coefficient"] if self.positive is not None else [f"coefficient_{label}" for label in self.labels]
+        return dict(zip(names, self.toward_targets(coefficients).T + 0.0, strict=True))
 
     def summary(self) -> str:
         return ", ".join(f"{label} {size:,}" for label, size in self._sizes().items())

@@ -27,7 +27,7 @@ class RegressionOutcome(Outcome):
     prediction_type = RegressionPrediction
     metrics = METRICS
     shown_metrics = ("rmse", "r2", "spearman")
-    default_learners = ("sklearn/ridge", "sklearn/random_forest")
+    default_learners = ("native/blend", "sklearn/ridge", "sklearn/svm")
 
     value: np.ndarray
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from harness.data.account import counted
+from harness.options import Analysis
 from harness.outcomes.base import OUTPUT_TOLERANCE, Arrays, Outcome, Prediction, WorkerOutput
 from harness.outcomes.survival import tables
 from harness.outcomes.survival.metrics import METRICS, brier_errors, cut_off, kaplan_meier, time_grid
@@ -15,6 +16,7 @@ from harness.progress import Progress
 
 # A new cohort that was followed this many times longer or shorter probably has its times in other units.
 _MOST_FOLLOW_UP_RATIO = 8
+RISK_GROUPS = ("low", "middle", "high")
 _SAME_CURVE = 1e-10
 
 
@@ -54,7 +56,7 @@ class SurvivalOutcome(Outcome):
     prediction_type = SurvivalPrediction
     metrics = METRICS
     shown_metrics = ("ibs", "c_index", "uno_c")
-    default_learners = ("native/ridge_cox",)
+    default_learners = ("native/blend", "native/ridge_cox")
 
     time: np.ndarray  # float64, never negative
     event: np.ndarray  # bool; False is censored
@@ -105,6 +107,33 @@ class SurvivalOutcome(Outcome):
 
     def residuals(self, prediction: SurvivalPrediction) -> np.ndarray:
         return brier_errors(self, prediction.curves).ravel()
+
+    def needs_held_out(self, options: Analysis, final: bool) -> bool:
+        return super().needs_held_out(options, final) or final
+
+    def decision(self, options: Analysis, held_out: Sequence[tuple[Any, Any]], fitted: Any = None) -> dict[str, Any]:
+        """The risks that part held-out samples into thirds.
+
+        Each fit puts its risks on a scale of its own, while curves can be compared. So the thirds are found by the
+        area over the curves, and turned into the risks that go with those areas in the final model.
+        """
+        if not held_out or fitted is None:
+            return {}
+        areas = np.concatenate([1 - own.curves.mean(axis=1) for _, own in held_out])
+        thirds = np.quantile(areas, np.arange(1, len(RISK_GROUPS)) / len(RISK_GROUPS))
+        cutpoints = np.interp(thirds, np.sort(1 - fitted.curves.mean(axis=1)), np.sort(fitted.risk))
+        return {"risk_cutpoints": cutpoints.tolist()}
+
+    def decision_columns(self, prediction: SurvivalPrediction, decision: dict[str, Any]) -> Arrays:
+        if not decision:
+            return {}
+        return {
+            "risk_group": np.array(RISK_GROUPS, object)[np.searchsorted(decision["risk_cutpoints"], prediction.risk)]
+        }
+
+    def coefficient_columns(self, coefficients: np.ndarray) -> Arrays:
+        with np.errstate(over="ignore"):
+            return {"coefficient": coefficients[:, 0], "hazard_ratio": np.r_[np.nan, np.exp(coefficients[1:, 0])]}
 
     def summary(self) -> str:
         return f"{counted(int(self.event.sum()), 'event')} in {counted(len(self), 'sample')}"

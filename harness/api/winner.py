@@ -1,0 +1,75 @@
+"""From a finished run to the study that trains one of its models."""
+
+from fnmatch import fnmatchcase
+from typing import Any
+
+import pandas as pd
+
+from harness.api.results import Results
+from harness.engine.planning.candidates import COMBINED
+from harness.engine.planning.resolved import IN_MEMORY
+from harness.engine.planning.study_file import Document, read_study
+from harness.errors import InputError, listing
+from harness.option_types import as_list, parse_parameters
+from harness.options import BASELINE, NO_RANKER
+from harness.progress import Progress
+from harness.results.leaderboard import model_label
+
+_PICKING = ("algorithms", "rankers", "predictors", "combine")  # the options that pick among a run's models
+
+
+def study_of_winner(
+    run: Results, task: str | None, options: dict[str, Any], progress: Progress
+) -> tuple[Document, dict[str, Any]]:
+    """The study of the best model among those that the options pick, and the options that are left to put on top."""
+    task = run.task_name(task)
+    best, study = _best(run, task, options), read_study(run.file("study.yaml"))
+    analyses = run.record["tasks"][task]["analyses"]
+    progress.notice(
+        f"Training {model_label(best.analysis, best.algorithm, best.ranker, len(analyses) > 1)}, as the run did."
+    )
+    spec = study["tasks"][task]
+    if "normalize" not in spec:  # release 0.1.0 neither normalised nor aligned, and its scores are for that
+        spec |= {"normalize": "none", "batch": "none"}
+    for key in (key for key, value in spec.items() if IN_MEMORY in str(value) and options.get(key) is None):
+        raise InputError(f"The run in {run.folder} got `{key}` from memory, not from a file.", f"Pass `{key}` again.")
+
+    analysis = {**study["analyses"].get(best.analysis, {}), "predictors": analyses[best.analysis]["predictors"]}
+    if best.algorithm.startswith(COMBINED):
+        analysis["combine"] = best.algorithm.removeprefix(COMBINED)
+    else:
+        analysis |= {"algorithms": best.algorithm, "rankers": [best.ranker] if best.ranker else [], "combine": []}
+        for key, own in (("param", best.algorithm), ("ranker_param", best.ranker)):
+            given = parse_parameters(analysis.get(key))
+            analysis[key] = {pattern: values for pattern, values in given.items() if own and fnmatchcase(own, pattern)}
+        for key in () if best.ranker else ("num_features", "rank_covariates"):
+            analysis.pop(key, None)
+    if options.get("sensitivity") or options.get("specificity"):
+        analysis |= {"sensitivity": None, "specificity": None}
+    study |= {"tasks": {task: spec}, "analyses": {best.analysis: analysis}, "control": BASELINE, "permutations": 0}
+    return study, {key: value for key, value in options.items() if key not in _PICKING}
+
+
+def _best(run: Results, task: str, options: dict[str, Any]) -> Any:
+    board, analyses = run.leaderboard(task), run.record["tasks"][task]["analyses"]
+    winner = run.table("winner").query("task == @task")[["analysis", "algorithm", "ranker"]]
+    models = pd.concat([winner, board.dropna(subset="mean")[winner.columns]]).drop_duplicates()
+    picked = models = models[models["algorithm"] != BASELINE]
+    wanted = {
+        "algorithm": [
+            *as_list(options.get("algorithms")),
+            *(COMBINED + way for way in as_list(options.get("combine"))),
+        ],
+        "ranker": ["" if name == NO_RANKER else name for name in as_list(options.get("rankers"))],
+        "analysis": [name for name in analyses if analyses[name]["predictors"] in as_list(options.get("predictors"))],
+    }
+    for column, patterns in wanted.items():
+        if patterns or (column == "analysis" and options.get("predictors")):
+            picked = picked.loc[[any(fnmatchcase(name, one) for one in patterns) for name in picked[column]]]
+    if not len(picked):
+        names = dict.fromkeys(f"{row.algorithm} {row.ranker}".strip() for row in models.itertuples())
+        raise InputError(
+            f"The run in {run.folder} has no such model with a score: it has {listing(names) or 'only the baseline'}.",
+            "Pick one with --algorithm and --ranker, or leave out the run to train another.",
+        )
+    return next(picked.itertuples())

@@ -1,0 +1,139 @@
+"""Fit one candidate on all samples, and describe it as a saved model."""
+
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from harness import __version__
+from harness.engine.executing.inputs import FoldInputs
+from harness.engine.executing.runner import learner_training
+from harness.engine.planning.candidates import Candidate
+from harness.engine.planning.plan import AnalysisPlan
+from harness.engine.split import LearnerJob, Split, selection
+from harness.engine.storing.entries import RankerFit, Success
+from harness.errors import FitError
+from harness.model.folder import FITTED, SavedModel, fingerprints
+from harness.model.importance import coefficient_table, importance_table, permutation_importance
+from harness.outcomes.base import Prediction
+from harness.preprocessing.basic import CodeCovariates, RankWithinSamples, Scale, Select, medians
+from harness.preprocessing.pipeline import FittedPipeline, Predictors
+from harness.preprocessing.scales import Reference
+from harness.progress import Recorder
+from harness.tasks.load import batch_column
+from harness.workers import calls
+from harness.workers.failure import FitFailure
+from harness.workers.manifest import copy_plugin
+from harness.workers.pool import WorkerPool
+
+# `predict` takes these options over from training.
+_TAKEN_OVER = ("target", "time", "event", "event_value", "horizon", "group", "log2", "measure", "id_column")
+
+
+@dataclass(frozen=True, eq=False)
+class FinalFit:
+    model: SavedModel  # of which only the learner's own files are written yet
+    prediction: Prediction  # for the training samples
+    tables: dict[str, pd.DataFrame]
+
+
+def fit_candidate(split: Split, job: LearnerJob, pool: WorkerPool, folder: Path, progress: Recorder) -> FinalFit:
+    analysis, candidate, data = job.analysis, job.candidate, split.plan.data
+    pipeline = analysis.pipeline_for(candidate)
+    ranking = split.ranking(split.outer, analysis, candidate.ranker) if candidate.ranker else None
+    folder.mkdir(parents=True, exist_ok=True)
+    with pool.exchange.files() as files:
+        inputs = FoldInputs(split, split.outer, files)
+        training, prepared = learner_training(split, split.outer, job, inputs), inputs.prepared(pipeline)
+        fitted, used, ranks = prepared.fitted, prepared.train, {}
+        if isinstance(ranking, RankerFit):
+            ranks = {place: rank for rank, place in enumerate(selection(ranking, candidate).tolist(), 1)}
+            places = inputs.places(pipeline)[inputs.ranked_rows(pipeline, ranking)[0][: training.count]]
+            genes, coded = np.sort(places[places < data.genes]), split.data.names[places[places >= data.genes]]
+            select = Select(tuple(genes.tolist()), tuple(coded))
+            fitted, used = fitted.then(select, {}), select.apply({}, used)
+        labels = split.data.names[data.places(used)].tolist() if training.algorithm.feature_names else None
+        features = files.features(used.values, len(used.coded), labels)
+        training = replace(training, features=features, index=None, count=0)
+        try:
+            usage = calls.train_and_save(pool, training, folder / FITTED)
+            prediction = calls.predict_saved(pool, training.algorithm, folder / FITTED, split.outcome, features)
+            explanation = calls.explain_saved(pool, training.algorithm, folder / FITTED, features.features)
+            permuted = (
+                None
+                if explanation or prediction.is_constant
+                else permutation_importance(split, pool, training, used, labels)
+            )
+        except FitFailure as failure:
+            raise FitError(failure.report(training.algorithm.id)) from None
+    for warning in [*usage.warnings, *(ranking.warnings if isinstance(ranking, Success) else ())]:
+        progress.warning(f"{training.algorithm.id}: {warning}")
+
+    places = data.places(used)
+    table = _feature_table(prepared.fitted, used, np.searchsorted(inputs.places(pipeline), places))
+    table = table.assign(feature=split.data.names[places], rank=pd.array([*map(ranks.get, places.tolist())], "Int64"))
+    genes_table, scale = _gene_table(split, analysis, fitted)
+    ranked_with = json.loads(ranking.versions) if isinstance(ranking, Success) else {}
+    record = {
+        **_describe(split, analysis, candidate),
+        **scale,
+        "seed": training.seed,
+        "features": len(places),
+        "covariates": (fitted.state(CodeCovariates) or {}).get("codings", []),
+        "fingerprints": fingerprints(data.task.samples, used.values),
+        "runtime": pool.runtime.name,
+        "versions": {**ranked_with, training.algorithm.plugin.name: pool.versions[training.algorithm.plugin]},
+        "packages": pool.packages[training.algorithm.plugin],
+        "importance": "the library's own weights or importances" if explanation else "permutation, on held-out rows",
+    }
+    copy_plugin(training.algorithm, folder / "plugin")
+    tables = {"importance": importance_table(split.data.names[places], used, split.outcome, explanation, permuted)}
+    # Ranks within a sample are no values that a spreadsheet would have.
+    if explanation and explanation.coefficients is not None and fitted.state(RankWithinSamples) is None:
+        tables["coefficients"] = coefficient_table(table, split.outcome, explanation)
+    return FinalFit(SavedModel(folder, record, table, genes_table, fitted), prediction, tables)
+
+
+def _feature_table(fitted: FittedPipeline, used: Predictors, rows: np.ndarray) -> pd.DataFrame:
+    """`rows` are those that the used features had when they were scaled."""
+    scaling = fitted.state(Scale)
+    centre, spread = (scaling["centre"][rows], scaling["spread"][rows]) if scaling else (0.0, 1.0)
+    kind = np.where(np.arange(len(rows)) < len(used.genes), "gene", "covariate")
+    return pd.DataFrame(
+        {"kind": kind, "fill": medians(used.values) * spread + centre, "centre": centre, "spread": spread}
+    )
+
+
+def _gene_table(split: Split, analysis: AnalysisPlan, fitted: FittedPipeline) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """What a new cohort's genes are compared with, and what model.json says of their scale."""
+    data = split.data.predictors
+    if analysis.predictors == "clinical":
+        data = Select().apply({}, data)
+    normalized = fitted.parted()[0].apply(data)
+    read, reference = Reference.of(data.values), Reference.of(normalized.values)
+    table = pd.DataFrame({"feature": split.data.names[data.genes], "mean": read.mean, "sd": read.sd})
+    table = table.join(
+        pd.DataFrame({"normalized_mean": reference.mean, "normalized_sd": reference.sd}, normalized.genes)
+    )
+    return table, {"input_scale": analysis.recipe.scale, "sample_sizes": reference.sizes}
+
+
+def _describe(split: Split, analysis: AnalysisPlan, candidate: Candidate) -> dict[str, Any]:
+    data, learner, ranker = split.plan.data, candidate.learner, candidate.ranker
+    assert learner is not None
+    return {
+        "harness_version": __version__,
+        "algorithm": learner.algorithm.id,
+        "parameters": learner.parameters,
+        "chosen": learner.shown,
+        "ranker": ranker and {"id": ranker.algorithm.id, "parameters": ranker.parameters, "count": candidate.count},
+        "scale": analysis.options.scale,
+        "preprocessing": analysis.pipeline_for(candidate).sentences,
+        "outcome": {"kind": split.outcome.kind, **split.outcome.saved()},
+        "input": {key: getattr(data.spec, key) for key in _TAKEN_OVER} | {"batch": batch_column(data.spec)},
+        "samples": len(data.task.samples),
+        "input_hashes": data.task.input_hashes,
+    }
