@@ -31,6 +31,9 @@ class Benches:
     def predict_after_saving(self, algorithm, *arguments, **options):
         return self._call("predict_after_saving", "learner", algorithm, *arguments, **options)
 
+    def save(self, algorithm, *arguments, **options):
+        return self._call("save", "learner", algorithm, *arguments, **options)
+
     def rank(self, algorithm, *arguments, **options):
         return self._call("rank", "ranker", algorithm, *arguments, **options)
 

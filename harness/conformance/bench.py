@@ -2,7 +2,8 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,10 @@ from harness.outcomes.base import Outcome
 from harness.outcomes.classes.outcome import ClassOutcome
 from harness.progress import Progress
 from harness.workers import calls, parameters
-from harness.workers.exchange import Files
+from harness.workers.exchange import FeaturesFile, Files
 from harness.workers.limits import Limits, fair_memory
 from harness.workers.manifest import Algorithm
+from harness.workers.outputs import Explanation
 from harness.workers.pool import WorkerPool
 from harness.workers.runtime import Runtime
 from harness.workers.startup import build_missing, open_pool
@@ -28,36 +30,50 @@ def classes(codes: Sequence[int] | np.ndarray) -> ClassOutcome:
     return ClassOutcome(labels, codes, positive=1 if len(labels) == 2 else None)
 
 
+@dataclass(frozen=True)
+class SavedFit:
+    pool: WorkerPool
+    training: calls.Training
+    folder: Path
+    covariates: int
+
+    def predict(self, test: np.ndarray) -> Any:
+        algorithm, outcome = self.training.algorithm, self.training.outcome.outcome
+        with self.pool.exchange.files() as files:
+            features = _features(files, algorithm, test, self.covariates)
+            return calls.predict_saved(self.pool, algorithm, self.folder, outcome, features)
+
+    def explain(self) -> Explanation | None:
+        return calls.explain_saved(self.pool, self.training.algorithm, self.folder, self.training.features.features)
+
+
 class Bench:
-    """Each call takes `seed`, `covariates` (how many of the last columns are) and `setting` (changed parameters)."""
+    """Each call takes the keywords of `_training`. `setting` holds changed parameters, and covariates come last."""
 
     def __init__(self, pool: WorkerPool) -> None:
         self.pool = pool
         self.usage = calls.Usage()  # of the last fit
 
     def predict(
-        self,
-        algorithm: Algorithm,
-        train: np.ndarray,
-        outcome: Outcome,
-        test: np.ndarray,
-        **options: Any,
+        self, algorithm: Algorithm, train: np.ndarray, outcome: Outcome, test: np.ndarray, **options: Any
     ) -> Any:
         with self.pool.exchange.files() as files:
             training = _training(files, algorithm, train, outcome, **options)
-            query = files.features(test.T, options.get("covariates", 0))
+            query = _features(files, algorithm, test, options.get("covariates", 0))
             prediction, self.usage = calls.train_and_predict(self.pool, training, query)
         return prediction
+
+    def save(self, algorithm: Algorithm, train: np.ndarray, outcome: Outcome, **options: Any) -> SavedFit:
+        folder = self.pool.exchange.folder.parent / self.pool.exchange.new_name("saved")
+        with self.pool.exchange.files() as files:
+            training = _training(files, algorithm, train, outcome, **options)
+            self.usage = calls.train_and_save(self.pool, training, folder)
+        return SavedFit(self.pool, training, folder, options.get("covariates", 0))
 
     def predict_after_saving(
         self, algorithm: Algorithm, train: np.ndarray, outcome: Outcome, test: np.ndarray, **options: Any
     ) -> Any:
-        folder = self.pool.exchange.folder.parent / self.pool.exchange.new_name("saved")
-        with self.pool.exchange.files() as files:
-            training = _training(files, algorithm, train, outcome, **options)
-            calls.train_and_save(self.pool, training, folder)
-            query = files.features(test.T, options.get("covariates", 0))
-            return calls.predict_saved(self.pool, training.algorithm, folder, training.outcome.outcome, query)
+        return self.save(algorithm, train, outcome, **options).predict(test)
 
     def rank(
         self, algorithm: Algorithm, train: np.ndarray, outcome: Outcome, depth: int | None = None, **options: Any
@@ -87,10 +103,15 @@ def _training(
     setting: parameters.Setting | None = None,
     groups: np.ndarray | None = None,
     times: np.ndarray | None = None,
+    inner: bool = False,
 ) -> calls.Training:
     algorithm = algorithm.for_outcome(outcome.kind)
     outcome = outcome.fixed_by(np.arange(len(outcome))) if times is None else replace(outcome, times=times)  # type: ignore[call-arg]
     [complete] = parameters.settings(algorithm, {name: [value] for name, value in (setting or {}).items()})
-    return calls.Training(
-        algorithm, complete, seed, files.features(train.T, covariates), files.outcome(outcome, groups)
-    )
+    features = _features(files, algorithm, train, covariates)
+    return calls.Training(algorithm, complete, seed, features, files.outcome(outcome, groups), inner=inner)
+
+
+def _features(files: Files, algorithm: Algorithm, values: np.ndarray, covariates: int) -> FeaturesFile:
+    labels = [f"GENE{column + 1}" for column in range(values.shape[1])] if algorithm.feature_names else None
+    return files.features(values.T, covariates, labels)

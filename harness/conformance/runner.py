@@ -6,8 +6,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from harness.conformance.bench import open_bench
-from harness.conformance.checks import CHECKS, GRID_CHECK, Check
-from harness.conformance.trial import CheckFailed, Trial
+from harness.conformance.checks import CHECKS, GENERAL_CHECKS, GRID_CHECK
+from harness.conformance.kinds import KINDS
+from harness.conformance.trial import Check, CheckFailed, Trial
 from harness.errors import InputError, listing
 from harness.progress import Progress
 from harness.workers import parameters
@@ -47,10 +48,10 @@ def check_plugin(
         own = [algorithm for algorithm in algorithms if algorithm.plugin == plugin]
         with open_bench(chosen, own, progress) as bench:
             for algorithm in own:
-                for kind in (kind for kind in algorithm.outcomes if kind != "regression"):
-                    trial = Trial(bench, algorithm.for_outcome(kind), kind)
-                    checks = [GRID_CHECK] if grid else CHECKS
-                    yield [_verdict(trial, check) for check in checks if check.applies(algorithm, kind)]
+                for kind in algorithm.outcomes:
+                    trial = Trial(bench, algorithm.for_outcome(kind), KINDS[kind])
+                    checks = [GRID_CHECK] if grid else [*GENERAL_CHECKS, *trial.kind.checks]
+                    yield [_verdict(trial, kind, check) for check in checks if check.applies(trial.algorithm)]
 
 
 def _selected(registry: Registry, folder: Path, patterns: Sequence[str], stock: bool) -> list[Algorithm]:
@@ -85,8 +86,8 @@ def _check_entry(algorithm: Algorithm) -> None:
         )
 
 
-def _verdict(trial: Trial, check: Check) -> Verdict:
-    subject = (trial.algorithm.id, trial.algorithm.role, trial.kind, check.name)
+def _verdict(trial: Trial, kind: str, check: Check) -> Verdict:
+    subject = (trial.algorithm.id, trial.algorithm.role, kind, check.name)
     try:
         check.test(trial)
     except (CheckFailed, FitFailure) as failure:

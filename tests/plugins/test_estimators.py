@@ -16,7 +16,7 @@ from sksurv.linear_model import CoxPHSurvivalAnalysis
 import harness
 from harness.api.scaffold import new_plugin
 from harness.conformance.bench import open_bench
-from harness.conformance.trial import toy
+from harness.conformance.kinds import toy
 from harness.errors import InputError
 from harness.workers.estimators import estimator_plugins
 from harness.workers.manifest import read_manifest

@@ -10,7 +10,9 @@ import pytest
 
 from harness import resources
 from harness.conformance.bench import classes, open_bench
-from harness.conformance.trial import numbers, toy
+from harness.conformance.kinds import classes as class_checks
+from harness.conformance.kinds import toy
+from harness.conformance.trial import numbers
 from harness.workers import calls
 from harness.workers.manifest import read_manifest
 from harness.workers.runtimes.local import LocalRuntime
@@ -103,7 +105,7 @@ predict <- function(model, x) as.data.frame(h2o.predict(model, as.h2o(x)))[-1]
 
 @pytest.mark.slow
 def test_h2o_equals_a_plain_call_at_its_defaults(tmp_path):
-    task, answers = toy("class", levels=3), []
+    task, answers = class_checks.toy(0, levels=3), []
     for _, gbm, _ in H2O, h2o_copy(tmp_path, PLAIN_CALL):
         with open_bench(LocalRuntime(), [gbm]) as bench:
             answers.append(bench.predict(gbm, task.train, task.outcome, task.test).probabilities)

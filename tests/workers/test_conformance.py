@@ -1,11 +1,14 @@
 """`harness plugin check` passes every built-in algorithm, and fails those that break the contract."""
 
+import shutil
+
 import numpy as np
 import pytest
 
 from harness.conformance.bench import open_bench
+from harness.conformance.kinds import toy
 from harness.conformance.runner import check_plugin
-from harness.conformance.trial import numbers, toy
+from harness.conformance.trial import numbers
 from harness.workers.registry import Registry
 
 REGISTRY = Registry()
@@ -57,3 +60,20 @@ def test_both_runtimes_give_the_same_predictions(name):
 def test_a_fault_is_caught_by_its_check(algorithm, check, debug_plugin):
     verdicts = [verdict for group in check_plugin(debug_plugin, [algorithm], "local") for verdict in group]
     assert check in {verdict.check for verdict in verdicts if verdict.status == "failed"}
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "file", "old", "new", "check"),
+    [
+        ("svm", "plugin.yaml", "boolean\n        default: false", "boolean\n        default: true", "small_and_wide"),
+        ("svm", "plugin.yaml", "1/(features*variance)", "1/features", "shortcut_is_exact"),
+        ("knn", "plugin.yaml", "only: {p: [2]}", "only: {}", "shortcut_is_exact"),
+        ("ridge", "explanations.py", "intercepts=intercepts", "intercepts=None", "explains"),
+        ("ridge", "learners.py", "Prediction(predicted)", "Prediction(predicted + 3)", "beats_the_mean"),
+    ],
+)
+def test_a_fault_planted_in_scikit_learn_s_plugin_is_caught(algorithm, file, old, new, check, tmp_path):
+    folder = shutil.copytree(PLUGINS["sklearn"].folder, tmp_path / "faulty")
+    (folder / file).write_text((folder / file).read_text().replace(old, new))
+    verdicts = next(check_plugin(folder, [f"sklearn/{algorithm}"], "local"))
+    assert {verdict.check for verdict in verdicts if verdict.status == "failed"} == {check}
