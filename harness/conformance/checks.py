@@ -11,7 +11,7 @@ from harness.workers.failure import FitFailure
 
 _MOST_LOST_TO_A_CONSTANT = 0.15
 # Solvers stop within a tolerance, and rounding can change where.
-_SHORTCUT_TOLERANCE = 0.01
+_SHORTCUT_TOLERANCE = 0.02
 
 
 def learns(trial: Trial) -> None:

@@ -535,7 +535,7 @@ algorithms:
     check:
       exceptions: {learns: &blind It ignores the features., several_classes: *blind}
     regression:
-      check: {exceptions: {learns: *blind}}
+      check: {exceptions: {learns: *blind, beats_the_mean: *blind}}
 
   - id: weka/Correlation
     role: ranker

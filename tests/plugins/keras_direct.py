@@ -35,6 +35,15 @@ def probabilities(hidden, train, codes, test, **options):
     return model.predict(test, verbose=0)
 
 
+def estimates(hidden, train, values, test):
+    keras.utils.set_random_seed(7)
+    model = keras.Sequential([keras.Input(train.shape[1:]), *hidden(), layers.Dense(1)])
+    model.compile(optimizer="adam", loss="mse")
+    model.fit(train, (values - values.mean()) / values.std(), verbose=0, epochs=10, batch_size=16)
+    own, new = np.split(model.predict(np.vstack([train, test]), batch_size=100, verbose=0)[:, 0], [len(train)])
+    return np.polyval(np.polyfit(own, values, 1), new)
+
+
 if __name__ == "__main__":
     train, codes, test = np.load(sys.argv[1]).values()
     scaled_train, scaled_test = ((values - train.mean(axis=0)) / train.std(axis=0) for values in (train, test))
@@ -42,4 +51,5 @@ if __name__ == "__main__":
         sys.argv[2],
         dnn=probabilities(dnn, scaled_train, codes, scaled_test, epochs=100, batch_size=200),
         snn=probabilities(snn, train, codes, test, epochs=10, batch_size=16),
+        regression=estimates(snn, train, 50 + 10 * train[:, 0], test),
     )

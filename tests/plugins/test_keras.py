@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from harness.conformance.bench import classes, open_bench
+from harness.outcomes.regression.outcome import RegressionOutcome
 from harness.workers import calls
 from harness.workers.registry import Registry
 
@@ -61,6 +62,12 @@ def test_a_fit_on_reused_steps_equals_a_plain_keras_fit(registry, worker, direct
     prediction = worker.predict(algorithm, TRAIN, OUTCOME, TEST, seed=7, setting=SETTINGS[name])
 
     np.testing.assert_allclose(prediction.probabilities, direct[name], atol=1e-6)
+
+
+def test_regression_equals_a_plain_keras_fit_on_the_outcome_s_scale(registry, worker, direct):
+    [snn], outcome = registry.matching("keras/snn"), RegressionOutcome(50 + 10 * TRAIN[:, 0])
+    prediction = worker.predict(snn, TRAIN, outcome, TEST, seed=7, setting=SETTINGS["snn"])
+    np.testing.assert_allclose(prediction.estimate, direct["regression"], rtol=1e-4)
 
 
 def test_steps_are_not_shared_between_different_penalties(registry, worker):

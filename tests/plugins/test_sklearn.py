@@ -5,6 +5,7 @@ import shutil
 import harness_worker
 import numpy as np
 import pytest
+from scipy.stats import f_oneway, rankdata
 from sklearn import ensemble, feature_selection, linear_model
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -19,6 +20,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from harness import resources
 from harness.conformance.bench import classes, open_bench
+from harness.conformance.kinds import toy
+from harness.conformance.kinds.classes import follows_sums
 from harness.workers.failure import FitFailure
 from harness.workers.manifest import read_manifest
 
@@ -73,6 +76,48 @@ def test_learner_equals_the_library_on_three_classes(bench, name, setting, estim
     assert_equal_to(prediction, estimator, train, codes, test)
 
 
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+def test_svm_follows_the_library_s_decision_values_on_a_small_wide_task(bench, kernel):
+    task = toy("class").widened(samples=16, features=500)
+    prediction = bench.predict("sklearn/svm", task.train, task.outcome, task.test, setting={"kernel": kernel})
+    decisions = SVC(kernel=kernel).fit(task.train, task.outcome.codes).decision_function(task.test)
+    np.testing.assert_array_equal(rankdata(prediction.probabilities[:, 1]), rankdata(decisions))
+    assert task.truth.score("accuracy", prediction) > 0.8
+
+
+def test_every_fit_that_stops_short_warns_and_no_other(bench):
+    train, codes, _ = task()
+    [algorithm] = bench.registry.matching("sklearn/logistic_regression")
+    with open_bench(bench.registry.runtime("local"), [algorithm]) as worker:
+        for max_iter, count in ((1, 1), (1, 1), (1000, 0)):
+            worker.predict(algorithm, train, classes(codes), train, setting={"max_iter": max_iter})
+            assert ["converged" in text for text in worker.usage.warnings] == [True] * count
+
+
+@pytest.mark.parametrize(
+    ("name", "levels", "setting", "has_coefficients"),
+    [
+        ("logistic_regression", 2, {}, True),
+        ("logistic_regression", 3, {}, True),
+        ("logistic_regression", 3, {"solver": "liblinear"}, False),
+        ("lda", 3, {}, True),
+        ("sgd", 2, {"alpha": 1}, False),
+        ("svm", 2, {"kernel": "linear"}, False),
+    ],
+)
+def test_coefficients_are_offered_only_where_they_give_the_probabilities(
+    bench, name, levels, setting, has_coefficients
+):
+    train, codes, test = task(levels)
+    model = bench.save(f"sklearn/{name}", train, classes(codes), setting=setting)
+    explanation = model.explain()
+    if has_coefficients:
+        assert follows_sums(model.predict(test), test @ explanation.coefficients + explanation.intercepts)
+    else:
+        assert explanation.coefficients is None
+        assert explanation.importance.argmax() < 3
+
+
 @pytest.mark.parametrize("name", ["adaboost", "lda"])
 def test_constant_features_give_the_class_frequencies(bench, name):
     prediction = bench.predict(f"sklearn/{name}", np.ones((10, 2)), classes(np.arange(10) % 2), np.zeros((1, 2)))
@@ -91,6 +136,7 @@ def test_anova_scores_are_f_statistics(bench):
     train, codes, _ = task()
     ranking = bench.rank("sklearn/anova", train, classes(codes))
     np.testing.assert_allclose(ranking.scores, feature_selection.f_classif(train, codes)[0][ranking.order], atol=1e-12)
+    np.testing.assert_allclose(ranking.p_values, f_oneway(train[codes == 0], train[codes == 1]).pvalue[ranking.order])
 
 
 def test_mutual_information_equals_the_library_and_keeps_its_ties(bench):

@@ -157,7 +157,8 @@ def test_a_bad_manifest_gets_a_clear_error(mine, old, new, cause):
 
 def test_the_docs_list_every_check():
     section = TUTORIAL.read_text().partition("\n## The checks")[2]
-    assert set(re.findall(r"^\| `(\w+)`", section, re.MULTILINE)) == {check.name for check in CHECKS}
+    first_cells = "".join(re.findall(r"^\|(.*?)\|", section, re.MULTILINE))
+    assert set(re.findall(r"`(\w+)`", first_cells)) == {check.name for check in CHECKS}
 
 
 @pytest.mark.slow

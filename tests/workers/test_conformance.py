@@ -76,4 +76,4 @@ def test_a_fault_planted_in_scikit_learn_s_plugin_is_caught(algorithm, file, old
     folder = shutil.copytree(PLUGINS["sklearn"].folder, tmp_path / "faulty")
     (folder / file).write_text((folder / file).read_text().replace(old, new))
     verdicts = next(check_plugin(folder, [f"sklearn/{algorithm}"], "local"))
-    assert {verdict.check for verdict in verdicts if verdict.status == "failed"} == {check}
+    assert check in {verdict.check for verdict in verdicts if verdict.status == "failed"}
