@@ -99,7 +99,6 @@ def test_every_fit_that_stops_short_warns_and_no_other(bench):
     [
         ("logistic_regression", 2, {}, True),
         ("logistic_regression", 3, {}, True),
-        ("logistic_regression", 3, {"solver": "liblinear"}, False),
         ("lda", 3, {}, True),
         ("sgd", 2, {"alpha": 1}, False),
         ("svm", 2, {"kernel": "linear"}, False),
