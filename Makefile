@@ -2,10 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO := -a native/blend -a sklearn/logistic_regression -a sklearn/svm -a sklearn/random_forest -a weka/LibSVM -a weka/J48 -a weka/ZeroR
 PYTEST := pytest --numprocesses logical --maxprocesses 4 --dist loadfile --durations 15
-USES_EVERY_DEPENDENCY := tests/commands/test_cli.py tests/commands/test_model.py tests/data/test_input_forms.py \
-	tests/engine/test_golden.py tests/report/test_report.py tests/cluster/test_parsl.py \
-	tests/workers/test_interruptions.py::test_a_build_that_is_killed_is_never_used \
-	tests/workers/test_engines.py::test_doctor_tries_the_engine_itself
+USES_EVERY_DEPENDENCY := tests/commands/test_cli.py tests/data tests/engine/test_golden.py \
+	tests/formats/test_store_and_model.py tests/report/test_report.py tests/report/test_validation.py \
+	tests/cluster/test_parsl.py tests/workers/test_engines.py::test_doctor_tries_the_engine_itself \
+	tests/workers/test_interruptions.py::test_a_build_that_is_killed_is_never_used
 
 .PHONY: demo test lint test-slow test-machines test-lowest bench docs
 

@@ -92,15 +92,15 @@ def test_a_failure_is_tried_again_when_its_limit_rises_or_on_request(run):
 @pytest.mark.parametrize(
     "damage", [lambda content: content[:100], lambda content: content[:200] + b"?" + content[201:]]
 )
-def test_a_damaged_shard_is_set_aside_and_computed_again(run, tmp_path, damage):
+def test_a_damaged_file_is_set_aside_and_computed_again(run, tmp_path, damage):
     before = tables(run(algorithms="debug/centroid", iterations=3).folder)
-    shard = next((tmp_path / "out" / "store").rglob("*.parquet"))
-    shard.write_bytes(damage(shard.read_bytes()))
+    stored = next((tmp_path / "out" / "store").rglob("*.parquet"))
+    stored.write_bytes(damage(stored.read_bytes()))
     notes = Notes()
     results = run(algorithms="debug/centroid", iterations=3, progress=notes)
     assert (computed(results), tables(results.folder)) == (2, before)
-    assert [text for text in notes.warnings if str(shard) in text]
-    assert shard.with_suffix(".damaged").exists()
+    assert [text for text in notes.warnings if str(stored) in text]
+    assert stored.with_suffix(".damaged").exists()
 
 
 def test_a_store_of_a_later_format_is_refused(run, tmp_path):
