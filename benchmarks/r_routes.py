@@ -78,7 +78,7 @@ def main() -> None:
         values.T.tofile(folder / "values.bin")
         table.to_csv(folder / "outcomes.csv", index=False)
         for algorithm in [*read_manifest(family), *read_manifest(family / "r44")]:
-            for kind in algorithm.outcomes:
+            for kind in (kind for kind in algorithm.outcomes if kind in outcomes):
                 name = algorithm.id.removeprefix("mlr/") + (":survival" if kind == "survival" else "")
                 if algorithm.id == "mlr/coxph" or not any(fnmatchcase(name, glob) for glob in globs):
                     continue  # coxph refuses data this wide

@@ -7,6 +7,14 @@ CITATION <- paste(
 )
 # nnet does not scale its inputs, and cannot learn from raw expression values.
 UNSCALED_LEARNERS <- c("classif.nnet", "regr.nnet", "classif.multinom")
+UNUSABLE <- c(
+  "[.]tabpfn$" = "it needs a Python package and a download, and workers have no network.",
+  "[.]mob$" = "it needs R functions as parameters. Call it from a plugin of your own.",
+  "^surv[.]xgboost" = "mlr3extralearners wrote it for an older xgboost. Use mlr/xgboost."
+)
+UNDECLARED_PACKAGES <- list(surv.parametric = "survivalmodels")
+# Values that keep `harness plugin check` short.
+QUICK_CHECK <- list(ntree = 50L, num.trees = 50L, nmc = 2L)
 
 describe <- function(id) {
   if (is.null(id)) {
@@ -33,14 +41,14 @@ learner_keys <- function() {
 
 entry_of <- function(key) {
   entry <- if (key %in% filter_keys()) filter_entry(key) else learner_entry(key)
-  c(list(id = paste0(PREFIX, key), citation = CITATION), entry)
+  quicker <- QUICK_CHECK[names(QUICK_CHECK) %in% names(entry$parameters)]
+  c(list(id = paste0(PREFIX, key), citation = CITATION, check = list(parameters = quicker)), entry)
 }
 
 learner_entry <- function(key) {
-  if (endsWith(key, ".tabpfn")) stop("it needs a Python package and a download, and workers have no network")
+  for (pattern in names(UNUSABLE)) if (grepl(pattern, key)) stop(UNUSABLE[[pattern]])
   learner <- new_learner(key)
-  require_packages(learner$packages)
-  if (endsWith(key, ".mob")) stop("it needs R functions as parameters. Call it from a plugin of your own")
+  require_packages(c(learner$packages, UNDECLARED_PACKAGES[[key]]))
   parameters <- parameter_schemas(learner$param_set)
   if (key %in% names(STOCK_DECISIONS)) {
     parameters$probability <- list(

@@ -8,6 +8,8 @@ TEST_FILTERS <- c("anova", "kruskal_test", "univariate_cox")
 # These ask a learner, and mlr3's default one ignores the features. The parameter `learner` names one, as in "ranger".
 LEARNER_FILTERS <- c("importance", "performance", "permutation", "selected_features")
 DEFAULT_FILTER_LEARNER <- "rpart"
+# These train their learner once, or 50 times, for each column.
+MAX_FILTER_COLUMNS <- c(performance = 5000, permutation = 500)
 
 filter_keys <- function() setdiff(mlr3filters::mlr_filters$keys(), "ensemble") # that one is made of other filters
 
@@ -34,6 +36,12 @@ stock_filter <- function(key) {
     rank = function(x, y, parameters, groups) {
       filter <- configured_filter(key, task_type(y), parameters)
       columns <- which(varying_columns(x))
+      if (isTRUE(length(columns) > MAX_FILTER_COLUMNS[key])) {
+        stop(
+          "this filter trains a learner for each of the ", length(columns), " features, and is limited to ",
+          MAX_FILTER_COLUMNS[key], ". Name fewer with --features, or use mlr3/importance"
+        )
+      }
       blocks <- if (key %in% BLOCKED_FILTERS) split(columns, seq_along(columns) %/% FILTER_BLOCK) else list(columns)
       score <- function(block) filter$calculate(new_task(x[, block, drop = FALSE], y, groups))$scores
       scores <- unlist(lapply(unname(blocks), score))

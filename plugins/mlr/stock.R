@@ -20,9 +20,15 @@ require_packages <- function(packages) {
   packages
 }
 
+# The newest mlr3extralearners on conda-forge calls mlr3proba's surv_return() by its former name.
+load_mlr3proba <- function() {
+  exports <- getNamespaceInfo(loadNamespace(require_packages("mlr3proba")), "exports")
+  if (is.null(exports$.surv_return)) exports$.surv_return <- "surv_return"
+}
+
 has_learner <- function(key) {
   type <- sub("[.].*", "", key)
-  if (type == "surv") loadNamespace(require_packages("mlr3proba"))
+  if (type == "surv") load_mlr3proba()
   # The later packages are loaded only if the earlier ones lack the key.
   provides <- function(package) requireNamespace(package, quietly = TRUE) && mlr3::mlr_learners$has(key)
   type %in% names(KINDS) && !is.null(Find(provides, LEARNER_PACKAGES))
@@ -56,7 +62,7 @@ new_task <- function(x, y, groups = NULL) {
     # Several learners refuse a time of 0, or take its logarithm.
     y$time[y$time == 0] <- min(y$time[y$time > 0], 1) / 2
     y$event <- as.integer(y$event)
-    require_packages("mlr3proba")
+    load_mlr3proba()
   }
   data <- list2DF(c(as.data.frame(x), if (type == "surv") y else list(y = y), if (length(groups)) list(group = groups)))
   task <- switch(type,

@@ -8,6 +8,7 @@ import pytest
 
 from harness import resources
 from harness.conformance.bench import classes, open_bench
+from harness.outcomes.regression.outcome import RegressionOutcome
 from harness.outcomes.survival.outcome import SurvivalOutcome
 from harness.workers.failure import FitFailure
 from harness.workers.manifest import read_manifest
@@ -18,14 +19,24 @@ PARAMETERS = {"text": TEXT, "count": 3, "sizes": [1, 2.5], "flag": True, "nothin
 WORKER = r"""
 source("beside.R")
 
-train <- function(features, outcome, parameters) {
+train <- function(features, outcome, parameters, groups) {
   stopifnot(identical(parameters[c("text", "count", "sizes", "flag", "nothing", "nested")], expected))
   if (parameters$fault == "stop") stop("too few samples")
+  if (is.numeric(outcome)) {
+    stopifnot(length(groups) == nrow(features), tapply(inner_folds(), groups, var) == 0, max(inner_folds()) == 10)
+    warning("chatter")
+    warning("glm.fit: algorithm did not converge")
+    warn("a doubt")
+    return(lm(outcome ~ features))
+  }
   fit <- if (is.factor(outcome)) glm(outcome ~ features, binomial) else mean(outcome$time[outcome$event])
   list(fit = fit, levels = levels(outcome), fault = parameters$fault)
 }
 
+explain <- function(model) list(coefficients = coef(model)[-1], intercepts = coef(model)[1])
+
 predict <- function(model, x, times) {
+  if (inherits(model, "lm")) return(predict(model, list(features = x)))
   if (!is.null(times)) return(list(risk = x[, 1], curves = exp(-outer(x[, 1], times) / model$fit)))
   second <- predict(model$fit, list(features = x), type = "response")
   matrix(c(second, 1 - second), ncol = 2, dimnames = if (model$fault != "unnamed") list(NULL, rev(model$levels)))
@@ -50,7 +61,7 @@ def plugin(tmp_path_factory):
     (folder / "worker.R").write_text(WORKER)
     (folder / "beside.R").write_text(BESIDE)
     parameters = {name: {"default": value} for name, value in {**PARAMETERS, "fault": ""}.items()}
-    entry = {"id": "r/x", "outcomes": ["class", "survival"], "description": "A test.", "parameters": parameters}
+    entry = {"id": "r/x", "outcomes": ["class", "survival", "regression"], "description": "A test.", "parameters": parameters}
     entries = [{**entry, "role": role} for role in ("learner", "ranker")]
     (folder / "plugin.yaml").write_text(json.dumps({"name": "r", "contract": 1, "algorithms": entries}))
     algorithms = read_manifest(folder)
@@ -72,6 +83,15 @@ def test_survival_curves_keep_their_shape(plugin):
     outcome, times = SurvivalOutcome(X[:, 1], Y.codes == 1), np.array([0.0, 0.5, 2.0])
     prediction = bench.predict(learner, X, outcome, X[:5], times=times)
     np.testing.assert_allclose(prediction.curves, np.exp(-np.outer(X[:5, 0], times) / X[outcome.event, 1].mean()))
+
+
+def test_a_regression_gets_its_groups_and_gives_warnings_and_coefficients(plugin):
+    bench, learner, _ = plugin
+    outcome, groups = RegressionOutcome(5 + X @ [1, -2, 3]), np.arange(40) // 2
+    np.testing.assert_allclose(bench.predict(learner, X, outcome, X[:5], groups=groups).estimate, outcome.value[:5])
+    assert bench.usage.warnings == ["the fit did not converge", "a doubt"]
+    explanation = bench.save(learner, X, outcome, groups=groups).explain()
+    np.testing.assert_allclose([*explanation.intercepts, *explanation.coefficients[:, 0]], [5, 1, -2, 3])
 
 
 def test_named_scores_rank_only_those_columns_and_follow_the_seed(plugin):

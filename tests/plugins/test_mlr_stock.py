@@ -42,6 +42,12 @@ def test_a_survival_learner_gives_its_library_s_curves(bench, oracle):
     same(numbers(bench.predict("mlr3/surv.coxph", TRAIN, SURVIVAL, TEST, times=TIMES)), oracle("stock-coxph"))
 
 
+def test_a_survival_learner_of_mlr3extralearners_gives_its_library_s_curves(bench, oracle):
+    setting = {"ntree": 50, "nodesize": int(SURVIVAL.event.sum()) // 10}
+    prediction = bench.predict("mlr3/surv.rfsrc", TRAIN, SURVIVAL, TEST, times=TIMES, seed=SEED, setting=setting)
+    same(prediction.curves, oracle("randomForestSRC-survival")[:, 1:])
+
+
 def test_a_learner_that_only_ranks_gives_a_higher_risk_a_lower_curve(bench):
     prediction = bench.predict("mlr3/surv.rpart", TRAIN, SURVIVAL, TEST, times=TIMES)
     assert stats.spearmanr(prediction.risk, prediction.curves.mean(axis=1)).statistic == pytest.approx(-1)
