@@ -119,6 +119,8 @@ def _score(task: TaskView, winner: pd.Series) -> str:
     spread = "" if math.isnan(winner["ci_low"]) else f" (95% interval {interval(winner['ci_low'], winner['ci_high'])})"
     if math.isnan(winner["corrected"]) or len(task.learners) == 1:
         return f"Its {title} is {apparent}{spread}. {winner['corrected_note']}".strip()
+    if number(winner["corrected"]) == apparent:
+        return f"Its {title} is {apparent}{spread}, and stays so when corrected for the luck of coming first."
     return (
         f"Its corrected {title} is {number(winner['corrected'])}{spread}. Quote that one: unlike the "
         f"leaderboard's {apparent}, it allows for the luck of coming first."

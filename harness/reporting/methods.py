@@ -22,6 +22,13 @@ _PREDICTORS = {
     "clinical": "the clinical predictors only",
     "both": "the expression features and the clinical predictors",
 }
+_COMBINED = {
+    "best": "The model `combined/best` was the learner, setting and ranker with the best score in that inner loop.",
+    "average": (
+        "The model `combined/average` averaged the other models' predictions, with non-negative weights that "
+        "minimised the squared error of their inner predictions."
+    ),
+}
 _MOST_SIZES = 8  # A longer list of feature counts is given as a range.
 
 
@@ -145,6 +152,8 @@ def _analysis(task: Record, analysis: Record) -> Iterator[str]:
         detail = f" ({name(resampling['test_by'])}: {names(resampling['test_cohorts'])})"
     yield f"Models were evaluated by {words.design(task, analysis)}{detail}."
     yield f"They used {_PREDICTORS[analysis['predictors']]}."
+    if analysis["genes"] < task["features"] and analysis["predictors"] != "clinical":
+        yield f"The features were restricted to a list of {analysis['genes']:,} that was given in advance."
     yield from map(plain, analysis["preprocessing"])
     if counts:
         sizes = (
@@ -156,12 +165,14 @@ def _analysis(task: Record, analysis: Record) -> Iterator[str]:
         clinical = f", and clinical predictors were {pooled}" if analysis["predictors"] == "both" else ""
         yield f"Models with a ranker took its top {sizes} features, ranked on each training set{clinical}."
     if analysis["nested"]:
-        chosen = ["parameter settings"] * (analysis["tuned"] or not counts[1:])
-        chosen += ["the number of features"] * bool(counts[1:])
+        chosen = ["parameter settings"] * analysis["tuned"] + ["the number of features"] * bool(counts[1:])
         folds, repeats = analysis["inner_folds"], analysis["inner_iterations"]
         inner = words.cross_validation(folds, repeats) if folds else counted(repeats, "Monte Carlo split")
-        metric = METRICS[analysis["metric"]].title
-        yield f"An inner loop on each training set ({inner}) chose {series(chosen)} by {metric}."
+        purpose = f"chose {series(chosen)} by {METRICS[analysis['metric']].title}"
+        yield f"An inner loop on each training set ({inner}) {purpose if chosen else 'gave held-out predictions'}."
+    yield from (_COMBINED[way] for way in analysis["combine"])
+    for goal in (goal for goal in ("sensitivity", "specificity") if analysis[goal]):
+        yield f"Each model's decision threshold was set for a {goal} of {analysis[goal]:.0%}, from the inner loop's predictions."
     for algorithm, grid in analysis["grids"].items():
         axes = (
             f"{name(key)} = {series((plain(json.dumps(one)) for one in own), last='or')}" for key, own in grid.items()

@@ -41,7 +41,8 @@ def complete_run(record: dict[str, Any]) -> dict[str, Any]:
             for old, new in _REASONS.items():
                 out["reason"] = re.sub(old, new, out["reason"])
         for analysis in task["analyses"].values():
-            analysis.setdefault("grids", {})
+            defaults = {"grids": {}, "genes": task["features"], "combine": [], "sensitivity": None, "specificity": None}
+            analysis |= defaults | analysis
             analysis.setdefault("preprocessing", [_SCALES[analysis["scale"]]] if analysis["scale"] in _SCALES else [])
     return {"warnings": [], "statistics": _STATISTICS, **record}
 

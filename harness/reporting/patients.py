@@ -15,7 +15,7 @@ _TITLES = {
     "groups": "Patients or groups",
     "events": "Events",
     "follow_up": "Median follow-up",
-    "time_to_event": "Median time to the event",
+    "time_to_event": "Median survival time",
     "outcome": "{target}",
     "cohort": "Cohort",
 }

@@ -60,6 +60,7 @@ def _task_section(task: TaskView, tasks: int, gallery: Gallery) -> Section:
         predicted_further = further(kind.further_figures(task, predictions), likeness)
     of_scores = (scores.ranks, scores.metric_ranks, scores.running_mean, scores.score_against_time)
     of_choices = (choices.inner_loop(task), choices.ranker_by_learner(alone), features.similarity(alone))
+    steps = (sentence for analysis in task.analyses.values() for sentence in analysis["preprocessing"])
     blocks = [
         Block("Patients", patients_listing(task.patients, task.record)),
         Block("Predictions", pictures=predicted),
@@ -77,7 +78,7 @@ def _task_section(task: TaskView, tasks: int, gallery: Gallery) -> Section:
         Block("More on the predictions", pictures=predicted_further),
         Block("Ranks and timings", pictures=further(*(figures(task) for figures in of_scores))),
         Block("Tuning and gene selection", pictures=further(*of_choices, features.stability(alone))),
-        Block("How the input was read", notes=task.record["notices"]),
+        Block("How the input was read and prepared", notes=[*task.record["notices"], *dict.fromkeys(steps)]),
     ]
     return Section(task.name, f"{_title(task)}. {_about(task)}", task_answer(task), blocks, folded)
 
@@ -106,7 +107,8 @@ def _about(task: TaskView) -> str:
     tally = kind_of(record).tally(record)
     samples = counted(record["samples"], "sample") + f" ({tally})" * bool(tally)
     groups = f" in {counted(record['groups'], 'group')}" if record["groups"] else ""
-    predictors = [counted(record["features"], "feature")]
+    listed = max(analysis["genes"] for analysis in task.analyses.values())
+    predictors = [f"{listed:,} of " * (listed < record["features"]) + counted(record["features"], "feature")]
     if record["covariates"]:
         predictors.append(counted(len(record["covariates"]), "clinical predictor"))
     longest = max(task.analyses.values(), key=lambda analysis: analysis["splits"])

@@ -7,11 +7,14 @@ from typing import Any, SupportsInt
 from harness.data import account
 
 LEVEL = 0.05
+_ROUNDING = 1e-12
 MISSING = "\N{EN DASH}"
 
 
 def number(value: float, signed: bool = False) -> str:
-    return MISSING if math.isnan(value) else f"{value:{'+' if signed else ''}z.3f}"
+    """Three decimals, unless the units of a numeric outcome would leave no digit or too many."""
+    digits = ".2g" if _ROUNDING < abs(value) < 0.001 else ",.0f" if abs(value) >= 1000 else ".3f"
+    return MISSING if math.isnan(value) else f"{value:{'+' if signed else ''}z{digits}}"
 
 
 def interval(low: float, high: float) -> str:
