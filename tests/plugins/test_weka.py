@@ -200,6 +200,26 @@ def test_an_svm_tells_classes_apart_in_whatever_order_they_come(bench, name):
     assert prediction.predicted.tolist() == codes[24:].tolist()
 
 
+@pytest.mark.parametrize(
+    ("name", "setting", "tolerance"),
+    [
+        ("LibSVM", {"normalize": True}, 1e-8),
+        ("LibSVM", {"kernelType": 1}, 1e-8),
+        # Rounding steers SMO's search, so two fits agree only to the solver's own tolerance.
+        ("SMO", {}, 0.1),
+        ("SMO", {"filterType": 1}, 0.1),
+    ],
+)
+def test_the_shortcut_keeps_the_scaling_of_features_and_outcome(bench, name, setting, tolerance):
+    train, _, test = task(features=200)
+    train[:, -1] = 0
+    plain, short = (
+        bench.predict(f"weka/{name}", train, RegressionOutcome(numbers()), test, setting=setting, inner=inner).estimate
+        for inner in (False, True)
+    )
+    np.testing.assert_allclose(short, plain, atol=tolerance)
+
+
 def bayes_by_logarithms(train, codes, test, precision):
     """Weka's naive Bayes as John and Langley define it, with values rounded to `precision`."""
     train, test = (np.rint(values / precision) * precision for values in (train, test))
