@@ -16,6 +16,7 @@ _EVIDENCE = 0.4  # the power of a member's held-out likelihood in its weight; at
 # A slope's log prior is POSITIVE * log(slope) - FINITE * slope, for scores of unit size.
 _POSITIVE, _FINITE = 0.1, 0.1
 _SLOPE_RANGE, _BISECTIONS = (1e-7, 1e3), 18
+_NULL_PRIOR = 0.3  # the prior odds of the model without genes against all the members
 _CORRECTION_RIDGE = 3.0
 
 
@@ -67,22 +68,24 @@ def _held_out_scores(
 def _blend(whole: TrainingSet, genes: GeneMatrix, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The change to the null model's coefficients, the genes' coefficients, and the blend's held-out predictors."""
     null = whole.null_coefficients @ whole.unpenalised
-    shares = _shares(whole.likelihood, null.ravel(), scores.reshape(*scores.shape[:2], -1))
+    shares, trust = _shares(whole.likelihood, null.ravel(), scores.reshape(*scores.shape[:2], -1))
     blended = np.tensordot(shares, scores, 2)
     factors, correction = _corrections(whole, null, blended)
+    factors, correction = trust * factors, trust * correction
     parts = [one.coefficients(genes, share) for one, share in zip(fit_members(whole, genes), shares, strict=True)]
     of_unpenalised, of_genes = (factors * np.sum(part, axis=0) for part in zip(*parts, strict=True))
     return of_unpenalised + correction, of_genes, null + factors * blended + correction @ whole.unpenalised
 
 
-def _shares(likelihood: Likelihood, null: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """What to multiply each member's score by: its calibration slope times its weight in the average."""
+def _shares(likelihood: Likelihood, null: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, float]:
+    """Each member's calibration slope times its weight; and the weight of them all beside the null model's."""
     scale = ratio(1.0, np.sqrt((scores**2).mean(axis=-1, keepdims=True)), 0.0)
     unit = scores * scale
     slopes = _slopes(likelihood, null, unit)
     evidence = _EVIDENCE * likelihood.log_likelihood(null + slopes * unit)
     weights = prior_weights() * np.exp(evidence - evidence.max())
-    return weights / weights.sum() * (slopes * scale)[..., 0]
+    of_null = _NULL_PRIOR * prior_weights().sum() * np.exp(_EVIDENCE * likelihood.log_likelihood(null) - evidence.max())
+    return weights / weights.sum() * (slopes * scale)[..., 0], weights.sum() / (weights.sum() + of_null)
 
 
 def _slopes(likelihood: Likelihood, null: np.ndarray, scores: np.ndarray) -> np.ndarray:

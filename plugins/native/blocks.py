@@ -7,9 +7,9 @@ import numpy as np
 BLOCK = 512
 
 
-def blocks(values: np.ndarray) -> Iterator[np.ndarray]:
-    for start in range(0, len(values), BLOCK):
-        yield values[start : start + BLOCK]
+def blocks(values: np.ndarray, size: int = BLOCK) -> Iterator[np.ndarray]:
+    for start in range(0, len(values), size):
+        yield values[start : start + size]
 
 
 def centred(values: np.ndarray) -> np.ndarray:

@@ -4,32 +4,35 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from blocks import ratio, squared_norms
+from blocks import BLOCK, blocks, ratio, squared_norms
 from gene_axes import GRAM_FROM, GeneAxes
 from risk_sets import RiskSets
 from training_set import TrainingSet
 
 # Each table gives a choice its prior weight. Dense, strongly penalised members do best where the signal is faint,
 # which is also where cross-validation cannot tell the members apart.
-PENALTIES = {4.0: 9.0, 0.5: 3.0, 0.03: 1.0}  # in units of the mean diagonal of the Gram matrix
-DENSE = {"standardised": 1.0, "unscaled": 3.0, "marginal": 3.0, "joint": 2.0}
-TOP_GENES = {1: 0.3, 3: 0.3, 10: 0.3, 30: 0.3}
+PENALTIES = {4.0: 6.0, 0.5: 1.5, 0.03: 1.0}  # in units of the mean diagonal of the Gram matrix
+WEIGHTINGS = {"standardised": 1.0, "unscaled": 2.5, "marginal": 3.0, "joint": 3.0, "best few": 1.5}
 
 _SPREAD_FLOOR = 0.5  # times the median gene's SD, added to each gene's so that quiet genes are not magnified
 _NOISE_FLOOR = 0.25  # likewise, for the residual SD in a gene's F statistic
+_SHARPNESS = 0.5
+_IRRELEVANT = 1e-3  # a gene with less than this share of the largest relevance is left out, which saves time
+_GENES_PER_SAMPLE = 4  # in a block, so that adding up the blocks costs little beside their products
 _ROUNDING = 1e-12  # a sum of squares that is this share of the one that it was taken from counts as 0
 
 
 def prior_weights() -> np.ndarray:
     """Weightings x penalties, in the order of `fit_members`."""
-    return np.outer([*DENSE.values(), *TOP_GENES.values()], list(PENALTIES.values()))
+    return np.outer(list(WEIGHTINGS.values()), list(PENALTIES.values()))
 
 
 class GeneMatrix:
-    """Centred genes x samples, with the squares that each training set needs for its variances."""
+    """Centred genes x samples, with the products that every training set needs."""
 
     def __init__(self, values: np.ndarray) -> None:
         self.values, self.squares = values, values * values
+        self.gram = values.T @ values if len(values) >= GRAM_FROM * values.shape[1] else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +45,24 @@ class Weighting:
     changes: np.ndarray  # penalties x width x coefficients of the axes, less those of the null model
 
     @classmethod
-    def fit(cls, training: TrainingSet, genes: GeneMatrix, factors: np.ndarray) -> "Weighting":
-        scaled = genes.values[factors > 0]
-        scaled *= factors[factors > 0, None]
-        from_gram = len(scaled) >= GRAM_FROM * scaled.shape[1]
-        axes = GeneAxes.of_gram(training, scaled.T @ scaled) if from_gram else GeneAxes.of_genes(training, scaled)
+    def fit(
+        cls, training: TrainingSet, genes: GeneMatrix, factors: np.ndarray, gram: np.ndarray | None = None
+    ) -> "Weighting":
+        used, samples = np.flatnonzero(factors), genes.values.shape[1]
+        if gram is None and len(used) >= GRAM_FROM * samples:
+            gram = np.zeros((samples, samples))
+            for rows in blocks(used, max(BLOCK, _GENES_PER_SAMPLE * samples)):
+                scaled = genes.values[rows]
+                scaled *= factors[rows, None]
+                gram += scaled.T @ scaled
+        if gram is None:
+            axes = GeneAxes.of_genes(training, genes.values[used] * factors[used, None])
+        else:
+            axes = GeneAxes.of_gram(training, gram)
         ridges = np.array(list(PENALTIES)) * axes.curvature.sum() / len(training.samples)
         is_cox = isinstance(training.likelihood, RiskSets)
         solutions = axes.cox_roughly(ridges)[:, None] if is_cox else axes.least_squares(ridges)
-        return cls(factors, axes, from_gram, solutions - axes.null)
+        return cls(factors, axes, gram is not None, solutions - axes.null)
 
     def scores(self, samples: np.ndarray) -> np.ndarray:
         """Penalties x width x samples: what the genes add to the null model's predictors."""
@@ -68,24 +80,26 @@ class Weighting:
 
 
 def fit_members(training: TrainingSet, genes: GeneMatrix) -> Iterator[Weighting]:
-    """The weightings of `DENSE`, then those of `TOP_GENES`."""
+    """The members, in the order of `WEIGHTINGS`."""
     spread, statistic = _gene_statistics(training, genes)
     varies = spread > 0
     moderated = varies * ratio(1.0, spread + _SPREAD_FLOOR * _typical(spread), 0.0)
 
+    def weighted_by(relevance: np.ndarray) -> Weighting:
+        return Weighting.fit(training, genes, moderated * relevance * (relevance > _IRRELEVANT * relevance.max()))
+
     standardised = Weighting.fit(training, genes, ratio(1.0, spread, 0.0))
     yield standardised
-    yield Weighting.fit(training, genes, varies * 1.0)
-    yield Weighting.fit(training, genes, moderated * _relative(statistic))
+    yield Weighting.fit(training, genes, varies * 1.0, genes.gram)
+    yield weighted_by(statistic)
 
     # A gene's coefficient among all the others shows an effect that shared variation hides from its F statistic.
-    middle_penalty = np.arange(len(PENALTIES)) == len(PENALTIES) // 2
-    effects = standardised.coefficients(genes, middle_penalty * 1.0)[1] * spread * (spread * moderated)
-    yield Weighting.fit(training, genes, moderated * _relative(squared_norms(effects.T)) ** 2)
+    _, coefficients = standardised.coefficients(genes, np.eye(len(PENALTIES))[len(PENALTIES) // 2])
+    yield weighted_by(_relative(squared_norms((coefficients * spread**2 * moderated).T)) ** 2)
 
-    ranked = np.sort(statistic)[::-1]
-    for count in TOP_GENES:
-        yield Weighting.fit(training, genes, moderated * (statistic >= ranked[:count][-1]))
+    # A power of each gene's likelihood ratio leaves only those that fit nearly as well as the best.
+    log_ratio = len(training.samples) / 2 * np.log1p(statistic)
+    yield weighted_by(np.sqrt(statistic) * np.exp(_SHARPNESS * (log_ratio - log_ratio.max())))
 
 
 def _gene_statistics(training: TrainingSet, genes: GeneMatrix) -> tuple[np.ndarray, np.ndarray]:

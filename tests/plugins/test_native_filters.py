@@ -5,9 +5,11 @@ from functools import cache
 
 import numpy as np
 import pytest
+from scipy import stats
 from sksurv.nonparametric import kaplan_meier_estimator
 
 from harness.conformance.bench import classes
+from harness.outcomes.regression.outcome import RegressionOutcome
 from harness.outcomes.survival.outcome import SurvivalOutcome
 
 INFORMATION = ["mim", "mrmr", "jmi", "jmim", "disr", "njmim", "cmim"]
@@ -129,6 +131,22 @@ def test_scores_follow_their_definitions(bench, features):
         assert by_column(bench.rank(f"native/{name}", x, y)) == pytest.approx(scores, rel=1e-8), name
 
 
+@pytest.mark.parametrize("samples", [3, 4, 31, 5000])
+def test_correlations_with_a_number_and_their_p_values_equal_scipy(bench, samples):
+    rng = np.random.default_rng(0)
+    y = rng.normal(9, 1, samples)
+    x = rng.normal(size=(samples, 200)) + y[:, None] * np.geomspace(1e-3, 30, 200)
+    ranking = bench.rank("native/correlation", x, RegressionOutcome(y))
+    expected = stats.pearsonr(x[:, ranking.order], y[:, None])
+    assert ranking.scores == pytest.approx(np.abs(expected.statistic))
+    assert ranking.p_values == pytest.approx(expected.pvalue, rel=1e-6, abs=1e-300)
+
+
+def test_the_score_tests_p_values_equal_scipy(bench):
+    ranking = bench.rank("native/cox.score", *simulate(300, 20))
+    assert ranking.p_values == pytest.approx(stats.chi2.sf(ranking.scores, 1), rel=1e-9, abs=0)
+
+
 @pytest.mark.parametrize("name", ["correlation", "cox.score", "carss", "mim"])
 def test_a_constant_feature_has_no_score_and_changes_no_other(bench, name):
     x, y = simulate(60, 10)
@@ -138,7 +156,7 @@ def test_a_constant_feature_has_no_score_and_changes_no_other(bench, name):
 
 
 @pytest.mark.parametrize("name", INFORMATION)
-@pytest.mark.parametrize(("samples", "kind"), [(20, "survival"), (600, "survival"), (150, "class")])
+@pytest.mark.parametrize(("samples", "kind"), [(20, "regression"), (600, "survival"), (150, "class")])
 def test_information_filters_follow_their_definitions_to_the_last_feature(bench, name, samples, kind):
     x, y = simulate(samples, 36, seed=1)
     x[:, 7], x[:, 8], x[:, 9] = x[:, 1], 3.0, x[:, 9] > 0  # a copy, a constant, and a minimum of exactly 0
@@ -146,6 +164,8 @@ def test_information_filters_follow_their_definitions_to_the_last_feature(bench,
     if kind == "class":
         y = classes(np.digitize(y.time, [0.3, 1.5]))
         target = y.codes
+    elif kind == "regression":
+        y, target = RegressionOutcome(y.time), bins(y.time)
     assert picks(bench, name, x, y, 36) == selection(name, x, target, 36)
 
 

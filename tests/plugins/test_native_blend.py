@@ -1,0 +1,185 @@
+"""The native linear learners, called in this process so that many small fits stay quick."""
+
+import importlib.util
+
+import numpy as np
+import pytest
+from harness_worker import Algorithm, Classes, Features, Fit, Query, Regression, Survival
+from harness_worker.warning import take_warnings
+from scipy.special import expit, softmax
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sksurv.linear_model import CoxPHSurvivalAnalysis
+from sksurv.util import Surv
+
+from harness import resources
+
+KINDS = ["two classes", "three classes", "survival", "regression"]
+TIMES = np.array([0, 0.3, 1, 2])
+
+
+@pytest.fixture(scope="module")
+def train():
+    folder = resources.PLUGINS / "native"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(folder)
+        spec = importlib.util.spec_from_file_location("native_worker", folder / "worker.py")
+        worker = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(worker)
+
+    def call(x, y, covariates=0, learner="blend", groups=None):
+        take_warnings()
+        features = Features.of_matrix(x, np.arange(x.shape[1]) >= x.shape[1] - covariates)
+        parameters = {"penalty": "cv", "folds": 5}
+        return worker.train(Fit(Algorithm(learner, "learner", learner), parameters, 1, features, y, groups=groups))
+
+    return call
+
+
+def draw(kind, signal, rng):
+    """An outcome whose true linear predictor is the signal."""
+    if kind == "survival":
+        time, censoring = rng.exponential(size=len(signal)) / np.exp(signal), rng.exponential(3, len(signal))
+        return Survival(np.minimum(time, censoring), time < censoring)
+    if kind == "regression":
+        return Regression(50 + signal + rng.normal(size=len(signal)))
+    count = 2 if kind == "two classes" else 3
+    logits = signal[:, None] * np.arange(count) + rng.gumbel(size=(len(signal), count))
+    return Classes(tuple("abc"[:count]), logits.argmax(axis=1))
+
+
+def predict(model, x, y):
+    return model.predict(Query(None, Features.of_matrix(x), getattr(y, "names", ()), TIMES))
+
+
+def numbers(model, x, y):
+    """Probabilities, risks or values."""
+    return next(iter(vars(predict(model, x, y)).values()))
+
+
+def effects(model):
+    """The coefficients on the scale of `draw`'s signal."""
+    coefficients = model.explain().coefficients
+    return coefficients[:, 0] if coefficients.shape[1] == 1 else (coefficients[:, 2] - coefficients[:, 0]) / 2
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("learner", "covariates"), [("blend", 5), ("glm", 0)])
+def test_covariates_alone_give_the_unpenalised_fit_despite_redundant_columns(train, kind, learner, covariates):
+    rng = np.random.default_rng(0)
+    x = np.c_[rng.normal(60, 10, 120), np.eye(3)[np.arange(120) % 3], np.full(120, 0.1)]
+    y, plain = draw(kind, (x[:, 0] - 60) / 15 + x[:, 1], rng), x[:, :3] - x[:, :3].mean(axis=0)
+    if kind == "survival":
+        expected = CoxPHSurvivalAnalysis(tol=1e-12).fit(plain, Surv.from_arrays(y.event, y.time)).predict(plain)
+    elif kind == "regression":
+        expected = LinearRegression().fit(plain, y.values).predict(plain)
+    else:
+        expected = LogisticRegression(C=np.inf, solver="newton-cg", tol=1e-10).fit(plain, y.codes).predict_proba(plain)
+    assert numbers(train(x, y, covariates, learner), x, y) == pytest.approx(expected, abs=1e-5)
+    assert not take_warnings()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_covariate_and_a_gene_both_count_among_many_idle_genes(train, kind):
+    rng = np.random.default_rng(1)
+    x = rng.normal(size=(400, 500))
+    found = effects(train(x, draw(kind, 1.5 * x[:, 0] + x[:, -1], rng), covariates=1))
+    assert found[[0, -1]] == pytest.approx([1.5, 1], abs=0.4)
+    assert np.abs(found[1:-1]).max() < 0.1
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_many_samples_recover_the_true_coefficients_whatever_the_units(train, kind):
+    rng = np.random.default_rng(2)
+    x = rng.normal(size=(4000, 8)) + rng.normal(size=(4000, 1))
+    truth, units = np.array([1, -1, 0.5, 0, 0, 0, -0.5, 0.5]), np.array([1e-4, 1e4, 1, 1, 1, 1, 1, 10])
+    model = train(x * units, draw(kind, x @ truth, rng), covariates=1)
+    assert effects(model) * units == pytest.approx(truth, abs=0.13)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_noise_gives_nearly_the_same_prediction_to_everyone(train, kind):
+    rng = np.random.default_rng(3)
+    models = [train(rng.normal(size=(100, 200)), draw(kind, np.zeros(100), rng)) for _ in range(5)]
+    assert np.median([np.linalg.norm(effects(model)) for model in models]) < 0.15  # the SD of new samples' predictors
+
+
+def test_probabilities_are_calibrated_on_new_samples(train):
+    rng = np.random.default_rng(4)
+    logits, codes = [], []
+    for _ in range(10):
+        signal = rng.normal(size=600)
+        x = rng.normal(size=(600, 300)) + signal[:, None] * rng.normal(0, 0.2, 300)
+        y = draw("two classes", 2 * signal - 1, rng)
+        probabilities = numbers(train(x[:100], y.take(np.arange(100))), x[100:], y)
+        logits.append(np.log(probabilities[:, 1:] / probabilities[:, :1]))
+        codes.append(y.codes[100:])
+    calibration = LogisticRegression(C=np.inf).fit(np.concatenate(logits), np.concatenate(codes))
+    assert calibration.coef_[0, 0] == pytest.approx(1, abs=0.2)
+    assert calibration.intercept_[0] == pytest.approx(0, abs=0.2)
+
+
+@pytest.mark.parametrize(("learner", "kind"), [*(("blend", kind) for kind in KINDS), ("ridge_cox", "survival")])
+def test_replicates_of_noise_give_no_confidence_when_their_groups_are_known(train, learner, kind):
+    rng = np.random.default_rng(5)
+    groups = np.arange(150) // 3
+    x = rng.normal(size=(50, 200))[groups] + rng.normal(0, 0.1, (150, 200))
+    y = draw(kind, np.zeros(50), rng).take(groups)
+    known, unknown = (np.linalg.norm(effects(train(x, y, learner=learner, groups=given))) for given in (groups, None))
+    assert known < unknown / 2
+
+
+@pytest.mark.parametrize(("learner", "kind"), [*(("blend", kind) for kind in KINDS), ("ridge_cox", "survival")])
+def test_arithmetic_on_the_coefficients_gives_the_predictions(train, learner, kind):
+    rng = np.random.default_rng(6)
+    x = rng.normal(8, 1, size=(120, 150))
+    y = draw(kind, 16 - 3 * x[:, 7] + x[:, -1], rng)
+    model = train(x, y, covariates=1, learner=learner)
+    explanation = model.explain()
+    sums = x @ explanation.coefficients + explanation.intercepts
+    by_hand = {"two classes": expit(np.c_[-sums, sums]), "three classes": softmax(sums, axis=1)}.get(kind, sums[:, 0])
+    assert numbers(model, x, y) == pytest.approx(by_hand, abs=1e-9)
+    assert np.abs(explanation.importance[:-1]).argmax() == 7
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_origin_and_common_unit_of_the_genes_and_constant_genes_change_nothing(train, kind):
+    rng = np.random.default_rng(7)
+    x = rng.normal(size=(40, 60))
+    y = draw(kind, 2 * x[:, 0], rng)
+    padded, new = (np.c_[1000 * x + 1e6, extra] for extra in (np.full((40, 99), 0.1), rng.normal(size=(40, 99))))
+    assert numbers(train(padded, y), new, y) == pytest.approx(numbers(train(x, y), x, y), abs=1e-4)
+
+
+@pytest.mark.parametrize("genes", [0, 50])
+def test_a_category_seen_in_one_class_only_gets_a_moderate_probability_and_a_warning(train, genes):
+    rng = np.random.default_rng(8)
+    y = Classes(("a", "b"), np.arange(60) % 2)
+    x = np.c_[rng.normal(size=(60, genes)), np.arange(60) == 1]
+    model = train(x, y, covariates=1)
+    assert ["separate" in text for text in take_warnings()] == [True]
+    assert 0.6 < numbers(model, x * (np.arange(genes + 1) == genes), y)[1, 1] < 0.95
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("genes", "covariates"), [(1, 0), (30, 0), (3, 12)])
+@pytest.mark.parametrize("groups", [None, "one", "the outcome"])
+def test_tiny_and_degenerate_outcomes_give_finite_predictions(train, genes, covariates, groups):
+    for y in (
+        Classes(("a", "b"), np.array([0, 1])),
+        Classes(("a", "b", "c"), np.array([0, 0, 0, 0, 1, 2])),
+        Survival(np.array([0.0, 1, 1, 2]), np.array([True, False, False, False])),
+        Survival(np.array([1.0, 2, 3]), np.zeros(3, dtype=bool)),
+        Regression(np.array([1.0, 2, 4])),
+        Regression(np.full(6, 0.1)),
+    ):
+        values = list(vars(y).values())[-1]
+        x = np.random.default_rng(9).normal(size=(len(values), genes + covariates))
+        given = {"one": np.zeros(len(x), dtype=int), "the outcome": values.astype(int)}.get(groups)
+        answers = vars(predict(train(x, y, covariates, groups=given), x, y)).values()
+        assert all(np.isfinite(answer).all() for answer in answers if answer is not None)
+
+
+def test_ridge_cox_warns_when_it_leaves_the_genes_out(train):
+    y = draw("survival", np.zeros(30), np.random.default_rng(10))
+    assert not effects(train(np.ones((30, 3)), y, learner="ridge_cox")).any()
+    assert ["leaves them all out" in text for text in take_warnings()] == [True]
