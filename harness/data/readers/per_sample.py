@@ -79,7 +79,7 @@ def _sample_file(path: Path, flags: LayoutFlags) -> SampleFile | None:
     if len(rows) < 2 or any(len(row) != width for row in rows) or not flags.named.isdisjoint(map(str.casefold, header)):
         return None
     numeric = is_number(parse_cells(strings([cell for row in rows for cell in row]))[1]).reshape(-1, width)
-    bare = numeric[0, -1] and not is_like(header[0], f"{GENE_ID}|{ANY_ID}|{UNNAMED}") and not flags.header_row
+    bare = numeric[0, -1] and not is_like(header[0], f"{GENE_ANNOTATION}|{ANY_ID}|{UNNAMED}") and not flags.header_row
     if bare and header[0] == "N_unmapped" and width == len(_STAR_HEADER):
         header = _STAR_HEADER
     elif bare and not numeric[:, 1:-1].any():
