@@ -157,10 +157,11 @@ def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = N
     plugin: A plugin's folder.
     """
 
-def rank(*, num_features: int | str | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, rankers: Any = None, ranker_param: Any = None, rank_covariates: Any = None, seed: Any = None, name: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> DataFrame:
+def rank(*, num_features: int | str | None = None, output_dir: str | Path | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, rankers: Any = None, ranker_param: Any = None, rank_covariates: Any = None, seed: Any = None, name: Any = None, gene_sets: Any = None, top_genes: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> DataFrame:
     """The columns are ranker, rank, feature, score, direction, and for tests p_value and fdr. NaN is no score.
 
     Without `num_features`, every feature is listed; a greedy ranker lists its first 100.
+    With `gene_sets`, the table is that of the top genes' overlaps. `output_dir` gets both, and a figure.
     If some rankers fail, FitError carries the others' table as `partial`.
 
     num_features: Counts, percentages or all.
@@ -198,6 +199,8 @@ def rank(*, num_features: int | str | None = None, progress: Progress | None = N
     rank_covariates: Rank covariates among the genes. Default: always keep them.
     seed: Decides the splits and every fit.
     name: Names the task and the output folder.
+    gene_sets: A GMT file of sets to test the top genes against.
+    top_genes: How many genes that is. Default: 50.
     jobs: Workers at once. Default: the cores.
     runtime: auto, docker, podman, apptainer or local.
     timeout: For one fit.

@@ -223,8 +223,12 @@ class Study(_ForAllAnalyses):
     seed: int = option(1, SPLITS, "N", "Decides the splits and every fit.", commands="run rank train", ge=0)
     control: str = option(BASELINE, RESULTS, "ID", "What the other learners are compared with.")
     permutations: int = option(0, RESULTS, "N", "Rerun everything on N shuffles of the outcome.", ge=0, le=100_000)
-    gene_sets: Text | None = option(None, RESULTS, "FILE", "A GMT file of sets to test the top genes against.")
-    top_genes: int | None = option(None, RESULTS, "N", "How many genes that is. Default: 50.", ge=1)
+    gene_sets: Text | None = option(
+        None, RESULTS, "FILE", "A GMT file of sets to test the top genes against.", commands="run rank"
+    )
+    top_genes: int | None = option(
+        None, RESULTS, "N", "How many genes that is. Default: 50.", commands="run rank", ge=1
+    )
     figure_format: CommaList[FigureFormat] = option(
         (), RESULTS, "LIST", "Also save the figures as pdf or png.", commands="run predict"
     )

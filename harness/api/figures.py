@@ -2,13 +2,17 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from harness.engine.planning.task_data import LoadedData
 from harness.errors import InputError, listing
 from harness.options import FIGURE_FORMATS, TaskSpec
 from harness.preprocessing.recipe import recipe_for
 from harness.reporting.drawing import house_style
 from harness.reporting.figures.components import components
-from harness.results.components import components_table
+from harness.reporting.figures.genes import gene_sets
+from harness.reporting.gallery import Gallery
+from harness.results.overview import components_table, normalized
 from harness.tasks.task import Task
 
 
@@ -18,7 +22,8 @@ def save_components(task: Task | None, spec: TaskSpec, path: Path) -> None:
     if task is None:
         raise InputError("The figure needs an outcome.", "Name one with --target, or with --time and --event.")
     steps = recipe_for(task, spec, spec.normalize or "auto").steps
-    table = components_table(task.samples, LoadedData(task, {}, ()).predictors, steps, task.outcome)
+    read = LoadedData(task, {}, ()).predictors
+    table = components_table(task.samples, read, normalized(read, steps, task.outcome), task.outcome)
     if table is None:
         raise InputError("The figure needs at least three genes and three samples.", "Leave out --figure.")
     with house_style():
@@ -27,3 +32,7 @@ def save_components(task: Task | None, spec: TaskSpec, path: Path) -> None:
             figure.save(path)
         except OSError as error:
             raise InputError(f"Cannot write {path}: {error.strerror}.", "Give --figure another path.") from None
+
+
+def save_gene_sets(overlaps: pd.DataFrame, top_genes: int, folder: Path) -> None:
+    Gallery(folder).draw(gene_sets(overlaps, top_genes))

@@ -12,7 +12,7 @@ from harness.errors import InputError, MachineError, listing
 from harness.progress import Progress
 
 _OURS = ".harness"
-_MARKS = {"run": "run.json", "model": "model.json", "prediction": "prediction.json"}
+_MARKS = {"run": "run.json", "model": "model.json", "prediction": "prediction.json", "ranking": "ranking.tsv"}
 # These say when and how a run went, so they may differ between two runs with the same results.
 _INCIDENTAL = ("run.json", "methods.md", "report.html")
 

@@ -25,6 +25,8 @@ from harness.workers import calls
 from harness.workers.failure import FitFailure
 from harness.workers.packages import pool_as_recorded
 
+_REPORTED_FEATURES = 20
+
 
 @dataclass(frozen=True, eq=False)
 class Predicted:
@@ -60,14 +62,14 @@ def predict(
         raise InputError(f"There is no column {given.batch!r} (--batch).", "Check its name, or use --align.")
     allowed = Allowances(allow_missing_genes, allow_scale_change, align or given.aligns_column, given.normalize)
     trained, decision, members = saved.outcome, saved.record["decision"], saved.members or (saved,)
-    inputs = [model_input(member, cohort, allowed, progress).values for member in members]
-    answers = [_ask_worker(member, own, setup, progress) for member, own in zip(members, inputs, strict=True)]
+    inputs = [model_input(member, cohort, allowed, progress) for member in members]
+    answers = [_ask_worker(member, own.values, setup, progress) for member, own in zip(members, inputs, strict=True)]
     weights = [member["weight"] for member in saved.record.get("members", ())]
     prediction = trained.decided(trained.prediction_type.average(answers, weights) if weights else answers[0], decision)
 
     scored = Scored.of(trained, cohort, prediction, progress)
     if scored and (
-        seen := np.isin(fingerprints(cohort.samples, inputs[0]), saved.record["fingerprints"])[scored.rows].sum()
+        seen := np.isin(fingerprints(cohort.samples, inputs[0].values), saved.record["fingerprints"])[scored.rows].sum()
     ):
         progress.warning(
             f"{seen:,} of the {len(scored.rows):,} scored samples trained this model, so its scores flatter it."
@@ -77,7 +79,10 @@ def predict(
             **trained.decision_columns(prediction, decision)
         ),
         **trained.prediction_tables(cohort.samples, prediction),
+        "shift": pd.concat([own.shift for own in inputs]).drop_duplicates("feature"),
     }
+    if (saved.folder / "importance.tsv").exists():  # a model of format 1 has none
+        tables["importance"] = saved.table("importance").head(_REPORTED_FEATURES)
     if output:
         record = {"harness_version": __version__, "runtime": setup.runtime.name, "notices": progress.notices}
         record |= {"warnings": progress.warnings, **validation_record(saved, spec, cohort, scored)}

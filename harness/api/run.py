@@ -11,6 +11,7 @@ from harness.api.job import FitCount, Job
 from harness.api.output import OutputFolder
 from harness.api.results import Results
 from harness.api.setup import set_up
+from harness.api.train import final_importance
 from harness.engine.executing.sharding import Shard
 from harness.engine.planning.plan import Plan, plan_study
 from harness.engine.planning.resolved import resolved_study, study_digest, study_yaml
@@ -22,6 +23,7 @@ from harness.progress import Progress, Recorder
 from harness.results.environments import environment_records
 from harness.results.gene_sets import GeneSets, write_overlaps
 from harness.results.record import FORMAT_VERSION, study_record
+from harness.results.tables import append_table
 from harness.results.write import Findings, write_tables
 
 DEFAULT_PARENT = Path("results")
@@ -51,6 +53,9 @@ def run(
             with output.publishing(recorder) as staging:
                 findings = write_tables(plan, store, staging)
                 for task in plan.tasks:
+                    if gene_sets and not task.has_rankers and (best := findings.best_with_genes.get(task.name)):
+                        importance = final_importance(job, plan, task, *best, store)
+                        append_table(staging / "importance" / f"{task.name}.tsv", importance)
                     findings.tasks[task.name]["gene_sets"] = write_overlaps(task, gene_sets, staging, recorder)
                 for warning in findings.warnings:
                     recorder.warning(warning)

@@ -16,7 +16,7 @@ from harness.engine.planning.plan import AnalysisPlan, Plan, TaskPlan, plan_stud
 from harness.engine.planning.resampling import ALL_SAMPLES
 from harness.engine.planning.task_data import forget_matrices
 from harness.engine.storing.store import Store
-from harness.errors import InputError, listing
+from harness.errors import FitError, InputError, listing
 from harness.model.fitting import fit_final_model
 from harness.model.folder import SavedModel, read_model
 from harness.options import with_keywords
@@ -64,13 +64,17 @@ def train(
 
 
 def final_importance(
-    job: Job, task: TaskPlan, analysis: AnalysisPlan, model: Model, plan: Plan, store: Store
+    job: Job, plan: Plan, task: TaskPlan, analysis: AnalysisPlan, model: Model, store: Store
 ) -> pd.DataFrame:
-    """The `importance.tsv` that `train` would give for one of a run's models."""
+    """The `importance.tsv` that `train` would give for one of a run's models; empty if it refuses the model."""
     alone = replace(task, final=True, analyses=(replace(analysis, models=(*model.members, model)),))
     with scratch_folder(job.setup.scratch) as scratch:
         final = replace(plan, study=replace(plan.study, permutations=0), tasks=(alone,))
-        _train(job, final, store, scratch / "model", Recorder(Progress()))
+        try:
+            _train(job, final, store, scratch / "model", Recorder(Progress()))
+        except FitError as error:
+            job.progress.warning(str(error).partition("\n")[0])
+            return pd.DataFrame(columns=["feature", "importance", "direction"])
         return read_table(scratch / "model" / "importance.tsv")
 
 

@@ -65,14 +65,18 @@ def rank(
     num_features: Annotated[
         str | None, flag("How many to list. Default: all; 100 for greedy rankers.", metavar="N")
     ] = None,
+    output_dir: Annotated[
+        Path | None, flag("Also save the ranking, and gene sets with a figure.", "--output-dir", "-o", metavar="DIR")
+    ] = None,
     **options: Any,
 ) -> None:
-    """Rank features on all samples, as TSV on stdout."""
+    """Rank features on all samples, as TSV on stdout. With --gene-sets, the top genes' overlaps are printed."""
     from harness.api import rank as api
     from harness.results.tables import write_table
 
+    options |= {"num_features": num_features, "output_dir": output_dir}
     try:
-        write_table(sys.stdout, api.rank(num_features=num_features, progress=TerminalProgress(), **options))
+        write_table(sys.stdout, api.rank(progress=TerminalProgress(), **options))
     except FitError as error:
         if error.partial is not None:
             write_table(sys.stdout, error.partial)

@@ -12,7 +12,7 @@ from harness.model.covariates import model_covariates
 from harness.model.folder import SavedModel
 from harness.preprocessing.aligning import FEWEST_TO_ALIGN, Align
 from harness.preprocessing.basic import RankWithinSamples, Select
-from harness.preprocessing.pipeline import FittedPipeline, Predictors
+from harness.preprocessing.pipeline import FittedPipeline, Predictors, State
 from harness.preprocessing.recipe import MIXED
 from harness.preprocessing.scales import COUNTS, LINEAR, LOG, Reference, on_log_scale, scale_of
 from harness.progress import Progress
@@ -38,7 +38,7 @@ class Allowances:
 @dataclass(frozen=True, eq=False)
 class ModelInput:
     values: np.ndarray  # features x samples, in the learner's order
-    normalized: Predictors  # after normalising and aligning, to compare with the model's `genes`
+    shift: pd.DataFrame  # how far the model's genes lie from their training means, before any aligning
 
 
 def model_input(model: SavedModel, cohort: Cohort, allowed: Allowances, progress: Progress) -> ModelInput:
@@ -48,9 +48,12 @@ def model_input(model: SavedModel, cohort: Cohort, allowed: Allowances, progress
     normalizing, rest = model.pipeline.parted()
     if len(values):
         data = _normalized(model, normalizing, data, allowed, progress)
+    shift = _shift(model, data)
+    if len(values):
+        data = _aligned(model, normalizing.state(Align), data, allowed, progress)
         if rest.state(RankWithinSamples) is None:  # ranks are the same on any scale
             _check_scale(model, values, data, allowed, progress)
-    return ModelInput(rest.apply(data).values, data)
+    return ModelInput(rest.apply(data).values, shift)
 
 
 def _training_genes(model: SavedModel, cohort: Cohort, allowed: Allowances, progress: Progress) -> np.ndarray:
@@ -118,18 +121,31 @@ def _check_profile(model: SavedModel, blank: np.ndarray, panel: np.ndarray, prog
 def _normalized(
     model: SavedModel, steps: FittedPipeline, data: Predictors, allowed: Allowances, progress: Progress
 ) -> Predictors:
-    aligned, trained = steps.state(Align), model.record["input_scale"]
-    seen = aligned["batches"] if aligned else []
-    batches = np.full(data.values.shape[1], "", object) if data.batches is None else data.batches
+    trained = model.record["input_scale"]
     scale = _SCALE_THAT_NEEDS.get(allowed.normalize or "", trained)
     if allowed.normalize in (None, "auto") and (allowed.align or trained == MIXED):
         scale = scale_of(data.values[~np.isnan(data.values).all(axis=1)])
     if scale == trained or (scale == LOG and not steps.steps):
-        data = FittedPipeline(tuple(pair for pair in steps.steps if not isinstance(pair[0], Align))).apply(data)
-    else:
-        progress.notice(f"The values are taken as {_KIND[scale]}, where training's were {_KIND[trained]}.")
-        kept = np.flatnonzero(model.genes["normalized_mean"].notna())
-        data = replace(data, values=on_log_scale(data.values, scale)[kept], genes=kept)
+        return FittedPipeline(tuple(pair for pair in steps.steps if not isinstance(pair[0], Align))).apply(data)
+    progress.notice(f"The values are taken as {_KIND[scale]}, where training's were {_KIND[trained]}.")
+    kept = np.flatnonzero(model.genes["normalized_mean"].notna())
+    return replace(data, values=on_log_scale(data.values, scale)[kept], genes=kept)
+
+
+def _shift(model: SavedModel, data: Predictors) -> pd.DataFrame:
+    reference, means = _reference(model, data), pd.DataFrame(data.values).mean(axis=1).to_numpy()
+    table = pd.DataFrame({"feature": model.genes["feature"].to_numpy()[data.genes], "training_mean": reference.mean})
+    spread = np.where(reference.sd > 0, reference.sd, np.nan)
+    table = table.assign(cohort_mean=means, shift=(means - reference.mean) / spread)
+    return table[table["feature"].isin(model.features["feature"])]
+
+
+def _aligned(
+    model: SavedModel, aligned: State | None, data: Predictors, allowed: Allowances, progress: Progress
+) -> Predictors:
+    """`aligned` is what training learned of its own batches, if it had any."""
+    seen = aligned["batches"] if aligned else []
+    batches = np.full(data.values.shape[1], "", object) if data.batches is None else data.batches
     if allowed.align:
         _require_enough_samples([batch for batch in batches if batch not in seen])
         progress.notice("The cohort is aligned to the training samples by ComBat, from its own values and no outcome.")

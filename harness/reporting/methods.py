@@ -172,7 +172,7 @@ def _analysis(task: Record, analysis: Record) -> Iterator[str]:
         yield f"An inner loop on each training set ({inner}) {purpose if chosen else 'gave held-out predictions'}."
     yield from (_COMBINED[way] for way in analysis["combine"])
     for goal in (goal for goal in ("sensitivity", "specificity") if analysis[goal]):
-        yield f"Each model's decision threshold was set for a {goal} of {analysis[goal]:.0%}, from the inner loop's predictions."
+        yield f"Each model's threshold was set for a {goal} of {analysis[goal]:.0%}, from the inner loop's predictions."
     for algorithm, grid in analysis["grids"].items():
         axes = (
             f"{name(key)} = {series((plain(json.dumps(one)) for one in own), last='or')}" for key, own in grid.items()

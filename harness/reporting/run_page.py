@@ -17,7 +17,7 @@ from harness.reporting.patients import patients_listing
 from harness.reporting.task import TaskGroup, TaskView
 from harness.reporting.words import counted
 from harness.results.across import tasks_by_metric
-from harness.results.components import MOST_TASKS
+from harness.results.overview import MOST_TASKS
 
 # Drawing is slow, so the more tasks there are, the fewer figures each has.
 _MOST_TASKS_IN_FULL = MOST_TASKS

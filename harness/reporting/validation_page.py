@@ -7,6 +7,7 @@ import pandas as pd
 
 from harness.outcomes import METRICS
 from harness.reporting import listing, markdown, words
+from harness.reporting.figures.genes import importance
 from harness.reporting.figures.shift import shift
 from harness.reporting.gallery import Gallery
 from harness.reporting.kinds import kind_of
@@ -23,6 +24,8 @@ _CLINICAL_TITLES = {"recall": "sensitivity"}
 def validation_page(validation: Validation, gallery: Gallery) -> Page:
     cohort, model, kind = validation.cohort, validation.model, kind_of(validation.cohort)
     distance = Block("Distance from the training data", pictures=gallery.draw(shift(validation.table("shift"))))
+    raised = kind.raised(cohort) if cohort["scored"] else ""
+    genes = Block("Genes", pictures=gallery.draw(importance(validation.table("importance"), validation.label, raised)))
     trained, features = counted(model["samples"], "sample"), counted(model["features"], "feature")
     about = f"The model was trained on {trained}, and uses {features}."
     far = [picture.finding for picture in distance.pictures]
@@ -35,6 +38,7 @@ def validation_page(validation: Validation, gallery: Gallery) -> Page:
             Block("Patients", patients_listing(validation.table("patients"), cohort)),
             Block("Scores", _scores_listing(scores.dropna(subset="value"))),
             Block("Predictions", pictures=pictures),
+            genes,
             distance,
         ]
         title, tally = f"Validation of a model of {kind.subject(cohort)}", kind.tally(cohort)
@@ -42,7 +46,7 @@ def validation_page(validation: Validation, gallery: Gallery) -> Page:
     else:
         headline = f"{validation.label} predicted {counted(cohort['samples'], 'sample')}; see predictions.tsv."
         answer = Answer(headline, ["No outcomes were given, so nothing is scored. Add them with --clinical.", *far])
-        title, blocks = "Predictions for a new cohort", [distance]
+        title, blocks = "Predictions for a new cohort", [genes, distance]
     section = Section(
         answer=answer, blocks=blocks, folded=[Block("How the input was read", notes=validation.record["notices"])]
     )

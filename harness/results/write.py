@@ -9,12 +9,13 @@ from typing import Any
 
 import pandas as pd
 
-from harness.engine.planning.plan import Plan, TaskPlan
+from harness.engine.planning.candidates import Model
+from harness.engine.planning.plan import AnalysisPlan, Plan, TaskPlan
 from harness.engine.split import Split
 from harness.engine.storing.entries import Entry, Failure, Key
 from harness.engine.storing.store import Store
 from harness.options import Study
-from harness.results import components, history, scores
+from harness.results import history, overview, scores
 from harness.results.across import across_tables
 from harness.results.characteristics import patients_table
 from harness.results.comparisons import comparison_table, gain_table
@@ -40,6 +41,7 @@ class Findings:
     tasks: dict[str, Any] = field(default_factory=dict)
     versions: dict[str, dict[str, str]] = field(default_factory=dict)
     environments: Counter[str] = field(default_factory=Counter)  # the number of fits that each made
+    best_with_genes: dict[str, tuple[AnalysisPlan, Model]] = field(default_factory=dict)  # by task
     failed_fits: int = 0
     warnings: list[str] = field(default_factory=list)  # about the fits, one for each model and kind
 
@@ -60,6 +62,9 @@ def write_tables(plan: Plan, store: Store, folder: Path) -> Findings:
             append_table(folder / "thresholds.tsv", thresholds)
         _write_statistics(uncertainty, plan.study, store, folder)
         findings.tasks[task.name] = task_record(results, dataset_of[task.name])
+        with_genes = [one for one in distinct_models(results)[1:] if one.analysis.predictors != "clinical"]
+        for best in Standings.among(with_genes, results.metric).models[:1]:
+            findings.best_with_genes[task.name] = best.analysis, best.model
         for shuffled in map(task.shuffled, range(1, plan.study.permutations + 1)):
             for split in (stored_split(shuffled, number, store, with_rankings=False) for number in shuffled.splits):
                 findings.environments += count_environments(_used_fits(split).values())
@@ -90,10 +95,12 @@ def _write_statistics(uncertainty: Uncertainty, study: Study, store: Store, fold
 def _describe_samples(plan: TaskPlan, tasks: int, folder: Path) -> None:
     task, file = plan.data.task, f"{plan.name}.tsv"
     append_table(folder / "patients" / file, patients_table(task.outcome, task.covariates, task.groups, task.cohorts))
-    if tasks <= components.MOST_TASKS:
-        data, steps = plan.data.load().predictors, plan.analyses[0].recipe.steps
-        if (table := components.components_table(task.samples, data, steps, task.outcome)) is not None:
+    if tasks <= overview.MOST_TASKS and task.features:
+        loaded = plan.data.load()
+        after = overview.normalized(loaded.predictors, plan.analyses[0].recipe.steps, task.outcome)
+        if (table := overview.components_table(task.samples, loaded.predictors, after, task.outcome)) is not None:
             append_table(folder / "components" / file, table)
+            append_table(folder / "associations" / file, overview.associations_table(loaded.names, after, task.outcome))
 
 
 def _write_splits(task: TaskPlan, store: Store, folder: Path, findings: Findings) -> TaskResults:
@@ -119,7 +126,7 @@ def _write_splits(task: TaskPlan, store: Store, folder: Path, findings: Findings
     for rows, _ in tables:
         rows.write()
     _write_warnings(warned, results, folder, findings)
-    if any(model.ranker for analysis in task.analyses for model in analysis.models):
+    if task.has_rankers:
         append_table(folder / "rankings" / f"{task.name}.tsv", features.rankings())
         append_table(folder / "selected" / f"{task.name}.tsv", features.selected())
         append_table(folder / "stability.tsv", features.stability())

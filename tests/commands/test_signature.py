@@ -142,3 +142,27 @@ def test_rank_gives_directions_and_for_a_test_p_values_and_fdr():
     assert table["direction"].to_dict() == {"g0": "up", "g1": "down", "g2": "up"}
     assert table["p_value"].sort_index().tolist() == pytest.approx(p_values[:3])
     assert table["fdr"].sort_index().tolist() == pytest.approx(stats.false_discovery_control(p_values)[:3])
+
+
+def test_gene_sets_come_from_the_best_models_importances_or_from_rank(tmp_path, debug_plugin):
+    files, sets = save_data(tmp_path, *make_data(genes=200, signal=2)), tmp_path / "sets.gmt"
+    sets.write_text("planted\t\tg0\tg1\tg2\tg50\nother\t\tg60\tg61\tabsent\n")
+    options = {**files, "gene_sets": sets, "top_genes": 3, "runtime": "local"}
+    run = harness.run(**options, algorithms="native/blend", iterations=2, output_dir=tmp_path / "run")
+    ranked = harness.rank(**options, rankers="debug/difference", plugin=debug_plugin, output_dir=tmp_path / "ranks")
+    for table in (run.table("gene_sets"), ranked):
+        assert table[["gene_set", "size", "overlap"]].to_numpy().tolist() == [["planted", 4, 3], ["other", 2, 0]]
+        assert table["p_value"][0] == pytest.approx(stats.hypergeom.sf(2, 200, 4, 3))
+    assert set(run.table("associations")["feature"][:3]) == PLANTED
+    assert {"main-importance.svg", "main-gene_sets.svg"} <= {path.name for path in run.folder.glob("figures/*")}
+    assert all((tmp_path / "ranks" / name).exists() for name in ("ranking.tsv", "figures/gene_sets.svg"))
+
+
+def test_a_validation_says_how_far_each_gene_lies_from_training(train, tmp_path):
+    model, (expression, clinical) = train(), make_data(seed=1)
+    expression["g5"] += 3
+    model.predict(expression, clinical=clinical, runtime="local", output_dir=tmp_path / "validation")
+    shift, trained_on = pd.read_table(tmp_path / "validation" / "shift.tsv", index_col="feature"), make_data()[0]
+    expected = (expression.mean() - trained_on.mean()) / trained_on.std()
+    assert shift["shift"].to_dict() == pytest.approx(expected.to_dict())
+    assert {"shift.svg", "importance.svg"} <= {path.name for path in tmp_path.glob("validation/figures/*")}

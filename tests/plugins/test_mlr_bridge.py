@@ -61,7 +61,12 @@ def plugin(tmp_path_factory):
     (folder / "worker.R").write_text(WORKER)
     (folder / "beside.R").write_text(BESIDE)
     parameters = {name: {"default": value} for name, value in {**PARAMETERS, "fault": ""}.items()}
-    entry = {"id": "r/x", "outcomes": ["class", "survival", "regression"], "description": "A test.", "parameters": parameters}
+    entry = {
+        "id": "r/x",
+        "outcomes": ["class", "survival", "regression"],
+        "description": "A test.",
+        "parameters": parameters,
+    }
     entries = [{**entry, "role": role} for role in ("learner", "ranker")]
     (folder / "plugin.yaml").write_text(json.dumps({"name": "r", "contract": 1, "algorithms": entries}))
     algorithms = read_manifest(folder)

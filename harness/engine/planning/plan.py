@@ -83,6 +83,10 @@ class TaskPlan:
         return self.resampler.outcome
 
     @property
+    def has_rankers(self) -> bool:
+        return any(model.ranker for analysis in self.analyses for model in analysis.models)
+
+    @property
     def splits(self) -> range:
         if self.final:
             return range(ALL_SAMPLES, ALL_SAMPLES + 1)

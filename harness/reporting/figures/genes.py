@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from harness.reporting import drawing, words
 from harness.reporting.drawing import BLUE, COLOURS, GREY, Figure
+from harness.reporting.kinds import kind_of
 from harness.reporting.task import TaskView
 
 _TOP_GENES, _TOP_SETS = 20, 15
@@ -14,26 +16,41 @@ _LEAST_FDR = 1e-300
 
 
 def of_task(task: TaskView) -> Iterator[Figure]:
-    yield from _top_features(task)
-    rows = task.own_table("importance")
-    for label in rows["label"].unique()[:1]:
-        yield from importance(rows[rows["label"] == label], label)
-    if task.record["gene_sets"]:
-        yield from gene_sets(task.run.read("gene_sets", task.name), task.record["gene_sets"]["top_genes"])
+    sets, raised = task.record["gene_sets"], kind_of(task.record).raised(task.record)
+    if ranked := list(_top_features(task)):
+        yield from ranked
+    elif sets and not sets["from_rankers"]:
+        yield from importance(task.run.read("importance", task.name), "the best model with genes", raised)
+    else:
+        yield from _associations(task.run.read("associations", task.name), raised)
+    if sets:
+        yield from gene_sets(task.run.read("gene_sets", task.name), sets["top_genes"])
 
 
-def importance(rows: pd.DataFrame, label: str) -> Iterator[Figure]:
-    table = rows[rows["importance"] > 0].head(_TOP_GENES)[["feature", "importance", "direction"]]
-    if table.empty:
-        return
-    axes, places = drawing.row_panel(table["feature"], "importance"), np.arange(len(table))
-    bars = {}
+def importance(rows: pd.DataFrame, label: str, raised: str) -> Iterator[Figure]:
+    if len(table := rows[rows["importance"] > 0].head(_TOP_GENES)):
+        caption = f"The features that {label} relies on most. Correlated genes can stand in for each other."
+        yield Figure("importance", "What the model uses", caption, table, _bars(table, "importance", raised))
+
+
+def _associations(rows: pd.DataFrame, raised: str) -> Iterator[Figure]:
+    if len(table := rows.head(_TOP_GENES)):
+        caption = (
+            "The genes that go most with the outcome, each taken alone and on all samples. Among thousands of genes "
+            "some do so by chance, so this list is no evidence by itself. A trained model lists the genes it uses."
+        )
+        yield Figure("associations", "Genes and the outcome", caption, table, _bars(table, "correlation", raised))
+
+
+def _bars(table: pd.DataFrame, column: str, raised: str) -> Axes:
+    """A bar for each feature, in the colour of its direction."""
+    axes, places, bars = drawing.row_panel(table["feature"], column), np.arange(len(table)), {}
     for number, direction in enumerate(sorted(table["direction"].unique())):
         own, colour = table["direction"] == direction, COLOURS[number % len(COLOURS)] if direction else GREY
-        bars[direction] = axes.barh(places[own], table["importance"][own], height=0.7, color=colour)
-    drawing.legend(axes, {direction: bar for direction, bar in bars.items() if direction})
-    caption = f"The features that {label} relies on most. Correlated genes can stand in for each other."
-    yield Figure("importance", "What the model uses", caption, table, axes)
+        bars[direction] = axes.barh(places[own], table[column][own], height=0.7, color=colour)
+    meanings = {"up": f"higher {raised}", "down": f"lower {raised}"} if raised else {}
+    drawing.legend(axes, {meanings.get(direction, direction): bar for direction, bar in bars.items() if direction})
+    return axes
 
 
 def gene_sets(overlaps: pd.DataFrame, top_genes: int) -> Iterator[Figure]:

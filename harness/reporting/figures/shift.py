@@ -26,5 +26,8 @@ def shift(table: pd.DataFrame) -> Iterator[Figure]:
         f"Of the model's {counted(len(table), 'gene')} in this cohort, the median one lies {distances.median():.2f} "
         f"standard deviations from its training mean, and {(distances > _FAR).mean():.0%} lie over {_FAR} away."
     )
-    caption = "A dot for each gene that the model uses. In a cohort like the training data, they follow the diagonal."
+    caption = (
+        "A dot for each gene that the model uses, before any aligning. "
+        "In a cohort like the training data, they follow the diagonal."
+    )
     yield Figure("shift", "Gene means, here and in training", caption, table, axes, finding=finding)

@@ -24,6 +24,9 @@ class Kind(Protocol):
     def subject(self, record: Record) -> str:
         """What is predicted, for the title."""
 
+    def raised(self, record: Record) -> str:
+        """Where a gene that is "up" is higher; empty where the directions name their classes themselves."""
+
     def tally(self, record: Record) -> str:
         """The outcome in numbers, such as "12 events"."""
 

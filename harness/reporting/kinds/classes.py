@@ -41,6 +41,10 @@ def subject(record: Record) -> str:
     return f"{record['target']} ({detail})" if record["target"] else detail
 
 
+def raised(record: Record) -> str:
+    return f"in '{record['positive']}'" if len(record["classes"]) == 2 else ""
+
+
 def tally(record: Record) -> str:
     return series((f"{count:,} '{name}'" for name, count in record["classes"].items()), 8)
 

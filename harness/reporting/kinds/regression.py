@@ -26,6 +26,10 @@ def subject(record: Record) -> str:
     return record["target"] or "a number"
 
 
+def raised(record: Record) -> str:
+    return f"where {subject(record)} is higher"
+
+
 def tally(record: Record) -> str:
     return ""
 

@@ -32,6 +32,10 @@ def subject(record: Record) -> str:
     return "survival" if record["time"] == ["time"] else f"survival ({', '.join(record['time'])})"
 
 
+def raised(record: Record) -> str:
+    return "where the event comes sooner"
+
+
 def tally(record: Record) -> str:
     return counted(record["events"], "event")
 

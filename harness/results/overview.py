@@ -1,6 +1,6 @@
-"""The samples' first two principal components, before and after preprocessing."""
+"""A first look at a task's data: its principal components, and the genes that go most with the outcome."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,20 +11,25 @@ from harness.results.diagnostics import of_kind
 
 MOST_TASKS = 3  # The report of a larger study has no room for the figure.
 _GENES = 500  # The most variable genes carry the picture, and keep it cheap.
-_BLOCK = 2000  # Variances are computed for this many genes at a time, so that the matrix is not copied.
+_ASSOCIATED_GENES = 100
+_BLOCK = 2000  # This many genes are handled at a time, so that the matrix is not copied.
+
+
+def normalized(data: Predictors, steps: Sequence[Step], outcome: Outcome) -> Predictors:
+    """The steps are fitted on all samples here. That is for the eye only, and reaches no model."""
+    for step in steps:
+        data = step.fit_and_apply(data, outcome)[1]
+    return data
 
 
 def components_table(
-    samples: Sequence[str], data: Predictors, steps: Sequence[Step], outcome: Outcome
+    samples: Sequence[str], read: Predictors, after: Predictors, outcome: Outcome
 ) -> pd.DataFrame | None:
-    """The steps are fitted on all samples here. That is for the eye only, and reaches no model."""
-    if min(data.values.shape) < 3:
+    if min(read.values.shape) < 3:
         return None
-    stages, batches = {"as read": _components(data.values)}, data.batches
-    for step in steps:
-        data = step.fit_and_apply(data, outcome)[1]
-    if any(step.normalizes for step in steps) and len(data.values) > 1:
-        stages["after preprocessing"] = _components(data.values)
+    stages, batches = {"as read": _components(read.values)}, read.batches
+    if after is not read and len(after.values) > 1:
+        stages["after preprocessing"] = _components(after.values)
     labels = of_kind(outcome.kind).sample_labels(pd.DataFrame(outcome.truth_columns()))
     about = pd.DataFrame({"sample": samples, "outcome": labels, "batch": "" if batches is None else batches})
     return pd.concat([about.assign(**own) for own in stages.values()], keys=stages, names=["stage", None]).reset_index(
@@ -32,9 +37,18 @@ def components_table(
     )
 
 
+def associations_table(names: np.ndarray, data: Predictors, outcome: Outcome) -> pd.DataFrame:
+    """The genes that correlate most with the outcome; with several classes, with any one of them."""
+    signed = np.vstack([outcome.correlations(block) for block in _centred_blocks(data.values)])
+    strength = np.abs(signed).max(axis=1) if signed.shape[1] == 1 else signed.max(axis=1)
+    top = np.argsort(-strength.round(6), kind="stable")[:_ASSOCIATED_GENES]
+    columns = {"correlation": strength[top].round(4), "direction": outcome.directions(signed[top])}
+    return pd.DataFrame({"feature": names[data.genes[top]], **columns})
+
+
 def _components(values: np.ndarray) -> dict[str, np.ndarray]:
     """From genes x samples. A missing value counts as its gene's mean."""
-    spreads = [(_centred(values[start : start + _BLOCK]) ** 2).sum(axis=1) for start in range(0, len(values), _BLOCK)]
+    spreads = [(block**2).sum(axis=1) for block in _centred_blocks(values)]
     top = _centred(values[np.argsort(-np.concatenate(spreads), kind="stable")[:_GENES]])
     _, singular, axes = np.linalg.svd(top, full_matrices=False)
     variances, columns = singular**2 / ((singular**2).sum() or 1), {}
@@ -44,6 +58,10 @@ def _components(values: np.ndarray) -> dict[str, np.ndarray]:
         columns[f"pc{number}"] = (scores * np.sign(scores[np.abs(scores).round(6).argmax()])).round(4) + 0.0
         columns[f"pc{number}_share"] = variances[place].round(4)
     return columns
+
+
+def _centred_blocks(values: np.ndarray) -> Iterator[np.ndarray]:
+    return (_centred(values[start : start + _BLOCK]) for start in range(0, len(values), _BLOCK))
 
 
 def _centred(values: np.ndarray) -> np.ndarray:
