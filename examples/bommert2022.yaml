@@ -1,4 +1,4 @@
-# The filter benchmark of Bommert, Welchowski, Schmid and Rahnenführer (2022); see docs/survival.md.
+# The filter benchmark of Bommert, Welchowski, Schmid and Rahnenführer (2022); see docs/studies.md.
 #
 #   harness run examples/bommert2022.yaml --dry-run
 #   harness run examples/bommert2022.yaml --folds 3 --inner-folds 3 --num-features 10,100    # a first look

@@ -1,4 +1,4 @@
-"""The manual works as typed."""
+"""The manual works as typed, prints what it shows, and its links lead somewhere."""
 
 import os
 import re
@@ -7,38 +7,99 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
+
+import harness
 
 ROOT = Path(__file__).parents[2]
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
+GUIDES = sorted((DOCS / "guides").glob("*.md"))
 
 
 def blocks(page, language):
-    return "\n".join(re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL))
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize(
-    ("page", "language", "made"),
-    [
-        ("tutorial.md", "bash", "results/validation/scores.tsv"),
-        ("python.md", "python", "results/svm/model.json"),
-        pytest.param("running.md", "bash", "results/store", marks=pytest.mark.slow),
-    ],
-)
-def test_a_pages_commands_run(page, language, made, tmp_path):
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    interpreter = ["bash", "-ec"] if language == "bash" else [sys.executable, "-c"]
+def typed(command, folder):
+    """What the command prints, on both streams, in a folder that has the examples as a clone does."""
+    (folder / "examples").symlink_to(ROOT / "examples")
+    environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(
-        [*interpreter, blocks(page, language)],
-        cwd=tmp_path,
-        env={**os.environ, "PATH": path},
-        capture_output=True,
-        text=True,
+        command, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     )
-    assert done.returncode == 0, done.stderr
-    assert (tmp_path / made).exists()
+    assert done.returncode == 0, done.stdout
+    return done.stdout
 
 
-def test_links_lead_somewhere():
-    pages = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
-    links = [(page, link) for page in pages for link in re.findall(r"\]\((?!http)([^)#\s]+)", page.read_text())]
-    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+def wording(line):
+    """Digits and column widths may differ between machines."""
+    return " ".join(re.sub(r"[+-]?\d[\d.,]*", "0", line).split())
+
+
+def assert_shows_real_output(page, printed):
+    known = {wording(line) for line in printed.splitlines()}
+    shown = [line for block in blocks(page, "text") for line in block.splitlines() if line != "..."]
+    assert shown
+    assert [line for line in shown if wording(line) not in known] == [], printed
+
+
+@pytest.mark.parametrize("guide", GUIDES, ids=lambda page: page.stem)
+def test_a_guide_prints_what_it_shows(guide, tmp_path):
+    commands = "".join(blocks(guide, "bash"))
+    assert "$" not in commands
+    assert_shows_real_output(guide, typed(["bash", "-ec", commands], tmp_path))
+    assert list(tmp_path.glob("results/*/report.html"))
+
+
+@pytest.mark.slow
+def test_the_readme_shows_what_a_run_without_flags_prints(tmp_path):
+    assert_shows_real_output(ROOT / "README.md", typed(["bash", "-ec", "harness run"], tmp_path))
+
+
+def test_the_python_page_runs(tmp_path):
+    typed([sys.executable, "-c", "".join(blocks(DOCS / "python.md", "python"))], tmp_path)
+    assert "python/pca_svm" in harness.Results(tmp_path / "results" / "lineage").leaderboard()["algorithm"].tolist()
+    assert (tmp_path / "results" / "model" / "coefficients.tsv").exists()
+
+
+def test_the_study_file_is_valid(tmp_path):
+    [study] = blocks(DOCS / "studies.md", "yaml")
+    (tmp_path / "data").symlink_to(ROOT / "examples" / "data")
+    (tmp_path / "study.yaml").write_text(study)
+    count = harness.dry_run(tmp_path / "study.yaml", output_dir=tmp_path / "out", runtime="local")
+    assert count.total > yaml.safe_load(study)["resampling"]["iterations"]
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.DOTALL | re.MULTILINE)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def links(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose(page)):
+        yield (page.parent / file).resolve() if file else page, anchor
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_to_a_file_and_a_heading(page):
+    broken = [
+        (file, anchor) for file, anchor in links(page) if not file.exists() or (anchor and anchor not in anchors(file))
+    ]
+    assert broken == []
+
+
+def test_the_readme_leads_to_every_page():
+    assert set(DOCS.rglob("*.md")) <= {file for file, _ in links(ROOT / "README.md")}
+
+
+def test_messages_and_comments_name_pages_that_exist():
+    sources = [file for folder in ("harness", "plugins", "examples") for file in (ROOT / folder).rglob("*")]
+    texts = (file.read_text() for file in sources if file.suffix in (".py", ".yaml", ".R", ".js"))
+    named = {name for text in texts for name in re.findall(r"\bdocs/[\w/-]+\.md", text)}
+    assert named
+    assert [name for name in named if not (ROOT / name).exists()] == []

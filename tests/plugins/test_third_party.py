@@ -162,17 +162,14 @@ def test_the_docs_list_every_check():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("language", "output", "learner"), [("Python", "comparison", "mine"), ("R", "comparison-r", "mine-r")]
-)
-def test_the_tutorial_works_as_typed(tmp_path, language, output, learner):
-    section = TUTORIAL.read_text().partition(f"## Tutorial: {language}\n")[2].partition("\n## ")[0]
+def test_the_r_tutorial_works_as_typed(tmp_path):
+    section = TUTORIAL.read_text().partition("## Tutorial: R\n")[2].partition("\n## ")[0]
 
     done = run(["sh", "-ec", "".join(re.findall(r"```sh\n(.*?)```", section, re.S))], tmp_path)
 
     assert done.returncode == 0, done.stdout + done.stderr
-    summary = pd.read_csv(tmp_path / output / "summary.tsv", sep="\t").set_index(["metric", "algorithm"])
-    assert summary["mean"]["auroc"][[f"{learner}/pca_lda", "weka/LibSVM"]].min() > 0.6
+    summary = pd.read_csv(tmp_path / "comparison-r" / "summary.tsv", sep="\t").set_index(["metric", "algorithm"])
+    assert summary["mean"]["auroc"][["mine-r/pca_lda", "weka/LibSVM"]].min() > 0.6
 
 
 @pytest.fixture(scope="module")
