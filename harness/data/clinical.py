@@ -123,7 +123,9 @@ class Clinical:
 
     @property
     def overview(self) -> str:
-        return f"The columns are {listing(self.names, 60)}." if self.names else "Add annotations with --clinical."
+        if self.names:
+            return f"The columns are {listing(self.names, 60)}."
+        return "Add annotations with --clinical, which may name another table of the same workbook or R file."
 
     def take(self, rows: np.ndarray) -> "Clinical":
         tables = [Joined(table.sheet, [table.rows[at] for at in rows]) for table in self.tables]

@@ -1,6 +1,6 @@
 """A dataset: the expression files of a task, joined to its annotations."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -9,6 +9,7 @@ import numpy as np
 from harness.data.account import Account
 from harness.data.clinical import Clinical
 from harness.data.features import Expression, map_features, stack, take_log2, unique_names
+from harness.data.genes import without_version
 from harness.data.ids import PATIENT_LENGTH, barcode
 from harness.data.join import Joined, in_order, join_matrices, join_sheets, require_ids
 from harness.data.layout import LayoutFlags
@@ -20,7 +21,7 @@ from harness.data.roles import find_layout
 from harness.data.sheet import Sheet, sheet_of
 from harness.data.table import Contents
 from harness.errors import InputError, did_you_mean, listing
-from harness.options import TaskSpec
+from harness.options import TaskSpec, flag_name
 
 DEFAULT_TARGET = "Class"
 TCGA_SAMPLE_TYPE = "tcga_sample_type"
@@ -93,13 +94,16 @@ class Dataset:
         return map_features(found, self.feature_map, part.label, account) if self.feature_map else found
 
 
-def load_dataset(spec: TaskSpec, account: Account, for_training: bool = True) -> Dataset:
+def load_dataset(spec: TaskSpec, account: Account, model_genes: Iterable[str] | None = None) -> Dataset:
     """A model picks its genes by name, so only in training are unnamed clinical columns sought among them."""
+    for_training = model_genes is None
     if spec.data and spec.cohort:
         raise InputError("--data and --cohort were both given.", "Give every matrix as --cohort NAME=FILE.")
     if not (spec.data or spec.cohort or spec.clinical):
         raise InputError("The task has no data.", "Give an expression matrix with --data.")
     flags, clinical_flags = _layout_flags(spec)
+    if model_genes is not None and spec.feature_map is None:
+        flags = replace(flags, genes=frozenset(map(without_version, model_genes)))
     files = read_inputs(spec.clinical, "clinical", clinical_flags, account.hashes)
     sheets = [_sheet(file, clinical_flags, account) for file in files if not file.by_position]
     sheets = gdc.with_latest_contact(sheets, account)
@@ -180,16 +184,11 @@ def _sheet(file: Contents, flags: LayoutFlags, account: Account) -> Sheet:
 
 def _check_obeyed(spec: TaskSpec, matrices: Sequence[Matrix], clinical: Clinical) -> None:
     """A misspelt name must not pass in silence: a column that was to be excluded would stay a predictor."""
-    names = [*clinical.names, *(name for m in matrices for name in (*m.grid.table.header, *m.grid.features))]
-    for flag, globs in (
-        ("exclude", spec.exclude),
-        ("id-column", spec.id_column),
-        ("value-columns", spec.value_columns),
-    ):
-        for glob in (glob for glob in globs if not globbed(names, [glob]).any()):
-            raise InputError(
-                f"No column matches {glob!r} (--{flag}).", f"{did_you_mean(glob, names)}Check its spelling."
-            )
+    names = [*clinical.names, *chain.from_iterable(m.grid.table.header + m.grid.features for m in matrices)]
+    for flag in ("exclude", "id_column", "value_columns"):
+        for glob in (glob for glob in getattr(spec, flag) if not globbed(names, [glob]).any()):
+            remedy = f"{did_you_mean(glob, names)}Check its spelling."
+            raise InputError(f"No column matches {glob!r} ({flag_name(flag)}).", remedy)
     if spec.measure and not any(matrix.layout.measures for matrix in matrices):
         raise InputError("--measure was given, but the data have only one.", "Leave it out, or use --value-columns.")
 

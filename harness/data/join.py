@@ -87,7 +87,11 @@ def join_sheets(
                 account.tell(f"{sheet.label} was joined through the column {sheet.names[column]!r}.")
                 break
         if not match.keys and not match.unclear:
-            raise InputError(_mismatch(label, samples, sheet.label, sheet.cells[:, column]), _ID_REMEDY)
+            raise InputError(
+                _mismatch(label, samples, sheet.label, sheet.cells[:, column]),
+                f"{_ID_REMEDY} If a sample has several columns, choose with --measure; "
+                "if it has its own file, add the sample sheet with --clinical.",
+            )
         _report(match, sheet.label, account)
         rows = defaultdict(list)
         for at, key in enumerate(sheet.cells[:, column]):

@@ -19,6 +19,7 @@ class LayoutFlags:
     exclude: tuple[str, ...] = ()
     named: frozenset[str] = frozenset()  # the casefolded columns that the task uses, which are never genes
     covariate_globs: tuple[str, ...] = ()
+    genes: frozenset[str] = frozenset()  # a model's, without their versions: they show where a new file has its own
     clinical: bool = False  # the files hold annotations, so every cell keeps its spelling
 
     def flag(self, name: str) -> str:

@@ -25,7 +25,10 @@ GENE_ANNOTATION = (
 # Mutations and Affymetrix probes are features, even as `TP53_mutation_status` or `DEAD_at`.
 MOLECULAR = r"(^|[-._ ])mut(ations?|ated|ant)?($|[-._ ])|_at$"
 # Rows that HTSeq, STAR and spreadsheets add to the genes.
-TALLY = r"^(__[a-z_]+|n_(unmapped|multimapping|nofeature|ambiguous)|(grand )?totals?|sum|mean|average)$"
+TALLY = (
+    r"^(__[a-z_]+|no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique"
+    r"|n_(unmapped|multimapping|nofeature|ambiguous)|(grand )?totals?|sum|mean|average)$"
+)
 
 _CLINICAL_WORD = (
     "(age|sex|gender|race|stage|grade|batch|site|cohort|group|class|label|target|outcome|response|responder|subtype"

@@ -7,6 +7,7 @@ import numpy as np
 
 from harness.data.account import Account
 from harness.data.cells import MISSING, WORD, matches
+from harness.data.genes import without_version
 from harness.data.ids import barcode, counts_up, is_row_numbers, rough_keys
 from harness.data.layout import Layout, LayoutFlags
 from harness.data.names import ANY_ID, GENE_ID, GENE_SYMBOL, PERSON_ID, UNNAMED, id_rank, is_like, position_of
@@ -23,8 +24,13 @@ def orient(table: Table, flags: LayoutFlags, known: set[str], account: Account) 
     given = position_of(flags.id_column, table.header)
     given = table.layout.id_column if given is None else given
     candidates = _row_names(table) if given is None else {given: table.column(given)}
+    in_header, *in_columns = (_share_of_genes(side, flags.genes) for side in (table.header, *candidates.values()))
+    genes_in = flags.genes_in or table.layout.genes_in or _side_with_more(max(in_columns, default=0), in_header)
+    gene_shares = dict(zip(candidates, in_columns, strict=True))
+    if genes_in == "columns" and given is None:  # a first gene with whole numbers can look like ids
+        candidates = {at: ids for at, ids in candidates.items() if without_version(table.header[at]) not in flags.genes}
     across, *down = _shares_known([table.header[1:], *candidates.values()], known)
-    genes_in = flags.genes_in or table.layout.genes_in or _by_ids(table, across, max(down, default=0))
+    genes_in = genes_in or _by_ids(table, across, max(down, default=0))
     if not (genes_in := genes_in or _by_names(table, flags.named)):
         genes_in = "rows" if len(table.lines) >= len(table.header) else "columns"
         account.tell(f"The genes of {table.label} were taken to be its {genes_in}, the longer side (--genes-in).")
@@ -33,7 +39,8 @@ def orient(table: Table, flags: LayoutFlags, known: set[str], account: Account) 
 
     def as_gene_ids(at: int) -> tuple[object, ...]:
         named = not counts_up(candidates[at]) and not is_like(table.header[at], "description|title")
-        return named and distinct[at] >= _NEARLY_UNIQUE, named and distinct[at] > 1 - _NEARLY_UNIQUE, -at
+        unique, varied = distinct[at] >= _NEARLY_UNIQUE, distinct[at] > 1 - _NEARLY_UNIQUE
+        return named * gene_shares[at], named and unique, named and varied, -at
 
     def as_sample_ids(at: int) -> tuple[object, ...]:
         return shares[at] > 0, distinct[at] == 1, shares[at], -id_rank(table.header[at]), -at
@@ -85,10 +92,18 @@ def _shares_known(sides: list[Sequence[str]], known: set[str]) -> list[float]:
     return [max(share, len(keys & side) / max(len(side), 1)) for share, side in zip(shares, sampled, strict=True)]
 
 
+def _share_of_genes(names: Sequence[str], genes: frozenset[str]) -> float:
+    return len(genes.intersection(map(without_version, names))) / len(names) if genes else 0
+
+
+def _side_with_more(for_rows: float, for_columns: float) -> str | None:
+    return "rows" if for_rows > 2 * for_columns else "columns" if for_columns > 2 * for_rows else None
+
+
 def _by_ids(table: Table, across: float, down: float) -> str | None:
-    if 2 * min(across, down) <= max(across, down):
-        return None if across == down else "rows" if across > down else "columns"
-    if settled := _by_names(table, frozenset()):
+    if across == down == 0:
+        return None
+    if settled := _side_with_more(across, down) or _by_names(table, frozenset()):
         return settled
     raise InputError(
         f"Both the header and the row names of {table.label} look like sample ids.",

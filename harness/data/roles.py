@@ -130,7 +130,10 @@ class _Roles(Grid):
             self._annotate(whole & candidates & (whole.sum() <= _FEW), "alone hold only whole numbers", _OVERRULE)
 
     def drop_blanks_and_tallies(self) -> None:
-        self._drop_genes(matches(self.features, TALLY), f"the name marks a tally in {self.table.label}, not a gene")
+        tallies = matches(self.features, TALLY)
+        if not self.turned and "" in self.features:  # STAR's tallies have an id, but no symbol
+            tallies |= matches(self.table.column(0), TALLY)
+        self._drop_genes(tallies, f"the name marks a tally in {self.table.label}, not a gene")
         spacers = (self._count(MISSING, per_gene=False) == self.is_gene.sum()) & ~np.array(self.samples, bool)
         self.is_sample &= ~spacers
         blank = self._count(MISSING, per_gene=True) == self.is_sample.sum()

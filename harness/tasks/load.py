@@ -1,5 +1,6 @@
 """From what the user says to a task, or to a cohort to predict."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -91,11 +92,11 @@ def batch_column(spec: TaskSpec) -> str | None:
     return spec.batch if spec.aligns_column else "cohort" if spec.cohort else spec.test_by
 
 
-def load_cohort(spec: TaskSpec) -> Cohort:
+def load_cohort(spec: TaskSpec, model_genes: Iterable[str] = ()) -> Cohort:
     """All samples of the data, or those that --keep keeps, with the outcome of those that have one."""
     _check_flags(spec)
     account = Account()
-    dataset = load_dataset(spec, account, for_training=False)
+    dataset = load_dataset(spec, account, model_genes)
     everyone = Selection(dataset, account)
     everyone.apply_keep(spec.keep)
     if empty := everyone.samples[dataset.empty[everyone.rows]].tolist():

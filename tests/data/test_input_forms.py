@@ -155,6 +155,5 @@ def test_real_sets_load_without_false_alarms(name, load):
     folder = Path(os.environ["HARNESS_TEST_DATA"]) / name
     task = load(folder / "expression.tsv.gz", folder / "clinical.tsv", **flags)
     assert task.expression.T.shape == shape
-    linear = name in ("golub", "singh", "alon", "nakayama", "tcga_gbm")
-    expected = ["'EWS-T13' and 'TEST-21'"] if name == "khan" else ["linear scale"] * linear  # the two correlate at 1.0
+    expected = ["'EWS-T13' and 'TEST-21'"] if name == "khan" else []  # the two correlate at 1.0
     assert all(words in spoiler for words, spoiler in zip(expected, quality_warnings(task), strict=True))

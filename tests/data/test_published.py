@@ -2,6 +2,7 @@
 
 import gzip
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -36,7 +37,8 @@ def test_gdc_files_are_named_by_their_sample_sheet(load):
         assert (task.expression.shape, np.bincount(task.outcome.codes).tolist()) == ((30, 24), [12, 12])
         assert value(task, "TCGA-ZZ-9200-01A", "ENSG90000000000.3") == 512
     flags = {"target": "Sample Type", "measure": "stranded_first", "id_column": ("gene_name",)}
-    assert value(load(data, folder / "gdc_sample_sheet.tsv", **flags), "TCGA-ZZ-9200-01A", "GN1") == 256
+    task = load(data, folder / "gdc_sample_sheet.tsv", **flags)
+    assert (len(task.features), value(task, "TCGA-ZZ-9200-01A", "GN1")) == (30, 256)
 
 
 TOOLS = {
@@ -45,6 +47,7 @@ TOOLS = {
     "{}_quant/quant.sf": "Name\tLength\tEffectiveLength\tTPM\tNumReads\n|{0}\t900\t700.5\t{2}\t{1}\n",
     "{}/abundance.tsv": "target_id\tlength\teff_length\test_counts\ttpm\n|{0}\t900\t700.5\t{1}\t{2}\n",
     "{}.htseq.counts.gz": "|{0}\t{1}\n|__no_feature\t99\n",
+    "GSM7_{}-tbl-1.txt": "|{0}\t{1}\n|no_feature\t99\nambiguous\t5\n",
     "{}_ReadsPerGene.out.tab": "N_unmapped\t9\t9\t9\n|{0}\t{1}\t1\t2\n",
     "{}_L001.txt": "# Program:featureCounts\nGeneid\tChr\tStart\tLength\tx.bam\n|{0}\tchr1\t5\t900\t{1}\n",
     "{}.csv": '"gene";"count"\r\n|"{0}";{1}\r\n',
@@ -205,6 +208,7 @@ def test_containers_hold_their_own_annotations(name, load):
     [
         ("matrix.rds", "clinical.rds", {}, GENES),
         ("workspace.RData", "workspace.RData", {}, GENES),
+        ("several.RData", "several.RData", {}, COUNTS),
         ("workspace.RData#values", "dense.h5ad", {}, GENES),
         ("se.rds", "eset.rds", {"measure": "sparse"}, GENES),
         ("dense.h5ad", "clinical.rds", {"measure": "counts", "id_column": ("symbol",)}, COUNTS.rename(str.lower)),
@@ -213,6 +217,17 @@ def test_containers_hold_their_own_annotations(name, load):
 )
 def test_parts_of_containers(data, clinical, flags, expected, load):
     assert_equal(load(CONTAINERS / data, CONTAINERS / clinical, target="status", **flags), expected)
+
+
+def test_the_row_numbers_of_anndata_are_no_ids(load):
+    def unnamed(obs):
+        obs = obs.set_axis(map(str, range(len(obs))))
+        return SimpleNamespace(X=GENES.T.to_numpy(), obs=obs, var=GENES[[]], layers={}, raw=None)
+
+    assert_equal(load(unnamed(CLINICAL.reset_index()), target="status"), GENES)
+    numbered = CLINICAL.set_axis(pd.Index(range(1, 25), name="sample"))
+    with pytest.raises(InputError, match="ids do not match"):
+        load(unnamed(CLINICAL[[]]), numbered, target="status")
 
 
 @pytest.mark.parametrize("name", ["eset.rds", "frame.rds", "ranged.RData", "dense.h5ad", "sparse.h5ad"])

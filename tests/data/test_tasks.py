@@ -191,7 +191,6 @@ def test_a_cohort_needs_no_outcome_but_its_covariates(count, write):
         (GENES, {"target": "y", "covariates": ("dose",)}, "'dose' all but gives"),
         (GENES, {"target": "y", "group": "batch"}, "confounded with --group"),
         (GENES.T.assign(S09=GENES.loc["S03"] + 0.01).T, {"target": "y"}, "'S03' and 'S09'"),
-        (4**GENES, {"target": "y"}, "--log2"),
     ],
 )
 def test_spoilers_are_pointed_out(genes, flags, warning, load):
@@ -203,3 +202,18 @@ def test_spoilers_are_pointed_out(genes, flags, warning, load):
 def test_replicates_that_are_grouped_spoil_nothing(load):
     genes, clinical = GENES.iloc[np.arange(40) // 2].set_axis(IDS), CLINICAL.assign(patient=np.arange(40) // 2)
     assert quality_warnings(load(genes, clinical, target="y", group="patient", covariates=("age", "site"))) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "samples"),
+    [
+        (",TP53,ENSG1.2\na,1,2\nb,3,4\nc,5,6\n", ("a", "b", "c")),
+        ("TP53,ENSG1\n1,2\n3,4\n5,6\n", ("row1", "row2", "row3")),
+        (",a,b,c\nTP53,1,3,5\nENSG1,2,4,6\n", ("a", "b", "c")),
+        ("probe,symbol,a,b,c\np1,TP53,1,3,5\np2,ENSG1,2,4,6\n", ("a", "b", "c")),
+    ],
+)
+def test_a_models_genes_show_the_layout_of_a_small_panel(text, samples, write):
+    cohort = load_cohort(TaskSpec(data=(write("new.csv", text),), target="y"), ["ENSG1.1", "MYC", "TP53"])
+    assert (cohort.samples, cohort.features[0]) == (samples, "TP53")
+    assert cohort.expression.tolist() == [[1, 3, 5], [2, 4, 6]]

@@ -24,6 +24,7 @@ from harness.errors import InputError, did_you_mean
 _UNREAD = (".h5", ".loom", ".gctx", ".mtx", ".cel", ".zip", ".tar")
 _CACHE_BYTES = 512 << 20
 _CACHE_FILES = 64
+_USED_AFTER_READING = ("named", "covariate_globs", "exclude", "value_columns", "genes")
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,10 @@ def _expand(path: Path) -> list[tuple[Path, str | None]]:
     if paths := sorted(filter(Path.is_file, matched)):
         return [(match, None) for match in paths]
     if path.exists():
-        raise InputError(f"{path} is not a regular file.", "Name a file, or several with a pattern such as '*.tsv'.")
+        raise InputError(
+            f"{path} is no file, nor a folder of files that GDC, STAR, RSEM, salmon, kallisto or HTSeq named.",
+            f"Name a file, or several with a pattern in quotes, such as '{path / '*.txt'}'.",
+        )
     neighbours = [other.name for other in path.parent.glob("*")]
     raise InputError(f"There is no file {path}.", f"{did_you_mean(path.name, neighbours)}Check the path.")
 
@@ -108,7 +112,7 @@ def _cached(
 ) -> Contents:
     states = {path: path.stat() for path, _ in files}
     stamps = [(state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns) for state in states.values()]
-    key = (*files, *stamps, replace(flags, named=frozenset(), covariate_globs=(), exclude=(), value_columns=()))
+    key = (*files, *stamps, replace(flags, **{name: getattr(LayoutFlags, name) for name in _USED_AFTER_READING}))
     entry = _cache.pop(key, None)
     if entry is None or not (flags.clinical or entry.serves(flags.named)):
         named = flags.named | (entry.named if entry else frozenset())

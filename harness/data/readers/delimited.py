@@ -45,7 +45,7 @@ def read_rows(label: str, lines: Iterator[Line], name: str, flags: LayoutFlags, 
         header.insert(0, "")  # R gives the row names no heading
     # TCGA Biotab puts other names and then CDE ids under the header.
     start = next((i for i in range(at, len(rows))[1:3] if "CDE_ID:" in head[i][1]), at) + 1
-    under = split_cells(head[at + 1][1], separator)
+    under = body[0].cells
     continued = is_like(under[0], second_header) if second_header else not flags.clinical and names_measures(under)
     if flags.header_row == 0:
         header, number, heading, start, continued = [f"V{i + 1}" for i in range(len(header))], 0, "", 0, False
@@ -56,7 +56,8 @@ def read_rows(label: str, lines: Iterator[Line], name: str, flags: LayoutFlags, 
         raise InputError(
             f"{label} has no rows under its header on line {number}.", f"Check that it is complete; {hint}."
         )
-    return take_measure(replace(table, notices=tuple(notices)), flags, under if continued else ())
+    measures = split_cells(head[at + 1][1], separator) if continued else ()
+    return take_measure(replace(table, notices=tuple(notices)), flags, measures)
 
 
 def strip_quotes(lines: Iterable[Line]) -> Iterator[Line]:

@@ -12,8 +12,8 @@ from harness.errors import InputError, did_you_mean, listing
 
 # Measures of expression, the most preferred first. Counts lead because they can be normalised from scratch.
 _EXPRESSION = (
-    "unstranded|((raw|read|expected|est)[._ ]?)?counts?|numreads",
-    "((avg|mean)[._ ]?)?(signal|intensity)|value|expression",
+    "unstranded|((raw|read|expected|est)[._ ]?)?counts?|(num|raw[._ ]?)?reads",
+    "((avg|mean)[._ ]?)?(signal|intensity|beta)|g?processedsignal|(beta[._ ])?value|expression",
     "norm(ali[sz]ed)?[._ ]?counts?",
     "tpm(_unstranded)?|scaled_estimate",
     "[fr]pkm(_uq)?(_unstranded)?|[cr]pm|reads_per_million_mirna_mapped|stranded_(first|second)",
@@ -22,7 +22,8 @@ EXPRESSION = "|".join(_EXPRESSION)
 # Measures that only qualify a value.
 _QUALIFIER = (
     r"(detection[._ ]?)?p[-._ ]?val(ue)?s?|detection([._ ]?score)?|(abs[._ ]?|detection[._ ]?)?calls?|flags?"
-    r"|(bead[._ ]?|array[._ ]?)?(stderr|stdev)|(avg[._ ]?)?n?beads|narrays|(min|max)[._ ]signal|transcript_id"
+    r"|(bead[._ ]?|array[._ ]?)?(stderr|stdev)|(avg[._ ]?)?n?beads|narrays|(min|max)[._ ]signal"
+    r"|transcript_id|giswellabovebg"
 )
 _ANY = f"{EXPRESSION}|{_QUALIFIER}"
 _FORMS = (

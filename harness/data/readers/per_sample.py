@@ -24,9 +24,7 @@ from harness.data.readers.text import read_lines, read_unpacked, suffix_of
 from harness.data.table import Contents
 from harness.errors import InputError, listing
 
-_TOOL_FILES = (
-    r"(quant(\.genes)?\.sf|abundance\.tsv|\.genes\.results|ReadsPerGene\.out\.tab|counts?(\.txt|\.tsv)?)(\.gz)?$"
-)
+_TOOL_FILES = r"(quant(\.genes)?\.sf|abundance\.tsv|\.results|ReadsPerGene\.out\.tab|counts?(\.txt|\.tsv)?)(\.gz)?$"
 _NOT_TEXT = r"^\.(xls.?|ods|parquet|pq|feather|arrow|rds|rda|rdata|h5.*|loom|gctx?|mtx|cel|zip|tar|arff|cls|t[tc]sv)$"
 _GENE_IDS = r"^((gene|target|transcript)_?id|name)$"
 _MOST_COLUMNS, _LONGEST_LINE = 16, 1 << 16
@@ -46,7 +44,7 @@ class SampleFile:
 def in_folder(folder: Path) -> Iterator[Path]:
     """The files under a folder that are named as the tools name theirs."""
     paths = [path for path in folder.rglob("*") if is_like(path.name, _TOOL_FILES) and not path.name.startswith(".")]
-    by_gene = [path for path in paths if ".genes." in path.name]  # salmon can write these beside its transcripts
+    by_gene = [path for path in paths if ".genes." in path.name]  # salmon and RSEM write these beside transcripts
     return iter(by_gene or paths)
 
 
@@ -129,7 +127,8 @@ def _read_columns(path: Path, file: SampleFile) -> tuple[pa.Array, np.ndarray]:
     from pyarrow import csv
 
     separator = SEPARATORS[file.layout.separator or "tab"]
-    types = {str(file.layout.id_column): pa.string(), str(file.value_column): pa.float64()}
+    ids = str(file.layout.id_column)
+    types = {"0": pa.string(), ids: pa.string(), str(file.value_column): pa.float64()}
     try:
         table = csv.read_csv(
             pa.BufferReader(read_unpacked(path, limits.MAX_SAMPLE_BYTES)),
@@ -147,9 +146,11 @@ def _read_columns(path: Path, file: SampleFile) -> tuple[pa.Array, np.ndarray]:
             "Copy it again, as its tool wrote it.",
         ) from None
     limits.check_limit(str(path), len(table), limits.MAX_ROWS, "lines")
-    if pc.any(blank := pc.equal(table.column(0), "")).as_py():
-        table = table.filter(pc.or_(pc.invert(blank), table.column(1).is_valid()))
-    return table.column(0).combine_chunks(), table.column(1).to_numpy()
+    genes, values = pc.utf8_trim_whitespace(table[ids]), table[str(file.value_column)]
+    if pc.any(blank := pc.equal(genes, "")).as_py():
+        kept = pc.or_(pc.invert(blank), values.is_valid())
+        genes, values = pc.if_else(blank, table["0"], genes).filter(kept), values.filter(kept)  # tallies lack symbols
+    return genes.combine_chunks(), values.to_numpy()
 
 
 def _order(genes: pa.Array, own: pa.Array, first: Path, path: Path) -> np.ndarray:

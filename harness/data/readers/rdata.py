@@ -84,7 +84,7 @@ def read_r(path: Path, wanted: str | None, flags: LayoutFlags) -> Contents:
         with warnings.catch_warnings(action="ignore"):  # about the file's ending
             top = _Object(parse_data(packed).object)
         del packed
-        found = {"": top} if top.kind else {name: item for name, item in top.items.items() if item.kind}
+        found = {"": top} if top.kind else _tables(top)
         name = _choose(path, found, wanted, flags.clinical)
         label = f"{path}#{name}" if len(found) > 1 else str(path)
         contents = _contents(label, found[name], flags)
@@ -98,20 +98,33 @@ def read_r(path: Path, wanted: str | None, flags: LayoutFlags) -> Contents:
     return contents
 
 
+def _tables(holder: _Object) -> dict[str, _Object]:
+    """The tables of a workspace or a list, and those in its plain lists, named as in `data$x`."""
+    found = {}
+    for name, item in holder.items.items():
+        if item.kind:
+            found[name] = item
+        elif item.type == "VEC" and not item.texts("class"):
+            found |= {f"{name}${inner}": table for inner, table in _tables(item).items()}
+    return found
+
+
 def _choose(path: Path, found: dict[str, _Object], wanted: str | None, clinical: bool) -> str:
-    """Values come from a container or else the largest table, and annotations from it or the smallest data frame."""
+    """Values come from a container or else the largest table. Annotations come from a data frame that fits it."""
     if not found:
         raise InputError(f"{path} holds no table of a kind that is read.", _REMEDY)
     if wanted is not None and wanted not in found:
         raise InputError(f"{path} has no table {wanted!r}.", f"{did_you_mean(wanted, found)}It has {listing(found)}.")
 
-    def fitness(name: str) -> tuple[object, ...]:
-        item = found[name]
-        columns = item.items.values() if item.kind == "frame" else ()
-        size = np.prod(item.shape) if item.shape else sum(len(c.value) for c in columns if c.type != "S4")
-        return (item.kind == "container", *((item.kind == "frame", -size) if clinical else (size,)))
-
-    return wanted or max(found, key=fitness)
+    shapes = {name: _frame(item).shape if item.kind == "frame" else item.shape for name, item in found.items()}
+    # tximport has counts beside abundances and lengths, all of one size.
+    values = max(found, key=lambda name: (found[name].kind == "container", np.prod(shapes[name]), "count" in name))
+    frames = [name for name, item in found.items() if item.kind == "frame" and name != values]
+    if wanted or not (clinical and frames) or found[values].kind == "container":
+        return wanted or values
+    rows = {name: shapes[name][0] for name in frames}
+    fitting = [name for name in frames if rows[name] in (*shapes[values], shapes[values][1] - 1)]
+    return min(fitting or frames, key=rows.__getitem__)
 
 
 def _contents(label: str, item: _Object, flags: LayoutFlags) -> Contents:

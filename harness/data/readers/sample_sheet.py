@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations_with_replacement
 from pathlib import Path
 
 from harness.data.account import Account
@@ -24,17 +25,17 @@ def name_samples(table: Table, paths: Sequence[Path], sheets: Sequence[Sheet], a
     """`table` has a column for each path, after the genes' names."""
     paths = [path.absolute() for path in paths]
     stems = [_ENDING.sub("", path.name) for path in paths]
+    known = rough_keys({cell for sheet in sheets for at in sheet.id_columns for cell in sheet.cells[:, at]})
     ways = {
         "the names of their files": stems,
         "the names of their folders": [_ENDING.sub("", path.parent.name) for path in paths],
         "the folders above theirs": [_ENDING.sub("", path.parent.parent.name) for path in paths],
         "the start of their files' names": [re.split("[._]", stem)[0] for stem in stems],
-        "their files' names up to the first point": [stem.partition(".")[0] for stem in stems],
+        "the ids within their files' names": [_id_within(stem, known) for stem in stems],
         "the headings in their files": list(table.header[1:]),
         "the whole names of their files": [path.name for path in paths],
     }
     ways = {how: names for how, names in ways.items() if len(set(names) - {""}) == len(paths)}
-    known = rough_keys({cell for sheet in sheets for at in sheet.id_columns for cell in sheet.cells[:, at]})
     how = max(ways, key=lambda way: len(rough_keys(ways[way]) & known), default="their paths")
     names = ways.get(how) or list(map(str, paths))
     for sheet in sheets:
@@ -48,15 +49,22 @@ def name_samples(table: Table, paths: Sequence[Path], sheets: Sequence[Sheet], a
     return replace(table, header=(table.header[0], *names)).settled(not_values=tuple(at + 1 for at in again))
 
 
+def _id_within(stem: str, known: set[str]) -> str:
+    """The longest known id among the runs of words in a name. A bare number counts only at the start."""
+    words = combinations_with_replacement(re.finditer(r"[^-._]+", stem), 2)
+    runs = [stem[first.start() : last.end()] for first, last in words if not (first.start() and first[0].isdecimal())]
+    return max((run for run in runs if rough_keys([run]) <= known), key=len, default=stem)
+
+
 def _by_sheet(paths: Sequence[Path], sheet: Sheet) -> dict[Path, str]:
     """The sample id of each file, if the sheet has a column of ids and another of file names or paths."""
     by_ending = defaultdict(list)
     for path in paths:
         for count in range(1, len(path.parts)):
-            by_ending[path.parts[-count:]].append(path)
+            by_ending[tuple(map(str.casefold, path.parts[-count:]))].append(path)
 
     def file_of(cell: str) -> Path | None:
-        parts = tuple(re.split(r"[/\\]", cell))
+        parts = tuple(re.split(r"[/\\]", cell.casefold()))
         found = (by_ending.get(parts[start:], ()) for start in range(len(parts)))
         return next((files[0] for files in found if len(files) == 1), None)
 

@@ -25,4 +25,7 @@ save(ranged, file = "ranged.RData")
 saveRDS(DGEList(counts, samples = clinical), "dge.rds")
 helper <- function(x) x
 save(values, clinical, helper, file = "workspace.RData")
+tximport <- list(abundance = values, counts = counts)
+colours <- data.frame(status = c("normal", "tumor"), colour = 1:2)
+save(tximport, colours, clinical, file = "several.RData")
 saveRDS(lm(age ~ sex, clinical)$coefficients, "vector.rds")
