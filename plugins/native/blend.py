@@ -14,7 +14,7 @@ _FOLDS = 5
 _REPEATED_BELOW = 150  # samples: with fewer, the luck of one division into folds matters, so two are averaged
 _EVIDENCE = 0.4  # the power of a member's held-out likelihood in its weight; at 1, a lucky member would take it all
 # A slope's log prior is POSITIVE * log(slope) - FINITE * slope, for scores of unit size.
-_POSITIVE, _FINITE = 0.1, 0.1
+_POSITIVE, _FINITE = 0.1, 0.5
 _SLOPE_RANGE, _BISECTIONS = (1e-7, 1e3), 18
 _NULL_PRIOR = 0.3  # the prior odds of the model without genes against all the members
 _CORRECTION_RIDGE = 3.0
@@ -36,7 +36,8 @@ def train(fit: Fit, unpenalised: np.ndarray) -> LinearModel:
     if spreads[~unpenalised].any():
         matrix = GeneMatrix(genes)
         scores = _held_out_scores(fit, order, likelihood, covariates, matrix)
-        change, coefficients[:, ~unpenalised], predictors = _blend(whole, matrix, scores)
+        power = _EVIDENCE / (1.0 if fit.groups is None else _design_effect(whole.residuals, fit.groups[order]))
+        change, coefficients[:, ~unpenalised], predictors = _blend(whole, matrix, scores, power)
         of_unpenalised = of_unpenalised + change
     coefficients[:, unpenalised] = of_unpenalised[:, 1:] @ whole.covariate_loadings
 
@@ -65,10 +66,19 @@ def _held_out_scores(
     return scores / repeats
 
 
-def _blend(whole: TrainingSet, genes: GeneMatrix, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _design_effect(residuals: np.ndarray, groups: np.ndarray) -> float:
+    """How many samples carry the evidence of one: 3 for triplicates, and 1 if a group's outcomes are not alike."""
+    codes = np.unique(groups, return_inverse=True)[1]
+    sums = np.array([np.bincount(codes, row) for row in residuals])
+    return max(1.0, np.vdot(sums, sums) / (np.vdot(residuals, residuals) or 1.0))
+
+
+def _blend(
+    whole: TrainingSet, genes: GeneMatrix, scores: np.ndarray, power: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The change to the null model's coefficients, the genes' coefficients, and the blend's held-out predictors."""
     null = whole.null_coefficients @ whole.unpenalised
-    shares, trust = _shares(whole.likelihood, null.ravel(), scores.reshape(*scores.shape[:2], -1))
+    shares, trust = _shares(whole.likelihood, null.ravel(), scores.reshape(*scores.shape[:2], -1), power)
     blended = np.tensordot(shares, scores, 2)
     factors, correction = _corrections(whole, null, blended)
     factors, correction = trust * factors, trust * correction
@@ -77,14 +87,14 @@ def _blend(whole: TrainingSet, genes: GeneMatrix, scores: np.ndarray) -> tuple[n
     return of_unpenalised + correction, of_genes, null + factors * blended + correction @ whole.unpenalised
 
 
-def _shares(likelihood: Likelihood, null: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, float]:
+def _shares(likelihood: Likelihood, null: np.ndarray, scores: np.ndarray, power: float) -> tuple[np.ndarray, float]:
     """Each member's calibration slope times its weight; and the weight of them all beside the null model's."""
     scale = ratio(1.0, np.sqrt((scores**2).mean(axis=-1, keepdims=True)), 0.0)
     unit = scores * scale
     slopes = _slopes(likelihood, null, unit)
-    evidence = _EVIDENCE * likelihood.log_likelihood(null + slopes * unit)
+    evidence = power * likelihood.log_likelihood(null + slopes * unit)
     weights = prior_weights() * np.exp(evidence - evidence.max())
-    of_null = _NULL_PRIOR * prior_weights().sum() * np.exp(_EVIDENCE * likelihood.log_likelihood(null) - evidence.max())
+    of_null = _NULL_PRIOR * prior_weights().sum() * np.exp(power * likelihood.log_likelihood(null) - evidence.max())
     return weights / weights.sum() * (slopes * scale)[..., 0], weights.sum() / (weights.sum() + of_null)
 
 

@@ -74,13 +74,13 @@ class GeneAxes:
         solutions[..., genes] = self.training.residuals @ self.basis[genes].T / (self.curvature + ridges[:, None, None])
         return solutions
 
-    def cox_roughly(self, ridges: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:
+    def cox_roughly(self, ridges: np.ndarray, starts: np.ndarray | None = None, tolerance: float = 1e-8) -> np.ndarray:
         """Ridges x coefficients: the Cox fits, precise enough to compare."""
         training, basis = self.training, self.basis.take(self.training.samples, axis=1)
         assert isinstance(training.likelihood, RiskSets)
         curvature = np.concatenate([basis[: len(training.unpenalised)] ** 2 @ training.weights, self.curvature])
         starts = np.tile(self.null, (len(ridges), 1)) if starts is None else starts
-        return conjugate_gradients(training.likelihood, basis, curvature, self._penalties(ridges), starts)
+        return conjugate_gradients(training.likelihood, basis, curvature, self._penalties(ridges), starts, tolerance)
 
     def cox(self, ridge: float) -> np.ndarray:
         """One Cox fit, to full precision."""

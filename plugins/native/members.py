@@ -17,8 +17,9 @@ WEIGHTINGS = {"standardised": 1.0, "unscaled": 2.5, "marginal": 3.0, "joint": 3.
 _SPREAD_FLOOR = 0.5  # times the median gene's SD, added to each gene's so that quiet genes are not magnified
 _NOISE_FLOOR = 0.25  # likewise, for the residual SD in a gene's F statistic
 _SHARPNESS = 0.5
-_IRRELEVANT = 1e-3  # a gene with less than this share of the largest relevance is left out, which saves time
+_IRRELEVANT = 0.03  # a gene with less than this share of the largest relevance is left out, which saves time
 _GENES_PER_SAMPLE = 4  # in a block, so that adding up the blocks costs little beside their products
+_COX_TOLERANCE = 1e-2  # of log likelihood: a member is calibrated afterwards, so it need not be exact
 _ROUNDING = 1e-12  # a sum of squares that is this share of the one that it was taken from counts as 0
 
 
@@ -59,9 +60,12 @@ class Weighting:
             axes = GeneAxes.of_genes(training, genes.values[used] * factors[used, None])
         else:
             axes = GeneAxes.of_gram(training, gram)
-        ridges = np.array(list(PENALTIES)) * axes.curvature.sum() / len(training.samples)
+        # A fold's penalty is smaller in step with its samples, so that its scores are as large as the final fit's.
+        ridges = np.array(list(PENALTIES)) * axes.curvature.sum() / samples
         is_cox = isinstance(training.likelihood, RiskSets)
-        solutions = axes.cox_roughly(ridges)[:, None] if is_cox else axes.least_squares(ridges)
+        solutions = (
+            axes.cox_roughly(ridges, tolerance=_COX_TOLERANCE)[:, None] if is_cox else axes.least_squares(ridges)
+        )
         return cls(factors, axes, gram is not None, solutions - axes.null)
 
     def scores(self, samples: np.ndarray) -> np.ndarray:

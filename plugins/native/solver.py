@@ -6,7 +6,7 @@ from likelihoods import Likelihood
 from risk_sets import RiskSets
 
 _NEWTON_STEPS, _NEWTON_TOLERANCE, _HALVINGS = 100, 1e-10, 30
-_GRADIENT_STEPS, _GRADIENT_TOLERANCE = 100, 1e-8
+_GRADIENT_STEPS = 100
 _LONGEST_MOVE = 2.0  # of any sample's linear predictor in a step without a line search
 
 
@@ -37,11 +37,12 @@ def newton(
 
 
 def conjugate_gradients(
-    sets: RiskSets, basis: np.ndarray, curvature: np.ndarray, ridges: np.ndarray, starts: np.ndarray
+    sets: RiskSets, basis: np.ndarray, curvature: np.ndarray, ridges: np.ndarray, starts: np.ndarray, tolerance: float
 ) -> np.ndarray:
     """One Cox fit per row of `ridges`, together, at quadratic cost.
 
-    `curvature` approximates the Hessian as a diagonal in this basis. A fit that does not settle goes to `newton`.
+    `curvature` approximates the Hessian as a diagonal in this basis. A fit stops when about `tolerance` of log
+    likelihood is left to gain. One that does not settle goes to `newton`.
     """
     solutions = starts.copy()
     active = np.arange(len(starts))
@@ -56,7 +57,7 @@ def conjugate_gradients(
         direction = scaled + momentum[:, None] * direction
         last_scaled, last_gain = scaled, gain
 
-        going = gain >= _GRADIENT_TOLERANCE
+        going = gain >= tolerance
         if not going.any():
             return solutions
         if not going.all():

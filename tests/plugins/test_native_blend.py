@@ -120,12 +120,13 @@ def test_probabilities_are_calibrated_on_new_samples(train):
 
 @pytest.mark.parametrize(("learner", "kind"), [*(("blend", kind) for kind in KINDS), ("ridge_cox", "survival")])
 def test_replicates_of_noise_give_no_confidence_when_their_groups_are_known(train, learner, kind):
-    rng = np.random.default_rng(5)
-    groups = np.arange(150) // 3
-    x = rng.normal(size=(50, 200))[groups] + rng.normal(0, 0.1, (150, 200))
-    y = draw(kind, np.zeros(50), rng).take(groups)
-    known, unknown = (np.linalg.norm(effects(train(x, y, learner=learner, groups=given))) for given in (groups, None))
-    assert known < unknown / 2
+    rng, groups, sizes = np.random.default_rng(5), np.arange(90) // 3, []
+    for _ in range(5):
+        x = rng.normal(size=(30, 100))[groups] + rng.normal(0, 0.1, (90, 100))
+        y = draw(kind, np.zeros(30), rng).take(groups)
+        sizes.append([np.linalg.norm(effects(train(x, y, learner=learner, groups=given))) for given in (groups, None)])
+    known, unknown = np.median(sizes, axis=0)
+    assert known < min(0.3, unknown / 2)
 
 
 @pytest.mark.parametrize(("learner", "kind"), [*(("blend", kind) for kind in KINDS), ("ridge_cox", "survival")])

@@ -176,5 +176,5 @@ def test_the_solver_recovers_from_a_useless_preconditioner_and_a_distant_start(m
     x, y = x[np.argsort(-y.time)], y.take(np.argsort(-y.time))
     z = (x - x.mean(axis=0)) / x.std(axis=0)
     sets, ridges = risk_sets.RiskSets(y.time, y.event), np.full((1, 30), 0.5)
-    [found] = solver.conjugate_gradients(sets, z.T, np.logspace(0, 7, 30), ridges, np.full((1, 30), 5.0))
+    [found] = solver.conjugate_gradients(sets, z.T, np.logspace(0, 7, 30), ridges, np.full((1, 30), 5.0), 1e-8)
     assert z @ found == pytest.approx(scikit_survival(x, y, 0.5, x)[0], abs=1e-6)
