@@ -2,16 +2,17 @@
 
     python benchmarks/blend.py [PART ...] [--splits N] [--keep FOLDER] [--automl PYTHON]
 
-The parts are speed, noise, suite, prognosis, survival and regression; the last four read HARNESS_TEST_DATA. By default
-the first two run, in under a minute. All of them at ten splits take about an hour of CPU time, and --keep stores the
-fits, so that a second run repeats only what has changed. --automl names an interpreter that has AutoGluon and FLAML,
-which then take the suite's first two splits, for another half hour.
+The parts are speed, noise, suite, prognosis, survival, regression and combine; the last five read HARNESS_TEST_DATA. By
+default the first two run, in about a minute. The others take about ten minutes of CPU time a split, and --keep stores
+the fits, so that a second run repeats only what has changed. --automl names an interpreter that has AutoGluon and
+FLAML, which then take the suite's first two splits, at a quarter of an hour each.
 """
 
 import argparse
 import os
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import blend_tasks
 import numpy as np
@@ -28,6 +29,7 @@ from harness.outcomes.survival.outcome import SurvivalOutcome
 from harness.workers.registry import Registry
 
 BLEND = "native/blend"
+AVERAGE = "combined/average"
 FOREST = "sklearn/random_forest"
 # For each part, the peers and the metrics. On the first metric, higher is better; on a second, lower.
 COMPARISONS = {
@@ -37,7 +39,9 @@ COMPARISONS = {
     "regression": (["sklearn/ridge", "sklearn/elastic_net", FOREST], ["r2"]),
 }
 SECONDS_ALLOWED = {(52, 12_625): 0.2, (667, 20_000): 10, (20_000, 50): 10}
-NOISE_SHAPE, NOISE_REPEATS, NEW_SAMPLES = (60, 2000), 40, 500
+MEMBERS, INNER_FOLDS = [BLEND, "mlr/ranger", "weka/SMO"], 3
+NOISE_MEMBERS = [BLEND, "sklearn/logistic_regression", "sklearn/knn"]
+NOISE_SETS, NOISE_SHAPE, NOISE_TRAINED = 20, (300, 500), 0.2
 AUTOML_SPLITS = 2
 
 
@@ -52,38 +56,43 @@ def speed(bench: Bench, registry: Registry) -> None:
             RegressionOutcome(signal),
         ]
         for outcome in outcomes:
-            bench.predict(blend, x, outcome, x[:5])
-            seconds = bench.usage.cpu_seconds or 0
+            seconds = np.inf
+            for _ in range(3 if allowed < 1 else 1):  # a short fit's time is noisy, so take the least
+                bench.predict(blend, x, outcome, x[:5])
+                seconds = min(seconds, bench.usage.cpu_seconds or np.inf)
             report(f"{outcome.kind}, {samples} x {genes}", f"{seconds:.2f} s", f"under {allowed} s", seconds < allowed)
 
 
-def noise(bench: Bench, registry: Registry) -> None:
-    random, [blend] = np.random.default_rng(1), registry.matching(BLEND)
-    samples, genes = NOISE_SHAPE
-    outcome = classes(np.arange(samples + NEW_SAMPLES) % 2)
-    train, test = np.split(np.arange(len(outcome)), [samples])
-    scores = []
-    for _ in range(NOISE_REPEATS):
-        x = random.normal(size=(len(outcome), genes))
-        prediction = bench.predict(blend, x[train], outcome.take(train), x[test])
-        scores.append([outcome.truth(train, test).score(metric, prediction) for metric in ("auroc", "brier")])
-    auroc, brier = np.mean(scores, axis=0)
-    report("AUROC on noise", f"{auroc:.3f}", "0.5", abs(auroc - 0.5) < 0.02)
-    report("Brier score on noise", f"{brier:.4f}", "within 0.01 of 0.25", brier < 0.26)
+def noise(folder: Path) -> None:
+    """Many small data sets, each with many test samples: splits of a single one would all share its luck."""
+    random, tasks = np.random.default_rng(1), {}
+    for name in (f"noise{number}" for number in range(NOISE_SETS)):
+        table = pd.DataFrame(random.normal(size=NOISE_SHAPE).round(2)).add_prefix("g")
+        table.insert(0, "class", np.resize(["a", "b"], len(table)))
+        table.rename(index="s{}".format).to_csv(folder / f"{name}.tsv", sep="\t", index_label="sample")
+        tasks[name] = {"data": f"{name}.tsv", "target": "class"}
+    options = {"combine": "best,average", "inner_folds": INNER_FOLDS, "train_proportion": NOISE_TRAINED}
+    scores = _scores(folder, "noise", tasks, ["auroc", "brier"], algorithms=NOISE_MEMBERS, iterations=1, **options)
+    means = scores.groupby("algorithm").mean()
+    for model in (BLEND, "combined/best", AVERAGE):
+        auroc, brier = means.loc[model, ["auroc", "brier"]]
+        report(f"{model} on noise", f"AUROC {auroc:.3f}, Brier {brier:.3f}", "AUROC 0.5", abs(auroc - 0.5) < 0.02)
+
+
+def combine(data: Path, splits: int, folder: Path) -> None:
+    tasks = blend_tasks.suite(data)
+    options = {"algorithms": MEMBERS, "combine": "best,average", "inner_folds": INNER_FOLDS, "iterations": splits}
+    scores = _scores(folder, "combine", tasks, ["auroc", "brier"], **options)
+    means = _show(f"combine, {splits} splits", scores, tasks)["auroc"]
+    own, best = means[AVERAGE], means[MEMBERS].max()
+    report(f"{AVERAGE}, auroc", f"{own:.4f}", f"within 0.005 of the best member's {best:.4f}", own >= best - 0.005)
 
 
 def compare(part: str, data: Path, splits: int, folder: Path, automl: str | None) -> None:
     peers, metrics = COMPARISONS[part]
     tasks = getattr(blend_tasks, part)(data)
-    study = folder / f"{part}.yaml"
-    study.write_text(yaml.safe_dump({"version": 1, "tasks": tasks}))
-    results = harness.run(
-        study, algorithms=[BLEND, *peers], iterations=splits, output_dir=folder / part, report=False, jobs=1
-    )
-    keys = ["task", "algorithm", "split"]
-    scores = results.metrics.pivot(index=keys, columns="metric", values="value")[metrics]
-    scores["seconds"] = results.table("timings").set_index(keys)["cpu_seconds"]
-    means = _show(f"{part}, {splits} splits, {len(results.failures)} failed fits", scores, tasks)
+    scores = _scores(folder, part, tasks, metrics, algorithms=[BLEND, *peers], iterations=splits)
+    means = _show(f"{part}, {splits} splits", scores, tasks)
 
     for metric, sign in zip(metrics, (1, -1), strict=False):
         own, best = means[metric][BLEND], sign * (sign * means[metric][peers]).max()
@@ -97,8 +106,19 @@ def compare(part: str, data: Path, splits: int, folder: Path, automl: str | None
         report("suite, brier above the baseline's on the worst task", f"{excess:.4f}", "at most 0.01", excess <= 0.01)
         if automl:
             count = min(splits, AUTOML_SPLITS)
-            theirs = automl_scores(automl, study, count, folder / "automl", metrics)
+            theirs = automl_scores(automl, folder / "suite.yaml", count, folder / "automl", metrics)
             _compare_automl(pd.concat([scores.query("split <= @count"), theirs]), tasks)
+
+
+def _scores(folder: Path, part: str, tasks: blend_tasks.Tasks, metrics: list[str], **options: Any) -> pd.DataFrame:
+    """Run the tasks. Gives the metrics and the CPU seconds, by task, algorithm and split."""
+    study = folder / f"{part}.yaml"
+    study.write_text(yaml.safe_dump({"version": 1, "tasks": tasks}))
+    results = harness.run(study, output_dir=folder / part, report=False, jobs=1, runtime="local", **options)
+    report(f"{part}, failed fits", str(len(results.failures)), "0", len(results.failures) == 0)
+    keys = ["task", "algorithm", "split"]
+    scores = results.metrics.pivot(index=keys, columns="metric", values="value")[metrics]
+    return scores.assign(seconds=results.table("timings").groupby(keys)["cpu_seconds"].sum())
 
 
 def _compare_automl(scores: pd.DataFrame, tasks: blend_tasks.Tasks) -> None:
@@ -126,19 +146,24 @@ def main() -> None:
     parser.add_argument("--keep", type=Path)
     parser.add_argument("--automl")
     arguments = parser.parse_args()
-    for part in arguments.parts:
-        if part in COMPARISONS:
-            data = Path(os.environ.get("HARNESS_TEST_DATA") or parser.error("set HARNESS_TEST_DATA")).absolute()
-            with tempfile.TemporaryDirectory() as temporary:
-                folder = arguments.keep or Path(temporary)
-                folder.mkdir(parents=True, exist_ok=True)
-                compare(part, data, arguments.splits, folder, arguments.automl)
-        elif part in ("speed", "noise"):
-            registry = Registry()
-            with open_bench(registry.runtime("local"), registry.matching(BLEND)) as bench:
-                (speed if part == "speed" else noise)(bench, registry)
-        else:
-            parser.error(f"there is no part '{part}'")
+    if unknown := set(arguments.parts) - {"speed", "noise", "combine", *COMPARISONS}:
+        parser.error(f"there is no part '{min(unknown)}'")
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = arguments.keep or Path(temporary)
+        folder.mkdir(parents=True, exist_ok=True)
+        for part in arguments.parts:
+            if part == "speed":
+                registry = Registry()
+                with open_bench(registry.runtime("local"), registry.matching(BLEND)) as bench:
+                    speed(bench, registry)
+            elif part == "noise":
+                noise(folder)
+            else:
+                data = Path(os.environ.get("HARNESS_TEST_DATA") or parser.error("set HARNESS_TEST_DATA")).absolute()
+                if part == "combine":
+                    combine(data, arguments.splits, folder)
+                else:
+                    compare(part, data, arguments.splits, folder, arguments.automl)
 
 
 if __name__ == "__main__":

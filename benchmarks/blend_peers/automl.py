@@ -48,6 +48,7 @@ def flaml(train: np.ndarray, classes: np.ndarray, test: np.ndarray) -> np.ndarra
 
 
 if __name__ == "__main__":
+    time.time = time.process_time  # both read their time limits from this clock: a busy machine must not shorten them
     for peer in (autogluon, flaml):
         for source in sorted(Path(sys.argv[1]).glob("*.input.npz")):
             result = source.with_name(source.name.replace(".input.", f".{peer.__name__}."))
