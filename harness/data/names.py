@@ -9,7 +9,7 @@ import numpy as np
 
 from harness.data.cells import matches
 
-UNNAMED = r"^(|x|v1|\.\.\.1|unnamed: 0|index|row|row[._ ]?names?|#)$"
+UNNAMED = r"^(|x|v1|\.\.\.1|unnamed: 0|index|row|row[._ ]?names?|#|no\.|s\.?no\.?)$"
 SAMPLE_ID = r"^#?(.*[._ ])?((sample|specimen|aliquot|array)s?[._ ]?(id|name|barcode)?|geo_accession)$"
 PATIENT_ID = r"^#?(.*[._ ])?(patient|subject|case|donor|participant|individual|submitter)[._ ]?(id|barcode)?$"
 PERSON_ID = f"{SAMPLE_ID}|{PATIENT_ID}"

@@ -39,7 +39,8 @@ def duplicate_pairs(expression: np.ndarray) -> list[tuple[int, int]]:
 def _profiles(values: np.ndarray) -> np.ndarray:
     """Samples x features, free of each sample's depth: shallow libraries are all near zero, but not alike."""
     if (values > _LINEAR_FROM).any():
-        values = np.arcsinh(values)
+        depth = np.nansum(np.abs(values), axis=0)
+        values = np.arcsinh(values * (np.median(depth) / np.where(depth > 0, depth, 1)))
     return _standardised(_standardised(values.T, blank=np.nan).T, blank=0.0).T
 
 

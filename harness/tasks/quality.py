@@ -10,7 +10,6 @@ from harness.data.ids import tcga_patient
 from harness.tasks.duplicates import duplicate_pairs
 from harness.tasks.task import Task
 
-_PROBED_FEATURES = 600
 _TELLS = 0.6  # share of a class's variance that a category must explain to give the class away
 _TELLING_AUROC, _TELLING_CORRELATION = 0.97, 0.9  # of a numeric covariate, with a class and with a time or number
 _MOST_CATEGORIES = 10  # a numeric covariate with more distinct values is a measurement

@@ -33,6 +33,18 @@ def test_one_may_mean_alive(load):
     assert load(table, time=time, event="overall_survival", event_value=("0",)).outcome.event.sum() == 45
 
 
+def test_a_day_of_death_shows_that_one_means_alive(load):
+    clinical = CLINICAL.assign(days_to_death=CLINICAL.days.where(CLINICAL.dead == 0))
+    with pytest.raises(InputError, match="'days_to_death' says"):
+        load(GENES, clinical, **SURVIVAL)
+
+
+def test_a_denied_death_is_no_event(load):
+    assert load(GENES, CLINICAL.assign(dead=["died", "death-free"] * 20), **SURVIVAL).outcome.event.sum() == 20
+    with pytest.raises(InputError, match="--event-value Dead;"):
+        load(GENES, CLINICAL.assign(dead=["Dead", "Death not observed"] * 20), **SURVIVAL)
+
+
 def test_several_values_may_be_events_and_the_living_are_never_advised(load):
     data, flags = (
         CASES / "event_hint_living/data.csv",
@@ -56,7 +68,9 @@ def test_the_living_have_no_day_of_death(load):
     assert (task.outcome.time[0], task.outcome.event[0]) == (1235, False)
 
 
-@pytest.mark.parametrize("form", ["%Y%m%d", "%Y-%m-%d", "%d/%m/%Y", "%Y", "serial"])
+@pytest.mark.parametrize(
+    "form", ["%Y%m%d", "%Y-%m-%d", "%d/%m/%Y", "%Y", "%d%m%Y", "%y%m%d", "%Y%m", "%b %d, %Y", "serial"]
+)
 def test_dates_are_no_durations(form, load):
     dates = pd.to_datetime(DAYS + 15_000, unit="D")
     with pytest.raises(InputError, match="these are dates"):
@@ -149,6 +163,9 @@ def test_cohorts_are_never_paired_by_order(load):
 def test_only_copies_are_duplicates(load):
     folder = CASES / "shallow_not_duplicate"
     assert duplicate_pairs(load(folder / "counts.tsv", folder / "c.tsv", target="y").expression) == []
+    counts = RNG.poisson(RNG.lognormal(3, 2, (400, 1)) * RNG.lognormal(0, 0.3, (400, 40))).astype(float)
+    counts[:, 9] = 2 * counts[:, 8]
+    assert duplicate_pairs(counts) == [(8, 9)]
     platforms = RNG.normal(size=(300, 60)) + np.repeat(RNG.normal(0, 30, (300, 3)), 20, axis=1)
     platforms[:, 7] = platforms[:, 3]
     assert duplicate_pairs(platforms) == [(3, 7)]

@@ -12,10 +12,12 @@ from harness.data.selection import Selection
 from harness.errors import InputError, listing
 
 _YES, _NO = {"1", "true", "yes", "t", "y"}, {"0", "false", "no", "f", "n"}
-_DEATH = r"(dead|deceased|died|death|expired|dod|doc)\b.*"
+_DEATH = r"(dead|deceased|died|death|expired|dod|doc)\b(?!\W+(free$|censored|not? (observed|seen)|no$)).*"
 _LIFE = r"(alive|living|ned|awd)\b.*"
 _EVENT = rf"{_DEATH}|event|relapsed?|recurred|recurrence|progressed|progression|recurred/progressed"
-_CENSORED = rf"{_LIFE}|censored|(disease|event|relapse|progression).?free|no.?(event|relapse|recurrence|progression)"
+_CENSORED = (
+    rf"{_LIFE}|censored|(death|disease|event|relapse|progression).?free|no.?(event|relapse|recurrence|progression)"
+)
 # Under these headings, 1 may well mean that there was no event.
 _INVERTED = r"cens|alive|living|surviv(ed|or)|^(overall[._ ]?)?survival$|free$"
 _CONTRADICTED = 0.9  # the share of each code that another column's vital status must have the other way round
@@ -59,8 +61,7 @@ def _guess(column: Column, selection: Selection) -> list[str]:
     elif coded and is_like(column.name, _INVERTED):
         cause, likely = f"under that heading, {listing(events) or '1'} may mean that there was none", []
     elif None in meanings.values():
-        numbers = all(level.isdecimal() for level in meanings)  # R's survival package has 2 for the event
-        likely = [max(meanings, key=int)] if numbers else events
+        likely = ["2"] if meanings.keys() == {"1", "2"} else events  # as in R's survival package
     elif len({spelling_key(level) for level in events if _reads_as(level, r"\w+ (of|from|due to) .*")}) < 2:
         return events  # with several causes of death, the user says which count
     example = " ".join(f"--event-value {shlex.quote(level)}" for level in likely)
@@ -71,12 +72,14 @@ def _guess(column: Column, selection: Selection) -> list[str]:
 
 
 def _contradiction(column: Column, events: list[str], selection: Selection) -> str | None:
-    """The name of a column of vital status that has the supposed events alive, and the others dead."""
+    """The name of a column of vital status or days of death that has the supposed events alive, and the others dead."""
     supposed = np.array([value in events for value in column.values])
     for name in selection.clinical.names:
         other, _ = selection.clinical.merge(name)
         states = ({level for level in other.levels if _reads_as(level, words)} for words in (_LIFE, _DEATH))
         alive, dead = (np.array([value in levels for value in other.values]) for levels in states)
+        if is_like(name, r"(days?|date|year|time|months)\w*.death|death.(day|date|year|time)"):
+            alive, dead = ~other.present, other.present
         known = (alive | dead) & column.present
         sides = alive[known & supposed], dead[known & ~supposed]
         if all(side.size > 1 and side.mean() >= _CONTRADICTED for side in sides):

@@ -18,7 +18,11 @@ from harness.outcomes.survival.outcome import SurvivalOutcome
 _NEARLY_ALL = 0.8  # the share of the censored among those without a time that shows a missing source of times
 _LOST_TO_WARN, _LOST_TO_REFUSE = 0.1, 0.4  # shares of the censored that have no time
 _LEAST_LOST = 3
-_WRITTEN_DATE = r"^((19|20)\d\d[-/.]?(0[1-9]|1[0-2])[-/.]?[0-3]\d\b.*|\d\d?[-/.]\w{1,3}[-/.]\d\d(\d\d)?)$"
+_YEAR, _MONTH = r"(19|20)\d\d", "(0[1-9]|1[0-2])"
+_WRITTEN_DATE = (
+    rf"^({_YEAR}[-/.]?{_MONTH}[-/.]?[0-3]\d\b.*|\d\d?[-/.]\w{{1,3}}[-/.]\d\d(\d\d)?"
+    rf"|{_YEAR}[-/]?{_MONTH}|\d\d{_MONTH}[0-3]\d|[0-3]?\d[0-3]\d{_YEAR}|.*[a-z]{{3}}.* {_YEAR})$"
+)
 # Calendar years, a spreadsheet's days since 1900, and seconds since 1970.
 _DATE_RANGES = ((1950, 2100), (30_000, 60_000), (3e8, 3e9))
 _TIMES_TO_TELL = 10  # fewer can lie in such a range by chance
