@@ -28,6 +28,7 @@ from harness.option_types import (
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 BASELINE = "baseline"
+DEFAULT_NAME = "main"  # of a study, task or analysis that the user has not named
 NO_RANKER = NO_BATCH = "none"
 
 INPUT = Heading("Input files", "run inspect rank train predict")
@@ -72,7 +73,7 @@ class _Normalizing:
 class TaskSpec(_ForAllTasks, _Normalizing):
     """The files, samples, predictors and outcome of one task."""
 
-    name: SkipJsonSchema[str] = "main"
+    name: SkipJsonSchema[str] = DEFAULT_NAME
     data: OneOrMore[Source] = option((), INPUT, "FILE", "Expression matrix, or a pattern for several files.")
     cohort: NamedSources = option(
         {}, INPUT, "NAME=FILE", "In place of --data: stack cohorts on their shared genes.", commands=_BUILDING
@@ -116,7 +117,9 @@ class TaskSpec(_ForAllTasks, _Normalizing):
     keep: Kept = option(
         {}, SAMPLES, "COL=V1,V2", "Keep these samples only; also 'age>=60' or 'site!=X'. All must hold."
     )
-    features: GeneList | None = option(None, SAMPLES, "FILE", "Use only these genes, one a line.", commands=_BUILDING)
+    features: GeneList | None = option(
+        None, SAMPLES, "FILE", "Use only these genes: a list, or another matrix.", commands=_BUILDING
+    )
     batch: Text | None = option(
         None,
         PREPARING,
@@ -156,7 +159,7 @@ class _ForAllAnalyses(_Normalizing):
 class Analysis(_SplitCounts, _ForAllAnalyses):
     """Which predictors, learners and rankers to use, and whether to tune."""
 
-    name: SkipJsonSchema[str] = "main"
+    name: SkipJsonSchema[str] = DEFAULT_NAME
     predictors: CommaList[Predictors] = option(
         (), SAMPLES, "LIST", "Any of genes, clinical, both. Default: both with covariates.", commands="run train"
     )
@@ -219,7 +222,7 @@ class Study(_ForAllAnalyses):
     tasks: Annotated[dict[Text, TaskSpec], Field(min_length=1)]
     analyses: dict[Text, Analysis] = option({})
     resampling: Resampling = option(Resampling())
-    name: Text = option("main", RESULTS, "NAME", "Names the task and the output folder.", commands=_BUILDING)
+    name: Text = option(DEFAULT_NAME, RESULTS, "NAME", "Names the task and the output folder.", commands=_BUILDING)
     seed: int = option(1, SPLITS, "N", "Decides the splits and every fit.", commands="run rank train", ge=0)
     control: str = option(BASELINE, RESULTS, "ID", "What the other learners are compared with.")
     permutations: int = option(0, RESULTS, "N", "Rerun everything on N shuffles of the outcome.", ge=0, le=100_000)

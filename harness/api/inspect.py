@@ -103,7 +103,7 @@ def inspect_task(spec: TaskSpec, export: Path | None = None) -> Inspection:
         found = selection.dataset.expression(selection.rows, account)
         features, values = found.features, found.values
         warnings = check_values(tuple(selection.samples), values, selection.groups(spec.group))
-        account.tell(*[f"The values are {DESCRIBED[scale_of(values)]}."] * bool(values.size))
+        account.tell(*[f"The values look like {DESCRIBED[scale_of(values)]}."] * bool(values.size))
     index = pd.Index(selection.samples, name="sample")
     expression = pd.DataFrame(values.T, index, list(features), copy=False)
     cells, summaries = _clinical_columns(selection)

@@ -55,13 +55,14 @@ def predict(
     setup = set_up(None, options, progress)
     output = OutputFolder(Path(output_dir), "prediction") if output_dir else None
     [given] = setup.study.tasks.values()
-    cohort = load_cohort(spec := _cohort_spec(saved, given, options.get("log2")))
+    spec, members = _cohort_spec(saved, given, options.get("log2")), saved.members or (saved,)
+    cohort = load_cohort(spec, [gene for member in members for gene in member.genes["feature"]])
     for notice in cohort.notices:
         progress.notice(notice)
     if given.aligns_column and cohort.batches is None:
         raise InputError(f"There is no column {given.batch!r} (--batch).", "Check its name, or use --align.")
     allowed = Allowances(allow_missing_genes, allow_scale_change, align or given.aligns_column, given.normalize)
-    trained, decision, members = saved.outcome, saved.record["decision"], saved.members or (saved,)
+    trained, decision = saved.outcome, saved.record["decision"]
     inputs = [model_input(member, cohort, allowed, progress) for member in members]
     answers = [_ask_worker(member, own.values, setup, progress) for member, own in zip(members, inputs, strict=True)]
     weights = [member["weight"] for member in saved.record.get("members", ())]
@@ -85,7 +86,7 @@ def predict(
         tables["importance"] = saved.table("importance").head(_REPORTED_FEATURES)
     if output:
         record = {"harness_version": __version__, "runtime": setup.runtime.name, "notices": progress.notices}
-        record |= {"warnings": progress.warnings, **validation_record(saved, spec, cohort, scored)}
+        record |= {"warnings": progress.warnings, **validation_record(saved, spec, cohort, scored, allowed.align)}
         # The predictions are safe on disk before anything is scored or drawn.
         with output.locked(), output.publishing(progress) as staging:
             _write(tables, staging)

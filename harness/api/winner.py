@@ -14,6 +14,7 @@ from harness.option_types import as_list, parse_parameters
 from harness.options import BASELINE, NO_RANKER
 from harness.progress import Progress
 from harness.results.leaderboard import model_label
+from harness.results.significance import NOT_SHOWN
 
 _PICKING = ("algorithms", "rankers", "predictors", "combine")  # the options that pick among a run's models
 
@@ -28,6 +29,9 @@ def study_of_winner(
     progress.notice(
         f"Training {model_label(best.analysis, best.algorithm, best.ranker, len(analyses) > 1)}, as the run did."
     )
+    won = run.table("winner").query("task == @task")
+    if (won["algorithm"] == BASELINE).any() or (won["beats_baseline"] == NOT_SHOWN).any():
+        progress.warning("In the run that this model comes from, the best model was not shown to beat the baseline.")
     spec = study["tasks"][task]
     if "normalize" not in spec:  # release 0.1.0 neither normalised nor aligned, and its scores are for that
         spec |= {"normalize": "none", "batch": "none"}

@@ -117,15 +117,12 @@ def predict(
 ) -> None:
     """Apply a saved model to new samples. Outcome columns and normalising are those of training unless given."""
     from harness.api import predict as api
+    from harness.cli.summaries import print_scores
 
     options |= {"allow_missing_genes": allow_missing_genes, "allow_scale_change": allow_scale_change, "align": align}
     predicted = api.predict(model, output_dir=output_dir, report=not no_report, progress=TerminalProgress(), **options)
     if predicted.scores is not None:
-        rows = [
-            [row.metric, f"{row.value:.3f}", f"{row.ci_low:.3f} to {row.ci_high:.3f}"]
-            for row in predicted.scores.dropna().itertuples()
-        ]
-        say(columns([["metric", "value", "95% bootstrap interval"], *rows]))
+        print_scores(predicted.scores)
     say(f"Predicted {len(predicted.predictions):,} samples: {output_dir / 'predictions.tsv'}")
     if not no_report:
         say(f"Report: {output_dir / 'report.html'}")

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 from harness.cli.console import columns, say, tell
 from harness.data.account import counted
-from harness.options import BASELINE
+from harness.options import BASELINE, DEFAULT_NAME
 from harness.outcomes import KINDS, METRICS
 from harness.outcomes.metric import Metric
 from harness.results.leaderboard import model_label
 from harness.results.significance import BETTER, NOT_SHOWN, NOT_TESTED, WORSE
-from harness.results.tables import NAME
+from harness.results.tables import MODEL, NAME
 
 if TYPE_CHECKING:
     from harness.api.results import Results
@@ -22,7 +22,7 @@ _BEATS_BASELINE = {
     NOT_SHOWN: "is not shown to beat the baseline",
     NOT_TESTED: "is not tested against the baseline",
 }
-_AGAINST_CLINICAL = {
+_VERDICTS = {
     BETTER: "does better than",
     WORSE: "does worse than",
     NOT_SHOWN: "is not shown to do better than",
@@ -32,14 +32,15 @@ _AGAINST_CLINICAL = {
 
 def print_results(results: "Results") -> None:
     tasks, winners = results.record["tasks"], results.table("winner")
-    against_clinical = results.table("comparisons").query("against == 'clinical'")
+    comparisons = results.table("comparisons")
     for name, task in tasks.items():
         say()
         _print_task(results, name, task, _MOST_ROWS["many tasks" if len(tasks) > 3 else "one task"])
         for winner in winners[winners["task"] == name].itertuples():
             _print_winner(winner, task)
-        rows = against_clinical[against_clinical["task"] == name]
-        _print_gain_from_genes(rows, results.leaderboard(name), METRICS[task["metric"]])
+        _print_comparisons(comparisons[comparisons["task"] == name], results.leaderboard(name), METRICS[task["metric"]])
+    if any(own["sensitivity"] or own["specificity"] for task in tasks.values() for own in task["analyses"].values()):
+        _print_thresholds(results)
     say("\nScores are means over the splits. Intervals allow for the overlap of splits.")
     _print_failures(results)
     fits = results.record["fits"]
@@ -75,9 +76,8 @@ def _print_task(results: "Results", name: str, task: dict[str, Any], most: int) 
             ]
         )
     direction = "higher" if metric.higher_is_better else "lower"
-    say(
-        f"Task {name}: {task['samples']:,} samples, {task['features']:,} features; {direction} {metric.title} is better"
-    )
+    opening = f"Task {name}: " if name != DEFAULT_NAME else ""
+    say(f"{opening}{task['samples']:,} samples, {task['features']:,} features; {direction} {metric.title} is better")
     say(columns(rows))
     if len(board) > most:
         say(f"... and {len(board) - most:,} more in summary.tsv")
@@ -99,7 +99,7 @@ def _print_winner(winner: Any, task: dict[str, Any]) -> None:
     say(f"Best{shared}: {name}. It {verdict}. {winner.baseline_note}".strip())
     title, spread = METRICS[winner.metric].title, _interval(winner)
     if not math.isnan(winner.corrected):
-        spread = f" (95% interval {spread})" if spread else ""
+        spread = f" (95% interval {spread}, which allows for the pick)" if spread else ""
         say(f"Corrected for being picked, its {title} is {winner.corrected:.3f}{spread}.")
     else:
         if spread:
@@ -107,15 +107,29 @@ def _print_winner(winner: Any, task: dict[str, Any]) -> None:
         say(winner.corrected_note)
 
 
-def _print_gain_from_genes(rows: Any, board: Any, metric: Metric) -> None:
-    """The leading model with genes against the best one without."""
-    for row in board[NAME].merge(rows).head(1).itertuples():
-        name = model_label(row.analysis, row.algorithm, row.ranker, with_analysis=False)
-        spread = f", 95% interval {_interval(row)}" if _interval(row) else ""
-        say(
-            f"With genes, {name} {_AGAINST_CLINICAL[row.verdict]} clinical predictors alone "
-            f"({metric.title} {row.difference:+.3f}{spread})."
-        )
+def _print_comparisons(rows: Any, board: Any, metric: Metric) -> None:
+    """The leading model against the best one without genes, and against the control."""
+    learners = rows[rows["algorithm"] != BASELINE]
+    for against, opening, other in (("clinical", "With genes, ", "clinical predictors alone"), ("control", "", "")):
+        for row in board[NAME].merge(learners[learners["against"] == against])[:1].itertuples():
+            name = model_label(row.analysis, row.algorithm, row.ranker, with_analysis=False)
+            test = f", 95% interval {_interval(row)}, adjusted p = {row.p_holm:.2g}" if _interval(row) else ""
+            say(
+                f"{opening}{name} {_VERDICTS[row.verdict]} {other or row.other_algorithm} "
+                f"({metric.title} {row.difference:+.3f}{test})."
+            )
+
+
+def _print_thresholds(results: "Results") -> None:
+    if not (results.folder / "thresholds.tsv").exists():  # every fit failed
+        return
+    means = results.table("thresholds").groupby(MODEL, sort=False)[["sensitivity", "specificity"]].mean()
+    several = [means.index.get_level_values(level).nunique() > 1 for level in ("task", "analysis")]
+    rows = [
+        [f"{task}: " * several[0] + model_label(analysis, algorithm, ranker, several[1]), *map(_number, rates)]
+        for (task, analysis, algorithm, ranker), *rates in means.itertuples()
+    ]
+    say("\n" + columns([["At the chosen threshold, on test samples", "sensitivity", "specificity"], *rows]))
 
 
 def _print_failures(results: "Results") -> None:

@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperCommand
 
 from harness.cli.console import tell
+from harness.errors import InputError, listing
 from harness.option_types import ScalarOrList
 from harness.options import flag_name, options_of
 
@@ -18,6 +19,15 @@ def flag(text: str, *names: str, metavar: str | None = None, heading: str | None
 
 
 class GroupedHelp(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.allow_extra_args = True
+        if (extra := super().parse_args(ctx, args)) and not ctx.resilient_parsing:
+            raise InputError(
+                f"These words belong to no flag: {listing(extra, 3)}.",
+                "Put a pattern for several files in quotes, as in --data 'rsem/*.results', and any name with spaces.",
+            )
+        return extra
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
         groups: dict[str, list[tuple[str, str]]] = {}
         for parameter in self.get_params(ctx):

@@ -11,6 +11,8 @@ from harness.options import TaskSpec
 from harness.outcomes.base import Outcome, Prediction
 from harness.progress import Progress
 from harness.results.characteristics import patients_table
+from harness.results.intervals import Scale, with_wilson
+from harness.results.uncertainty import trials_worth
 from harness.tasks.task import Cohort
 
 _RESAMPLES = 1000
@@ -51,7 +53,7 @@ def predictions_table(trained: Outcome, cohort: Cohort, prediction: Prediction, 
 
 
 def score_table(truth: Outcome, prediction: Prediction, groups: np.ndarray | None) -> pd.DataFrame:
-    """Percentile intervals from drawing samples, or whole groups, with replacement."""
+    """Percentile intervals from drawing samples, or whole groups. The baseline knows this cohort's outcomes."""
     unit = np.arange(len(truth)) if groups is None else np.unique(groups, return_inverse=True)[1]
     units, random, resampled = unit.max() + 1, np.random.RandomState(1), []
     for _ in range(_RESAMPLES // _RESAMPLES_AT_ONCE):
@@ -59,13 +61,19 @@ def score_table(truth: Outcome, prediction: Prediction, groups: np.ndarray | Non
         weights = np.column_stack([np.bincount(draw, minlength=units) for draw in draws])[unit].astype(float)
         scores = {name: truth.scores(metric, [prediction], weights)[0] for name, metric in truth.metrics.items()}
         resampled.append(pd.DataFrame(scores))
-    low, high = pd.concat(resampled).quantile([0.025, 0.975]).to_numpy() if units > 1 else (np.nan, np.nan)
-    values = [truth.score(name, prediction) for name in truth.metrics]
-    columns = {"metric": list(truth.metrics), "value": values, "ci_low": low, "ci_high": high, "samples": len(truth)}
-    return pd.DataFrame(columns)
+    bounds = pd.concat(resampled).quantile([0.025, 0.975]) * (1 if units > 1 else np.nan)
+    rows, worth, baseline = [], trials_worth(unit, truth.strata), truth.baseline(len(truth))
+    for name, metric in truth.metrics.items():
+        scale = Scale(*truth.metric_range(metric), metric.trials(truth, worth) if metric.trials else None)
+        value = truth.score(name, prediction)
+        low, high = with_wilson(np.array(value), *bounds[name].to_numpy(), scale)
+        rows.append((name, value, float(low), float(high), len(truth), truth.score(name, baseline)))
+    return pd.DataFrame(rows, columns=["metric", "value", "ci_low", "ci_high", "samples", "baseline"])
 
 
-def validation_record(model: SavedModel, spec: TaskSpec, cohort: Cohort, scored: Scored | None) -> dict[str, Any]:
+def validation_record(
+    model: SavedModel, spec: TaskSpec, cohort: Cohort, scored: Scored | None, aligned: bool
+) -> dict[str, Any]:
     """What prediction.json says of the model and the cohort. `schemas/prediction.json` describes the file."""
     algorithm = model.algorithm()
     return {
@@ -76,6 +84,7 @@ def validation_record(model: SavedModel, spec: TaskSpec, cohort: Cohort, scored:
             "outcome": model.outcome.kind,
             "samples": len(cohort.samples),
             "scored": len(scored.rows) if scored else 0,
+            "aligned": aligned,
             "groups": None if cohort.groups is None else len(set(cohort.groups)),
             **{key: getattr(spec, key) for key in ("covariates", "target", "time", "event", "horizon")},
             **(scored.truth.record([scored.truth]) if scored else {}),

@@ -157,6 +157,11 @@ class Outcome(ABC):
         words = names[effects.argmax(axis=1)] if names[1:].size else np.where(effects[:, 0] > 0, "up", "down")
         return np.where(effects.any(axis=1), words, "")
 
+    @property
+    def direction_note(self) -> str:
+        """What a bare "up" or "down" refers to. It follows the word "direction"."""
+        return ""
+
     # The contract. These are asked of the training rows' outcome.
 
     @abstractmethod

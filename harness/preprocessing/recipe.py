@@ -23,7 +23,7 @@ _FEWEST_GENES_FOR_DEPTH = 1000
 _COMPARED_GENES = 2000
 _MOST_COMPARED_COHORTS = 30
 MIXED = "mixed"
-DESCRIBED = {COUNTS: "counts", LINEAR: "on a linear scale", LOG: "on a log scale, or need none"}
+DESCRIBED = {COUNTS: "counts", LINEAR: "linear amounts", LOG: "logs or ratios"}
 
 
 @dataclass(eq=False)
@@ -99,7 +99,8 @@ def _normalize(recipe: Recipe, task: Task, spec: TaskSpec, normalize: str) -> No
         done = f"{filtered}, and {'a signed log2' if negative else 'log2(x + 1)'} is taken"
     else:
         done = "they are used as they are"
-    recipe.notices.append(f"The values are {DESCRIBED[recipe.scale]}; {done} (--normalize {method}).")
+    found = "look like" if normalize in ("auto", "none") else "are taken as"
+    recipe.notices.append(f"The values {found} {DESCRIBED[recipe.scale]}; {done} (--normalize {method}).")
 
 
 def _align(recipe: Recipe, task: Task, spec: TaskSpec, scales: dict[str, str]) -> None:
@@ -148,6 +149,9 @@ def _first_difference(task: Task, scales: dict[str, str]) -> str | None:
 def _select(recipe: Recipe, task: Task, listed: Path | tuple[str, ...]) -> None:
     names, label = (read_gene_list(listed), str(listed)) if isinstance(listed, Path) else (listed, "the list")
     found = find_listed(names, task.features)
+    if not found and isinstance(listed, Path):  # another cohort's matrix may name its genes along the top
+        found = find_listed(across := read_gene_list(listed, across=True), task.features)
+        names = across if found else names
     if not found:
         raise InputError(
             f"No gene of {label} (--features) is in the data: it has {listing(names, 3)}, "

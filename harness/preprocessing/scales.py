@@ -40,7 +40,9 @@ def _sample_scale(values: np.ndarray) -> str:
     could_be_counts = len(values) >= _FEWEST_GENES_FOR_COUNTS and values.min() >= 0 and top > _LEAST_TOP_COUNT
     if could_be_counts and (positive == positive.round()).mean() >= _LEAST_WHOLE:
         return COUNTS
-    return LINEAR if top > _LEAST_TOP_VALUE and top > _LEAST_SKEW * np.median(sizes) else LOG
+    typical = np.median(sizes)
+    is_skewed = top > _LEAST_TOP_VALUE and top > _LEAST_SKEW * typical
+    return LINEAR if is_skewed or (typical > _LEAST_TOP_VALUE and values.min() >= 0) else LOG
 
 
 def signed_log(values: np.ndarray) -> np.ndarray:

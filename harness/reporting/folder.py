@@ -59,7 +59,7 @@ _OPTIONAL = {
     "gene_sets": ["gene_set", "size", "overlap", "p_value", "fdr", "genes"],
     "cohorts": [*NAME, "cohort", "samples", "metric", "value", *_INTERVAL],
     "components": ["stage", "sample", "outcome", "batch", "pc1", "pc2", "pc1_share", "pc2_share"],
-    "scores": ["metric", "value", *_INTERVAL, "samples"],
+    "scores": ["metric", "value", *_INTERVAL, "samples", "baseline"],
     "shift": ["feature", "training_mean", "cohort_mean", "shift"],
 }
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import islice
 
+from harness.options import DEFAULT_NAME
 from harness.reporting import listings, words
 from harness.reporting.answer import group_answer, task_answer
 from harness.reporting.figures import across, choices, features, genes, scores
@@ -24,7 +25,6 @@ _MOST_TASKS_IN_FULL = MOST_TASKS
 _MOST_TASKS_WITH_FIGURES = 15
 # The leaderboards share this many rows, but each has at least a few.
 _MOST_ROWS, _LEAST_ROWS = 5000, 10
-_DEFAULT_NAME = "main"
 _PREDICTORS = {"genes": "gene expression", "clinical": "clinical data", "both": "gene expression and clinical data"}
 
 
@@ -32,7 +32,7 @@ def run_page(run: RunFolder, gallery: Gallery) -> Page:
     views = {name: TaskView(run, name) for name in run.record["tasks"]}
     tasks, name = list(views.values()), run.record["name"]
     sections = [_task_section(task, len(tasks), gallery.named(f"{task.name}-")) for task in tasks]
-    genre = "omics-harness report" + f": {name}" * (name != _DEFAULT_NAME)
+    genre = "omics-harness report" + f": {name}" * (name != DEFAULT_NAME)
     troubles = [Block("Failed fits", listings.failures(run)), Block("Fits with warnings", listings.fit_warnings(run))]
     warnings, footer = run.record["warnings"], _footer(run.record)
     if len(tasks) == 1:

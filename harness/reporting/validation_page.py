@@ -18,8 +18,6 @@ from harness.reporting.patients import patients_listing
 from harness.reporting.validation import Validation
 from harness.reporting.words import counted, interval, number
 
-_CLINICAL_TITLES = {"recall": "sensitivity"}
-
 
 def validation_page(validation: Validation, gallery: Gallery) -> Page:
     cohort, model, kind = validation.cohort, validation.model, kind_of(validation.cohort)
@@ -28,7 +26,10 @@ def validation_page(validation: Validation, gallery: Gallery) -> Page:
     genes = Block("Genes", pictures=gallery.draw(importance(validation.table("importance"), validation.label, raised)))
     trained, features = counted(model["samples"], "sample"), counted(model["features"], "feature")
     about = f"The model was trained on {trained}, and uses {features}."
-    far = [picture.finding for picture in distance.pictures]
+    far = [
+        picture.finding + " Aligning removed that before the model saw them." * cohort["aligned"]
+        for picture in distance.pictures
+    ]
     if cohort["scored"]:
         predictions = validation.predictions(*kind.columns(cohort))
         pictures = gallery.draw(kind.validation_figures(validation, predictions))
@@ -58,7 +59,7 @@ def validation_page(validation: Validation, gallery: Gallery) -> Page:
 def validation_methods(validation: Validation) -> str:
     cohort, model = validation.cohort, validation.model
     libraries = words.libraries(model["versions"])
-    software = f"omics-harness {plain(model['harness_version'])} (seed {model['seed']})"
+    software = f"omics-harness {plain(model['harness_version'])}"
     software += f", using {plain(libraries)}" * bool(libraries)
     trained = [
         f"The model was {name(validation.label)}, trained on {counted(model['samples'], 'sample')} with {software}.",
@@ -67,6 +68,11 @@ def validation_methods(validation: Validation) -> str:
         *map(plain, validation.record["preprocessing"]),
     ]
     applied = [f"The model was applied without refitting to {counted(cohort['samples'], 'new sample')}."]
+    if cohort["aligned"]:
+        applied.append(
+            "Their values were first aligned to those of the training samples by ComBat (Johnson et al. 2007), which "
+            "used all new samples' values together, and no outcome."
+        )
     if cohort["scored"] < cohort["samples"]:
         applied.append(f"Of these, {cohort['scored']:,} had an outcome that could be scored.")
     if cohort["scored"]:
@@ -84,6 +90,7 @@ def validation_methods(validation: Validation) -> str:
 def _statistics(validation: Validation) -> Iterator[str]:
     units = "whole groups" if validation.cohort["groups"] else "samples"
     yield f"Scores have 95% percentile intervals from {validation.record['resamples']:,} bootstrap draws of {units}."
+    yield "The interval of a proportion or a concordance was never taken to be narrower than Wilson's."
     yield from kind_of(validation.cohort).validation_methods(validation)
 
 
@@ -100,7 +107,9 @@ def _answer(validation: Validation, scores: pd.DataFrame, findings: list[str]) -
         f"{_title(metric)} is {_with_interval(row)}"
         for metric, row in scores.iloc[1:3].dropna(subset="value").iterrows()
     ]
-    return Answer(headline, [f"Its {words.series(others)}."] * bool(others) + [text for text in findings if text])
+    return Answer(
+        headline, [words.capitalised(f"{words.series(others)}.")] * bool(others) + [text for text in findings if text]
+    )
 
 
 def _scores_listing(scores: pd.DataFrame) -> listing.Listing:
@@ -108,8 +117,10 @@ def _scores_listing(scores: pd.DataFrame) -> listing.Listing:
         "": listing.texts(words.capitalised(_title(metric)) for metric in scores.index),
         "Value": listing.numbers(scores["value"]),
         "95% interval": listing.intervals(scores["ci_low"], scores["ci_high"]),
+        "Without predictors": listing.numbers(scores["baseline"]),
     }
-    return listing.Listing(columns, "scores.tsv has every metric.", sortable=False)
+    note = "The last column gives every patient this cohort's average prediction. scores.tsv has every metric."
+    return listing.Listing(columns, note, sortable=False)
 
 
 def _with_interval(row: pd.Series) -> str:
@@ -118,4 +129,4 @@ def _with_interval(row: pd.Series) -> str:
 
 
 def _title(metric: object) -> str:
-    return _CLINICAL_TITLES.get(str(metric), METRICS[str(metric)].title)
+    return METRICS[str(metric)].title

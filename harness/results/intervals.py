@@ -68,10 +68,16 @@ def jackknife(scores: np.ndarray) -> Estimate:
 
 def interval(score: Estimate, scale: Scale, tail: float = LEVEL / 2) -> tuple[np.ndarray, np.ndarray]:
     """Student's interval of a score, with `tail` left on each side. For a share it contains Wilson's."""
-    low, high = score.mean - score.margin(tail), score.mean + score.margin(tail)
+    return with_wilson(score.mean, score.mean - score.margin(tail), score.mean + score.margin(tail), scale, tail)
+
+
+def with_wilson(
+    mean: np.ndarray, low: np.ndarray, high: np.ndarray, scale: Scale, tail: float = LEVEL / 2
+) -> tuple[np.ndarray, np.ndarray]:
+    """An interval within the metric's range, and for a share widened to contain Wilson's."""
     if scale.trials:
         width, pull = scale.high - scale.low, ndtri(tail) ** 2 / scale.trials
-        share = ((score.mean - scale.low) / width).clip(0, 1)
+        share = ((mean - scale.low) / width).clip(0, 1)
         centre, half = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
         low = np.minimum(low, scale.low + width * (centre - half) / (1 + pull))
         high = np.maximum(high, scale.low + width * (centre + half) / (1 + pull))

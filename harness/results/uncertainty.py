@@ -26,9 +26,7 @@ class Uncertainty:
         self._blocks = min(len(sizes), _MOST_BLOCKS)
         shuffled = np.random.RandomState(derive_seed(resampler.seed, "jackknife")).permutation(len(sizes))
         self._block = (shuffled % self._blocks)[self.units]
-        # The samples of a group with one outcome may be copies of each other, so together they count as one trial.
-        has_one_outcome = np.bincount(np.unique(np.c_[self.units, strata], axis=0)[:, 0]) == 1
-        self._worth = np.where(has_one_outcome, 1 / sizes, 1)[self.units]
+        self._worth = trials_worth(self.units, strata)
         self._row = {model: row for row, model in enumerate(task.models.values())}
         self._kept: dict[str, np.ndarray] = {}
 
@@ -85,3 +83,9 @@ class Uncertainty:
             self._kept[metric.name] = scores
             self.task.keep_scores(metric.name, scores[:, :, 0])
         return self._kept[metric.name]
+
+
+def trials_worth(units: np.ndarray, strata: np.ndarray) -> np.ndarray:
+    """For each sample. Those of a group with one outcome may be copies of each other, so together they count once."""
+    has_one_outcome = np.bincount(np.unique(np.c_[units, strata], axis=0)[:, 0]) == 1
+    return np.where(has_one_outcome, 1 / np.bincount(units), 1)[units]

@@ -14,7 +14,7 @@ from harness.engine.planning.plan import AnalysisPlan, Plan, TaskPlan
 from harness.engine.split import Split
 from harness.engine.storing.entries import Entry, Failure, Key
 from harness.engine.storing.store import Store
-from harness.options import Study
+from harness.options import DEFAULT_NAME, Study
 from harness.results import history, overview, scores
 from harness.results.across import across_tables
 from harness.results.characteristics import patients_table
@@ -140,7 +140,8 @@ def _write_warnings(warned: Counter[history.Row], task: TaskResults, folder: Pat
     splits = {analysis.name: analysis.splits for analysis in task.plan.analyses}
     for name, analysis, algorithm, ranker, text, fits in rows:
         model = model_label(analysis, algorithm, ranker, with_analysis=len(splits) > 1)
-        findings.warnings.append(f"{model}, in {fits:,} of {splits[analysis]:,} splits of task '{name}': {text}")
+        where = f" of task '{name}'" * (name != DEFAULT_NAME)
+        findings.warnings.append(f"{model}, in {fits:,} of {splits[analysis]:,} splits{where}: {text}")
 
 
 def _used_fits(split: Split) -> dict[Key, Entry]:

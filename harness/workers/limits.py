@@ -6,7 +6,6 @@ import socket
 from dataclasses import dataclass
 from pathlib import Path
 
-DEFAULT_TIMEOUT = 3600.0
 _WORKERS_PART = 0.8  # the rest of the memory is for the harness and the system
 _OWN_CGROUPS = Path("/proc/self/cgroup")
 _CGROUP_ROOT = Path("/sys/fs/cgroup")

@@ -8,8 +8,8 @@ algorithms:
     category: Artificial neural network
     description: A dense network of ELU layers, each followed by batch normalization and dropout.
     citation: >-
-      Clevert, Unterthiner and Hochreiter (2016), International Conference on Learning Representations;
-      Chollet and others (2015), Keras
+      Clevert, Unterthiner and Hochreiter (2016). Fast and accurate deep network learning by exponential linear units
+      (ELUs). International Conference on Learning Representations; Chollet and others (2015), Keras
     differences: &differences >-
       Features are standardized on the training rows unless `standardize` is false. Two classes use the same
       categorical cross-entropy as several, and fits are seeded.
@@ -54,8 +54,8 @@ algorithms:
     category: Artificial neural network
     description: A self-normalizing network of dense SELU layers, each followed by alpha dropout.
     citation: >-
-      Klambauer, Unterthiner, Mayr and Hochreiter (2017), Advances in Neural Information Processing Systems 30;
-      Chollet and others (2015), Keras
+      Klambauer, Unterthiner, Mayr and Hochreiter (2017). Self-normalizing neural networks. Advances in Neural
+      Information Processing Systems 30; Chollet and others (2015), Keras
     differences: *differences
     changed_defaults: *no_default
     implementation: {activation: selu, dropout: AlphaDropout, batch_normalization: false}

@@ -35,7 +35,7 @@ algorithms:
     outcomes: [survival]
     category: Linear discriminant
     description: Cox regression without a penalty, for no more features than there are events.
-    citation: Cox (1972), Journal of the Royal Statistical Society, Series B 34(2)
+    citation: Cox (1972). Regression models and life-tables. Journal of the Royal Statistical Society, Series B 34(2)
     implementation: {route: coxph}
     parameters:
       ties: {enum: [efron, breslow], default: efron}
@@ -46,7 +46,9 @@ algorithms:
     outcomes: [class, regression]
     category: Tree- or rule-based
     description: A conditional inference tree, which splits only where a permutation test is significant.
-    citation: Hothorn, Hornik and Zeileis (2006), Journal of Computational and Graphical Statistics 15(3)
+    citation: >-
+      Hothorn, Hornik and Zeileis (2006). Unbiased recursive partitioning: a conditional inference framework. Journal of
+      Computational and Graphical Statistics 15(3)
     differences: testtype is party's Bonferroni, which seldom splits on thousands of genes; ShinyLearner used Teststatistic.
     implementation: {route: ctree}
     parameters:
@@ -67,7 +69,7 @@ algorithms:
     packages: [r-earth]
     category: Linear discriminant
     description: Multivariate adaptive regression splines; for classes, a logistic model of each against the rest.
-    citation: Friedman (1991), The Annals of Statistics 19(1)
+    citation: Friedman (1991). Multivariate adaptive regression splines. The Annals of Statistics 19(1)
     changed_defaults: Each class's probability is divided by their sum.
     implementation: {route: earth}
     parameters:
@@ -89,7 +91,9 @@ algorithms:
     outcomes: [class, regression]
     category: Kernel-based
     description: A Gaussian process.
-    citation: Williams and Barber (1998), IEEE Transactions on Pattern Analysis and Machine Intelligence 20(12)
+    citation: >-
+      Williams and Barber (1998). Bayesian classification with Gaussian processes. IEEE Transactions on Pattern Analysis
+      and Machine Intelligence 20(12)
     changed_defaults: Constant features are dropped, since one would turn scaling off for all.
     implementation: {route: gausspr}
     parameters:
@@ -108,7 +112,9 @@ algorithms:
     outcomes: [class, survival, regression]
     category: Linear discriminant
     description: Logistic, linear or Cox regression with an elastic-net penalty.
-    citation: Friedman, Hastie and Tibshirani (2010), Journal of Statistical Software 33(1)
+    citation: >-
+      Friedman, Hastie and Tibshirani (2010). Regularization paths for generalized linear models via coordinate descent.
+      Journal of Statistical Software 33(1)
     changed_defaults: The penalty `s` is mlr3's 0.01. The path is continued to reach it.
     implementation: {route: glmnet}
     parameters:
@@ -140,7 +146,9 @@ algorithms:
     outcomes: [class, regression]
     category: Kernel-based
     description: kernlab's support vector machine, which estimates the width of a radial kernel from the data.
-    citation: Karatzoglou, Smola, Hornik and Zeileis (2004), Journal of Statistical Software 11(9)
+    citation: >-
+      Karatzoglou, Smola, Hornik and Zeileis (2004). kernlab, an S4 package for kernel methods in R. Journal of
+      Statistical Software 11(9)
     changed_defaults: &calibrated >-
       Probabilities and labels come from the harness's calibration of the decision values. Constant features are dropped,
       since one would turn scaling off for all.
@@ -182,7 +190,9 @@ algorithms:
     outcomes: [class]
     category: Miscellaneous
     description: Naive Bayes with a normal distribution for each feature and class.
-    citation: John and Langley (1995), Conference on Uncertainty in Artificial Intelligence
+    citation: >-
+      John and Langley (1995). Estimating continuous distributions in Bayesian classifiers. Conference on Uncertainty in
+      Artificial Intelligence
     differences: The axis laplace is dropped, since it has no effect on numeric features.
     changed_defaults: Constant features are dropped, and a class's only sample is given twice.
     implementation: {learner: classif.naive_bayes}
@@ -192,7 +202,7 @@ algorithms:
     outcomes: [class, regression]
     category: Ensemble
     description: Breiman and Cutler's random forest.
-    citation: Liaw and Wiener (2002), R News 2(3)
+    citation: Liaw and Wiener (2002). Classification and regression by randomForest. R News 2(3)
     differences: &no_importance The axis importance is dropped, since it does not change the model.
     implementation: {route: randomForest}
     parameters:
@@ -213,7 +223,8 @@ algorithms:
     packages: [r-randomforestsrc]
     category: Ensemble
     description: A random forest with randomised split points, or a random survival forest.
-    citation: Ishwaran, Kogalur, Blackstone and Lauer (2008), The Annals of Applied Statistics 2(3)
+    citation: >-
+      Ishwaran, Kogalur, Blackstone and Lauer (2008). Random survival forests. The Annals of Applied Statistics 2(3)
     differences: >-
       500 trees by default, not 1,000. The library has removed bootstrap=by.node, and the axes importance and proximity
       are dropped, since they do not change the model.
@@ -249,7 +260,9 @@ algorithms:
     outcomes: [class, survival, regression]
     category: Ensemble
     description: A probability, regression or survival forest.
-    citation: &ranger Wright and Ziegler (2017), Journal of Statistical Software 77(1)
+    citation: &ranger >-
+      Wright and Ziegler (2017). ranger: a fast implementation of random forests for high dimensional data in C++ and R.
+      Journal of Statistical Software 77(1)
     differences: *no_importance
     changed_defaults: Classes get a probability forest. Impurity importance is recorded, which changes no tree.
     implementation: {route: ranger}
@@ -288,7 +301,8 @@ algorithms:
     packages: [r-rrf]
     category: Ensemble
     description: A regularised random forest, which prefers features that earlier splits have used.
-    citation: Deng and Runger (2012), International Joint Conference on Neural Networks
+    citation: >-
+      Deng and Runger (2012). Feature selection via regularized trees. International Joint Conference on Neural Networks
     differences: coefReg is not varied where flagReg=0, since it then scales every feature's gain alike.
     implementation: {route: RRF}
     parameters:
@@ -310,7 +324,9 @@ algorithms:
     outcomes: [class]
     category: Linear discriminant
     description: Linear discriminant analysis with shrunken variances and correlations.
-    citation: Ahdesmäki and Strimmer (2010), The Annals of Applied Statistics 4(1)
+    citation: >-
+      Ahdesmäki and Strimmer (2010). Feature selection in omics prediction problems using cat scores and false
+      nondiscovery rate control. The Annals of Applied Statistics 4(1)
     changed_defaults: Constant features are dropped.
     implementation: {route: sda}
     parameters:
@@ -325,7 +341,9 @@ algorithms:
     outcomes: [class, regression]
     category: Kernel-based
     description: LIBSVM's support vector machine, on standardised features by default.
-    citation: Chang and Lin (2011), ACM Transactions on Intelligent Systems and Technology 2(3)
+    citation: >-
+      Chang and Lin (2011). LIBSVM: a library for support vector machines. ACM Transactions on Intelligent Systems and
+      Technology 2(3)
     changed_defaults: *calibrated
     implementation: {route: svm}
     parameters:
@@ -359,7 +377,9 @@ algorithms:
     outcomes: [class, survival, regression]
     category: Ensemble
     description: Gradient-boosted trees, with the Cox likelihood for survival.
-    citation: &xgboost Chen and Guestrin (2016), ACM SIGKDD Conference on Knowledge Discovery and Data Mining
+    citation: &xgboost >-
+      Chen and Guestrin (2016). XGBoost: a scalable tree boosting system. ACM SIGKDD Conference on Knowledge Discovery
+      and Data Mining
     differences: 100 rounds by default, as in xgboost(); ShinyLearner ran 2.
     implementation: {route: xgboost}
     parameters:
@@ -401,7 +421,9 @@ algorithms:
     outcomes: [class, regression]
     category: Multivariate
     description: Permutation importance in a forest of conditional inference trees.
-    citation: Strobl, Boulesteix, Kneib, Augustin and Zeileis (2008), BMC Bioinformatics 9
+    citation: >-
+      Strobl, Boulesteix, Kneib, Augustin and Zeileis (2008). Conditional variable importance for random forests. BMC
+      Bioinformatics 9
     differences: >-
       Importance is unconditional by default, as in party; conditional=true is limited to 500 features, and threshold is
       varied only with it.
@@ -440,7 +462,9 @@ algorithms:
     outcomes: [class]
     category: Univariate
     description: The Kruskal-Wallis statistic, corrected for ties.
-    citation: Kruskal and Wallis (1952), Journal of the American Statistical Association 47(260)
+    citation: >-
+      Kruskal and Wallis (1952). Use of ranks in one-criterion variance analysis. Journal of the American Statistical
+      Association 47(260)
     implementation: {route: kruskal}
 
   - id: mlr/permutation
@@ -459,7 +483,8 @@ algorithms:
     packages: [r-randomforestsrc]
     category: Multivariate
     description: The out-of-bag accuracy that a random forest loses when a feature is shuffled.
-    citation: Ishwaran (2007), Electronic Journal of Statistics 1
+    citation: >-
+      Ishwaran (2007). Variable importance in binary regression trees and forests. Electronic Journal of Statistics 1
     differences: 500 trees by default, not 1,000. bootstrap=none is dropped, since it leaves no out-of-bag rows to score.
     changed_defaults: "`importance` is permute, not anti."
     implementation: {route: rfsrc_importance}
@@ -481,7 +506,9 @@ algorithms:
     packages: [r-randomforestsrc]
     category: Multivariate
     description: How near to the root a random forest first splits on a feature (its mean minimal depth, negated).
-    citation: Ishwaran, Kogalur, Gorodeski, Minn and Lauer (2010), Journal of the American Statistical Association 105(489)
+    citation: >-
+      Ishwaran, Kogalur, Gorodeski, Minn and Lauer (2010). High-dimensional variable selection for survival data.
+      Journal of the American Statistical Association 105(489)
     differences: >-
       The library has removed var.select, so the depths are those of max.subtree on a default forest of 500 trees. The axis
       conservative is dropped, since it moved only a cut-off and not the order.

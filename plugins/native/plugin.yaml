@@ -25,7 +25,10 @@ algorithms:
     outcomes: [survival]
     category: Linear
     description: Cox regression with a cross-validated ridge penalty on the genes, unpenalised covariates and Breslow curves.
-    citation: Verweij and van Houwelingen 1994, Statistics in Medicine; Simon, Friedman, Hastie and Tibshirani 2011, Journal of Statistical Software
+    citation: >-
+      Verweij and van Houwelingen (1994). Penalized likelihood in Cox regression. Statistics in Medicine; Simon,
+      Friedman, Hastie and Tibshirani (2011). Regularization paths for Cox's proportional hazards model via coordinate
+      descent. Journal of Statistical Software
     differences: Bommert et al. 2022 used cv.glmnet, whose penalties and choice this follows. Survival curves are Breslow's, where theirs rose with the risk.
     implementation: ridge_cox
     explains: true
@@ -46,7 +49,9 @@ algorithms:
     outcomes: [class, survival, regression]
     category: Univariate
     description: The variance of each feature, whatever the outcome.
-    citation: &bommert Bommert, Welchowski, Schmid and Rahnenführer 2022, Briefings in Bioinformatics
+    citation: &bommert >-
+      Bommert, Welchowski, Schmid and Rahnenführer (2022). Benchmark of filter methods for feature selection in
+      high-dimensional gene expression survival data. Briefings in Bioinformatics
     implementation: variance
     survival:
       check:
@@ -70,7 +75,7 @@ algorithms:
     outcomes: [survival]
     category: Univariate
     description: The score test of a Cox model with that feature alone, with Efron's ties.
-    citation: Cox 1972, Journal of the Royal Statistical Society B
+    citation: Cox (1972). Regression models and life-tables. Journal of the Royal Statistical Society B
     implementation: cox_score
 
   - id: native/carss
@@ -78,7 +83,9 @@ algorithms:
     outcomes: [survival]
     category: Multivariate
     description: The censoring-weighted correlation with log time, after decorrelating the features.
-    citation: Welchowski, Zuber and Schmid 2019, Statistics in Medicine
+    citation: >-
+      Welchowski, Zuber and Schmid (2019). Correlation-adjusted regression survival scores for high-dimensional variable
+      selection. Statistics in Medicine
     differences: Constant features get no score, and a time of 0 counts as half the smallest positive time; the original fails on both.
     implementation: carss
 
@@ -87,7 +94,9 @@ algorithms:
     outcomes: [class, survival, regression]
     category: Univariate
     description: The mutual information of each binned feature with the outcome.
-    citation: Lewis 1992, Workshop on Speech and Natural Language
+    citation: >-
+      Lewis (1992). Feature selection and feature extraction for text categorization. Workshop on Speech and Natural
+      Language
     implementation: mim
 
   - id: native/mrmr
@@ -95,7 +104,9 @@ algorithms:
     outcomes: [class, survival, regression]
     category: Multivariate
     description: Picks by mutual information with the outcome, less the mean with the features picked so far.
-    citation: Peng, Long and Ding 2005, IEEE Transactions on Pattern Analysis and Machine Intelligence
+    citation: >-
+      Peng, Long and Ding (2005). Feature selection based on mutual information: criteria of max-dependency,
+      max-relevance, and min-redundancy. IEEE Transactions on Pattern Analysis and Machine Intelligence
     implementation: mrmr
     greedy: true
 
@@ -104,7 +115,9 @@ algorithms:
     outcomes: [class, survival, regression]
     category: Multivariate
     description: Picks by the summed information that a feature, paired with each one picked so far, gives about the outcome.
-    citation: Yang and Moody 1999, Advances in Neural Information Processing Systems
+    citation: >-
+      Yang and Moody (1999). Data visualization and feature selection: new algorithms for nongaussian data. Advances in
+      Neural Information Processing Systems
     implementation: jmi
     greedy: true
 
@@ -113,7 +126,9 @@ algorithms:
     outcomes: [class, survival, regression]
     category: Multivariate
     description: Picks by the least information that a feature, paired with any one picked so far, gives about the outcome.
-    citation: &bennasar Bennasar, Hicks and Setchi 2015, Expert Systems with Applications
+    citation: &bennasar >-
+      Bennasar, Hicks and Setchi (2015). Feature selection using joint mutual information maximisation. Expert Systems
+      with Applications
     implementation: jmim
     greedy: true
 
@@ -122,7 +137,9 @@ algorithms:
     outcomes: [class, survival, regression]
     category: Multivariate
     description: As jmi, with each term divided by the joint entropy of the pair and the outcome.
-    citation: Meyer and Bontempi 2006, Applications of Evolutionary Computing
+    citation: >-
+      Meyer and Bontempi (2006). On the use of variable complementarity for feature selection in cancer classification.
+      Applications of Evolutionary Computing
     implementation: disr
     greedy: true
 
@@ -140,6 +157,8 @@ algorithms:
     outcomes: [class, survival, regression]
     category: Multivariate
     description: Picks by the least information that a feature gives about the outcome, alone or given any one picked so far.
-    citation: Fleuret 2004, Journal of Machine Learning Research
+    citation: >-
+      Fleuret (2004). Fast binary feature selection with conditional mutual information. Journal of Machine Learning
+      Research
     implementation: cmim
     greedy: true

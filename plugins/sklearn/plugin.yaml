@@ -9,7 +9,7 @@ algorithms:
     outcomes: [class, regression]
     category: Ensemble
     description: AdaBoost, which refits a weak learner with more weight on the samples that it got wrong.
-    citation: Zhu, Zou, Rosset and Hastie (2009), Statistics and Its Interface 2(3)
+    citation: Zhu, Zou, Rosset and Hastie (2009). Multi-class AdaBoost. Statistics and Its Interface 2(3)
     differences: The default base learner is a stump, not an unpruned tree. The `algorithm` axis is gone with SAMME.R.
     implementation:
       class: sklearn.ensemble.AdaBoostClassifier
@@ -98,7 +98,7 @@ algorithms:
     outcomes: [class, regression]
     category: Ensemble
     description: A forest of trees whose cut points are drawn at random.
-    citation: Geurts, Ernst and Wehenkel (2006), Machine Learning 63(1)
+    citation: Geurts, Ernst and Wehenkel (2006). Extremely randomized trees. Machine Learning 63(1)
     differences: >-
       Defaults are 100 trees, no bootstrap and the square root of the features at each split, not 50, bootstrap and
       all. The `oob_score` axis is dropped, as it cannot change the model.
@@ -141,7 +141,8 @@ algorithms:
     outcomes: [class, regression]
     category: Ensemble
     description: Shallow regression trees, each fitted to the gradient of the loss.
-    citation: Friedman (2001), Annals of Statistics 29(5)
+    citation: >-
+      Friedman (2001). Greedy function approximation: a gradient boosting machine. Annals of Statistics 29(5)
     differences: The default is 100 trees, not 50. The `criterion` axis is dropped, as scikit-learn has retired it.
     implementation: {class: sklearn.ensemble.GradientBoostingClassifier}
     parameters:
@@ -162,7 +163,8 @@ algorithms:
     outcomes: [class, regression]
     category: Miscellaneous
     description: A vote among the nearest training samples.
-    citation: Cover and Hart (1967), IEEE Transactions on Information Theory 13(1)
+    citation: >-
+      Cover and Hart (1967). Nearest neighbor pattern classification. IEEE Transactions on Information Theory 13(1)
     differences: Defaults are 5 neighbours and Euclidean distance, not 1 and Manhattan.
     implementation: {class: sklearn.neighbors.KNeighborsClassifier}
     parameters:
@@ -182,7 +184,7 @@ algorithms:
     outcomes: [class]
     category: Linear discriminant
     description: Linear discriminant analysis, solved by singular value decomposition.
-    citation: Fisher (1936), Annals of Eugenics 7(2)
+    citation: Fisher (1936). The use of multiple measurements in taxonomic problems. Annals of Eugenics 7(2)
     implementation:
       class: sklearn.discriminant_analysis.LinearDiscriminantAnalysis
       # It ignores features that vary within no class, and stumbles when that leaves none.
@@ -197,7 +199,7 @@ algorithms:
     outcomes: [class]
     category: Kernel-based
     description: Logistic regression with an L2 penalty.
-    citation: Cox (1958), Journal of the Royal Statistical Society B 20(2)
+    citation: Cox (1958). The regression analysis of binary sequences. Journal of the Royal Statistical Society B 20(2)
     differences: >-
       The default solver is lbfgs, not liblinear. Several classes get one multinomial model; only liblinear is still
       fitted one against the rest.
@@ -230,7 +232,7 @@ algorithms:
     outcomes: [class, regression]
     category: Artificial neural network
     description: A feed-forward network, by default with one hidden layer of 100 units.
-    citation: Rumelhart, Hinton and Williams (1986), Nature 323
+    citation: Rumelhart, Hinton and Williams (1986). Learning representations by back-propagating errors. Nature 323
     implementation: {class: sklearn.neural_network.MLPClassifier}
     parameters: &perceptron
       hidden_layer_sizes: {type: array, minItems: 1, items: {type: integer, minimum: 1}, default: [100]}
@@ -258,7 +260,7 @@ algorithms:
     outcomes: [class, regression]
     category: Ensemble
     description: A forest of trees, each grown on a bootstrap sample with random features at each split.
-    citation: Breiman (2001), Machine Learning 45(1)
+    citation: Breiman (2001). Random forests. Machine Learning 45(1)
     differences: The default is 100 trees, not 50. The `oob_score` axis is dropped, as it cannot change the model.
     implementation: {class: sklearn.ensemble.RandomForestClassifier}
     parameters:
@@ -293,7 +295,9 @@ algorithms:
     outcomes: [class]
     category: Linear discriminant
     description: A linear model fitted by stochastic gradient descent, with a loss that gives probabilities.
-    citation: Zhang (2004), International Conference on Machine Learning
+    citation: >-
+      Zhang (2004). Solving large scale linear prediction problems using stochastic gradient descent algorithms.
+      International Conference on Machine Learning
     differences: By default it runs until the loss settles, not for 5 epochs. The `n_iter` axis is now `max_iter`.
     implementation: {class: sklearn.linear_model.SGDClassifier}
     parameters:
@@ -317,7 +321,9 @@ algorithms:
     outcomes: [class, regression]
     category: Kernel-based
     description: A support vector machine (LIBSVM).
-    citation: Chang and Lin (2011), ACM Transactions on Intelligent Systems and Technology 2(3)
+    citation: >-
+      Chang and Lin (2011). LIBSVM: a library for support vector machines. ACM Transactions on Intelligent Systems and
+      Technology 2(3)
     differences: The default `gamma` is scale, not auto.
     changed_defaults: Probabilities and labels come from the harness's calibration of the decision values.
     implementation: {class: sklearn.svm.SVC, arguments: {decision_function_shape: ovo}, moves_boundary: true}
@@ -368,7 +374,7 @@ algorithms:
     outcomes: [class, regression]
     category: Univariate
     description: Mutual information with the outcome, estimated from nearest neighbours.
-    citation: Ross (2014), PLoS ONE 9(2)
+    citation: Ross (2014). Mutual information between discrete and continuous data sets. PLoS ONE 9(2)
     implementation: {method: score, function: sklearn.feature_selection.mutual_info_classif}
     parameters:
       n_neighbors: {type: integer, minimum: 1, default: 3}
@@ -405,7 +411,9 @@ algorithms:
     outcomes: [class]
     category: Multivariate
     description: Recursive elimination by a random forest's impurity importance.
-    citation: Granitto, Furlanello, Biasioli and Gasperi (2006), Chemometrics and Intelligent Laboratory Systems 83(2)
+    citation: >-
+      Granitto, Furlanello, Biasioli and Gasperi (2006). Recursive feature elimination with random forest for PTR-MS
+      analysis of agroindustrial products. Chemometrics and Intelligent Laboratory Systems 83(2)
     differences: &by_weight Features that leave in the same round are ordered by their weight, not by name.
     changed_defaults: Each round drops a tenth of the features, not one.
     implementation: {method: eliminate, class: sklearn.ensemble.RandomForestClassifier}
@@ -425,7 +433,9 @@ algorithms:
     outcomes: [class]
     category: Multivariate
     description: Recursive elimination by the squared weights of a linear support vector machine.
-    citation: Guyon, Weston, Barnhill and Vapnik (2002), Machine Learning 46
+    citation: >-
+      Guyon, Weston, Barnhill and Vapnik (2002). Gene selection for cancer classification using support vector machines.
+      Machine Learning 46
     differences: *by_weight
     changed_defaults: Each round drops a tenth of the features, not one; `max_iter` is a million, not unlimited.
     implementation: {method: eliminate, class: sklearn.svm.SVC, arguments: {kernel: linear}}
@@ -444,7 +454,7 @@ algorithms:
     outcomes: [class]
     category: Wrapper
     description: Forward selection by the cross-validated AUROC of nearest neighbours, from a univariate shortlist.
-    citation: &kohavi Kohavi and John (1997), Artificial Intelligence 97
+    citation: &kohavi Kohavi and John (1997). Wrappers for feature subset selection. Artificial Intelligence 97
     differences: &shortlisted Searches a shortlist and stops at `max_features`; the other features follow by F statistic.
     greedy: true
     implementation: {method: forward, class: sklearn.neighbors.KNeighborsClassifier}

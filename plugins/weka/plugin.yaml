@@ -9,7 +9,7 @@ algorithms:
     outcomes: [class, regression]
     category: Ensemble
     description: The average of models that are fitted to bootstrap samples.
-    citation: Breiman (1996), Machine Learning 24(2)
+    citation: Breiman (1996). Bagging predictors. Machine Learning 24(2)
     differences: The default bag is 100% of the samples, not 75%.
     implementation:
       class: weka.classifiers.meta.Bagging
@@ -42,7 +42,9 @@ algorithms:
     outcomes: [class]
     category: Miscellaneous
     description: A Bayesian network over discretised features, its structure found by K2.
-    citation: Cooper and Herskovits (1992), Machine Learning 9(4)
+    citation: >-
+      Cooper and Herskovits (1992). A Bayesian method for the induction of probabilistic networks from data. Machine
+      Learning 9(4)
     implementation:
       class: weka.classifiers.bayes.BayesNet
       fixed: -D
@@ -59,7 +61,7 @@ algorithms:
     outcomes: [class, regression]
     category: Tree- or rule-based
     description: A look-up table over a few discretised features, which are chosen by cross-validation.
-    citation: Kohavi (1995), European Conference on Machine Learning
+    citation: Kohavi (1995). The power of decision tables. European Conference on Machine Learning
     differences: The internal cross-validation is leave-one-out, not 5-fold.
     implementation:
       class: weka.classifiers.rules.DecisionTable
@@ -85,7 +87,9 @@ algorithms:
     outcomes: [class]
     category: Tree- or rule-based
     description: An incremental tree with naive Bayes in its leaves; it stays one leaf until `gracePeriod` samples.
-    citation: Hulten, Spencer and Domingos (2001), ACM SIGKDD Conference on Knowledge Discovery and Data Mining
+    citation: >-
+      Hulten, Spencer and Domingos (2001). Mining time-changing data streams. ACM SIGKDD Conference on Knowledge
+      Discovery and Data Mining
     differences: Defaults are a grace period of 200 and a tie threshold of 0.05, not 100 and 0.02.
     implementation:
       class: weka.classifiers.trees.HoeffdingTree
@@ -159,7 +163,7 @@ algorithms:
     outcomes: [class]
     category: Tree- or rule-based
     description: A list of rules, grown and pruned by RIPPER.
-    citation: Cohen (1995), International Conference on Machine Learning
+    citation: Cohen (1995). Fast effective rule induction. International Conference on Machine Learning
     implementation:
       class: weka.classifiers.rules.JRip
       seed: -S
@@ -180,7 +184,9 @@ algorithms:
     outcomes: [class, regression]
     category: Kernel-based
     description: Penalised logistic regression by LIBLINEAR; for a number, its linear support vector regression.
-    citation: Fan, Chang, Hsieh, Wang and Lin (2008), Journal of Machine Learning Research 9
+    citation: >-
+      Fan, Chang, Hsieh, Wang and Lin (2008). LIBLINEAR: a library for large linear classification. Journal of Machine
+      Learning Research 9
     changed_defaults: Logistic regression (`SVMType=0`) in place of an SVM, as only it gives probabilities.
     explains: true
     implementation: &liblinear
@@ -215,7 +221,9 @@ algorithms:
     outcomes: [class, regression]
     category: Kernel-based
     description: A support vector machine (LIBSVM), by default with a radial kernel.
-    citation: Chang and Lin (2011), ACM Transactions on Intelligent Systems and Technology 2(3)
+    citation: >-
+      Chang and Lin (2011). LIBSVM: a library for support vector machines. ACM Transactions on Intelligent Systems and
+      Technology 2(3)
     changed_defaults: &calibrated >-
       Probabilities come from the harness's calibration of the decision values; Weka's default gives only 0 or 1.
     implementation:
@@ -274,7 +282,7 @@ algorithms:
     outcomes: [class, regression]
     category: Artificial neural network
     description: A network of sigmoid units trained by backpropagation, with narrower layers on wide data.
-    citation: Rumelhart, Hinton and Williams (1986), Nature 323
+    citation: Rumelhart, Hinton and Williams (1986). Learning representations by back-propagating errors. Nature 323
     differences: Not one of the paper's 52.
     changed_defaults: >-
       A layer that Weka sizes from the data is narrowed to `maxWeights` weights. At 12,625 genes it would have 80 million.
@@ -321,7 +329,9 @@ algorithms:
     outcomes: [class]
     category: Miscellaneous
     description: Naive Bayes, by default with a normal density for each feature and class.
-    citation: John and Langley (1995), Conference on Uncertainty in Artificial Intelligence
+    citation: >-
+      John and Langley (1995). Estimating continuous distributions in Bayesian classifiers. Conference on Uncertainty in
+      Artificial Intelligence
     implementation:
       class: weka.classifiers.bayes.NaiveBayes
       options: {useKernelEstimator: -K, useSupervisedDiscretization: -D}
@@ -335,7 +345,8 @@ algorithms:
     outcomes: [class]
     category: Tree- or rule-based
     description: A rule on the single best feature; its probabilities are 0 or 1.
-    citation: &holte Holte (1993), Machine Learning 11(1)
+    citation: &holte >-
+      Holte (1993). Very simple classification rules perform well on most commonly used datasets. Machine Learning 11(1)
     implementation: {class: weka.classifiers.rules.OneR, options: {minBucketSize: -B}}
     parameters:
       minBucketSize: &bucket {type: integer, minimum: 1, default: 6}
@@ -346,7 +357,7 @@ algorithms:
     outcomes: [class, regression]
     category: Ensemble
     description: A forest of trees, each grown on a bootstrap sample with random features at each split.
-    citation: &breiman Breiman (2001), Machine Learning 45(1)
+    citation: &breiman Breiman (2001). Random forests. Machine Learning 45(1)
     explains: true
     implementation:
       class: weka.classifiers.trees.RandomForest
@@ -387,7 +398,8 @@ algorithms:
     outcomes: [class, regression]
     category: Miscellaneous
     description: Logistic or linear regression on Gaussian basis functions, which k-means finds within each class.
-    citation: Moody and Darken (1989), Neural Computation 1(2)
+    citation: >-
+      Moody and Darken (1989). Fast learning in networks of locally-tuned processing units. Neural Computation 1(2)
     implementation:
       class: weka.classifiers.functions.RBFNetwork
       jars: [RBFNetwork]
@@ -408,7 +420,7 @@ algorithms:
     outcomes: [class, regression]
     category: Tree- or rule-based
     description: A tree that is pruned by its errors on held-out training samples.
-    citation: Quinlan (1987), International Journal of Man-Machine Studies 27(3)
+    citation: Quinlan (1987). Simplifying decision trees. International Journal of Man-Machine Studies 27(3)
     differences: >-
       Two axes are dropped, as they cannot change the model: `minVarianceProp` applies to regression, and
       `spreadInitialCount` to an initial count above 0.
@@ -428,7 +440,7 @@ algorithms:
     outcomes: [class]
     category: Linear discriminant
     description: Logistic regression built one feature at a time by LogitBoost, stopped by cross-validation.
-    citation: Landwehr, Hall and Frank (2005), Machine Learning 59
+    citation: Landwehr, Hall and Frank (2005). Logistic model trees. Machine Learning 59
     explains: true
     implementation:
       class: weka.classifiers.functions.SimpleLogistic
@@ -447,7 +459,9 @@ algorithms:
     outcomes: [class, regression]
     category: Kernel-based
     description: A support vector machine, by default linear; for a number, Weka's SMOreg.
-    citation: Platt (1998), Advances in Kernel Methods, MIT Press
+    citation: >-
+      Platt (1998). Fast training of support vector machines using sequential minimal optimization. Advances in Kernel
+      Methods, MIT Press
     differences: Probabilities are calibrated; without that they are 0 or 1.
     changed_defaults: *calibrated
     explains: true
@@ -509,7 +523,8 @@ algorithms:
     outcomes: [class]
     category: Miscellaneous
     description: Voting feature intervals, in which each feature votes by the class counts of the interval that it falls in.
-    citation: Demiröz and Güvenir (1997), European Conference on Machine Learning
+    citation: >-
+      Demiröz and Güvenir (1997). Classification by voting feature intervals. European Conference on Machine Learning
     differences: >-
       Runs in Weka 3.6.14, the last release whose core holds it. `bias` is tuned only with `weightByConfidence`, as it
       has no effect without.
@@ -530,7 +545,9 @@ algorithms:
     outcomes: [class, regression]
     category: Baseline
     description: Predicts the class frequencies or the mean outcome of the training samples, whatever the features.
-    citation: Hall, Frank, Holmes, Pfahringer, Reutemann and Witten (2009), SIGKDD Explorations 11(1)
+    citation: >-
+      Hall, Frank, Holmes, Pfahringer, Reutemann and Witten (2009). The WEKA data mining software: an update. SIGKDD
+      Explorations 11(1)
     implementation: {class: weka.classifiers.rules.ZeroR}
     check:
       exceptions: {learns: &blind It ignores the features., several_classes: *blind}
@@ -542,7 +559,9 @@ algorithms:
     outcomes: [class, regression]
     category: Univariate
     description: The absolute Pearson correlation with a number, or with each class, averaged by class size.
-    citation: Pearson (1895), Proceedings of the Royal Society of London 58
+    citation: >-
+      Pearson (1895). Note on regression and inheritance in the case of two parents. Proceedings of the Royal Society of
+      London 58
     implementation: {class: weka.attributeSelection.CorrelationAttributeEval}
     regression: {changed_defaults: The sign is dropped. Weka would rank a gene that falls with the outcome last.}
 
@@ -551,7 +570,7 @@ algorithms:
     outcomes: [class]
     category: Univariate
     description: The information gain of the discretised feature, over that feature's entropy.
-    citation: &quinlan Quinlan (1986), Machine Learning 1(1)
+    citation: &quinlan Quinlan (1986). Induction of decision trees. Machine Learning 1(1)
     implementation: {class: weka.attributeSelection.GainRatioAttributeEval}
 
   - id: weka/InfoGain
@@ -585,7 +604,9 @@ algorithms:
     outcomes: [class, regression]
     category: Multivariate
     description: How much more a feature differs between near samples with different outcomes than with the same one.
-    citation: Kononenko (1994), European Conference on Machine Learning
+    citation: >-
+      Kononenko (1994). Estimating attributes: analysis and extensions of RELIEF. European Conference on Machine
+      Learning
     implementation:
       class: weka.attributeSelection.ReliefFAttributeEval
       seed: -D
@@ -598,7 +619,9 @@ algorithms:
     outcomes: [class]
     category: Multivariate
     description: Recursive elimination by the squared weights of a linear support vector machine, a tenth at a time.
-    citation: Guyon, Weston, Barnhill and Vapnik (2002), Machine Learning 46
+    citation: >-
+      Guyon, Weston, Barnhill and Vapnik (2002). Gene selection for cancer classification using support vector machines.
+      Machine Learning 46
     differences: *from_old_release
     changed_defaults: A tenth of the features goes in each round. Weka drops one, and so fits an SVM for every gene.
     implementation:
@@ -632,5 +655,7 @@ algorithms:
     outcomes: [class]
     category: Univariate
     description: The information gain of the discretised feature, over the mean entropy of feature and class.
-    citation: Yu and Liu (2003), International Conference on Machine Learning
+    citation: >-
+      Yu and Liu (2003). Feature selection for high-dimensional data: a fast correlation-based filter solution.
+      International Conference on Machine Learning
     implementation: {class: weka.attributeSelection.SymmetricalUncertAttributeEval}

@@ -7,7 +7,9 @@ algorithms:
     outcomes: [class]
     category: Linear discriminant
     description: Diagonal linear discriminant analysis, with the class frequencies as priors.
-    citation: &citation Dudoit, Fridlyand and Speed (2002), Journal of the American Statistical Association
+    citation: &citation >-
+      Dudoit, Fridlyand and Speed (2002). Comparison of discrimination methods for the classification of tumors using
+      gene expression data. Journal of the American Statistical Association
   - id: node/between_within
     role: ranker
     outcomes: [class]

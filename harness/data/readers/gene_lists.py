@@ -15,10 +15,16 @@ from harness.errors import InputError
 _CELL = re.compile(r' *(?:"([^"]*)"(?: *[\t,;]| +|$)|([^\t,;]*)(?:[\t,;]|$))')
 
 
-def read_gene_list(path: Path) -> tuple[str, ...]:
-    """The names of a file that has one a line, or a column of them in a table, or all of them on one line."""
+def read_gene_list(path: Path, across: bool = False) -> tuple[str, ...]:
+    """The names of a file that has one a line, or a column of them in a table, or all of them on one line.
+
+    `across` takes them from a table's header instead.
+    """
     texts = [text.strip("\n ") for _, text in lines_of(path) if text.strip("\t,; \n") and not text.startswith("#")]
+    texts = texts[:1] if across else texts
     rows = [[(quoted or plain).strip() for quoted, plain in _CELL.findall(text)[:-1]] for text in texts]
+    if across:
+        return _distinct(rows[0][1:])
     if len(rows) == 1:
         rows = [[name] for cell in rows[0] for name in cell.split()]
     if len(rows) > 1 and len(rows[0]) == len(rows[1]) - 1 and rows[1][0].isdecimal():

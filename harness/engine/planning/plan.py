@@ -250,6 +250,9 @@ class _Planner:
         nested = any(model.nested for model in models)
         iterations = analysis.iterations or (1 if resampler.folds else 10 if nested or analysis.tune else 50)
         inner = Design(analysis.inner_iterations or (1 if analysis.inner_folds else 5), analysis.inner_folds)
+        chooses = any(len(model.candidates) > 1 for model in models)
+        if held_out and self.final and not (chooses or analysis.inner_iterations or analysis.inner_folds):
+            inner = resampler.near_final_design()
         splits, metric = (
             resampler.split_count(iterations),
             outcome.metrics[analysis.metric or next(iter(outcome.metrics))],

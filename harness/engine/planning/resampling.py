@@ -13,6 +13,7 @@ from harness.outcomes.base import Outcome
 from harness.outcomes.metric import Metric
 
 ALL_SAMPLES = 0  # the number of the split that trains on everything, as a final model does
+_NEAR_FINAL_FOLDS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +74,16 @@ class Resampler:
         masks = (self._test_mask(outer.train, design.folds, n, outer.split) for n in range(1, design.count + 1))
         return [Fold(outer.split, n, outer.train[~mask], outer.train[mask]) for n, mask in enumerate(masks, 1)]
 
+    def near_final_design(self) -> Design:
+        """Folds that train on nearly all samples, so that their held-out predictions spread as a final model's do."""
+        return Design(1, max(min(_NEAR_FINAL_FOLDS, *self.spans().values()), 2))
+
+    def spans(self) -> dict[str, int]:
+        """In how many samples, or groups, each part of the outcome occurs that must be trained on and tested."""
+        units, strata = np.arange(len(self.outcome)) if self.groups is None else self.groups, self.outcome.strata
+        spans = {name: len(set(units[strata == code])) for code, name in self.outcome.required_strata.items()}
+        return spans or {"the outcome": len(set(units))}
+
     def _test_mask(self, rows: np.ndarray, folds: int | None, number: int, *within: int) -> np.ndarray:
         strata, groups = self.outcome.take(rows).strata, None if self.groups is None else self.groups[rows]
         if folds is None:
@@ -88,8 +99,7 @@ def check_outer_splits(resampler: Resampler, task: str) -> list[str]:
         return _check_cohorts(resampler, task)
     units = np.arange(len(outcome)) if resampler.groups is None else resampler.groups
     noun = "samples" if resampler.groups is None else "groups"
-    spans = {name: len(set(units[outcome.strata == code])) for code, name in outcome.required_strata.items()}
-    spans = spans or {"the outcome": len(set(units))}
+    spans = resampler.spans()
     rarest = min(spans, key=spans.__getitem__)
     if spans[rarest] < 2:
         raise InputError(

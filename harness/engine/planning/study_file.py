@@ -13,7 +13,7 @@ from harness import resources
 from harness.documents import TextLoader, read_yaml
 from harness.errors import InputError, did_you_mean
 from harness.option_types import as_list, parse_parameters
-from harness.options import NO_RANKER, OPTIONS, SECTIONS, Analysis, Study, TaskSpec, flag_name
+from harness.options import DEFAULT_NAME, NO_RANKER, OPTIONS, SECTIONS, Analysis, Study, TaskSpec, flag_name
 
 Document = dict[str, Any]
 
@@ -65,8 +65,8 @@ def build_study(document: Document | None, options: Mapping[str, Any]) -> Study:
         )
     options = {key: _plain(value) for key, value in options.items() if value is not None}
     if document is None:
-        name, task = ("main", {}) if names_a_task(options) else ("example", EXAMPLE_TASK)
-        document = {"name": name, "tasks": {str(options.get("name", "main")): task}}
+        name, task = (DEFAULT_NAME, {}) if names_a_task(options) else ("example", EXAMPLE_TASK)
+        document = {"name": name, "tasks": {str(options.get("name", DEFAULT_NAME)): task}}
     resampling = {**document.get("resampling", {}), **_only(options, _RESAMPLING_KEYS)}
     shared = {**document, **resampling}
     added = [str(_absolute(Path(str(folder)), Path.cwd())) for folder in as_list(options.get("plugin"))]
@@ -74,7 +74,9 @@ def build_study(document: Document | None, options: Mapping[str, Any]) -> Study:
         name: {**_only(shared, TASK_KEYS), **own, **_only(options, TASK_KEYS), "name": name}
         for name, own in document["tasks"].items()
     }
-    analyses = _analyses(document.get("analyses") or {"main": {}}, _only(shared, _ANALYSIS_KEYS - TASK_KEYS), options)
+    analyses = _analyses(
+        document.get("analyses") or {DEFAULT_NAME: {}}, _only(shared, _ANALYSIS_KEYS - TASK_KEYS), options
+    )
     merged = {**document, **_only(options, _STUDY_KEYS), "resampling": resampling, "tasks": tasks, "analyses": analyses}
     study = _validated({**merged, "plugin": list(dict.fromkeys([*document.get("plugin", ()), *added]))})
 
@@ -166,7 +168,7 @@ def _by_predictors(name: str, analysis: Analysis) -> Iterator[Analysis]:
         yield analysis
         return
     for one in analysis.predictors:
-        yield replace(analysis, name=one if name == "main" else f"{name}_{one}", predictors=(one,))
+        yield replace(analysis, name=one if name == DEFAULT_NAME else f"{name}_{one}", predictors=(one,))
 
 
 def _check_names(what: str, names: list[str]) -> None:

@@ -150,7 +150,7 @@ METRICS = by_name(
     _of_labels("mmce", "error rate", _error_rate, higher_is_better=False, trials=_all_samples),
     _of_labels("ppv", "PPV", partial(_rate, "ppv"), trials=_positives),
     _of_labels("npv", "NPV", partial(_rate, "npv"), trials=_negatives),
-    _of_labels("recall", "recall", partial(_rate, "recall"), trials=_positives),
+    _of_labels("recall", "sensitivity", partial(_rate, "recall"), trials=_positives),
     _of_labels("specificity", "specificity", partial(_rate, "specificity"), trials=_negatives),
     _of_labels("fdr", "false discovery rate", partial(_complement, "ppv"), higher_is_better=False, trials=_positives),
     _of_labels("fnr", "false negative rate", partial(_complement, "recall"), higher_is_better=False, trials=_positives),

@@ -81,6 +81,10 @@ class ClassOutcome(Outcome):
     def targets(self) -> dict[str, np.ndarray]:
         return {self.labels[code]: self.indicators[:, code] for code in self.scored_codes}
 
+    @property
+    def direction_note(self) -> str:
+        return f" in {self.labels[self.scored_codes[0]]!r}" if len(self.scored_codes) == 1 else ""
+
     def contract_columns(self) -> Arrays:
         return {"class": np.searchsorted(self._present, self.codes).astype(np.int32)}
 

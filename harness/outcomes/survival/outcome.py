@@ -57,6 +57,7 @@ class SurvivalOutcome(Outcome):
     metrics = METRICS
     shown_metrics = ("ibs", "c_index", "uno_c")
     default_learners = ("native/blend", "native/ridge_cox")
+    direction_note = " with higher risk"
 
     time: np.ndarray  # float64, never negative
     event: np.ndarray  # bool; False is censored
@@ -117,6 +118,7 @@ class SurvivalOutcome(Outcome):
         Each fit puts its risks on a scale of its own, while curves can be compared. So the thirds are found by the
         area over the curves, and turned into the risks that go with those areas in the final model.
         """
+        held_out = [pair for pair in held_out if not pair[1].is_constant] or held_out
         if not held_out or fitted is None:
             return {}
         areas = np.concatenate([1 - own.curves.mean(axis=1) for _, own in held_out])

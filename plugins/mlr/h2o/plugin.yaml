@@ -35,7 +35,8 @@ algorithms:
     outcomes: [class, regression]
     category: Ensemble
     description: H2O's gradient-boosted trees.
-    citation: Friedman (2001), The Annals of Statistics 29(5)
+    citation: >-
+      Friedman (2001). Greedy function approximation: a gradient boosting machine. The Annals of Statistics 29(5)
     changed_defaults: "`min_rows` is at most half of the training samples."
     implementation: {function: h2o.gbm}
     parameters:
@@ -59,7 +60,7 @@ algorithms:
     outcomes: [class, regression]
     category: Ensemble
     description: H2O's random forest, which splits on binned values.
-    citation: Breiman (2001), Machine Learning 45(1)
+    citation: Breiman (2001). Random forests. Machine Learning 45(1)
     implementation: {function: h2o.randomForest}
     parameters:
       <<: &forest

@@ -8,7 +8,9 @@ algorithms:
     outcomes: [class, regression]
     category: Miscellaneous
     description: Nearest neighbours, weighted by a kernel.
-    citation: Hechenbichler and Schliep (2004), SFB 386 Discussion Paper 399, Ludwig-Maximilians-Universität München
+    citation: >-
+      Hechenbichler and Schliep (2004). Weighted k-nearest-neighbor techniques and ordinal classification. SFB 386
+      Discussion Paper 399, Ludwig-Maximilians-Universität München
     changed_defaults: "`k` is at most one less than the number of training samples. Constant features are dropped."
     implementation: {package: kknn}
     parameters:
@@ -28,7 +30,9 @@ algorithms:
     packages: [r-rsnns]
     category: Artificial neural network
     description: A multilayer perceptron of the Stuttgart Neural Network Simulator.
-    citation: Bergmeir and Benítez (2012), Journal of Statistical Software 46(7)
+    citation: >-
+      Bergmeir and Benítez (2012). Neural networks in R using the Stuttgart Neural Network Simulator: RSNNS. Journal of
+      Statistical Software 46(7)
     changed_defaults: The outputs, one for each class, are divided by their sum.
     implementation: {package: RSNNS}
     parameters: &mlp
