@@ -49,7 +49,7 @@ def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = 
     exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
-    features: Use only these genes, one a line.
+    features: Use only these genes: a list, or another matrix.
     predictors: Any of genes, clinical, both. Default: both with covariates.
     normalize: Default: auto, which tells counts, linear and log values apart.
     log2: Take log2(x + 1).
@@ -117,7 +117,7 @@ def inspect(*, export: str | Path | None = None, figure: str | Path | None = Non
     exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
-    features: Use only these genes, one a line.
+    features: Use only these genes: a list, or another matrix.
     normalize: Default: auto, which tells counts, linear and log values apart.
     log2: Take log2(x + 1).
     batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
@@ -190,7 +190,7 @@ def rank(*, num_features: int | str | None = None, output_dir: str | Path | None
     exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
-    features: Use only these genes, one a line.
+    features: Use only these genes: a list, or another matrix.
     normalize: Default: auto, which tells counts, linear and log values apart.
     log2: Take log2(x + 1).
     batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
@@ -244,7 +244,7 @@ def run(study: str | Path | None = None, *, output_dir: str | Path | None = None
     exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
-    features: Use only these genes, one a line.
+    features: Use only these genes: a list, or another matrix.
     predictors: Any of genes, clinical, both. Default: both with covariates.
     normalize: Default: auto, which tells counts, linear and log values apart.
     log2: Take log2(x + 1).
@@ -315,7 +315,7 @@ def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | 
     exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
-    features: Use only these genes, one a line.
+    features: Use only these genes: a list, or another matrix.
     predictors: Any of genes, clinical, both. Default: both with covariates.
     normalize: Default: auto, which tells counts, linear and log values apart.
     log2: Take log2(x + 1).
@@ -384,7 +384,7 @@ def train(run: str | Path | Results | None = None, *, output_dir: str | Path, ta
     exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
-    features: Use only these genes, one a line.
+    features: Use only these genes: a list, or another matrix.
     predictors: Any of genes, clinical, both. Default: both with covariates.
     normalize: Default: auto, which tells counts, linear and log values apart.
     log2: Take log2(x + 1).

@@ -66,7 +66,8 @@ def score_table(truth: Outcome, prediction: Prediction, groups: np.ndarray | Non
     for name, metric in truth.metrics.items():
         scale = Scale(*truth.metric_range(metric), metric.trials(truth, worth) if metric.trials else None)
         value = truth.score(name, prediction)
-        low, high = with_wilson(np.array(value), *bounds[name].to_numpy(), scale)
+        low, high = bounds[name].to_numpy()
+        low, high = with_wilson(np.array(value), low, high, scale)
         rows.append((name, value, float(low), float(high), len(truth), truth.score(name, baseline)))
     return pd.DataFrame(rows, columns=["metric", "value", "ci_low", "ci_high", "samples", "baseline"])
 
