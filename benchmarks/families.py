@@ -1,10 +1,10 @@
-"""50 splits of a learner from each family, whole command, against a bare loop in its environment, on one core."""
+"""A learner from each family: the CPU seconds of the whole command, and of a bare loop in its environment."""
 
+import argparse
 import os
-import sys
 from pathlib import Path
 
-from measuring import HARNESS, HERE, ONE_CORE, fresh_run, report, seconds, workspace
+from measuring import HERE, ONE_CORE, build, fresh_run, measure, report, workspace
 
 from harness import resources
 from harness.workers.registry import Registry
@@ -29,7 +29,7 @@ def bare_loop(name: str, folder: Path) -> tuple[list[object], dict[str, str]]:
     """The command and the environment variables of the loop over this learner's library."""
     [learner] = Registry().matching(name, "learner")
     family, prefix = learner.plugin.name, LocalRuntime().prefix(learner.plugin)
-    seconds(HARNESS, "plugin", "build", learner.plugin.folder, "--runtime", "local")
+    build(learner.plugin.folder)
     env = LocalRuntime().launch(learner.plugin, Sandbox(folder, folder, folder, 4 << 30)).environment
     env |= {"PYTHONPATH": os.pathsep.join(map(str, (resources.SDK, learner.plugin.folder))), "KERAS_BACKEND": "jax"}
     if family == "mlr":
@@ -38,14 +38,19 @@ def bare_loop(name: str, folder: Path) -> tuple[list[object], dict[str, str]]:
 
 
 def main() -> None:
-    for name in sys.argv[1:] or LEARNERS:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("learners", nargs="*", default=LEARNERS, help=", ".join(LEARNERS))
+    parser.add_argument("--splits", type=int, default=50)
+    arguments = parser.parse_args()
+    for name in arguments.learners:
         with workspace() as folder:
             loop, env = bare_loop(name, folder)
-            bare = seconds(*ONE_CORE, *loop, env=env)
+            bare = measure(*ONE_CORE, *loop, arguments.splits, env=env).cpu
         task = SURVIVAL if name.startswith("native/") else []
-        ours = fresh_run(*task, "-a", name, "--runtime", "local", "--jobs", 1, before=ONE_CORE)
-        allowed = 1.15 * bare + 1
-        report(name, f"{ours:.1f} s, bare loop {bare:.1f} s", f"1.15 times plus 1 s, {allowed:.1f} s", ours <= allowed)
+        ours = fresh_run(*task, "-a", name, "--iterations", arguments.splits).cpu
+        # LibSVM's calibration folds take the shortcut, which the bare loop does not have.
+        allowed, target = (bare / 2, "half") if name == "weka/LibSVM" else (1.15 * bare + 1, "1.15 times plus 1 s")
+        report(name, f"{ours:.1f} s, bare loop {bare:.1f} s", f"{target}, {allowed:.1f} s", ours <= allowed)
 
 
 if __name__ == "__main__":

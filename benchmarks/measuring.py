@@ -3,23 +3,25 @@
 import ctypes
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 from harness import resources
 
 HARNESS = str(Path(sys.executable).with_name("harness"))
 HERE = Path(__file__).parent
 ONE_CORE = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
+RUN = [HARNESS, "run", "--runtime", "local", "--no-report"]
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -32,52 +34,62 @@ def workspace() -> Iterator[Path]:
         yield Path(folder)
 
 
-def measure(*command: object, env: dict[str, str] | None = None) -> tuple[float, float]:
-    """Wall seconds, and the peak megabytes of the largest process."""
+class Cost(NamedTuple):
+    cpu: float  # seconds of the command and of every process that it starts, which a busy machine hardly changes
+    wall: float
+    megabytes: float  # the peak of the largest process
+
+
+def measure(*command: object, env: dict[str, str] | None = None) -> Cost:
+    # Nobody waits for a worker that is killed. This process adopts it, so that its time is counted.
+    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    Path("/proc/self/clear_refs").write_text("5")  # forget this process's peak memory, which a child would inherit
     with tempfile.TemporaryFile() as output:
         started = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output, env=env)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.perf_counter() - started, status
-        if status:
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        wall, usages = time.perf_counter() - started, [usage]
+        if process.returncode:
             output.seek(0)
             sys.exit(output.read().decode())
-    return seconds, usage.ru_maxrss / 1024
-
-
-def seconds(*command: object, repeats: int = 1, env: dict[str, str] | None = None) -> float:
-    return statistics.median(measure(*command, env=env)[0] for _ in range(repeats))
-
-
-def cpu_seconds(*command: object, env: dict[str, str] | None = None) -> float:
-    """The CPU time of a command and of every process that it starts."""
-    # Nobody waits for a worker that is killed. This process adopts it, so that its time is counted.
-    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    before = os.times()
-    measure(*command, env=env)
     with suppress(ChildProcessError):
         while True:
-            os.wait()
-    after = os.times()
-    return after.children_user + after.children_system - before.children_user - before.children_system
+            usages.append(os.wait3(0)[2])
+    return Cost(sum(own.ru_utime + own.ru_stime for own in usages), wall, max(own.ru_maxrss for own in usages) / 1024)
 
 
-def fresh_run(*flags: object, before: list[str] | None = None, repeats: int = 1) -> float:
-    """The median seconds of `harness run` with an empty store and no report."""
-    times = []
-    for _ in range(repeats):
-        with tempfile.TemporaryDirectory() as out:
-            times.append(seconds(*(before or ()), HARNESS, "run", "--no-report", "-o", out, *flags))
-    return statistics.median(times)
+def median(measurement: Callable[[], Cost], repeats: int = 3) -> Cost:
+    return Cost(*np.median([measurement() for _ in range(repeats)], axis=0))
 
 
-def made_up_data(folder: Path, samples: int, genes: int) -> list[object]:
-    """The flags for a table of noise with two classes."""
-    values = np.random.default_rng(1).normal(size=(samples, genes)).round(3)
-    table = pd.DataFrame(values, [f"s{row}" for row in range(samples)]).add_prefix("g")
-    path = folder / f"{samples}x{genes}.tsv"
-    table.assign(Class=["ab"[row % 2] for row in range(samples)]).to_csv(path, sep="\t", index_label="sample")
-    return ["--data", path]
+def fresh_run(*flags: object, env: dict[str, str] | None = None) -> Cost:
+    """`harness run` on one core, with an empty store and no report."""
+    with tempfile.TemporaryDirectory() as out:
+        return measure(*ONE_CORE, *RUN, "--jobs", 1, "-o", out, *flags, env=env)
+
+
+def build(*plugins: object, runtime: str = "local") -> None:
+    """So that no measurement includes making an environment."""
+    measure(HARNESS, "plugin", "build", *plugins, "--runtime", runtime)
+
+
+def made_up_data(folder: Path, samples: int, genes: int, kind: str = "class", seed: int = 1) -> list[object]:
+    """The flags for a table of noise, in which the first gene tells something of the outcome."""
+    random = np.random.default_rng(seed)
+    values = random.normal(size=(samples, genes)).round(3)
+    cause = values[:, 0] + random.normal(size=samples)
+    outcome, flags = {
+        "class": ({"Class": np.where(cause > np.median(cause), "b", "a")}, []),
+        "regression": ({"dose": cause}, ["--target", "dose"]),
+        "survival": (
+            {"time": random.exponential(np.exp(-cause / 2)), "event": random.binomial(1, 0.7, samples)},
+            ["--time", "time", "--event", "event"],
+        ),
+    }[kind]
+    columns = {"sample": [f"s{row}" for row in range(samples)]} | {f"g{n}": own for n, own in enumerate(values.T)}
+    path = folder / f"{kind}-{samples}x{genes}-{seed}.csv"
+    csv.write_csv(pa.table(columns | outcome), path)
+    return ["--data", path, *flags]
 
 
 def trivial(folder: Path, settings: int) -> list[object]:

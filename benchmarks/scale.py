@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 import yaml
-from measuring import HARNESS, HERE, made_up_data, measure, report, seconds, trivial, workspace
+from measuring import HARNESS, HERE, RUN, made_up_data, measure, report, trivial, workspace
 
 import harness
 from harness import resources
@@ -22,7 +22,7 @@ def dry_run(folder: Path) -> None:
     tasks = [{**task, **files} for task in study["tasks"].values()]
     study["tasks"] = {f"task{number}": tasks[number % len(tasks)] for number in range(143)}
     (folder / "large.yaml").write_text(yaml.safe_dump(study))
-    took, megabytes = measure(HARNESS, "run", folder / "large.yaml", "--dry-run", "-o", folder / "dry")
+    took, _, megabytes = measure(HARNESS, "run", folder / "large.yaml", "--dry-run", "-o", folder / "dry")
     fits = harness.dry_run(folder / "large.yaml", output_dir=folder / "dry").total
     report(
         f"dry run of {fits:,} fits", f"{took:.1f} s, {megabytes:.0f} MB", "10 s, 1 GB", took < 10 and megabytes < 1024
@@ -31,7 +31,7 @@ def dry_run(folder: Path) -> None:
 
 def many_fits(folder: Path) -> None:
     flags = [*made_up_data(folder, 40, 10), *trivial(folder, 200), "--iterations", 100, "--scratch", folder / "scratch"]
-    command = list(map(str, [HARNESS, "run", *flags, "--runtime=local", "--no-report", "-o", folder / "many"]))
+    command = list(map(str, [*RUN, *flags, "-o", folder / "many"]))
     samples, started = [], time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
@@ -45,7 +45,7 @@ def many_fits(folder: Path) -> None:
     )
     measured = f"{early} MB and {early_scratch} kB of scratch in the first fifth, {peak} MB and {scratch} kB at most"
     report(f"{fits:,} fits in {took:.0f} s", measured, "flat", peak < 1.25 * early and scratch < 2 * early_scratch)
-    resumed = seconds(*command)
+    resumed = measure(*command).cpu
     report("resuming them", f"{resumed:.1f} s", "seconds", resumed < 10)
 
 

@@ -1,4 +1,4 @@
-"""FAMILY, FOLDER: 50 splits of the example with nothing but the library, in that family's own environment."""
+"""FAMILY, FOLDER, SPLITS: splits of the example with nothing but the library, in that family's own environment."""
 
 import csv
 import gzip
@@ -84,6 +84,6 @@ def native_fits():
 
 
 fit = globals()[f"{family}_fits"]()
-for split in range(50):
+for split in range(int(sys.argv[3])):
     order = np.random.default_rng(split).permutation(len(values))
     fit(*np.split(order, [round(len(values) * 2 / 3)]))

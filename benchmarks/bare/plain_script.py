@@ -1,4 +1,4 @@
-"""The example as a researcher would script it with pandas and scikit-learn: `plain` or `nested`, FOLDER, JOBS."""
+"""The example as a researcher would script it with pandas and scikit-learn: `plain` or `nested`, and FOLDER."""
 
 import sys
 
@@ -6,7 +6,7 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedShuffleSplit, cross_val_score
 
-manner, folder, jobs = sys.argv[1], sys.argv[2], int(sys.argv[3])
+manner, folder = sys.argv[1:]
 genes, clinical = (
     pd.read_csv(f"{folder}/{name}", sep="\t", dtype={"sample": str}, index_col="sample")
     for name in ("expression.tsv.gz", "clinical.tsv")
@@ -21,10 +21,6 @@ if manner == "nested":
     pipeline = Pipeline([("rank", SelectKBest(mutual_info_classif)), ("learn", LogisticRegression())])
     grid = {"rank__k": [10, 100, 500], "learn__C": [0.1, 1, 10, 100]}
     inner = StratifiedShuffleSplit(5, train_size=2 / 3, random_state=1)
-    model, splits = GridSearchCV(pipeline, grid, scoring="roc_auc", cv=inner), 2
+    model, splits = GridSearchCV(pipeline, grid, scoring="roc_auc", cv=inner), 1
 outer = StratifiedShuffleSplit(splits, train_size=2 / 3, random_state=1)
-print(
-    cross_val_score(
-        model, genes.loc[classes.index].to_numpy(), classes, scoring="roc_auc", cv=outer, n_jobs=jobs
-    ).mean()
-)
+print(cross_val_score(model, genes.loc[classes.index].to_numpy(), classes, scoring="roc_auc", cv=outer).mean())
