@@ -88,7 +88,7 @@ def made_up_data(folder: Path, samples: int, genes: int, kind: str = "class", se
     }[kind]
     columns = {"sample": [f"s{row}" for row in range(samples)]} | {f"g{n}": own for n, own in enumerate(values.T)}
     path = folder / f"{kind}-{samples}x{genes}-{seed}.csv"
-    csv.write_csv(pa.table(columns | outcome), path)
+    csv.write_csv(pa.table(columns | outcome), path, csv.WriteOptions(quoting_style="none"))
     return ["--data", path, *flags]
 
 
