@@ -52,10 +52,12 @@ def check_values(algorithm: Algorithm, axes: Axes) -> None:
                 f"The manifest in {algorithm.plugin.folder} declares '{name}' wrongly: {error.message}.",
                 "Each parameter is a JSON Schema, such as {type: number, default: 1}.",
             ) from None
-        validator = Draft202012Validator(algorithm.parameters[name])
+        validator = Draft202012Validator(schema := algorithm.parameters[name])
         for value in values:
             if problem := describe_problem(validator, value):
-                raise InputError(f"Parameter '{name}' of {algorithm.id}: {problem}.", remedy)
+                near = did_you_mean(str(value), map(str, schema.get("enum", ())))
+                meaning = f"{schema['description']} " if "description" in schema else ""
+                raise InputError(f"Parameter '{name}' of {algorithm.id}: {problem}.", (near or meaning) + remedy)
 
 
 def label(value: Any) -> str:

@@ -9,6 +9,7 @@ CITATION <- paste(
 UNSCALED_LEARNERS <- c("classif.nnet", "regr.nnet", "classif.multinom")
 UNUSABLE <- c(
   "[.]tabpfn$" = "it needs a Python package and a download, and workers have no network.",
+  "[.]debug$" = "it only tests mlr3 itself.",
   "[.]mob$" = "it needs R functions as parameters. Call it from a plugin of your own.",
   "^surv[.]xgboost" = "mlr3extralearners wrote it for an older xgboost. Use mlr/xgboost."
 )
@@ -79,9 +80,8 @@ filter_entry <- function(key) {
 }
 
 description_of <- function(object) {
-  properties <- c(object$properties, if (inherits(object, "Filter")) object$task_properties)
-  two_only <- "twoclass" %in% properties && !"multiclass" %in% properties
-  paste0(if (is.na(object$label)) object$id else object$label, if (two_only) ", for two classes only", ".")
+  label <- if (is.na(object$label)) object$id else object$label
+  paste0(label, if (takes_two_classes_only(object)) ", for two classes only", ".")
 }
 
 # The schemas show users what is allowed. `check` leaves the judgement to mlr3, which also knows the special values.

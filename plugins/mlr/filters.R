@@ -35,6 +35,7 @@ stock_filter <- function(key) {
     packages = require_packages(new_filter(key)$packages),
     rank = function(x, y, parameters, groups) {
       filter <- configured_filter(key, task_type(y), parameters)
+      require_suited_classes(filter, y)
       columns <- which(varying_columns(x))
       if (isTRUE(length(columns) > MAX_FILTER_COLUMNS[key])) {
         stop(

@@ -6,6 +6,9 @@ LEARNER_PACKAGES <- c("mlr3", "mlr3learners", "mlr3extralearners")
 # mlr3's probabilities for these come from the library's own calibration, so their decision values are used instead.
 STOCK_DECISIONS <- list(classif.svm = svm_decisions, classif.ksvm = ksvm_decisions)
 
+# mlr3 sums their hazards over the times that the test rows happen to bring, so their risk is taken from their curves.
+RISK_FROM_CURVES <- c("surv.cforest", "surv.ctree")
+
 task_type <- function(y) if (is.factor(y)) "classif" else if (is.data.frame(y)) "surv" else "regr"
 
 require_packages <- function(packages) {
@@ -56,6 +59,17 @@ set_values <- function(parameter_set, values) {
   parameter_set$set_values(.values = modifyList(parameter_set$default[unset], values))
 }
 
+takes_two_classes_only <- function(object) {
+  properties <- c(object$properties, if (inherits(object, "Filter")) object$task_properties)
+  "twoclass" %in% properties && !"multiclass" %in% properties
+}
+
+require_suited_classes <- function(object, y) {
+  if (nlevels(y) > 2 && takes_two_classes_only(object)) {
+    stop(object$id, " is for two classes, and the outcome has ", nlevels(y), ". Choose two with --keep")
+  }
+}
+
 new_task <- function(x, y, groups = NULL) {
   type <- task_type(y)
   if (type == "surv") {
@@ -96,6 +110,7 @@ stock_packages <- new.env()
 
 train_stock <- function(key, x, y, parameters, groups) {
   learner <- configured_learner(key, parameters)
+  require_suited_classes(learner, y)
   if (length(groups) && "foldid" %in% learner$param_set$ids() && is.null(parameters[["foldid"]])) {
     learner$param_set$set_values(foldid = (inner_folds() - 1L) %% (parameters[["nfolds"]] %||% 10L) + 1L)
   } else if (is.factor(y)) {
@@ -108,6 +123,7 @@ train_stock <- function(key, x, y, parameters, groups) {
   if (endsWith(key, ".glmnet") && is.null(parameters[["lambda"]])) reach_penalty(learner, task)
   model <- list(learner = learner)
   if (is.data.frame(y) && !"distr" %in% learner$predict_types) model$hazards <- stock_hazards(learner, task, y)
+  if (key %in% RISK_FROM_CURVES) model$event_times <- sort(unique(y$time[y$event]))
   if (is_calibrated_here(key, parameters)) uncalibrated(model, keeps_labels = TRUE) else model
 }
 
@@ -136,7 +152,11 @@ predict_stock <- function(model, x, classes, times) {
   learner <- model$learner
   if ("marshal" %in% learner$properties) learner$unmarshal()
   prediction <- learner$predict_newdata(as.data.frame(stock_columns(learner, x)))
-  if (!is.null(times)) return(list(risk = prediction$crank, curves = stock_curves(model, prediction, times)))
+  if (!is.null(times)) {
+    risk <- prediction$crank
+    if (!is.null(model$event_times)) risk <- rowSums(1 - stock_curves(model, prediction, model$event_times))
+    return(list(risk = risk, curves = stock_curves(model, prediction, times)))
+  }
   if (is.null(classes)) return(prediction$response)
   probabilities <- if (learner$predict_type == "prob") prediction$prob else indicators(prediction$response)
   list(probabilities = probabilities, predicted = prediction$response)

@@ -13,7 +13,7 @@ import stock
 import svm
 import weights
 from harness_worker import Algorithm, Explanation, Fit, Prediction, Query, Ranking, Uncalibrated
-from jvm import CURRENT, instances, java_class, java_errors, start_jvm, version
+from jvm import CURRENT, class_name, declared_field, instances, java_class, java_errors, start_jvm, version
 from learners import Model
 from options import release
 from trial import trial_fit
@@ -73,6 +73,8 @@ def check(algorithm: Algorithm, parameters: dict[str, Any]) -> None:
 
 @java_errors()
 def save(model: Model, folder: Path) -> None:
+    if class_name(model.classifier) == "GaussianProcesses":  # Java cannot save this matrix; only intervals need it
+        declared_field(model.classifier.getClass(), "m_L").set(model.classifier, None)
     java_class("weka.core.SerializationHelper").write(str(folder / _MODEL_FILE), model.classifier)
     (folder / _UNITS_FILE).write_text(json.dumps({"centre": model.centre, "spread": model.spread}))
 

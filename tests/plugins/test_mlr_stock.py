@@ -53,6 +53,13 @@ def test_a_learner_that_only_ranks_gives_a_higher_risk_a_lower_curve(bench):
     assert stats.spearmanr(prediction.risk, prediction.curves.mean(axis=1)).statistic == pytest.approx(-1)
 
 
+def test_the_risk_from_a_tree_s_curves_does_not_depend_on_other_test_rows(bench):
+    together, alone = (
+        bench.predict("mlr3/surv.ctree", TRAIN, SURVIVAL, rows, times=TIMES) for rows in (TEST, TEST[:1])
+    )
+    same(alone.risk, together.risk[:1])
+
+
 def test_filters_equal_independent_statistics(bench):
     wide = np.random.RandomState(0).normal(size=(60, 260))  # more than one block
     auc = bench.rank("mlr3/auc", wide, classes(CODES[2]))

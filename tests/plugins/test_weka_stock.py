@@ -136,3 +136,10 @@ def test_another_stock_model_needs_only_a_manifest_entry(bench, weka, tmp_path):
             with pytest.raises(FitFailure, match=cause):
                 more.predict(algorithm, train, classes(codes), test)
     assert_equal_to(prediction, weka, f"meta.AdaBoostM1 -S {SEED} -I 3 -W weka.classifiers.trees.J48 -- -M 5")
+
+
+@pytest.mark.slow
+def test_a_saved_gaussian_process_equals_the_command_line(bench, weka):
+    train, _, test = task()
+    prediction = bench.predict_after_saving(stock("GaussianProcesses"), train, RegressionOutcome(numbers()), test)
+    np.testing.assert_allclose(prediction.estimate, predicted_numbers(weka, "functions.GaussianProcesses"), atol=1e-8)
