@@ -44,7 +44,7 @@ class Sheet:
 
 
 def _are_codes(distinct: Sequence[str], rows: int) -> bool:
-    if _MOST_ROWS_AN_ID * len(distinct) < rows:
+    if not distinct or _MOST_ROWS_AN_ID * len(distinct) < rows:
         return False
     numbers, kinds = parse_cells(strings(distinct))
     return bool((kinds == WORD).mean() > 0.5 or (len(distinct) == rows and (numbers >= _LEAST_NUMERIC_ID).all()))
