@@ -166,3 +166,14 @@ def test_a_validation_says_how_far_each_gene_lies_from_training(train, tmp_path)
     expected = (expression.mean() - trained_on.mean()) / trained_on.std()
     assert shift["shift"].to_dict() == pytest.approx(expected.to_dict())
     assert {"shift.svg", "importance.svg"} <= {path.name for path in tmp_path.glob("validation/figures/*")}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("algorithm", ["native/blend", "sklearn/logistic_regression", "sklearn/random_forest"])
+def test_a_saved_threshold_keeps_its_sensitivity_on_new_samples(train, algorithm):
+    new, reached = make_data(samples=1000, genes=200, seed=99), []
+    for seed in range(25):
+        model = train(make_data(samples=80, genes=200, seed=seed), algorithms=algorithm, sensitivity=0.9, positive="b")
+        reached.append((predictions(model, new).query("truth == 'b'")["predicted"] == "b").mean())
+    print(f"{algorithm}: {np.mean(reached):.3f}")
+    assert 0.87 <= np.mean(reached) <= 0.93
