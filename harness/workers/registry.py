@@ -77,14 +77,16 @@ class Registry:
         """
         known = self._stock(pattern) if stock else self.algorithms
         found = [algorithm for algorithm in known if fnmatchcase(algorithm.id, pattern)]
-        if not found and not is_glob(pattern):
+        # Asking a library may mean building its environment, which a forgotten capital letter is not worth.
+        miscased = any(algorithm.id.lower() == pattern for algorithm in self.algorithms)
+        if not found and not is_glob(pattern) and not miscased:
             found = [a for plugin in self._stocking(pattern) for a in self.libraries.named(plugin, pattern)]
         if suited := [algorithm for algorithm in found if role in (None, algorithm.role)]:
             return suited
         if found and not is_glob(pattern):
             other, flag = ("ranker", "--ranker") if role == "learner" else ("learner", "--algorithm")
             raise InputError(f"{pattern} is a {other}, not a {role}.", f"Name it with {flag}.")
-        known = known if is_glob(pattern) else [*self.algorithms, *self._stock(pattern)]
+        known = known if is_glob(pattern) or miscased else [*self.algorithms, *self._stock(pattern)]
         ids = [a.id for a in known if role in (None, a.role)]
         same_name = [one for one in ids if one.lower().partition("/")[2] == pattern.lower()]
         hint = f"Did you mean {listing(same_name)}? " if same_name else did_you_mean(pattern, ids)

@@ -55,7 +55,12 @@ def test_shards_have_no_fit_in_common_even_where_rankers_share_the_fits_on_all_f
     plan, keys = plan_of(write_study(tmp_path, analysis, iterations=2)), Counter()
 
     def inner_keys(split):
-        return {split.key(fold, job) for fold, rankings, fits in split.inner_work() for job in (*rankings, *fits)}
+        work = split.inner_work()
+        return {
+            key
+            for fold, ranks, fits in work
+            for key in split.missing_rankings(fold, ranks) | split.missing_fits(fold, fits)
+        }
 
     for number in range(1, count + 1):
         for piece in shard_pieces(plan, Shard(number, count)):

@@ -72,7 +72,7 @@ def test_rank_prints_the_librarys_scores(tmp_path):
     done = command("rank", *files, "--ranker", "sklearn/anova", "--num-features", 5, "--runtime", "local")
     table = pd.read_csv(io.StringIO(done.stdout), sep="\t")
     expected = pd.Series(f_classif(expression, clinical["Class"])[0], expression.columns).nlargest(5)
-    assert list(table.columns) == ["ranker", "rank", "feature", "score"]
+    assert list(table.columns) == ["ranker", "rank", "feature", "score", "direction", "p_value", "fdr"]
     assert table["feature"].tolist() == list(expected.index)
     assert table["score"].tolist() == pytest.approx(expected.tolist())
 

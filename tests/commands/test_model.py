@@ -45,8 +45,8 @@ def model(tmp_path_factory, debug_plugin):
 @pytest.mark.parametrize(
     ("algorithm", "outcome"),
     [
-        *((name, {}) for name in ("sklearn/random_forest", "weka/LibSVM", "mlr/ranger", "mlr/kknn", "keras/dnn")),
-        ("mlr/h2o.gbm", {}),
+        *((name, {}) for name in ("sklearn/random_forest", "weka/LibSVM", "mlr/ranger", "mlr/kknn")),
+        *(pytest.param(name, {}, marks=pytest.mark.ci) for name in ("keras/dnn", "mlr/h2o.gbm")),
         ("native/ridge_cox", SURVIVAL),
         ("mlr/xgboost", SURVIVAL),
     ],

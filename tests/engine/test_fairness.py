@@ -50,12 +50,17 @@ def test_refitting_on_the_listed_rows_gives_the_listed_probabilities(run):
             assert aurocs[name, split] == pytest.approx(roc_auc_score(ours["truth"] == "a", ours["prob_a"]))
 
 
-def test_intervals_are_nadeau_and_bengios(run):
+def test_an_interval_adds_a_jackknife_to_the_variance_between_splits(run):
     results = run(algorithms="debug/centroid", iterations=12)
-    scores = results.metrics.query("algorithm == 'debug/centroid' and metric == 'brier'")["value"]
-    margin = stats.t.ppf(0.975, 11) * np.sqrt((1 / 12 + 20 / 40) * scores.var())
+    rows = results.predictions().query("algorithm == 'debug/centroid'")
+    errors = (rows["prob_a"] - (rows["truth"] == "a")) ** 2
+    scores = errors.groupby(rows["split"]).mean()
+    without = [errors[rows["sample"] != one].groupby(rows["split"]).mean().mean() for one in make_data()[0].index]
+    tested, trained = np.var(without) * 60, scores.var() * 20 / 40
+    freedom = (tested + trained) ** 2 / (tested**2 / 59 + trained**2 / 11)
+    margin = stats.t.ppf(0.975, freedom) * np.sqrt(tested + trained)
     [row] = results.summary.query("algorithm == 'debug/centroid' and metric == 'brier'").itertuples()
-    assert (row.mean, row.ci_low, row.ci_high) == pytest.approx(scores.mean() + np.array([0, -margin, margin]))
+    assert [row.mean, row.ci_low, row.ci_high] == pytest.approx(scores.mean() + np.array([0, -margin, margin]))
 
 
 def test_inner_scores_and_choices_equal_grid_search(run):

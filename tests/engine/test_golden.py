@@ -37,7 +37,8 @@ def test_results_change_only_with_the_method_version(run, name, tmp_path):
             GOLDEN.mkdir(exist_ok=True)
             shutil.copy(made, kept)
             pytest.fail(f"{kept} is new. Run this again, commit it, and delete the folder of the earlier version.")
-        pd.testing.assert_frame_equal(pd.read_csv(made, sep="\t"), pd.read_csv(kept, sep="\t"), atol=1e-9)
+        expected = pd.read_table(kept)
+        pd.testing.assert_frame_equal(pd.read_table(made)[expected.columns], expected, atol=1e-9)
 
 
 def test_a_new_metric_and_another_positive_class_need_no_refit(run, monkeypatch):

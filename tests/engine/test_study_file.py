@@ -1,10 +1,8 @@
-import json
-
-import jsonschema
 import pytest
 
 import harness
 from harness import InputError, resources
+from harness.documents import schema_problem
 from harness.option_types import parse_parameters
 from tests.support import make_data, save_data, tables
 
@@ -43,7 +41,7 @@ def test_tasks_and_analyses_cross_where_they_suit(run, study):
     }
     assert results.record["tasks"]["yes"]["positive"] == "TRUE"
     assert set(results.table("tuning", "yes")["num_features"]) == {2, 5}
-    jsonschema.validate(results.record, json.loads((resources.SCHEMAS / "run.json").read_text()))
+    assert schema_problem(results.record, "run") is None
 
 
 def test_the_written_study_repeats_the_run_and_takes_additions(run, study):

@@ -67,7 +67,7 @@ def test_class_figures_agree_with_the_scores_and_predictions(full_run):
 
 def test_survival_tables_agree_with_the_scores(tmp_path):
     results = Results(small_run(tmp_path, SURVIVAL, iterations=1))
-    assert "one split cannot show" in answer(results.folder)
+    assert "A test needs two splits" in answer(results.folder)
     means = results.leaderboard().set_index("algorithm")["mean"]
     for algorithm, curve in results.table("brier").groupby("algorithm"):
         assert np.trapezoid(curve["brier"], curve["time"]) / curve["time"].max() == pytest.approx(

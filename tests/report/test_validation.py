@@ -59,7 +59,7 @@ def test_risk_groups_use_the_saved_cut_points(validated, tmp_path):
         read_table(folder / "predictions.tsv").dropna(),
         json.loads((folder / "prediction.json").read_bytes()),
     )
-    record["model"]["risk_cutpoints"] = [cut := rows["risk"].quantile(0.8)]
+    record["model"]["decision"]["risk_cutpoints"] = [cut := rows["risk"].quantile(0.8)]
     (folder / "prediction.json").write_text(json.dumps(record))
     harness.report(folder)
     groups = read_table(folder / "figures" / "risk_groups_statistics.tsv")

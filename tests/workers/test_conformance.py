@@ -23,7 +23,10 @@ def failures(plugin, **options):
     return [verdict for verdict in verdicts if verdict.status == "failed"]
 
 
-@pytest.mark.parametrize("name", PLUGINS)
+# CI checks the slowest two in Docker.
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name in ("keras", "mlr-h2o"))) for name in PLUGINS]
+)
 def test_every_built_in_algorithm_conforms(name):
     assert failures(PLUGINS[name], runtime="local") == []
 

@@ -13,7 +13,7 @@ from harness import resources
 from harness.documents import TextLoader, read_yaml
 from harness.errors import InputError, did_you_mean
 from harness.option_types import as_list, parse_parameters
-from harness.options import DEFAULT_NAME, NO_RANKER, OPTIONS, SECTIONS, Analysis, Study, TaskSpec, flag_name
+from harness.options import DEFAULT_NAME, NO_RANKER, OPTIONS, SECTIONS, Analysis, Cluster, Study, TaskSpec, flag_name
 
 Document = dict[str, Any]
 
@@ -102,7 +102,8 @@ def _validated(document: Any, path: Path | None = None) -> Study:
     place = [str(part) for part in first["loc"]]
     problem = first["msg"].removeprefix("Value error, ").replace("Input should", f"{first['input']!r:.60} should")
     if first["type"] in ("unexpected_keyword_argument", "extra_forbidden"):
-        problem = f"unknown key '{place[-1]}'. {did_you_mean(place[-1], set(OPTIONS) - {place[-1]})}".rstrip(". ")
+        keys = set(Cluster.__annotations__ if place[0] == "cluster" else OPTIONS) - {place[-1]}
+        problem = f"unknown key '{place[-1]}'. {did_you_mean(place[-1], keys)}".rstrip(". ")
     elif first["type"] in ("dataclass_type", "dict_type"):
         problem = "it should be keys with their values"
     if path:
