@@ -156,4 +156,4 @@ def test_real_sets_load_without_false_alarms(name, load):
     task = load(folder / "expression.tsv.gz", folder / "clinical.tsv", **flags)
     assert task.expression.T.shape == shape
     expected = ["'EWS-T13' and 'TEST-21'"] if name == "khan" else []  # the two correlate at 1.0
-    assert all(words in spoiler for words, spoiler in zip(expected, quality_warnings(task), strict=True))
+    assert all(words in warning for words, warning in zip(expected, quality_warnings(task), strict=True))

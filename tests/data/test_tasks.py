@@ -193,10 +193,10 @@ def test_a_cohort_needs_no_outcome_but_its_covariates(count, write):
         (GENES.T.assign(S09=GENES.loc["S03"] + 0.01).T, {"target": "y"}, "'S03' and 'S09'"),
     ],
 )
-def test_spoilers_are_pointed_out(genes, flags, warning, load):
+def test_what_would_spoil_a_result_is_pointed_out(genes, flags, warning, load):
     extra = {"weeks": CLINICAL.days / 7, "dose": CLINICAL.age.where(CLINICAL.y == "a"), "batch": np.arange(40) // 8}
-    (spoiler,) = quality_warnings(load(genes, CLINICAL.assign(**extra), **flags))
-    assert warning in spoiler
+    (given,) = quality_warnings(load(genes, CLINICAL.assign(**extra), **flags))
+    assert warning in given
 
 
 def test_replicates_that_are_grouped_spoil_nothing(load):

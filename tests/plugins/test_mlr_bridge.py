@@ -65,6 +65,7 @@ def plugin(tmp_path_factory):
         "id": "r/x",
         "outcomes": ["class", "survival", "regression"],
         "description": "A test.",
+        "explains": True,
         "parameters": parameters,
     }
     entries = [{**entry, "role": role} for role in ("learner", "ranker")]

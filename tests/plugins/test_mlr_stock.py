@@ -43,7 +43,7 @@ def test_a_survival_learner_gives_its_library_s_curves(bench, oracle):
 
 
 def test_a_survival_learner_of_mlr3extralearners_gives_its_library_s_curves(bench, oracle):
-    setting = {"ntree": 50, "nodesize": int(SURVIVAL.event.sum()) // 10}
+    setting = {"ntree": 50, "nodesize": int(SURVIVAL.event.sum()) // 10, "estimator": "kaplan"}
     prediction = bench.predict("mlr3/surv.rfsrc", TRAIN, SURVIVAL, TEST, times=TIMES, seed=SEED, setting=setting)
     same(prediction.curves, oracle("randomForestSRC-survival")[:, 1:])
 

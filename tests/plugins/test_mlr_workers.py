@@ -20,7 +20,7 @@ from harness.workers.runtimes.local import LocalRuntime
 FOLDER = resources.PLUGINS / "mlr"
 H2O = read_manifest(FOLDER / "h2o")
 LEARNERS = [a for a in [*read_manifest(FOLDER), *read_manifest(FOLDER / "r44"), *H2O] if a.role == "learner"]
-QUICK = {"mlr/xgboost", "mlr/mlp", "mlr/naiveBayes", "mlr/h2o.gbm"}
+QUICK = {"mlr/xgboost", "mlr/mlp", "mlr/naiveBayes"}
 
 
 @pytest.mark.parametrize("chosen", ["quick", pytest.param("others", marks=pytest.mark.slow)])

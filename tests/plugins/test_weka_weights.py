@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from harness.conformance.bench import classes
@@ -68,7 +69,14 @@ def test_the_importances_of_a_full_tree_add_up_to_the_impurity_that_it_removes(b
     assert importance.sum() == pytest.approx(numbers().var(), rel=0.01)
 
 
-@pytest.mark.parametrize("name", ["RandomForest", "LibLINEAR", "SMO"])
+def test_liblinear_weighs_a_feature_over_the_models_of_three_classes(bench):
+    train, codes, _ = task()
+    each = [LogisticRegression(solver="liblinear").fit(train, codes == code).coef_[0] for code in range(3)]
+    importance = fitted(bench, "LibLINEAR", train, classes(codes)).explain().importance
+    np.testing.assert_allclose(importance, np.linalg.norm(each, axis=0), atol=0.01)
+
+
+@pytest.mark.parametrize("name", ["RandomForest", "SMO"])
 def test_planted_features_lead_among_three_classes(bench, name):
     train, codes, _ = task(features=40)
     assert fitted(bench, name, train, classes(codes)).explain().importance.argmax() in (0, 1)
