@@ -76,11 +76,16 @@ def validation_record(
     model: SavedModel, spec: TaskSpec, cohort: Cohort, scored: Scored | None, aligned: bool
 ) -> dict[str, Any]:
     """What prediction.json says of the model and the cohort. `schemas/prediction.json` describes the file."""
-    algorithm = model.algorithm()
+    members = model.members or (model,)
+    algorithms = {member.record["algorithm"]: member.algorithm() for member in members}.values()
     return {
         "resamples": _RESAMPLES,
-        "algorithms": [{key: getattr(algorithm, key) for key in ("id", "role", "description", "citation")}],
-        "preprocessing": [step.sentence for step, _ in model.pipeline.steps if step.sentence],
+        "algorithms": [
+            {key: getattr(one, key) for key in ("id", "role", "description", "citation")} for one in algorithms
+        ],
+        "preprocessing": list(
+            dict.fromkeys(step.sentence for one in members for step, _ in one.pipeline.steps if step.sentence)
+        ),
         "cohort": {
             "outcome": model.outcome.kind,
             "samples": len(cohort.samples),

@@ -91,7 +91,7 @@ class Reference:
             return None
         return (
             f"the median gene has a mean of {np.median(means):.3g} against {np.median(self.mean[usable]):.3g}, "
-            f"has moved by {shift:.1f} standard deviations, and the values are {ratio:.2g} times as large"
+            f"has moved by {shift:.1f} standard deviations, and the values are {ratio:.3g} times as large"
         )
 
     def were_logged(self, values: np.ndarray) -> bool:

@@ -67,6 +67,8 @@ def validation_methods(validation: Validation) -> str:
         + (f", selected by {name(model['ranker']['id'])}." if model["ranker"] else "."),
         *map(plain, validation.record["preprocessing"]),
     ]
+    if shares := [f"{name(one['algorithm'])} ({one['weight']:.0%})" for one in model.get("members", ())]:
+        trained.append(f"It averaged {words.series(shares)}, with weights learned from held-out training samples.")
     applied = [f"The model was applied without refitting to {counted(cohort['samples'], 'new sample')}."]
     if cohort["aligned"]:
         applied.append(

@@ -119,7 +119,7 @@ def test_risk_groups_part_new_patients_into_about_thirds(train):
 
 
 @pytest.mark.parametrize("way", ["average", "best"])
-def test_a_combined_model_is_saved_and_predicts_as_its_members_do(train, way):
+def test_a_combined_model_is_saved_and_predicts_as_its_members_do(train, way, tmp_path):
     data, new = make_data(samples=90), make_data(seed=1)
     model = train(
         data, algorithms=["debug/centroid", "sklearn/knn", "native/blend"], combine=way, param="debug/*:sharpness=8"
@@ -131,6 +131,9 @@ def test_a_combined_model_is_saved_and_predicts_as_its_members_do(train, way):
         weights = [member["weight"] for member in model.record["members"]]
         by_hand = np.dot(weights, [predictions(member, new)["prob_a"] for member in model.members])
         assert predictions(model, new)["prob_a"].tolist() == pytest.approx(by_hand)
+        model.predict(new[0], clinical=new[1], runtime="local", align=True, output_dir=tmp_path / "validation")
+        methods = (tmp_path / "validation" / "methods.md").read_text()
+        assert "It averaged `" in methods and "aligned to those of the training samples" in methods
 
 
 def test_rank_gives_directions_and_for_a_test_p_values_and_fdr():

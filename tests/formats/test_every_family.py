@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import harness
-from tests.support import tables
+from tests.support import command, tables
 
 MODELS = [
     *("sklearn_svm", "sklearn_three_classes", "weka", "keras", "mlr_class", "mlr_survival"),
@@ -46,3 +46,15 @@ def test_a_run_opens_and_its_study_runs_again_in_place(stored, name, learner):
     pd.testing.assert_frame_equal(again.table("splits"), splits)
     assert not len(again.failures)
     assert files < set((folder / "store").rglob("*.parquet"))
+
+
+def test_the_winner_of_a_run_can_be_trained(stored):
+    given = {"data": stored / "train_expression.tsv", "clinical": stored / "train_clinical.tsv"}
+    model = harness.train(stored / "runs" / "class", **given, runtime="local", output_dir=stored / "model")
+    assert model.record["algorithm"] == harness.Results(stored / "runs" / "class").table("winner")["algorithm"][0]
+
+
+def test_a_plugin_from_the_template_works_untouched(tmp_path):
+    subprocess.run(["tar", "-xf", Path(__file__).with_name("format1_plugin.tar.gz"), "-C", tmp_path], check=True)
+    done = command("plugin", "check", tmp_path / "plugin", "--runtime", "local")
+    assert done.returncode == 0 and "ok     oldp/centroid" in done.stdout, done.stdout + done.stderr
