@@ -12,13 +12,13 @@ genes, clinical = (
     for name in ("expression.tsv.gz", "clinical.tsv")
 )
 classes = clinical["mol.biol"][(clinical["lineage"] == "B") & clinical["mol.biol"].isin(["BCR/ABL", "NEG"])]
-model, splits = LogisticRegression(solver="liblinear"), 20
+model, splits = LogisticRegression(max_iter=1000), 20  # the harness's default
 if manner == "nested":
     from sklearn.feature_selection import SelectKBest, mutual_info_classif
     from sklearn.model_selection import GridSearchCV
     from sklearn.pipeline import Pipeline
 
-    pipeline = Pipeline([("rank", SelectKBest(mutual_info_classif)), ("learn", LogisticRegression())])
+    pipeline = Pipeline([("rank", SelectKBest(mutual_info_classif)), ("learn", model)])
     grid = {"rank__k": [10, 100, 500], "learn__C": [0.1, 1, 10, 100]}
     inner = StratifiedShuffleSplit(5, train_size=2 / 3, random_state=1)
     model, splits = GridSearchCV(pipeline, grid, scoring="roc_auc", cv=inner), 1

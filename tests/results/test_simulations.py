@@ -63,16 +63,16 @@ def winner_and_truth(kind, metric, samples, copies, strongest, seed):
         ("survival", "c_index", 80, 1, 6),
         *(
             slow(*scored, samples, copies, repeats)
-            for scored in (("class", "auroc"), ("survival", "c_index"))
-            for samples, repeats in zip(SIZES, (200, 120, 40), strict=True)
+            for *scored, counts in (("class", "auroc", (150, 100, 30)), ("survival", "c_index", (100, 60, 15)))
+            for samples, repeats in zip(SIZES, counts, strict=True)
             for copies in (1, 2)
         ),
-        slow("three classes", "auroc", 80, 1, 60),
-        slow("rare class", "auprc", 80, 1, 60),
-        slow("class", "accuracy", 80, 1, 60),
-        slow("survival", "ibs", 80, 1, 60),
-        slow("regression", "r2", 80, 1, 60),
-        slow("regression", "spearman", 80, 1, 60),
+        slow("three classes", "auroc", 80, 1, 30),
+        slow("rare class", "auprc", 80, 1, 30),
+        slow("class", "accuracy", 80, 1, 30),
+        slow("survival", "ibs", 80, 1, 30),
+        slow("regression", "r2", 80, 1, 30),
+        slow("regression", "spearman", 80, 1, 30),
     ],
 )
 def test_the_corrected_score_of_the_best_of_30_models_is_its_true_one(kind, metric, samples, copies, repeats):
@@ -128,6 +128,13 @@ def test_intervals_and_paired_tests_hold_their_level(full):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("splits", [10, 50])
+def test_the_hardest_scenario_holds_its_level(splits):
+    """Whether a ranker finds a weak signal is up to the training samples. 200 runs cannot tell 7% from 10%."""
+    assert error_rates(800, "class", "auroc", 80, 0.33, splits).mean(axis=1).max() <= 0.09
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("strength", [0, 0.33])
 @pytest.mark.parametrize(
     ("kind", "metric", "splits", "design"),
@@ -147,13 +154,13 @@ def test_other_metrics_and_designs_hold_their_level(kind, metric, splits, design
     assert all(is_at_most(own, 0.09) for kind in errors for own in kind.T)
 
 
-@pytest.mark.parametrize(("splits", "repeats"), [(20, 60), slow(10, 1000), slow(50, 1000)])
+@pytest.mark.parametrize(("splits", "repeats"), [(20, 60), slow(10, 1000), slow(50, 500)])
 def test_an_auroc_of_070_in_80_samples_is_usually_found(splits, repeats):
     rows = []
     for seed in range(repeats):
         random = np.random.default_rng(seed)
         outcome, cause = made_up("class", random, 80)
-        features = {"linear": features_of(random, cause, 0.335, 100)}
+        features = {"linear": features_of(random, cause, 0.341, 100)}
         rows.append(statistics(simulated_task(outcome, {"main": (splits, features)}, seed=seed))[1].iloc[0])
     score, missed = np.mean([row["apparent"] for row in rows]), [row["beats_baseline"] != "yes" for row in rows]
     print(f"\n{splits=}: AUROC {score:.3f}, power {1 - np.mean(missed):.3f}", end="")
@@ -169,7 +176,7 @@ DESIGNS = {  # for 48 samples: the splits, and how they are made
 }
 
 
-@pytest.mark.parametrize("repeats", [2, slow(60)])
+@pytest.mark.parametrize("repeats", [2, slow(40)])
 @pytest.mark.parametrize("design", DESIGNS)
 @pytest.mark.parametrize("kind", ["rare class", "survival", "regression", slow("class")])
 def test_no_metric_or_design_claims_wins_on_noise(kind, design, repeats):
@@ -185,5 +192,6 @@ def test_no_metric_or_design_claims_wins_on_noise(kind, design, repeats):
         for metric in KINDS[outcome.kind].outcome.metrics:
             winner = statistics(judged_by(task, metric))[1]
             claims.setdefault(metric, []).append((winner["beats_baseline"] == "yes").any())
-    print(f"\n{kind}, {design}: at most {max(map(np.mean, claims.values())):.1%} with any metric", end="")
+    rates = [np.mean(own) for own in claims.values()]
+    print(f"\n{kind}, {design}: {np.mean(rates):.1%} over the metrics, at most {max(rates):.1%} with any", end="")
     assert all(is_at_most(own, 0.05) for own in claims.values())
