@@ -1,4 +1,4 @@
-"""What the report and the statistics cost. The studies run once, into a folder that later runs reuse.
+"""What the report and the statistics cost. The study runs once, into a folder that later runs reuse.
 
 python benchmarks/report.py [--folder results/report-benchmark] [--splits 50]
 """
@@ -8,13 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import harness
-
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from tests.report.studies import LEARNERS, run_study, write_dataset
 
-DEMO = ["sklearn/logistic_regression", "sklearn/svm", "sklearn/random_forest", "weka/LibSVM", "weka/J48", "weka/ZeroR"]
 # In a new process that has imported what a run has, so that matplotlib's import counts.
 TIMER = """
 import sys, time
@@ -39,8 +36,6 @@ def main() -> None:
     options = parser.parse_args()
     folder, splits = options.folder.absolute(), options.splits
 
-    demo = harness.run(algorithms=DEMO, iterations=splits, output_dir=folder / "demo", report=False)
-    time_report(f"the demo with {splits} splits", demo.folder, "under 5 s")
     tasks = {f"set{seed}": write_dataset(folder / "data", seed, 79) | {"target": "status"} for seed in range(10)}
     many = run_study(folder / "many", tasks, {"main": {"algorithms": LEARNERS, "iterations": splits}}, report=False)
     time_report(f"52 algorithms x 10 tasks x {splits} splits", many, "under 60 s and 10 MB")

@@ -57,7 +57,9 @@ def survival_samples(folder: Path, samples: int) -> Cost:
 def survival_models(folder: Path, models: int) -> Cost:
     """Proportional-hazards models on 20 splits of 500 samples."""
     with (folder / "debug" / "plugin.yaml").open("a") as manifest:
-        manifest.writelines(f"  - {{<<: *learner, id: of{models}/m{number}}}\n" for number in range(models))
+        for number in range(1, models + 1):  # each is different, as equal predictions would compress to nothing
+            parameters = {"sharpness": {"type": "number", "default": number / models}}
+            manifest.write(f"  - {{<<: *learner, id: of{models}/m{number}, parameters: {parameters}, grid: {{}}}}\n")
     flags = [*made_up_data(folder, 500, 20, "survival"), "-a", f"of{models}/*", "--iterations", 20]
     cost = fresh_run("--plugin", folder / "debug", *flags, "-o", out := folder / f"models{models}")
     stored = sum(file.stat().st_size for file in out.glob("store/**/*.parquet"))

@@ -28,7 +28,9 @@ class Metric:
     # For a share of samples or pairs: from the truth and what each sample is worth, how many trials it is worth.
     trials: Callable[[Any, np.ndarray], float] | None = None
     needs: str = "a sample"  # what a test set must hold for a score, in the words of an error message
-    of_pairs: bool = False  # whether it compares samples with each other, and is no mean over them
+    # If it compares samples with each other: the variance of a guess's score that comes from pairs, over that from
+    # single samples, times their number. It follows from the null variance of the rank statistic (Hoeffding 1948).
+    pair_variance: float = 0.0
 
     @property
     def sign(self) -> int:

@@ -18,7 +18,7 @@ _MOST_BLOCKS = 128  # that are left out of one test set in turn, which keeps the
 Scorer = Callable[[int, np.ndarray], np.ndarray]
 
 
-def luck(score: Scorer, tests: Sequence[np.ndarray], units: np.ndarray, winner: int, of_pairs: bool) -> float:
+def luck(score: Scorer, tests: Sequence[np.ndarray], units: np.ndarray, winner: int, pair_variance: float) -> float:
     """The winner's score less the nested one. NaN if the test sets are too few or too small.
 
     `tests` has each split's test rows, and `units` numbers each row's group, or the row itself, from 0.
@@ -49,7 +49,9 @@ def luck(score: Scorer, tests: Sequence[np.ndarray], units: np.ndarray, winner: 
         lost += (credit[winner] - credit[picked]).sum() / len(splits)
         lead += (without[picked] - without[winner]) @ shares / len(splits)
     # A pseudo-value takes away the luck of a pair once for each of its two samples, which is once too often.
-    return lost - (lost + lead) * 2 / (units.max() + 1) if of_pairs else lost
+    # Pairs weigh about twice what they would in one test set of all samples, as each meets in only some splits.
+    of_pairs = 2 * pair_variance / (units.max() + 1)
+    return lost - (lost + lead) * of_pairs / (1 + 2 * of_pairs)
 
 
 def _blocks(tests: Sequence[np.ndarray], units: np.ndarray) -> tuple[np.ndarray, int]:

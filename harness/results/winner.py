@@ -65,7 +65,7 @@ def _corrected(uncertainty: Uncertainty, standings: Standings) -> list[float]:
             [task.folds[split].test for split in range(1, standings.splits + 1)],
             uncertainty.units,
             learners.index(best),
-            metric.of_pairs,
+            metric.pair_variance,
         )
     corrected = apparent - metric.sign * np.maximum(luck, 0)
     # Picking flatters a model, so only the worse end moves: to Bonferroni's bound, or a margin past the correction.

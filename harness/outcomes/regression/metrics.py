@@ -59,6 +59,6 @@ METRICS = by_name(
         low=-1.0,
         trials=lambda truth, worth: worth.sum(),
         needs="two different outcomes",
-        of_pairs=True,
+        pair_variance=3,
     ),
 )

@@ -103,7 +103,9 @@ def _event_trials(truth: SurvivalOutcome, worth: np.ndarray) -> float:
     return 2 * float(worth @ truth.event)
 
 
-_of_pairs = partial(Metric, trials=_event_trials, needs="an event and a sample that is followed longer", of_pairs=True)
+_of_pairs = partial(
+    Metric, trials=_event_trials, needs="an event and a sample that is followed longer", pair_variance=3.5
+)
 
 METRICS = by_name(
     Metric("ibs", "IBS", _ibs, higher_is_better=False, chance_metric="c_index", needs="some time of follow-up"),
