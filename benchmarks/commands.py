@@ -64,7 +64,7 @@ def nested_selection(folder: Path) -> None:
 
 def every_command(folder: Path) -> None:
     """With the default learners and 3 splits. A command is its Python function, plus about a second of imports."""
-    rankers = {"class": "sklearn/anova", "regression": "sklearn/anova", "survival": "native/cox.score"}
+    rankers = {"class": "sklearn/anova", "regression": "native/correlation", "survival": "native/cox.score"}
     for kind, ranker in rankers.items():
         for samples, genes in SIZES:
             data, out = made_up_data(folder, samples, genes, kind), folder / f"{kind}-{samples}"

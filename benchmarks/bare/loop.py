@@ -68,17 +68,18 @@ def keras_fits():
 
 
 def native_fits():
-    from harness_worker import Features, Survival
-    from ridge_cox import Trainer
+    from harness_worker import Algorithm, Features, Fit, Query, Survival
+    from ridge_cox import RidgeCox
 
-    trainer, genes = Trainer(), np.ascontiguousarray(values.T)
+    trainer, genes = RidgeCox(), np.ascontiguousarray(values.T)
+    algorithm, parameters = Algorithm("native/ridge_cox", "learner", "ridge_cox"), {"penalty": "cv", "folds": 10}
 
     def features(rows):
         return Features(str(rows), genes.take(rows, axis=1), np.zeros(len(genes), bool), np.arange(len(genes)))
 
     def fit(train, test):
-        model = trainer.train(features(train), Survival(time[train], codes[train]), None, 10, 1)
-        return model.predict(features(test), np.linspace(0, time.max(), 101))
+        model = trainer.train(Fit(algorithm, parameters, 1, features(train), Survival(time[train], codes[train])))
+        return model.predict(Query(algorithm, features(test), times=np.linspace(0, time.max(), 101)))
 
     return fit
 
