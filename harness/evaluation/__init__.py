@@ -1,1 +1,1 @@
-"""Splits, preprocessing and metrics, as pure functions."""
+"""Splits, choices among candidates and stability, as pure functions."""
