@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO := -a native/blend -a sklearn/logistic_regression -a sklearn/svm -a sklearn/random_forest -a weka/LibSVM -a weka/J48 -a weka/ZeroR
+# Tests run side by side, so each keeps its linear algebra to one thread.
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 PYTEST := pytest --numprocesses logical --maxprocesses 4 --dist loadfile --durations 15
 USES_EVERY_DEPENDENCY := tests/commands/test_cli.py tests/data tests/engine/test_golden.py \
 	tests/formats/test_store_and_model.py tests/report/test_report.py tests/report/test_validation.py \
@@ -14,7 +16,7 @@ demo: .venv/installed
 
 test: lint
 	$(BIN)/harness plugin build --runtime local
-	$(BIN)/$(PYTEST)
+	$(ONE_THREAD) $(BIN)/$(PYTEST)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -30,10 +32,10 @@ test-slow: .venv/installed-dev
 
 # These tests mostly wait, for SLURM or for downloads, so more of them run at once than there are cores.
 test-machines: .venv/installed-dev
-	.ci/with-docker .ci/with-cluster $(BIN)/pytest -m 'slurm or ci' --numprocesses 3 --dist loadfile --durations 15
+	$(ONE_THREAD) .ci/with-docker .ci/with-cluster $(BIN)/pytest -m 'slurm or ci' --numprocesses 3 --dist loadfile --durations 15
 
 test-lowest: .venv-lowest/installed
-	.venv-lowest/bin/$(PYTEST) $(USES_EVERY_DEPENDENCY)
+	$(ONE_THREAD) .venv-lowest/bin/$(PYTEST) $(USES_EVERY_DEPENDENCY)
 
 bench: .venv/installed-dev
 	for script in $$(grep -l '^if __name__ == "__main__"' benchmarks/*.py); do $(BIN)/python $$script || exit 1; done

@@ -65,7 +65,7 @@ def test_a_saved_model_predicts_in_a_new_process_as_it_did_in_memory(algorithm, 
     assert table["risk" if outcome else "prob_b"].to_numpy() == pytest.approx(
         held.risk if outcome else held.probabilities[:, 1], abs=1e-9
     )
-    assert ("c_index" if outcome else "auroc") in done.stdout
+    assert ("C-index" if outcome else "AUROC") in done.stdout
 
 
 def test_the_model_carries_its_ranking_and_preprocessing(tmp_path):
