@@ -11,7 +11,6 @@ from harness.api.job import FitCount, Job
 from harness.api.output import OutputFolder
 from harness.api.results import Results
 from harness.api.setup import set_up
-from harness.api.train import final_importance
 from harness.engine.executing.sharding import Shard
 from harness.engine.planning.plan import Plan, plan_study
 from harness.engine.planning.resolved import resolved_study, study_digest, study_yaml
@@ -54,6 +53,8 @@ def run(
                 findings = write_tables(plan, store, staging)
                 for task in plan.tasks:
                     if gene_sets and not task.has_rankers and (best := findings.best_with_genes.get(task.name)):
+                        from harness.api.train import final_importance
+
                         importance = final_importance(job, plan, task, *best, store)
                         append_table(staging / "importance" / f"{task.name}.tsv", importance)
                     findings.tasks[task.name]["gene_sets"] = write_overlaps(task, gene_sets, staging, recorder)

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from harness.data.names import UNNAMED, is_like
 
@@ -32,18 +33,25 @@ def r_name(name: str) -> str:
     return re.sub(r"[^\w.]", ".", name if re.match(r"[^\W\d_]|\.(?!\d)", name) else f"X{name}")
 
 
+# Each task of a study matches the same ids again.
+_remembered = lru_cache(maxsize=20_000)
+
+
 def _fold(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
+@_remembered
 def _fold_r(name: str) -> str:
     return r_name(_fold(name)).casefold()
 
 
+@_remembered
 def _fold_zeros(name: str) -> str:
     return re.sub(r"^x0+(?=\d+$)", "x", _fold_r(name))
 
 
+@_remembered
 def _fold_path(name: str) -> str:
     stem = _FILE_ENDING.sub("", name)
     return _fold_zeros(name if stem == name else re.split(r"[/\\]", stem)[-1])

@@ -7,7 +7,7 @@ import pandas as pd
 
 COUNTS, LINEAR, LOG = "counts", "linear", "log"  # LOG stands for all that needs no transform: ratios, genotypes too
 
-_MOST_VOTERS = 60
+_MOST_VOTERS = 25
 _FEWEST_GENES_FOR_COUNTS = 20  # a narrower table of whole numbers is more likely measurements than a sequencing run
 _LEAST_TOP_COUNT = 20  # genotypes and grades stay below this
 _LEAST_WHOLE = 0.75  # of the values above 0; estimated counts have a few fractions
