@@ -95,7 +95,7 @@ def _write_statistics(uncertainty: Uncertainty, study: Study, store: Store, fold
 def _describe_samples(plan: TaskPlan, tasks: int, folder: Path) -> None:
     task, file = plan.data.task, f"{plan.name}.tsv"
     append_table(folder / "patients" / file, patients_table(task.outcome, task.covariates, task.groups, task.cohorts))
-    if tasks <= overview.MOST_TASKS and task.features:
+    if tasks <= overview.MOST_TASKS and plan.data.genes:
         loaded = plan.data.load()
         after = overview.normalized(loaded.predictors, plan.analyses[0].recipe.steps, task.outcome)
         if (table := overview.components_table(task.samples, loaded.predictors, after, task.outcome)) is not None:
