@@ -32,10 +32,10 @@ test-slow: .venv/installed-dev
 
 # These tests mostly wait, for SLURM or for downloads, so more of them run at once than there are cores.
 test-machines: .venv/installed-dev
-	$(ONE_THREAD) .ci/with-docker .ci/with-cluster $(BIN)/pytest -m 'slurm or ci' --numprocesses 3 --dist loadfile --durations 15
+	$(ONE_THREAD) .ci/with-docker .ci/with-cluster $(BIN)/pytest -m '(slurm or ci or docker) and not slow' --numprocesses 3 --dist loadfile --durations 15
 
 test-lowest: .venv-lowest/installed
-	$(ONE_THREAD) .venv-lowest/bin/$(PYTEST) $(USES_EVERY_DEPENDENCY)
+	$(ONE_THREAD) .venv-lowest/bin/$(PYTEST) -m 'not slow and not ci' $(USES_EVERY_DEPENDENCY)
 
 bench: .venv/installed-dev
 	for script in $$(grep -l '^if __name__ == "__main__"' benchmarks/*.py); do $(BIN)/python $$script || exit 1; done

@@ -19,7 +19,7 @@ def call(*arguments, **options):
     return done.stdout
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.ci)])
 def test_an_install_elsewhere_runs_the_example(source, tmp_path):
     pip = [sys.executable, "-m", "pip", "--quiet"]
     if source == "wheel":

@@ -45,10 +45,13 @@ def model(tmp_path_factory, debug_plugin):
 @pytest.mark.parametrize(
     ("algorithm", "outcome"),
     [
-        *((name, {}) for name in ("sklearn/random_forest", "weka/LibSVM", "mlr/ranger", "mlr/kknn")),
-        *(pytest.param(name, {}, marks=pytest.mark.ci) for name in ("keras/dnn", "mlr/h2o.gbm")),
+        ("sklearn/random_forest", {}),
         ("native/ridge_cox", SURVIVAL),
-        ("mlr/xgboost", SURVIVAL),
+        *(
+            pytest.param(name, {}, marks=pytest.mark.ci)
+            for name in ("weka/LibSVM", "mlr/ranger", "mlr/kknn", "keras/dnn", "mlr/h2o.gbm")
+        ),
+        pytest.param("mlr/xgboost", SURVIVAL, marks=pytest.mark.ci),
     ],
 )
 def test_a_saved_model_predicts_in_a_new_process_as_it_did_in_memory(algorithm, outcome, bench, tmp_path):

@@ -62,6 +62,7 @@ predict <- function(model, x, classes) {
 """
 
 
+@pytest.mark.ci
 def test_h2o_server_is_private_holds_one_fit_and_ends_with_the_worker(tmp_path):
     _, gbm, _ = algorithms = h2o_copy(tmp_path, COUNT_OBJECTS)
     task, others = toy("class"), set(psutil.Process().children(recursive=True))

@@ -23,9 +23,9 @@ def failures(plugin, **options):
     return [verdict for verdict in verdicts if verdict.status == "failed"]
 
 
-# CI checks the slowest two in Docker.
+# CI checks the slower ones in Docker.
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name in ("keras", "mlr-h2o"))) for name in PLUGINS]
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name not in ("native", "sklearn"))) for name in PLUGINS]
 )
 def test_every_built_in_algorithm_conforms(name):
     assert failures(PLUGINS[name], runtime="local") == []
