@@ -31,6 +31,8 @@ class Metric:
     # If it compares samples with each other: the variance of a guess's score that comes from pairs, over that from
     # single samples, times their number. It follows from the null variance of the rank statistic (Hoeffding 1948).
     pair_variance: float = 0.0
+    # Where simulation shows that a winner's score cannot be corrected for its pick: a like metric for which it can.
+    correctable_as: str = ""
 
     @property
     def sign(self) -> int:

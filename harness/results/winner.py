@@ -19,6 +19,7 @@ COLUMNS = [
 ]
 _COMBINE = "--combine best adds a model that picks on training samples alone"
 _COHORTS_NOTE = f"With --test-by, the score cannot be corrected for the luck of coming first. {_COMBINE}."
+_METRIC_NOTE = "{} cannot be corrected for the luck of coming first. With --metric {}, the score can."
 _SMALL_NOTE = (
     "The test sets are too few or too small to correct the score for the luck of coming first. "
     "Use 20 or more Monte Carlo splits (--iterations 20, without --folds)."
@@ -42,7 +43,8 @@ def winner_table(
     quoted = [corrected, *((low, high) if baseline.standard_error[0] < ROUNDING else ())]
     if beats == "yes" and any(metric.sign * (value - baseline.mean[0]) <= 0 for value in quoted):
         beats = NOT_SHOWN
-    why_not = _SMALL_NOTE if task.plan.resampler.cohorts is None else _COHORTS_NOTE
+    why_not = _METRIC_NOTE.format(metric.title, metric.correctable_as) if metric.correctable_as else _SMALL_NOTE
+    why_not = why_not if task.plan.resampler.cohorts is None else _COHORTS_NOTE
     row = (*best.name, metric.name, standings.scores[0], corrected, low, high, len(standings.models), standings.splits)
     notes = (why_not if math.isnan(corrected) else "", baseline_note)
     return pd.DataFrame([(*row, baseline.mean[0], beats, *notes)], columns=COLUMNS)
@@ -59,7 +61,8 @@ def _corrected(uncertainty: Uncertainty, standings: Standings) -> list[float]:
         return [apparent, *ends]
 
     luck = math.nan
-    if task.plan.resampler.cohorts is None:  # a pick within one cohort says little about the next cohort
+    # A pick within one cohort says little about the next cohort.
+    if task.plan.resampler.cohorts is None and not metric.correctable_as:
         luck = nested.luck(
             lambda place, weights: metric.sign * task.weighted(metric, learners, place + 1, weights),
             [task.folds[split].test for split in range(1, standings.splits + 1)],

@@ -85,9 +85,11 @@ def test_the_corrected_score_of_the_best_of_30_models_is_its_true_one(kind, metr
             f"{np.mean(apparent - truth):+.3f}, corrected {bias:+.3f} +- {error:.3f}, missed {missed.mean():.1%}",
             end="",
         )
-        # For these two the correction only comes closer to the truth, as docs/statistics.md says.
-        allowed = np.mean(apparent - truth) if metric in ("auprc", "r2") else 0.015 + 2 * error
-        assert abs(bias) < allowed and is_at_most(missed, 0.05)
+        if metric in ("auprc", "r2"):  # none is given, but for a baseline that wins with its 0
+            assert not np.nan_to_num(corrected).any()
+        else:
+            assert abs(bias) < 0.015 + 2 * error
+        assert is_at_most(missed, 0.05)
 
 
 def estimates(kind, metric, samples, strength, splits, seed, folds=None, copies=1):

@@ -68,6 +68,9 @@ def test_every_metric_is_corrected_towards_the_worse_and_stays_in_range(random, 
     task = simulated_task(outcome, {"main": (10, noise(random, 8, 60, 3))})
     for metric in outcome.metrics.values():
         found = best(judged_by(task, metric.name))
+        if metric.correctable_as and found["algorithm"] != "baseline":
+            assert np.isnan(found["corrected"]) and f"--metric {metric.correctable_as}" in found["corrected_note"]
+            continue
         assert metric.sign * found["corrected"] <= metric.sign * found["apparent"] + 1e-12
         assert metric.low <= found["ci_low"] <= found["corrected"] <= found["ci_high"] <= metric.high
 

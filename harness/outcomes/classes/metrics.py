@@ -140,7 +140,7 @@ _of_labels, _of_probabilities = partial(_metric, chance_metric="mcc"), partial(_
 
 METRICS = by_name(
     _metric("auroc", "AUROC", partial(_area, _roc_area), trials=_per_class, pair_variance=1),
-    _of_probabilities("auprc", "AUPRC", partial(_area, _average_precision), trials=_positives, pair_variance=1),
+    _of_probabilities("auprc", "AUPRC", partial(_area, _average_precision), trials=_positives, correctable_as="auroc"),
     _of_labels("accuracy", "accuracy", _accuracy, trials=_all_samples),
     _of_labels("balanced_accuracy", "balanced accuracy", _balanced_accuracy, trials=_all_classes),
     _of_probabilities("brier", "Brier score", _brier, higher_is_better=False, high=2.0),

@@ -51,7 +51,7 @@ _of_errors = partial(Metric, chance_metric="spearman", needs="two samples")
 METRICS = by_name(
     _of_errors("rmse", "RMSE", _rmse, higher_is_better=False, high=math.inf),
     _of_errors("mae", "MAE", _mae, higher_is_better=False, high=math.inf),
-    _of_errors("r2", "R²", _r2, low=-math.inf),
+    _of_errors("r2", "R²", _r2, low=-math.inf, correctable_as="rmse"),
     Metric(
         "spearman",
         "Spearman correlation",
