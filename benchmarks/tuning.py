@@ -50,7 +50,7 @@ def main() -> None:
     known = [*TUNED, "grid-search"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("comparisons", nargs="*", default=known, help=", ".join(known))
-    parser.add_argument("--outer", type=int, default=1, help="outer splits")
+    parser.add_argument("--outer", type=int, default=2, help="outer splits")
     parser.add_argument("--inner", type=int, default=5, help="inner splits")
     arguments = parser.parse_args()
     for name in arguments.comparisons:
