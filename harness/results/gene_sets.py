@@ -73,7 +73,7 @@ def write_overlaps(task: TaskPlan, sets: GeneSets | None, folder: Path, progress
 
 def borda_order(rankings: pd.DataFrame, rank: str) -> list[str]:
     """Features by the mean of the column `rank` over all rankers. A ranker with several settings counts once."""
-    each_ranker = rankings.groupby(["feature", "ranker"], sort=False)[rank].mean().unstack(sort=False)
+    each_ranker = rankings.pivot_table(rank, "feature", "ranker").reindex(rankings["feature"].unique())
     # A ranker that lists only its top features puts all others in the middle of the remaining ranks.
     unlisted = (each_ranker.count() + 1 + len(each_ranker)) / 2
     return each_ranker.fillna(unlisted).mean(axis=1).sort_values(kind="stable").index.tolist()
