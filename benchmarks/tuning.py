@@ -1,6 +1,6 @@
 """What the inner-product shortcut saves, in CPU seconds of whole commands with their workers.
 
-Name some of the comparisons to run only those. Start-up weighs less with more splits than the default.
+Name some of the comparisons to run only those. The splits are a tuned run's default ones; all take about an hour.
 """
 
 import argparse
@@ -50,7 +50,7 @@ def main() -> None:
     known = [*TUNED, "grid-search"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("comparisons", nargs="*", default=known, help=", ".join(known))
-    parser.add_argument("--outer", type=int, default=2, help="outer splits")
+    parser.add_argument("--outer", type=int, default=10, help="outer splits")
     parser.add_argument("--inner", type=int, default=5, help="inner splits")
     arguments = parser.parse_args()
     for name in arguments.comparisons:

@@ -117,11 +117,10 @@ def _basis(features: Features, scale: str | None, drops_constants: bool) -> Basi
 
 def _scaling(features: Features, scale: str | None, drops_constants: bool) -> tuple[Scaling, np.ndarray]:
     matrix = features.matrix
-    lowest = matrix.min(axis=0)
-    ranges = matrix.max(axis=0) - lowest
-    varies = ranges > 0
+    varies = (matrix != matrix[0]).any(axis=0)
     if scale == "range":
-        centre, spread = lowest, ranges
+        centre = matrix.min(axis=0)
+        spread = matrix.max(axis=0) - centre
     elif scale == "standard":
         centre, spread = matrix.mean(axis=0), matrix.std(axis=0, ddof=1)
     else:
