@@ -1,6 +1,7 @@
 """The building blocks of `harness.options`: how an option is declared, and the forms that its value may take."""
 
 import csv
+import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -60,6 +61,13 @@ class ScalarOrList:
 
 def as_list(value: Any) -> list[Any]:
     return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+
+
+def as_path(value: Any, name: str) -> Path:
+    """A Python caller's argument that names a file or a folder. `Results` and a model stand for their folders."""
+    if not isinstance(value, str | os.PathLike):
+        raise InputError(f"`{name}` should be a path, not {type(value).__name__}.", "Pass data and options by name.")
+    return Path(value).expanduser()
 
 
 def parse_parameters(given: Any) -> dict[str, dict[str, list[Any]]]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness.errors import InputError, MachineError, listing
+from harness.option_types import as_path
 from harness.progress import Progress
 
 _OURS = ".harness"
@@ -18,9 +19,10 @@ _INCIDENTAL = ("run.json", "methods.md", "report.html")
 
 
 class OutputFolder:
-    def __init__(self, path: Path, kind: str = "run") -> None:
+    def __init__(self, folder: str | Path, kind: str = "run") -> None:
         """Refuses a folder of someone else's files, or of another kind of output. Makes nothing."""
-        self.path, self.private = path, path / _OURS
+        self.path = path = as_path(folder, "output_dir")
+        self.private = path / _OURS
         self._record = self.private / "files.json"
         try:
             names = [entry.name for entry in path.iterdir()] if path.exists() else []

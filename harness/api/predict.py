@@ -15,7 +15,7 @@ from harness.errors import FitError, InputError
 from harness.model.cohort import Allowances, model_input
 from harness.model.folder import FITTED, SavedModel, fingerprints, read_model
 from harness.model.validation import Scored, predictions_table, validation_record
-from harness.option_types import as_list
+from harness.option_types import as_list, as_path
 from harness.options import TaskSpec, with_keywords
 from harness.outcomes.base import Prediction
 from harness.progress import Progress, Recorder
@@ -49,11 +49,11 @@ def predict(
 ) -> Predicted:
     """Outcome columns and `log2` are those of training, unless the options name others."""
     progress = Recorder(progress)
-    saved = read_model(model.folder if isinstance(model, SavedModel) else Path(model))
+    saved = read_model(as_path(model, "model"))
     if options.get("data") is None and options.get("clinical") is None:
         raise InputError("There are no samples to predict.", "Name their file with --data.")
     setup = set_up(None, options, progress)
-    output = OutputFolder(Path(output_dir), "prediction") if output_dir else None
+    output = OutputFolder(output_dir, "prediction") if output_dir else None
     [given] = setup.study.tasks.values()
     spec, members = _cohort_spec(saved, given, options.get("log2")), saved.members or (saved,)
     cohort = load_cohort(spec, [gene for member in members for gene in member.genes["feature"]])

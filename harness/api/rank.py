@@ -46,7 +46,7 @@ def rank(
     """
     progress = progress or Progress()
     job = Job(set_up(None, {**options, "algorithms": BASELINE}, progress), progress, retry_failed=True)
-    output = OutputFolder(Path(output_dir), "ranking") if output_dir else None
+    output = OutputFolder(output_dir, "ranking") if output_dir else None
     sets = GeneSets.of(job.setup.study)
     plan = _rankings_only(job, num_features)
     job.announce()

@@ -2,11 +2,12 @@
 
 import contextlib
 from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
 
 from harness.api.output import OutputFolder
 from harness.errors import InputError, listing
-from harness.option_types import as_list
+from harness.option_types import as_list, as_path
 from harness.options import FIGURE_FORMATS
 from harness.progress import Progress
 from harness.reporting.folder import RunFolder
@@ -17,12 +18,14 @@ from harness.reporting.validation import Validation
 from harness.reporting.validation_page import validation_methods, validation_page
 
 
-def report(folder: str | Path, progress: Progress | None = None, *, figure_format: str | Sequence[str] = ()) -> Path:
+def report(
+    folder: str | PathLike[str], progress: Progress | None = None, *, figure_format: str | Sequence[str] = ()
+) -> Path:
     """Gives the path of report.html. Needs neither the store nor the input files."""
     formats = [part.strip() for item in as_list(figure_format) for part in item.split(",")]
     if unknown := [name for name in formats if name not in FIGURE_FORMATS]:
         raise InputError(f"There is no figure format {listing(unknown)}.", f"Choose from {listing(FIGURE_FORMATS)}.")
-    path = Path(folder)
+    path = as_path(folder, "folder")
     is_prediction = (path / "prediction.json").is_file()
     source = Validation(path) if is_prediction else RunFolder(path)
     with contextlib.suppress(OSError):  # `OutputFolder` says what is wrong.

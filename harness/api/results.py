@@ -2,21 +2,28 @@
 
 import html
 import json
-from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from harness.errors import InputError, listing
+from harness.option_types import as_path
 from harness.results.leaderboard import ranked
 from harness.results.tables import read_table
 
 
-@dataclass(frozen=True)
 class Results:
-    folder: Path
+    def __init__(self, folder: str | PathLike[str]) -> None:
+        self.folder = as_path(folder, "folder")
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+    def __repr__(self) -> str:
+        return f"Results({str(self.folder)!r})"
 
     @cached_property
     def record(self) -> dict[str, Any]:
@@ -46,7 +53,12 @@ class Results:
     def leaderboard(self, task: str | None = None, metric: str | None = None) -> pd.DataFrame:
         """A task's models, best first."""
         task = self.task_name(task)
-        return ranked(self.summary[self.summary["task"] == task], metric or self.record["tasks"][task]["metric"])
+        summary = self.summary[self.summary["task"] == task]
+        if metric and metric not in (scored := list(summary["metric"].unique())):
+            raise InputError(
+                f"The run in {self.folder} has no metric '{metric}'.", f"Choose from {listing(scored, 40)}."
+            )
+        return ranked(summary, metric or self.record["tasks"][task]["metric"])
 
     def _repr_html_(self) -> str:
         """A notebook shows each task's leaderboard."""

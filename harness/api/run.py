@@ -123,7 +123,7 @@ def dry_run(
 
 def _planned(job: Job, output_dir: str | Path | None, check_quality: bool = True) -> tuple[Plan, OutputFolder, Path]:
     """The study's plan, its output folder and its store's folder. Runs without -o share one store."""
-    given = OutputFolder(Path(output_dir)) if output_dir else None  # refused, if at all, before the data are read
+    given = OutputFolder(output_dir) if output_dir else None  # refused, if at all, before the data are read
     plan = plan_study(job.setup.study, job.setup.registry, job.progress, check_quality)
     if given:
         return plan, given, given.path / "store"

@@ -1,11 +1,14 @@
 """Options that name a column may be given the column itself, as a pandas Series."""
 
 from collections.abc import Mapping
+from numbers import Number
 from typing import Any
 
+from harness.errors import InputError
 from harness.option_types import as_list
 
 _COLUMN_OPTIONS = ("target", "time", "event", "group", "test_by")
+_REMEDY = "Give it the sample ids as its index, as in pd.Series(values, index=data.index)."
 
 
 def with_series_as_columns(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -13,8 +16,10 @@ def with_series_as_columns(options: Mapping[str, Any]) -> dict[str, Any]:
     options = dict(options)
     for key in _COLUMN_OPTIONS:
         series: Any = options.get(key)
-        if not hasattr(series, "iloc") or series.ndim != 1:
+        if series is None or isinstance(series, str | Number):
             continue
+        if not hasattr(series, "iloc") or series.ndim != 1:
+            raise InputError(f"`{key}` should be a column's name or a Series, not {type(series).__name__}.", _REMEDY)
         data, clinical = as_list(options.get("data")), as_list(options.get("clinical"))
         name = key if series.name is None else str(series.name)
         tables: list[Any] = [getattr(table, "obs", None) for table in data] + clinical
@@ -28,5 +33,7 @@ def with_series_as_columns(options: Mapping[str, Any]) -> dict[str, Any]:
                 options[role] = given[0].assign(**{name: series})
                 break
         else:
-            options["clinical"] = [*clinical, series.to_frame(name).rename_axis(None if numbered else "sample")]
+            if numbered and series.index.tolist() == list(range(len(series))):
+                raise InputError(f"`{key}` has row numbers for an index, and the data's rows have others.", _REMEDY)
+            options["clinical"] = [*clinical, series.to_frame(name).rename_axis("sample")]
     return options

@@ -10,7 +10,7 @@ from typing import Any
 from harness.api.series import with_series_as_columns
 from harness.engine.planning.study_file import EXAMPLE_NOTICE, Document, build_study, names_a_task, read_study
 from harness.errors import InputError
-from harness.option_types import as_list
+from harness.option_types import as_list, as_path
 from harness.options import Study
 from harness.progress import Progress
 from harness.workers.limits import Limits, fair_memory
@@ -57,7 +57,7 @@ class Setup:
 
 
 def set_up(source: str | Path | Document | None, options: Mapping[str, Any], progress: Progress) -> Setup:
-    document = read_study(Path(source)) if isinstance(source, str | Path) else source
+    document = source if source is None or isinstance(source, dict) else read_study(as_path(source, "study"))
     study = build_study(document, _with_estimators(with_series_as_columns(options)))
     if source is None and not names_a_task(options):
         progress.notice(EXAMPLE_NOTICE)

@@ -9,6 +9,7 @@ import pandas as pd
 from harness.api.job import Job
 from harness.api.output import OutputFolder
 from harness.api.results import Results
+from harness.api.series import with_series_as_columns
 from harness.api.setup import set_up
 from harness.api.winner import study_of_winner
 from harness.engine.planning.candidates import COMBINED, Model
@@ -19,6 +20,7 @@ from harness.engine.storing.store import Store
 from harness.errors import FitError, InputError, listing
 from harness.model.fitting import fit_final_model
 from harness.model.folder import SavedModel, read_model
+from harness.option_types import as_path
 from harness.options import with_keywords
 from harness.progress import Progress, Recorder
 from harness.results.tables import read_table
@@ -39,10 +41,10 @@ def train(
     **options: Any,
 ) -> SavedModel:
     """Train one model on all samples, and save it: a finished run's winner, or the model that the options describe."""
-    recorder, output, study = Recorder(progress), OutputFolder(Path(output_dir), "model"), None
-    finished = None if run is None else run if isinstance(run, Results) else Results(Path(run))
+    recorder, output, study = Recorder(progress), OutputFolder(output_dir, "model"), None
+    finished = None if run is None else Results(as_path(run, "run"))
     if finished:
-        study, options = study_of_winner(finished, task, options, recorder)
+        study, options = study_of_winner(finished, task, with_series_as_columns(options), recorder)
     elif task:
         raise InputError("--task names a task of a finished run.", "Name the run's folder too, or leave it out.")
     elif not (options.get("algorithms") or options.get("combine")) and options.get("estimators") is None:

@@ -35,6 +35,12 @@ class SavedModel:
     pipeline: FittedPipeline  # from the values of `genes` and the covariates to those of `features`
     members: tuple["SavedModel", ...] = ()  # of an average, whose record has their weights
 
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+    def __repr__(self) -> str:
+        return f"<model of {self.record['algorithm']} in {self.folder}>"
+
     def predict(self, data: Any = None, **options: Any) -> Any:
         """The same as `harness.predict(model, data=data, ...)`."""
         return harness.predict(self, data=data, **options)

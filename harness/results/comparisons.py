@@ -83,7 +83,12 @@ def _table(uncertainty: Uncertainty, column: str, families: dict[str, list[Pair]
 def _findings(uncertainty: Uncertainty, pairs: Sequence[Pair], against_baseline: bool) -> Iterator[tuple]:
     metric, (models, others) = uncertainty.task.metric, zip(*pairs, strict=True)
     gap = uncertainty.differences(metric, models, others)
-    low, high, p_values = paired_test(gap, uncertainty.scale(metric))
+    scale = uncertainty.scale(metric)
+    low, high, p_values = paired_test(gap, scale)
+    if against_baseline:  # no model can lead a baseline of 0.5 by more than 0.5
+        least, most = uncertainty.intervals(metric, others, uncertainty.scores(metric, others))
+        low = np.maximum(low, np.minimum(scale.low - most, gap.mean))
+        high = np.minimum(high, np.maximum(scale.high - least, gap.mean))
     if against_baseline and metric.chance_metric:
         # Guesses can outscore the baseline, whose F1 is 0. So a model that leads must beat chance as well.
         witness = uncertainty.task.plan.outcome.metrics[metric.chance_metric]

@@ -186,6 +186,8 @@ def test_python_callers_give_anndata_and_series():
     for options in ({"data": GENES.to_numpy()}, {"data": dead}, {"data": GENES, "target": [1, 0] * 20}):
         with pytest.raises(InputError, match="should be"):
             harness.inspect(**options)
+    with pytest.raises(InputError, match="row numbers"):
+        harness.inspect(data=numbered[::-1], target=dead.reset_index(drop=True))
 
 
 def test_inspect_shows_the_layout_and_suggests_outcomes(monkeypatch):

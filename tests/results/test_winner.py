@@ -165,7 +165,9 @@ def test_a_model_does_not_differ_from_its_copy(random):
 @pytest.mark.parametrize(("samples", "beats"), [(6, "not shown"), (20, "yes")])
 def test_a_perfect_score_is_not_taken_for_certainty(samples, beats):
     outcome = two_classes(samples)
-    found = best(simulated_task(outcome, {"main": (10, {"m/a": outcome.codes[:, None] * 1.0})}))
+    task = simulated_task(outcome, {"main": (10, {"m/a": outcome.codes[:, None] * 1.0})})
+    found, lead = best(task), statistics(task)[0].query("against == 'baseline'").iloc[0]
+    assert lead["ci_low"] < lead["difference"] == lead["ci_high"] == 0.5
     wilson = stats.binomtest(samples // 2, samples // 2).proportion_ci(method="wilson")
     assert found[["ci_low", "ci_high"]].tolist() == pytest.approx(list(wilson)) and found["beats_baseline"] == beats
 

@@ -138,8 +138,8 @@ def plan_study(
         resampler = Resampler(
             task.outcome, task.groups, task.cohorts, study.seed, design.train_proportion, design.folds
         )
-        warnings = [] if final else check_outer_splits(resampler, task.name)
-        for warning in [*warnings, *(quality_warnings(task) if check_quality else ())]:
+        split_warnings = [] if final else check_outer_splits(resampler, task.name)
+        for warning in quality_warnings(task) if check_quality else ():
             progress.warning(prefix + warning)
         data = TaskData.of(spec, task, keep_matrix=len(study.tasks) == 1)
         analyses, recipes = [], dict[tuple[str, bool], Recipe]()
@@ -160,6 +160,8 @@ def plan_study(
             raise InputError(f"No analysis suits the task '{task.name}'.", "Add one that does, or remove the task.")
         if not final:
             check_metric(resampler, analyses[0].metric, analyses[0].splits, task.name)
+            for warning in split_warnings:  # only now, as they are beside the point if the design is refused
+                progress.warning(prefix + warning)
             if clinical := clinical_analysis(study, analyses):
                 analyses.append(planner.analysis(clinical, data, resampler, analyses[0].recipe))
         tasks.append(TaskPlan(data, resampler, tuple(analyses), final))

@@ -123,7 +123,7 @@ def _plain(value: Any) -> Any:
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):
         return [_plain(item) for item in value]
-    is_numpy = type(value).__module__ == "numpy"
+    is_numpy = type(value).__module__ == "numpy" and getattr(value, "ndim", 2) < 2
     return str(value) if isinstance(value, Path) else value.tolist() if is_numpy else value
 
 
