@@ -1,7 +1,6 @@
 """Options that name a column may be given the column itself, as a pandas Series."""
 
 from collections.abc import Mapping
-from numbers import Number
 from typing import Any
 
 from harness.errors import InputError
@@ -16,7 +15,7 @@ def with_series_as_columns(options: Mapping[str, Any]) -> dict[str, Any]:
     options = dict(options)
     for key in _COLUMN_OPTIONS:
         series: Any = options.get(key)
-        if series is None or isinstance(series, str | Number):
+        if not getattr(series, "ndim", 0):
             continue
         if not hasattr(series, "iloc") or series.ndim != 1:
             raise InputError(f"`{key}` should be a column's name or a Series, not {type(series).__name__}.", _REMEDY)
