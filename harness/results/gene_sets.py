@@ -43,8 +43,15 @@ class GeneSets:
         self, best_first: Iterable[str], measured: Iterable[str], progress: Progress
     ) -> tuple[pd.DataFrame, int]:
         """Gives the number of top genes too. Repeats of a name and versions of an Ensembl id are one gene."""
-        universe = dict.fromkeys(map(stem, measured))
-        top = [gene for gene in dict.fromkeys(map(stem, best_first)) if gene in universe][: self.top_genes]
+        named = {gene for genes in self.sets.values() for gene in genes}
+
+        def as_in_sets(feature: str) -> str:
+            """TCGA joins a symbol and an id, as in TP53|7157, and the sets may use either."""
+            names = [stem(name) for name in (feature, *feature.split("|"))]
+            return next((name for name in names if name in named), names[0])
+
+        universe = dict.fromkeys(map(as_in_sets, measured))
+        top = [gene for gene in dict.fromkeys(map(as_in_sets, best_first)) if gene in universe][: self.top_genes]
         if mismatch := name_mismatch(list(universe), self.sets):
             progress.warning(mismatch)
         elif len(top) == len(universe):

@@ -42,7 +42,8 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
     if not names_outcome(spec, selection):
         raise InputError(
             f"The task has no outcome, and no column is called {DEFAULT_TARGET!r}.",
-            f"Name one with --target, or with --time and --event. {selection.clinical.overview}",
+            f"Name one with --target, or with --time and --event; `harness inspect` suggests some. "
+            f"{selection.clinical.overview}",
         )
     spec = replace(spec, covariates=selection.covariate_names(spec, _outcome_columns(spec)))
     columns = _check_roles(spec, selection)

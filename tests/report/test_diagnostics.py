@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
+import harness
 from harness.results import gene_sets
 from harness.results.diagnostics import classes, regression, survival
 
@@ -122,6 +123,13 @@ def test_overlaps_equal_fishers_exact_test_among_the_measured_genes():
     probes = [f"{number}_at" for number in range(200)]
     assert "--feature-map" in gene_sets.name_mismatch(probes, sets)
     assert gene_sets.overlap_table(probes[:10], probes, sets).empty
+
+
+@pytest.mark.parametrize("members", [("TP53", "EGFR"), ("7157", "1956"), ("TP53|7157", "EGFR|1956")])
+def test_gene_sets_match_either_half_of_a_tcga_name(members):
+    measured = ["TP53|7157", "?|10357", "?|10431", "EGFR|1956"]
+    table, _ = gene_sets.GeneSets("sets.gmt", {"set": members}, 1).overlaps(measured, measured, harness.Progress())
+    assert table[["size", "genes", "p_value"]].values.tolist() == [[2, members[0], pytest.approx(0.5)]]
 
 
 def test_the_borda_count_weighs_each_ranker_alike():
