@@ -165,7 +165,7 @@ class Split:
             np.concatenate([truth.residuals(own) for truth, own in self.held_out(analysis, {pick: 1.0})])
             for pick in picks
         ]
-        weights = choosing.stacking_weights(np.column_stack(residuals))
+        weights = choosing.stacking_weights(np.column_stack(residuals), len(self.outer.train))
         return {pick: weight for pick, weight in zip(picks, weights.tolist(), strict=True) if weight}
 
     # What is needed

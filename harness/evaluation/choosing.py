@@ -6,7 +6,8 @@ import numpy as np
 
 # Means that differ by less than rounding error are tied.
 _TIE = 1e-12
-_LEAST_WEIGHT = 0.001  # a lighter member is not worth its place in a saved model
+_LEAST_WEIGHT = 0.01  # of the largest: a lighter member is not worth its place in a saved model
+_WEIGHT_RIDGE = 8  # in units of the best model's squared error on one sample
 
 
 def mean_scores(scores: np.ndarray) -> np.ndarray:
@@ -24,12 +25,17 @@ def best(scores: np.ndarray) -> int | None:
     return winner
 
 
-def stacking_weights(residuals: np.ndarray) -> np.ndarray:
-    """From errors x models: the weights, from 0 to 1 with a sum of 1, whose average has the least squared error."""
+def stacking_weights(residuals: np.ndarray, samples: int) -> np.ndarray:
+    """From errors x models: the weights, from 0 to 1 with a sum of 1, whose average has the least squared error.
+
+    With few `samples` those weights are mostly luck, so a ridge penalty draws them toward equal ones.
+    """
     from scipy.optimize import nnls
 
+    models = residuals.shape[1]
+    errors = residuals / max(np.linalg.norm(residuals, axis=0).min(), _TIE)
     # Asking for a sum of 1 in one more row changes only the solution's length, which is then put right.
-    system = np.vstack([residuals / max(np.linalg.norm(residuals, axis=0).min(), _TIE), np.ones(residuals.shape[1])])
-    weights = nnls(system, np.r_[np.zeros(len(residuals)), 1.0])[0]
-    weights[weights < _LEAST_WEIGHT * weights.sum()] = 0
+    system = np.vstack([errors, np.sqrt(_WEIGHT_RIDGE / samples) * np.eye(models), np.ones(models)])
+    weights = nnls(system, np.r_[np.zeros(len(system) - 1), 1.0])[0]
+    weights[weights < _LEAST_WEIGHT * weights.max()] = 0
     return weights / weights.sum()

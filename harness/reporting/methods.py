@@ -26,7 +26,8 @@ _COMBINED = {
     "best": "The model `combined/best` was the learner, setting and ranker with the best score in that inner loop.",
     "average": (
         "The model `combined/average` averaged the other models' predictions, with non-negative weights that "
-        "minimised the squared error of their inner predictions."
+        "minimised the squared error of their inner predictions, under a ridge penalty that draws them toward "
+        "equal weights."
     ),
 }
 _MOST_SIZES = 8  # A longer list of feature counts is given as a range.

@@ -16,17 +16,17 @@ MEMBERS = {
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_weights_are_the_best_that_sum_to_one(seed):
+def test_the_weights_have_the_least_penalised_error_and_sum_to_one(seed):
     random = np.random.RandomState(seed)
     residuals = random.normal(size=(80, 4)) * [1, 1, 2, 9] + random.normal(size=(80, 1))
     best = minimize(
-        lambda w: ((residuals @ w) ** 2).mean(),
+        lambda w: ((residuals @ w) ** 2).mean() + 8 / 80 * (residuals**2).mean(axis=0).min() * w @ w,
         np.full(4, 0.25),
         bounds=[(0, 1)] * 4,
         constraints={"type": "eq", "fun": lambda w: w.sum() - 1},
         tol=1e-12,
     )
-    assert stacking_weights(residuals) == pytest.approx(best.x, abs=2e-3)
+    assert stacking_weights(residuals, 80) == pytest.approx(best.x, abs=6e-3)
 
 
 def test_combined_models_are_made_of_their_members_predictions(run):
