@@ -180,3 +180,14 @@ def test_a_saved_threshold_keeps_its_sensitivity_on_new_samples(train, algorithm
         reached.append((predictions(model, new).query("truth == 'b'")["predicted"] == "b").mean())
     print(f"{algorithm}: {np.mean(reached):.3f}")
     assert 0.87 <= np.mean(reached) <= 0.93
+
+
+@pytest.mark.docker
+def test_an_average_of_members_in_different_containers_predicts_as_it_does_locally(tmp_path):
+    (genes, clinical), new = make_data(), make_data(seed=1)[0]
+    members = {"algorithms": ["native/blend", "mlr/ranger", "weka/SMO"], "combine": "average", "inner_folds": 3}
+    model = harness.train(data=genes, clinical=clinical, **members, runtime="docker", output_dir=tmp_path / "model")
+    assert len(model.members) > 1
+    inside, outside = (model.predict(new, runtime=runtime).predictions["prob_a"] for runtime in ("docker", "local"))
+    assert inside.tolist() == pytest.approx(outside.tolist())
+    assert inside.std() > 0.1
