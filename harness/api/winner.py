@@ -31,7 +31,7 @@ def study_of_winner(
     )
     won = run.table("winner").query("task == @task")
     if (won["algorithm"] == BASELINE).any() or NOT_SHOWN in set(won.get("beats_baseline", ())):
-        progress.warning("In the run that this model comes from, the best model was not shown to beat the baseline.")
+        progress.warning("The run's best model was not shown to beat the baseline.")
     spec = study["tasks"][task]
     if "normalize" not in spec:  # release 0.1.0 neither normalised nor aligned, and its scores are for that
         spec |= {"normalize": "none", "batch": "none"}

@@ -127,7 +127,7 @@ def _design(task: Record) -> Iterator[str]:
         if len(owners) == len(analyses):
             yield from (sentence for sentence in each[owners[0]] if sentence in text)
         else:
-            yield f"In the analys{'es' if owners[1:] else 'is'} {names(owners)}: {text}"
+            yield f"In the analys{'es' if owners[1:] else 'is'} {names(owners)}, {text[0].lower()}{text[1:]}"
     if task["groups"]:
         source = name(task["group"]) if task["group"] else "the patient in the samples' barcodes"
         yield f"No split divided any of the {counted(task['groups'], 'group')} given by {source}."
@@ -152,7 +152,7 @@ def _analysis(task: Record, analysis: Record) -> Iterator[str]:
     if resampling["test_by"]:
         detail = f" ({name(resampling['test_by'])}: {names(resampling['test_cohorts'])})"
     yield f"Models were evaluated by {words.design(task, analysis)}{detail}."
-    yield f"They used {_PREDICTORS[analysis['predictors']]}."
+    yield f"The models used {_PREDICTORS[analysis['predictors']]}."
     if analysis["genes"] < task["features"] and analysis["predictors"] != "clinical":
         yield f"The features were restricted to a list of {analysis['genes']:,} that was given in advance."
     yield from map(plain, analysis["preprocessing"])

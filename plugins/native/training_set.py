@@ -79,4 +79,4 @@ def held_out_masks(outcome: Outcome, count: int, seed: int, groups: np.ndarray |
 
 def warn_of_separation(training: TrainingSet) -> None:
     if training.separated:
-        warn("Unpenalised columns separate the outcomes, as a rare category can, so they got a weak penalty.")
+        warn("A predictor separates the outcomes, as a rare category can. A weak penalty keeps its effect finite.")

@@ -240,3 +240,8 @@ def test_a_damaged_file_is_named_and_the_earlier_report_is_kept(plain_run, tmp_p
     with pytest.raises(InputError, match=f"{file}.*\n.*Run the study again"):
         report(copy)
     assert (copy / "report.html").read_bytes() == (plain_run / "report.html").read_bytes()
+
+
+def test_the_methods_call_nothing_tuned_when_learners_are_only_combined(tmp_path):
+    methods = (small_run(tmp_path, combine="best", iterations=2) / "methods.md").read_text("utf-8")
+    assert "gave held-out predictions" in methods and "chose parameter settings" not in methods

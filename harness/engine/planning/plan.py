@@ -59,7 +59,8 @@ class AnalysisPlan:
 
     @cached_property
     def is_tuned(self) -> bool:
-        return any(len({candidate.learner for candidate in model.candidates}) > 1 for model in self.models)
+        single = (model for model in self.models if not model.members)
+        return any(len({candidate.learner for candidate in model.candidates}) > 1 for model in single)
 
     def pipeline_for(self, candidate: Candidate) -> Pipeline:
         return (
