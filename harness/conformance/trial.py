@@ -67,7 +67,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Kind:
+class KindChecks:
     """What the checks need to know about a kind of outcome."""
 
     toy: Callable[[int], Toy]  # from a seed. The planted features rise with the second class, the risk or the value
@@ -81,7 +81,7 @@ class Kind:
 class Trial:
     bench: Bench
     algorithm: Algorithm  # as it is for this kind of outcome
-    kind: Kind
+    kind: KindChecks
 
     @cached_property
     def toy(self) -> Toy:

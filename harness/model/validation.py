@@ -11,7 +11,7 @@ from harness.options import TaskSpec
 from harness.outcomes.base import Outcome, Prediction
 from harness.progress import Progress
 from harness.results.characteristics import patients_table
-from harness.results.intervals import Scale, with_wilson
+from harness.results.intervals import Bounds, with_wilson
 from harness.results.uncertainty import trials_worth
 from harness.tasks.task import Cohort
 
@@ -61,13 +61,13 @@ def score_table(truth: Outcome, prediction: Prediction, groups: np.ndarray | Non
         weights = np.column_stack([np.bincount(draw, minlength=units) for draw in draws])[unit].astype(float)
         scores = {name: truth.scores(metric, [prediction], weights)[0] for name, metric in truth.metrics.items()}
         resampled.append(pd.DataFrame(scores))
-    bounds = pd.concat(resampled).quantile([0.025, 0.975]) * (1 if units > 1 else np.nan)
+    percentiles = pd.concat(resampled).quantile([0.025, 0.975]) * (1 if units > 1 else np.nan)
     rows, worth, baseline = [], trials_worth(unit, truth.strata), truth.baseline(len(truth))
     for name, metric in truth.metrics.items():
-        scale = Scale(*truth.metric_range(metric), metric.trials(truth, worth) if metric.trials else None)
+        bounds = Bounds(*truth.metric_range(metric), metric.trials(truth, worth) if metric.trials else None)
         value = truth.score(name, prediction)
-        low, high = bounds[name].to_numpy()
-        low, high = with_wilson(np.array(value), low, high, scale)
+        low, high = percentiles[name].to_numpy()
+        low, high = with_wilson(np.array(value), low, high, bounds)
         rows.append((name, value, float(low), float(high), len(truth), truth.score(name, baseline)))
     return pd.DataFrame(rows, columns=["metric", "value", "ci_low", "ci_high", "samples", "baseline"])
 

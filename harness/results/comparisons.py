@@ -83,17 +83,17 @@ def _table(uncertainty: Uncertainty, column: str, families: dict[str, list[Pair]
 def _findings(uncertainty: Uncertainty, pairs: Sequence[Pair], against_baseline: bool) -> Iterator[tuple]:
     metric, (models, others) = uncertainty.task.metric, zip(*pairs, strict=True)
     gap = uncertainty.differences(metric, models, others)
-    scale = uncertainty.scale(metric)
-    low, high, p_values = paired_test(gap, scale)
+    bounds = uncertainty.bounds(metric)
+    low, high, p_values = paired_test(gap, bounds)
     if against_baseline:  # no model can lead a baseline of 0.5 by more than 0.5
         least, most = uncertainty.intervals(metric, others, uncertainty.scores(metric, others))
-        low = np.maximum(low, np.minimum(scale.low - most, gap.mean))
-        high = np.minimum(high, np.maximum(scale.high - least, gap.mean))
+        low = np.maximum(low, np.minimum(bounds.low - most, gap.mean))
+        high = np.minimum(high, np.maximum(bounds.high - least, gap.mean))
     if against_baseline and metric.chance_metric:
         # Guesses can outscore the baseline, whose F1 is 0. So a model that leads must beat chance as well.
         witness = uncertainty.task.plan.outcome.metrics[metric.chance_metric]
         lead = uncertainty.differences(witness, models, others)
-        by_chance = np.where(witness.sign * lead.mean < 0, 1, paired_test(lead, uncertainty.scale(witness))[2])
+        by_chance = np.where(witness.sign * lead.mean < 0, 1, paired_test(lead, uncertainty.bounds(witness))[2])
         p_values = np.where(metric.sign * gap.mean > 0, np.maximum(p_values, by_chance), p_values)
     adjusted, failed = holm(p_values), [model.failed + other.failed for model, other in pairs]
     found = (gap.mean, low, high, p_values, adjusted, gap.splits, failed, verdicts(metric.sign * gap.mean, adjusted))

@@ -27,7 +27,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Scale:
+class Bounds:
     """The range of a metric, and for one that is a share of samples or pairs, how many trials it is worth.
 
     Near the ends of the range all samples agree, and the measured variance vanishes. So a share is never taken to
@@ -66,32 +66,32 @@ def jackknife(scores: np.ndarray) -> Estimate:
     return Estimate(means[:, 0], np.sqrt(variance), freedom, np.count_nonzero(~np.isnan(scores[:, :, 0]), axis=1))
 
 
-def interval(score: Estimate, scale: Scale, tail: float = LEVEL / 2) -> tuple[np.ndarray, np.ndarray]:
+def interval(score: Estimate, bounds: Bounds, tail: float = LEVEL / 2) -> tuple[np.ndarray, np.ndarray]:
     """Student's interval of a score, with `tail` left on each side. For a share it contains Wilson's."""
-    return with_wilson(score.mean, score.mean - score.margin(tail), score.mean + score.margin(tail), scale, tail)
+    return with_wilson(score.mean, score.mean - score.margin(tail), score.mean + score.margin(tail), bounds, tail)
 
 
 def with_wilson(
-    mean: np.ndarray, low: np.ndarray, high: np.ndarray, scale: Scale, tail: float = LEVEL / 2
+    mean: np.ndarray, low: np.ndarray, high: np.ndarray, bounds: Bounds, tail: float = LEVEL / 2
 ) -> tuple[np.ndarray, np.ndarray]:
     """An interval within the metric's range, and for a share widened to contain Wilson's."""
-    if scale.trials:
-        width, pull = scale.high - scale.low, ndtri(tail) ** 2 / scale.trials
-        share = ((mean - scale.low) / width).clip(0, 1)
+    if bounds.trials:
+        width, pull = bounds.high - bounds.low, ndtri(tail) ** 2 / bounds.trials
+        share = ((mean - bounds.low) / width).clip(0, 1)
         centre, half = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-        low = np.minimum(low, scale.low + width * (centre - half) / (1 + pull))
-        high = np.maximum(high, scale.low + width * (centre + half) / (1 + pull))
-    return low.clip(scale.low, scale.high).round(12), high.clip(scale.low, scale.high).round(12)
+        low = np.minimum(low, bounds.low + width * (centre - half) / (1 + pull))
+        high = np.maximum(high, bounds.low + width * (centre + half) / (1 + pull))
+    return low.clip(bounds.low, bounds.high).round(12), high.clip(bounds.low, bounds.high).round(12)
 
 
-def paired_test(gap: Estimate, scale: Scale) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def paired_test(gap: Estimate, bounds: Bounds) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The 95% interval of a difference between scores, and the two-sided p-value that agrees with it."""
     gap = replace(gap, mean=gap.mean.round(12))
-    size, width, margin = np.abs(gap.mean), scale.high - scale.low, gap.margin()
+    size, width, margin = np.abs(gap.mean), bounds.high - bounds.low, gap.margin()
     p_value = 2 * stdtr(gap.freedom, -size / np.maximum(gap.standard_error, ROUNDING**2))
-    if scale.trials:
+    if bounds.trials:
         share = np.minimum(size / width, 0.5)
-        least_error = np.maximum(width * np.sqrt(share * (1 - share) / scale.trials), ROUNDING**2)
+        least_error = np.maximum(width * np.sqrt(share * (1 - share) / bounds.trials), ROUNDING**2)
         margin = np.maximum(margin, -ndtri(LEVEL / 2) * least_error)
         p_value = np.maximum(p_value, 2 * ndtr(-size / least_error))
     return (gap.mean - margin).clip(-width, width), (gap.mean + margin).clip(-width, width), p_value

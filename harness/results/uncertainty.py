@@ -8,7 +8,7 @@ import numpy as np
 from harness.digests import derive_seed
 from harness.outcomes.metric import Metric
 from harness.results import intervals
-from harness.results.intervals import Estimate, Scale
+from harness.results.intervals import Bounds, Estimate
 from harness.results.standings import is_baseline
 from harness.results.task_results import ModelResults, TaskResults
 
@@ -30,11 +30,11 @@ class Uncertainty:
         self._row = {model: row for row, model in enumerate(task.models.values())}
         self._kept: dict[str, np.ndarray] = {}
 
-    def scale(self, metric: Metric, rows: np.ndarray | None = None) -> Scale:
+    def bounds(self, metric: Metric, rows: np.ndarray | None = None) -> Bounds:
         outcome = self.task.plan.outcome
         rows = np.arange(len(outcome)) if rows is None else rows
         trials = metric.trials(outcome.take(rows), self._worth[rows]) if metric.trials else None
-        return Scale(*outcome.metric_range(metric), trials)
+        return Bounds(*outcome.metric_range(metric), trials)
 
     def scores(self, metric: Metric, models: Sequence[ModelResults], splits: int | None = None) -> Estimate:
         """Each model's mean score, over the first splits if their number is given."""
@@ -42,9 +42,9 @@ class Uncertainty:
 
     def intervals(self, metric: Metric, models: Sequence[ModelResults], scores: Estimate) -> np.ndarray:
         """The lower and the upper ends. The baseline's score does not depend on trials: its AUROC is always 0.5."""
-        scale = self.scale(metric)
-        of_baseline = intervals.interval(scores, replace(scale, trials=None))
-        return np.where([is_baseline(model) for model in models], of_baseline, intervals.interval(scores, scale))
+        bounds = self.bounds(metric)
+        of_baseline = intervals.interval(scores, replace(bounds, trials=None))
+        return np.where([is_baseline(model) for model in models], of_baseline, intervals.interval(scores, bounds))
 
     def differences(self, metric: Metric, models: Sequence[ModelResults], others: Sequence[ModelResults]) -> Estimate:
         """Each model's score less its other's, on the splits where both have one."""
@@ -56,7 +56,7 @@ class Uncertainty:
         test = self.task.folds[split].test
         draws = np.r_[0, 1 + np.unique(self._block[test])]
         score = intervals.jackknife(self._jackknifed(metric)[:, split - 1 : split, draws])
-        return score.mean, *intervals.interval(score, self.scale(metric, test))
+        return score.mean, *intervals.interval(score, self.bounds(metric, test))
 
     def _rows(self, models: Sequence[ModelResults]) -> list[int]:
         return [self._row[model] for model in models]

@@ -53,7 +53,7 @@ def winner_table(
 def _corrected(uncertainty: Uncertainty, standings: Standings) -> list[float]:
     """The corrected score, or NaN, and the ends of an interval that holds whichever model had been picked."""
     task, best, apparent = uncertainty.task, standings.models[0], standings.scores[0]
-    metric, scale = task.metric, uncertainty.scale(task.metric)
+    metric, bounds = task.metric, uncertainty.bounds(task.metric)
     score = uncertainty.scores(metric, [best], standings.splits)
     ends = uncertainty.intervals(metric, [best], score)[:, 0]
     learners = sorted((model for model in standings.models if not is_baseline(model)), key=lambda model: model.name)
@@ -72,10 +72,10 @@ def _corrected(uncertainty: Uncertainty, standings: Standings) -> list[float]:
         )
     corrected = apparent - metric.sign * np.maximum(luck, 0)
     # Picking flatters a model, so only the worse end moves: to Bonferroni's bound, or a margin past the correction.
-    bonferroni = np.array(interval(score, scale, LEVEL / 2 / len(learners)))[:, 0]
+    bonferroni = np.array(interval(score, bounds, LEVEL / 2 / len(learners)))[:, 0]
     worse = 0 if metric.higher_is_better else 1
     ends[worse] = metric.sign * np.fmin(metric.sign * bonferroni[worse], metric.sign * corrected - score.margin()[0])
-    return np.clip([corrected, *ends], scale.low, scale.high).round(12).tolist()
+    return np.clip([corrected, *ends], bounds.low, bounds.high).round(12).tolist()
 
 
 def _verdict(best: ModelResults, comparisons: pd.DataFrame, permutations: pd.DataFrame | None) -> tuple[str, str]:

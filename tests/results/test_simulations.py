@@ -105,7 +105,7 @@ def estimates(kind, metric, samples, strength, splits, seed, folds=None, copies=
     uncertainty, (baseline, *models) = Uncertainty(task), task.models.values()
     scores = uncertainty.scores(task.metric, models)
     p_values = [
-        paired_test(uncertainty.differences(task.metric, models, others), uncertainty.scale(task.metric))[2]
+        paired_test(uncertainty.differences(task.metric, models, others), uncertainty.bounds(task.metric))[2]
         for others in (models[3:] + models[:3], [baseline] * 6)
     ]
     return scores.mean, *uncertainty.intervals(task.metric, models, scores), *p_values

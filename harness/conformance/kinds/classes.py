@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import softmax
 
 from harness.conformance.bench import classes
-from harness.conformance.trial import FEATURES, PLANTED, TEST, TRAIN, Check, Kind, Toy, Trial, agree, require
+from harness.conformance.trial import FEATURES, PLANTED, TEST, TRAIN, Check, KindChecks, Toy, Trial, agree, require
 from harness.outcomes.classes.outcome import ClassPrediction
 
 _REVERSED_BELOW = 0.3  # chance alone rarely gives so low a score on the test rows
@@ -54,7 +54,7 @@ def ranks_several_classes(trial: Trial) -> None:
     require(trial.run(toy(0, levels=3)).order[0] in PLANTED, "a feature of pure noise is ranked first")
 
 
-KIND = Kind(
+KIND = KindChecks(
     toy,
     "auroc",
     follows_sums,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from harness.conformance.trial import FEATURES, PLANTED, TEST, TRAIN, Check, Kind, Toy, Trial, agree, require
+from harness.conformance.trial import FEATURES, PLANTED, TEST, TRAIN, Check, KindChecks, Toy, Trial, agree, require
 from harness.outcomes.regression.outcome import RegressionOutcome, RegressionPrediction
 
 _LEAST_R2 = 0.3
@@ -25,4 +25,4 @@ def beats_the_mean(trial: Trial) -> None:
     require(r2 > _LEAST_R2, f"its R² on an easy task is {r2:.2f}")
 
 
-KIND = Kind(toy, "spearman", follows_sums, (Check(beats_the_mean, "learner"),))
+KIND = KindChecks(toy, "spearman", follows_sums, (Check(beats_the_mean, "learner"),))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from harness.conformance.trial import FEATURES, PLANTED, TEST, TRAIN, Check, Kind, Toy, Trial, agree, require
+from harness.conformance.trial import FEATURES, PLANTED, TEST, TRAIN, Check, KindChecks, Toy, Trial, agree, require
 from harness.outcomes.survival.outcome import SurvivalOutcome, SurvivalPrediction
 
 
@@ -41,7 +41,7 @@ def tied_and_zero_times(trial: Trial) -> None:
         require(len(answer.scores), "no feature is scored when a time is 0")
 
 
-KIND = Kind(
+KIND = KindChecks(
     toy,
     "c_index",
     follows_sums,

@@ -13,7 +13,7 @@ from harness.reporting.task import TaskView
 from harness.reporting.validation import Validation
 
 
-class Kind(Protocol):
+class KindReport(Protocol):
     """Each kind is a module with these names. A `record` is that of a task, or of a validation cohort."""
 
     STRATA: str  # It completes "stratified by".
@@ -51,8 +51,8 @@ class Kind(Protocol):
     def validation_methods(self, validation: Validation) -> Iterator[str]: ...
 
 
-_KINDS: dict[str, Kind] = {"class": classes, "survival": survival, "regression": regression}
+_KINDS: dict[str, KindReport] = {"class": classes, "survival": survival, "regression": regression}
 
 
-def kind_of(record: Record) -> Kind:
+def kind_of(record: Record) -> KindReport:
     return _KINDS[record["outcome"]]
