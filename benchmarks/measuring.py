@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -43,6 +44,7 @@ class Cost(NamedTuple):
 def measure(*command: object, env: dict[str, str] | None = None) -> Cost:
     # Nobody waits for a worker that is killed. This process adopts it, so that its time is counted.
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    _adopted_usages()  # of earlier commands
     Path("/proc/self/clear_refs").write_text("5")  # forget this process's peak memory, which a child would inherit
     with tempfile.TemporaryFile() as output:
         started = time.perf_counter()
@@ -52,10 +54,16 @@ def measure(*command: object, env: dict[str, str] | None = None) -> Cost:
         if process.returncode:
             output.seek(0)
             sys.exit(output.read().decode())
+    usages += _adopted_usages()
+    return Cost(sum(own.ru_utime + own.ru_stime for own in usages), wall, max(own.ru_maxrss for own in usages) / 1024)
+
+
+def _adopted_usages() -> list[resource.struct_rusage]:
+    usages = []
     with suppress(ChildProcessError):
         while True:
             usages.append(os.wait3(0)[2])
-    return Cost(sum(own.ru_utime + own.ru_stime for own in usages), wall, max(own.ru_maxrss for own in usages) / 1024)
+    return usages
 
 
 def median(measurement: Callable[[], Cost], repeats: int = 3) -> Cost:

@@ -1,6 +1,6 @@
 """What the inner-product shortcut saves, in CPU seconds of whole commands with their workers.
 
-Name some of the comparisons to run only those. The splits are a tuned run's default ones; all take about an hour.
+Name some of the comparisons to run only those. The splits are a tuned run's default ones; all take over an hour.
 """
 
 import argparse
