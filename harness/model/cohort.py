@@ -14,7 +14,15 @@ from harness.preprocessing.aligning import FEWEST_TO_ALIGN, Align
 from harness.preprocessing.basic import RankWithinSamples, Select
 from harness.preprocessing.pipeline import FittedPipeline, Predictors, State
 from harness.preprocessing.recipe import MIXED
-from harness.preprocessing.scales import COUNTS, LINEAR, LOG, Reference, on_log_scale, scale_of
+from harness.preprocessing.scales import (
+    COUNTS,
+    LINEAR,
+    LOG,
+    MOST_SHIFT_IN_OTHER_UNITS,
+    Reference,
+    on_log_scale,
+    scale_of,
+)
 from harness.progress import Progress
 from harness.tasks.task import Cohort
 
@@ -178,17 +186,23 @@ def _reference(model: SavedModel, data: Predictors) -> Reference:
 def _check_scale(
     model: SavedModel, read: np.ndarray, data: Predictors, allowed: Allowances, progress: Progress
 ) -> None:
-    difference = _reference(model, data).difference(data.values)
+    reference = _reference(model, data)
+    difference = reference.difference(data.values)
     as_in_training = not allowed.align and allowed.normalize in (None, "auto")
     raw = Reference(model.genes["mean"].to_numpy(), model.genes["sd"].to_numpy())
-    if as_in_training and model.record["input_scale"] in (COUNTS, LINEAR) and raw.were_logged(read):
-        difference = f"they look like logarithms, where training's were {_KIND[model.record['input_scale']]}"
+    if as_in_training and (trained := model.record["input_scale"]) in (COUNTS, LINEAR):
+        not_counts = trained == COUNTS and scale_of(read[~np.isnan(read).all(axis=1)]) == LINEAR
+        if raw.were_logged(read):
+            difference = f"they look like logarithms, where training's were {_KIND[trained]}"
+        elif not_counts and (moved := reference.difference(data.values, MOST_SHIFT_IN_OTHER_UNITS)):
+            difference = f"they look like TPM or FPKM, where training's were counts; {moved}"
     if not difference:
         return
     if not allowed.scale_change:
         raise InputError(
             f"The data are not on the scale that the model was trained on: {difference}.",
-            "For a cohort from another platform, add --align (or --batch COL, for several). If only a logarithm "
-            "differs, use --log2, --no-log2 or --normalize. --allow-scale-change predicts regardless.",
+            "Give the same measure as in training. For a cohort from another platform, add --align (or --batch COL, "
+            "for several). If only a logarithm differs, use --log2, --no-log2 or --normalize. --allow-scale-change "
+            "predicts regardless.",
         )
     progress.warning(f"the data are on another scale than in training: {difference}.")

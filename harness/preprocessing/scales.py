@@ -19,6 +19,7 @@ _TOP_SHARE = 0.002
 # this many times larger or smaller than those of any reference sample.
 _MOST_SHIFT = 4.0
 _MOST_RATIO = 4.0
+MOST_SHIFT_IN_OTHER_UNITS = 1.0  # TPM moves each gene by its length, while counts per million move none
 _FEWEST_GENES_FOR_RATIO = 10
 _FEWEST_NEGATIVE_GENES = 30
 _LOG_SHRINKS = 10  # at least this many times, which a dim array does not
@@ -73,7 +74,7 @@ class Reference:
         ratios = plain._ratios(values)
         return cls(plain.mean, plain.sd, (float(ratios.min()), float(ratios.max())) if len(ratios) else plain.sizes)
 
-    def difference(self, values: np.ndarray) -> str | None:
+    def difference(self, values: np.ndarray, most_shift: float = _MOST_SHIFT) -> str | None:
         """How other samples of the same genes are on another scale; None if they are on this one."""
         usable = (values == values).any(axis=1) & (self.sd > 0)
         if not usable.any():
@@ -85,7 +86,7 @@ class Reference:
         if below_zero >= max(_FEWEST_NEGATIVE_GENES, usable.sum() / 10) and not (values < 0).any():
             return f"{below_zero:,} genes are usually below 0, as log ratios are, but no value is"
         # One sample strays further than the mean of many does.
-        if shift <= _MOST_SHIFT * (1 + 0.5 / values.shape[1]) and not (
+        if shift <= most_shift * (1 + 0.5 / values.shape[1]) and not (
             resized and usable.sum() >= _FEWEST_GENES_FOR_RATIO
         ):
             return None

@@ -99,6 +99,15 @@ def test_a_model_of_counts_takes_counts_one_at_a_time_but_not_its_panel_alone(mo
         predict(saved, np.log2(new + 1))
 
 
+def test_a_model_of_counts_takes_counts_per_million_but_not_tpm(model):
+    saved, (new, truth) = model(counts()), counts(1)
+    per_length = new / np.random.RandomState(0).lognormal(0, 1, new.shape[1])
+    cpm, tpm = (table.div(table.sum(axis=1), axis=0) * 1e6 for table in (new, per_length))
+    assert (predict(saved, cpm)["predicted"] == truth["Class"].to_numpy()).mean() > 0.95
+    with pytest.raises(harness.InputError, match="TPM or FPKM"):
+        predict(saved, tpm)
+
+
 def test_a_model_of_ranks_refuses_its_panel_alone(model):
     expression, clinical = make_data()
     saved = model((expression, clinical), scale="rank", rankers="debug/difference", num_features=5)

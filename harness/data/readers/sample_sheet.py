@@ -42,7 +42,8 @@ def name_samples(table: Table, paths: Sequence[Path], sheets: Sequence[Sheet], a
         if listed := _by_sheet(paths, sheet):
             how, names = sheet.label, [listed.get(path, name) for path, name in zip(paths, names, strict=True)]
             break
-    account.tell(f"Each of {table.label} is one sample, named by {how} ({names[0]!r}).")
+    each = f"Each of {table.label} is one sample, named by {how} ({names[0]!r})."
+    account.tell(each if paths[1:] else f"{table.label} is the one sample {names[0]!r}.")
     first = {name: at for at, name in reversed(list(enumerate(names)))}
     again = [at for at, name in enumerate(names) if first[name] != at]
     account.leave_out("samples", "another file has the same sample id", (paths[at].name for at in again))
