@@ -209,7 +209,7 @@ def rank(*, num_features: int | str | None = None, output_dir: str | Path | None
     plugin: A plugin's folder.
     """
 
-def report(folder: str | Path, progress: Progress | None = None, *, figure_format: str | Sequence[str] = ()) -> Path:
+def report(folder: str | Path | Results, progress: Progress | None = None, *, figure_format: str | Sequence[str] = ()) -> Path:
     """Gives the path of report.html. Needs neither the store nor the input files.
 
     figure_format: Also save the figures as pdf or png.

@@ -2,10 +2,10 @@
 
 import contextlib
 from collections.abc import Sequence
-from os import PathLike
 from pathlib import Path
 
 from harness.api.output import OutputFolder
+from harness.api.results import Results
 from harness.errors import InputError, listing
 from harness.option_types import as_list, as_path
 from harness.options import FIGURE_FORMATS
@@ -19,7 +19,7 @@ from harness.reporting.validation_page import validation_methods, validation_pag
 
 
 def report(
-    folder: str | PathLike[str], progress: Progress | None = None, *, figure_format: str | Sequence[str] = ()
+    folder: str | Path | Results, progress: Progress | None = None, *, figure_format: str | Sequence[str] = ()
 ) -> Path:
     """Gives the path of report.html. Needs neither the store nor the input files."""
     formats = [part.strip() for item in as_list(figure_format) for part in item.split(",")]
