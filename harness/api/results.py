@@ -2,6 +2,7 @@
 
 import html
 import json
+from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -15,15 +16,15 @@ from harness.results.leaderboard import ranked
 from harness.results.tables import read_table
 
 
+@dataclass(init=False, unsafe_hash=True)
 class Results:
+    folder: Path
+
     def __init__(self, folder: str | PathLike[str]) -> None:
         self.folder = as_path(folder, "folder")
 
     def __fspath__(self) -> str:
         return str(self.folder)
-
-    def __repr__(self) -> str:
-        return f"Results({str(self.folder)!r})"
 
     @cached_property
     def record(self) -> dict[str, Any]:

@@ -132,7 +132,7 @@ def _normalized(
     trained = model.record["input_scale"]
     scale = _SCALE_THAT_NEEDS.get(allowed.normalize or "", trained)
     if allowed.normalize in (None, "auto") and (allowed.align or trained == MIXED):
-        scale = scale_of(data.values[~np.isnan(data.values).all(axis=1)])
+        scale = scale_of(data.values)
     if scale == trained or (scale == LOG and not steps.steps):
         return FittedPipeline(tuple(pair for pair in steps.steps if not isinstance(pair[0], Align))).apply(data)
     progress.notice(f"The values are taken as {_KIND[scale]}, where training's were {_KIND[trained]}.")
@@ -141,7 +141,7 @@ def _normalized(
 
 
 def _shift(model: SavedModel, data: Predictors) -> pd.DataFrame:
-    reference, means = _reference(model, data), pd.DataFrame(data.values).mean(axis=1).to_numpy()
+    reference, means = _reference(model, data), gene_means(data.values)
     table = pd.DataFrame({"feature": model.genes["feature"].to_numpy()[data.genes], "training_mean": reference.mean})
     spread = np.where(reference.sd > 0, reference.sd, np.nan)
     table = table.assign(cohort_mean=means, shift=(means - reference.mean) / spread)
@@ -191,7 +191,7 @@ def _check_scale(
     as_in_training = not allowed.align and allowed.normalize in (None, "auto")
     raw = Reference(model.genes["mean"].to_numpy(), model.genes["sd"].to_numpy())
     if as_in_training and (trained := model.record["input_scale"]) in (COUNTS, LINEAR):
-        not_counts = trained == COUNTS and scale_of(read[~np.isnan(read).all(axis=1)]) == LINEAR
+        not_counts = trained == COUNTS and scale_of(read) == LINEAR
         if raw.were_logged(read):
             difference = f"they look like logarithms, where training's were {_KIND[trained]}"
         elif not_counts and (moved := reference.difference(data.values, MOST_SHIFT_IN_OTHER_UNITS)):

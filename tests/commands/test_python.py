@@ -13,6 +13,7 @@ def test_a_run_on_objects_in_memory_leads_to_a_report_a_model_and_predictions(tm
     mine = {"logistic": LogisticRegression()}
     results = harness.run(**task, **quiet, estimators=mine, iterations=2, report=False, output_dir=tmp_path / "run")
     assert harness.Results(str(tmp_path / "run")).leaderboard().equals(results.leaderboard())
+    assert {harness.Results(str(tmp_path / "run"))} == {results}
     assert harness.report(results) == tmp_path / "run" / "report.html"
     with pytest.raises(harness.InputError, match="no metric 'auc'"):
         results.leaderboard(metric="auc")
