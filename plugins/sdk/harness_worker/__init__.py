@@ -7,6 +7,7 @@ A plugin's `worker.py` defines plain functions; all but those its algorithms nee
     predict(model, query: Query) -> ClassPrediction | SurvivalPrediction | RegressionPrediction
     decide(model, query: Query) -> samples x pairs of classes    if `train` gave `Uncalibrated(model)`
     explain(model, algorithm: Algorithm) -> Explanation | None
+    selected(model) -> columns of the training matrix | None    for a learner that picks a few features
     rank(fit: Fit) -> Ranking
     describe(id: str | None) -> list of manifest entries    if the manifest has `stock`
     check(algorithm: Algorithm, parameters: dict)    raise an error if a stock algorithm refuses them

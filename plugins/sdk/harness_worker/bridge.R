@@ -6,6 +6,7 @@ options(warn = 1)
 plugin <- list(
   start = function(algorithms) character(),
   explain = function(model) NULL,
+  selected = function(model) NULL,
   check = function(algorithm, parameters) NULL,
   save = function(model, folder) saveRDS(model, file.path(folder, "model.rds")),
   load = function(folder) readRDS(file.path(folder, "model.rds"))
@@ -143,6 +144,12 @@ call_explain <- function(trained) {
   }
   given <- Filter(length, as.list(given))
   Map(function(part, form) form(part), given, forms[names(given)])
+}
+
+call_selected <- function(trained) {
+  columns <- call_plugin("selected", list(model = trained$model), trained["algorithm"])
+  if (!is.null(columns) && !is.numeric(columns)) stop("`selected` must give NULL, or numbers of columns of `x`")
+  if (is.null(columns)) NULL else as.integer(columns)
 }
 
 call_rank <- function(x, outcome, extras, folds) {

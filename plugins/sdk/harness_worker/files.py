@@ -30,8 +30,16 @@ def read_features(folder: Path, reference: dict[str, Any]) -> Features:
         selection = _numbers(_read(folder / reference["index"])["index"], np.int32)[: reference["count"]]
     else:
         selection = np.arange(batch.num_rows, dtype=np.int32)
-    labels = batch["label"].to_pylist() if "label" in batch.schema.names else None
-    return Features(reference["file"], values, _flags(batch["covariate"]), selection, labels)
+    columns = batch.schema.names
+    return Features(
+        source=reference["file"],
+        values=values,
+        is_covariate=_flags(batch["covariate"]),
+        selection=selection,
+        all_labels=batch["label"].to_pylist() if "label" in columns else None,
+        all_assays=_numbers(batch["assay"], np.int32) if "assay" in columns else None,
+        all_relative=_flags(batch["relative"]) if "relative" in columns else None,
+    )
 
 
 def read_outcome(folder: Path, reference: dict[str, Any]) -> Outcome:

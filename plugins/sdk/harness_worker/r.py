@@ -7,6 +7,7 @@
                             regression: a number for each sample
     decide(model, x)        in place of `predict` if `train` gave uncalibrated(model): samples x pairs of classes
     explain(model)          NULL, or list(importance, coefficients, intercepts), as in `Explanation`
+    selected(model)         NULL, or the numbers of the columns of `x` that a learner picked, if it uses only a few
     rank(x, y)              one score per column, larger is better and NA is no score; or some scores, named by column.
                             A test may give its p-values as the scores' attribute "p_values"
     save(model, folder), load(folder)      default: saveRDS and readRDS
@@ -17,6 +18,7 @@ logical `event`. A function also gets those of these arguments that it declares:
 
     algorithm                                   all but `start`: list(id, role, implementation)
     parameters, seed, covariate, groups, depth  `train` and `rank`, as in `Fit`; R's generator is already seeded
+    assay, relative, preselected                `train` and `rank`, as in `Features` and `Fit`
     feature_names                               `train` and `rank`, if the manifest asks for them
     classes, times                              `predict`, as in `Query`
 
@@ -92,6 +94,10 @@ class RPlugin:
         parts = self._arrays(self._call("call_explain", model))
         return Explanation(**parts) if parts else None
 
+    def selected(self, model: Any) -> np.ndarray | None:
+        columns = self._call("call_selected", model)
+        return None if columns is self._r.NULL else np.array(columns, dtype=int) - 1
+
     def rank(self, fit: Fit) -> Ranking:
         return Ranking.by_score(**self._arrays(self._call_on("call_rank", fit)))
 
@@ -114,6 +120,9 @@ class RPlugin:
             "parameters": fit.parameters,
             "seed": fit.seed,
             "covariate": fit.features.covariate,
+            "assay": fit.features.assay,
+            "relative": fit.features.relative,
+            "preselected": fit.preselected,
             "groups": fit.groups,
             "depth": fit.depth,
         }

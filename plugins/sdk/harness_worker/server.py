@@ -82,10 +82,14 @@ class Worker:
 
     def train(self, request: Message) -> Message:
         self.model = None
-        self.model = models.train(self.plugin, self._fit(request), request.get("shortcut"), request.get("inner", False))
+        fit = self._fit(request)
+        self.model = models.train(self.plugin, fit, request.get("shortcut"), request.get("inner", False))
         if "save_to" in request:
             models.save(self.plugin, self.model, self.outputs / request["save_to"])
-        return {}
+        if self.model.projection or not hasattr(self.plugin, "selected"):
+            return {}
+        columns = self.plugin.selected(self.model.own)
+        return {} if columns is None else {"selected": fit.features.rows[np.asarray(columns, dtype=int)].tolist()}
 
     def predict(self, request: Message) -> Message:
         query = Query(
@@ -135,13 +139,14 @@ class Worker:
 
     def _fit(self, request: Message) -> Fit:
         return Fit(
-            Algorithm(**request["algorithm"]),
-            request["parameters"],
-            request["seed"],
-            files.read_features(self.inputs, request["features"]),
-            files.read_outcome(self.inputs, request["outcome"]),
-            request.get("depth"),
-            files.read_groups(self.inputs, request["outcome"]),
+            algorithm=Algorithm(**request["algorithm"]),
+            parameters=request["parameters"],
+            seed=request["seed"],
+            features=files.read_features(self.inputs, request["features"]),
+            outcome=files.read_outcome(self.inputs, request["outcome"]),
+            depth=request.get("depth"),
+            groups=files.read_groups(self.inputs, request["outcome"]),
+            preselected=request.get("preselected", False),
         )
 
     def _import_plugin(self) -> Any:

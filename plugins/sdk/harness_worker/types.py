@@ -27,6 +27,8 @@ class Features:
     is_covariate: np.ndarray  # for each row of `values`
     selection: np.ndarray  # the selected rows of `values`, best ranked first
     all_labels: Sequence[str] | None = None  # for each row of `values`, if the manifest has `feature_names`
+    all_assays: np.ndarray | None = None  # for each row of `values`; None if there is one assay
+    all_relative: np.ndarray | None = None  # for each row of `values`; None if no row is relative
 
     @classmethod
     def of_matrix(cls, matrix: np.ndarray, covariate: np.ndarray | None = None) -> "Features":
@@ -38,7 +40,8 @@ class Features:
     def take(self, samples: np.ndarray) -> "Features":
         """The selected features of some samples."""
         labels = None if self.all_labels is None else self.labels
-        return replace(Features.of_matrix(self.matrix[samples], self.covariate), all_labels=labels)
+        made = Features.of_matrix(self.matrix[samples], self.covariate)
+        return replace(made, all_labels=labels, all_assays=self.assay, all_relative=self.relative)
 
     @cached_property
     def rows(self) -> np.ndarray:
@@ -54,6 +57,19 @@ class Features:
     def covariate(self) -> np.ndarray:
         """For each column of `matrix`, whether it is a clinical covariate."""
         return self.is_covariate[self.rows]
+
+    @property
+    def assay(self) -> np.ndarray:
+        """For each column of `matrix`, the number of its assay, from 0. A covariate has -1."""
+        return np.where(self.covariate, -1, 0) if self.all_assays is None else self.all_assays[self.rows]
+
+    @property
+    def relative(self) -> np.ndarray:
+        """For each column of `matrix`, whether it is a logarithm from which the sample's size factor was removed.
+
+        Weights that sum to 0 over such columns of one assay cancel the size factor, and so need no other feature.
+        """
+        return np.zeros(len(self.rows), dtype=bool) if self.all_relative is None else self.all_relative[self.rows]
 
     @property
     def names(self) -> list[str]:
@@ -113,11 +129,13 @@ class Fit:
     outcome: Outcome
     depth: int | None = None  # rank only: how many features a greedy ranker must pick
     groups: np.ndarray | None = None  # per sample; samples with the same number, such as a patient's, share a fold
+    preselected: bool = False  # a ranker chose `features.selection` from all of `features.values`, by this outcome
 
     def take(self, samples: np.ndarray) -> "Fit":
         """The same request on some of its samples."""
         groups = None if self.groups is None else self.groups[samples]
-        return replace(self, features=self.features.take(samples), outcome=self.outcome.take(samples), groups=groups)
+        features, outcome = self.features.take(samples), self.outcome.take(samples)
+        return replace(self, features=features, outcome=outcome, groups=groups, preselected=False)
 
 
 @dataclass(frozen=True, eq=False)
