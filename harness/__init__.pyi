@@ -20,12 +20,13 @@ def algorithms(pattern: str = '*', plugin: Sequence[str | Path] = (), stock: boo
     plugin: A plugin's folder.
     """
 
-def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, shard: str | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> FitCount:
+def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, shard: str | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> FitCount:
     """Check a study and count its fits. Writes nothing and starts no worker.
 
     data: Expression matrix, or a pattern for several files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
+    missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
     feature_map: Rename features; repeats are averaged.
     genes_in: Default: told from the sample ids.
     separator: tab, comma, semicolon, bar, space or aligned.
@@ -33,6 +34,7 @@ def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = 
     id_column: Names the rows, in whichever table has it.
     value_columns: The only columns that hold values.
     measure: Which of a sample's measures, layers or assays to take.
+    keep_flagged: Keep decoys, contaminants, control probes and silent mutations.
     clinical_separator: As --separator, for --clinical.
     clinical_header_row: As --header-row, for --clinical.
     target: The column of classes or numbers. Default: Class.
@@ -89,12 +91,13 @@ def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = 
     executor: local, slurm or parsl.
     """
 
-def inspect(*, export: str | Path | None = None, figure: str | Path | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, name: Any = None) -> Inspection:
+def inspect(*, export: str | Path | None = None, figure: str | Path | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, name: Any = None) -> Inspection:
     """The options are the task keys of a study file. `figure` names a file for the principal components.
 
     data: Expression matrix, or a pattern for several files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
+    missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
     feature_map: Rename features; repeats are averaged.
     genes_in: Default: told from the sample ids.
     separator: tab, comma, semicolon, bar, space or aligned.
@@ -102,6 +105,7 @@ def inspect(*, export: str | Path | None = None, figure: str | Path | None = Non
     id_column: Names the rows, in whichever table has it.
     value_columns: The only columns that hold values.
     measure: Which of a sample's measures, layers or assays to take.
+    keep_flagged: Keep decoys, contaminants, control probes and silent mutations.
     clinical_separator: As --separator, for --clinical.
     clinical_header_row: As --header-row, for --clinical.
     target: The column of classes or numbers. Default: Class.
@@ -124,11 +128,12 @@ def inspect(*, export: str | Path | None = None, figure: str | Path | None = Non
     name: Names the task and the output folder.
     """
 
-def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = None, allow_missing_genes: bool = False, allow_scale_change: bool = False, align: bool = False, report: bool = True, progress: Progress | None = None, data: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, time: Any = None, event: Any = None, event_value: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> Predicted:
+def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = None, allow_missing_genes: bool = False, allow_scale_change: bool = False, align: bool = False, report: bool = True, progress: Progress | None = None, data: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, time: Any = None, event: Any = None, event_value: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> Predicted:
     """Outcome columns and `log2` are those of training, unless the options name others.
 
     data: Expression matrix, or a pattern for several files.
     clinical: Annotations, joined by sample id.
+    missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
     feature_map: Rename features; repeats are averaged.
     genes_in: Default: told from the sample ids.
     separator: tab, comma, semicolon, bar, space or aligned.
@@ -136,6 +141,7 @@ def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = N
     id_column: Names the rows, in whichever table has it.
     value_columns: The only columns that hold values.
     measure: Which of a sample's measures, layers or assays to take.
+    keep_flagged: Keep decoys, contaminants, control probes and silent mutations.
     clinical_separator: As --separator, for --clinical.
     clinical_header_row: As --header-row, for --clinical.
     target: The column of classes or numbers. Default: Class.
@@ -157,7 +163,7 @@ def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = N
     plugin: A plugin's folder.
     """
 
-def rank(*, num_features: int | str | None = None, output_dir: str | Path | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, rankers: Any = None, ranker_param: Any = None, rank_covariates: Any = None, seed: Any = None, name: Any = None, gene_sets: Any = None, top_genes: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> DataFrame:
+def rank(*, num_features: int | str | None = None, output_dir: str | Path | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, rankers: Any = None, ranker_param: Any = None, rank_covariates: Any = None, seed: Any = None, name: Any = None, gene_sets: Any = None, top_genes: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> DataFrame:
     """The columns are ranker, rank, feature, score, direction, and for tests p_value and fdr. NaN is no score.
 
     Without `num_features`, every feature is listed; a greedy ranker lists its first 100.
@@ -168,6 +174,7 @@ def rank(*, num_features: int | str | None = None, output_dir: str | Path | None
     data: Expression matrix, or a pattern for several files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
+    missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
     feature_map: Rename features; repeats are averaged.
     genes_in: Default: told from the sample ids.
     separator: tab, comma, semicolon, bar, space or aligned.
@@ -175,6 +182,7 @@ def rank(*, num_features: int | str | None = None, output_dir: str | Path | None
     id_column: Names the rows, in whichever table has it.
     value_columns: The only columns that hold values.
     measure: Which of a sample's measures, layers or assays to take.
+    keep_flagged: Keep decoys, contaminants, control probes and silent mutations.
     clinical_separator: As --separator, for --clinical.
     clinical_header_row: As --header-row, for --clinical.
     target: The column of classes or numbers. Default: Class.
@@ -215,12 +223,13 @@ def report(folder: str | Path | Results, progress: Progress | None = None, *, fi
     figure_format: Also save the figures as pdf or png.
     """
 
-def run(study: str | Path | None = None, *, output_dir: str | Path | None = None, report: bool = True, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> Results:
+def run(study: str | Path | None = None, *, output_dir: str | Path | None = None, report: bool = True, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> Results:
     """Run a study file, or the study that the options describe. They are named as the keys of a study file.
 
     data: Expression matrix, or a pattern for several files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
+    missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
     feature_map: Rename features; repeats are averaged.
     genes_in: Default: told from the sample ids.
     separator: tab, comma, semicolon, bar, space or aligned.
@@ -228,6 +237,7 @@ def run(study: str | Path | None = None, *, output_dir: str | Path | None = None
     id_column: Names the rows, in whichever table has it.
     value_columns: The only columns that hold values.
     measure: Which of a sample's measures, layers or assays to take.
+    keep_flagged: Keep decoys, contaminants, control probes and silent mutations.
     clinical_separator: As --separator, for --clinical.
     clinical_header_row: As --header-row, for --clinical.
     target: The column of classes or numbers. Default: Class.
@@ -284,7 +294,7 @@ def run(study: str | Path | None = None, *, output_dir: str | Path | None = None
     executor: local, slurm or parsl.
     """
 
-def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> int:
+def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> int:
     """Compute shard I/N of a study into its store, on this machine. Gives the number of fits computed.
 
     Shards may run at once. They write no tables: `run` with the same arguments does that.
@@ -292,6 +302,7 @@ def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | 
     data: Expression matrix, or a pattern for several files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
+    missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
     feature_map: Rename features; repeats are averaged.
     genes_in: Default: told from the sample ids.
     separator: tab, comma, semicolon, bar, space or aligned.
@@ -299,6 +310,7 @@ def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | 
     id_column: Names the rows, in whichever table has it.
     value_columns: The only columns that hold values.
     measure: Which of a sample's measures, layers or assays to take.
+    keep_flagged: Keep decoys, contaminants, control probes and silent mutations.
     clinical_separator: As --separator, for --clinical.
     clinical_header_row: As --header-row, for --clinical.
     target: The column of classes or numbers. Default: Class.
@@ -355,12 +367,13 @@ def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | 
     executor: local, slurm or parsl.
     """
 
-def train(run: str | Path | Results | None = None, *, output_dir: str | Path, task: str | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, seed: Any = None, name: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, estimators: Any = None) -> SavedModel:
+def train(run: str | Path | Results | None = None, *, output_dir: str | Path, task: str | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, seed: Any = None, name: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, estimators: Any = None) -> SavedModel:
     """Train one model on all samples, and save it: a finished run's winner, or the model that the options describe.
 
     data: Expression matrix, or a pattern for several files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
+    missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
     feature_map: Rename features; repeats are averaged.
     genes_in: Default: told from the sample ids.
     separator: tab, comma, semicolon, bar, space or aligned.
@@ -368,6 +381,7 @@ def train(run: str | Path | Results | None = None, *, output_dir: str | Path, ta
     id_column: Names the rows, in whichever table has it.
     value_columns: The only columns that hold values.
     measure: Which of a sample's measures, layers or assays to take.
+    keep_flagged: Keep decoys, contaminants, control probes and silent mutations.
     clinical_separator: As --separator, for --clinical.
     clinical_header_row: As --header-row, for --clinical.
     target: The column of classes or numbers. Default: Class.

@@ -85,6 +85,10 @@ class TaskSpec(_ForAllTasks, _Normalizing):
     id_column: OneOrMore[Text] = option((), LAYOUT, "COL", "Names the rows, in whichever table has it.")
     value_columns: OneOrMore[Text] = option((), LAYOUT, "GLOB", "The only columns that hold values.")
     measure: Text | None = option(None, LAYOUT, "NAME", "Which of a sample's measures, layers or assays to take.")
+    missing: OneOrMore[Text] = option(
+        (), INPUT, "CODE", "A value that means missing, such as -999. COL=CODE or FILE=CODE says where."
+    )
+    keep_flagged: bool = option(False, LAYOUT, "", "Keep decoys, contaminants, control probes and silent mutations.")
     clinical_separator: Separator | None = option(None, LAYOUT, "NAME", "As --separator, for --clinical.")
     clinical_header_row: int | None = option(None, LAYOUT, "N", "As --header-row, for --clinical.", ge=0)
     feature_map: Source | None = option(None, INPUT, "FILE", "Rename features; repeats are averaged.")

@@ -21,6 +21,8 @@ class LayoutFlags:
     covariate_globs: tuple[str, ...] = ()
     genes: frozenset[str] = frozenset()  # a model's, without their versions: they show where a new file has its own
     clinical: bool = False  # the files hold annotations, so every cell keeps its spelling
+    missing: tuple[str, ...] = ()
+    keep_flagged: bool = False
 
     def flag(self, name: str) -> str:
         return f"--clinical-{name}" if self.clinical else f"--{name}"
