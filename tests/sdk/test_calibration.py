@@ -33,7 +33,7 @@ def calibrated(values, codes, test, keeps_labels=False, groups=None, trained_on=
     plugin, names = SimpleNamespace(train=train, decide=decide), tuple(map(str, range(codes.max() + 1)))
     fit = Fit(ALGORITHM, {}, 1, Features.of_matrix(values), Classes(names, codes), groups=groups)
     model = models.train(plugin, fit, None, inner=False)
-    return model.own, models.predict(plugin, model, Query(ALGORITHM, Features.of_matrix(test), names)).probabilities
+    return model.trained, models.predict(plugin, model, Query(ALGORITHM, Features.of_matrix(test), names)).probabilities
 
 
 @pytest.mark.parametrize("shift", [0, 0.4, 3])

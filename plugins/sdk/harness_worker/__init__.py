@@ -15,6 +15,7 @@ A plugin's `worker.py` defines plain functions; all but those its algorithms nee
 """
 
 from harness_worker.calibration import pairwise
+from harness_worker.preselection import rows_for_folds
 from harness_worker.resampling import folds
 from harness_worker.types import (
     Algorithm,
@@ -56,5 +57,6 @@ __all__ = [
     "folds",
     "memory_limit",
     "pairwise",
+    "rows_for_folds",
     "warn",
 ]

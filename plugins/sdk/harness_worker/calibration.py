@@ -7,12 +7,13 @@ onto the final model's scale, since an SVM's offset jumps with the class sizes o
 
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from harness_worker.preselection import rows_for_folds
 from harness_worker.resampling import folds
-from harness_worker.types import Classes, Fit
+from harness_worker.types import Classes, Features, Fit
 
 FOLDS = 5
 _ANCHORS = 50  # training rows on which a fold's model is compared with the final one
@@ -20,8 +21,8 @@ _LEAST_SLOPE = 0.05  # in log odds for one standard deviation, so that even a us
 _BOUNDARY_COST = 1.0  # the log likelihood that moving the library's boundary must gain, as in Akaike's criterion
 _LINEAR_UP_TO = 7.0  # log odds grow slowly from here on, so that no probability rounds to 0 or 1
 
-# Trains on the first rows and gives the decision values of the second, or None if that model has none.
-FoldDecisions = Callable[[np.ndarray, np.ndarray], np.ndarray | None]
+# Trains on a fold's fit and gives the decision values of other samples, or None if that model has none.
+FoldDecisions = Callable[[Fit, Features], np.ndarray | None]
 
 
 @dataclass(frozen=True)
@@ -74,13 +75,15 @@ def _held_out(fit: Fit, codes: np.ndarray, final: np.ndarray, decide: FoldDecisi
     """Where a class is too small to be held out and still be learned, the final model's own values stand in."""
     held_out, pairs = final.copy(), class_pairs(codes.max() + 1)
     fold = folds(fit.outcome, FOLDS, fit.seed, fit.groups)
-    for number in np.unique(fold):
-        train, test = np.flatnonzero(fold != number), np.flatnonzero(fold == number)
+    trainings = fold != np.unique(fold)[:, None]
+    trainings = trainings[[len(np.unique(codes[training])) > 1 for training in trainings]]
+    for training, rows in zip(trainings, rows_for_folds(fit, trainings), strict=True):
+        train, test = np.flatnonzero(training), np.flatnonzero(~training)
         present = set(codes[train].tolist())
-        if len(present) < 2:
-            continue
         anchors = train[:: -(-len(train) // _ANCHORS)]
-        if (values := decide(train, np.concatenate([anchors, test]))) is not None:
+        features = replace(fit.features, selection=rows)
+        values = decide(replace(fit, features=features).take(train), features.take(np.concatenate([anchors, test])))
+        if values is not None:
             columns = np.flatnonzero([present.issuperset(pair) for pair in pairs])
             shift = (final[np.ix_(anchors, columns)] - values[: len(anchors)]).mean(axis=0)
             held_out[np.ix_(test, columns)] = values[len(anchors) :] + shift

@@ -18,58 +18,71 @@ _CALIBRATION_FILE = "harness-calibration.json"
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    own: Any  # what the plugin's `train` gave
+    trained: Any  # what the plugin's `train` gave; None if the training samples had one class
     calibration: Calibration | None = None
     projection: tuple[Basis, Features] | None = None  # if it was trained in a basis: that, and the full features
 
 
 def train(plugin: Any, fit: Fit, shortcut: dict[str, Any] | None, inner: bool) -> Model:
     """Only an inner fit takes the shortcut itself. Any other is a plain call, though its calibration folds are not."""
-    if inner and (short := shorten(fit, shortcut)):
-        return replace(train(plugin, short[0], None, inner), projection=(short[1], fit.features))
-    trained = plugin.train(fit)
+    if isinstance(fit.outcome, Classes) and len(fit.outcome.names) == 1:
+        return Model(None)
+    used, projection = _shortened(fit, shortcut if inner else None)
+    trained = plugin.train(used)
     if not isinstance(trained, Uncalibrated):
-        return Model(trained)
+        return Model(trained, projection=projection)
     # The twin is the same model in the basis, where its decision values cost far less.
-    fit, twin = (short[0], plugin.train(short[0])) if (short := shorten(fit, shortcut)) else (fit, trained)
+    twin_fit = used if inner else _shortened(fit, shortcut)[0]
+    twin = trained if twin_fit is used else plugin.train(twin_fit)
+    final = _decisions(plugin, twin.model, _query(twin_fit, twin_fit.features))
 
-    def fold_decisions(train_rows: np.ndarray, test_rows: np.ndarray) -> np.ndarray | None:
-        part = fit.take(train_rows)
+    def fold_decisions(part: Fit, test: Features) -> np.ndarray | None:
+        # Behind a ranker each fold has its own features, and so its own basis.
+        part, in_basis = _shortened(part, shortcut if fit.preselected else None)
         model = plugin.train(part)
         if not isinstance(model, Uncalibrated):
             return None
-        return _decisions(plugin, model.model, _query(part, fit.features.take(test_rows)))
+        return _decisions(plugin, model.model, _query(part, _projected(test, in_basis)))
 
-    final = _decisions(plugin, twin.model, _query(fit, fit.features))
-    return Model(trained.model, calibrate(fit, final, fold_decisions, trained.keeps_labels))
+    calibration = calibrate(fit if fit.preselected else twin_fit, final, fold_decisions, trained.keeps_labels)
+    return Model(trained.model, calibration, projection)
 
 
 def predict(plugin: Any, model: Model, query: Query) -> Prediction:
-    if model.projection:
-        basis, trained_on = model.projection
-        query = replace(query, features=basis.project(query.features, trained_on))
+    if len(query.classes) == 1:
+        return ClassPrediction(np.ones((query.features.values.shape[1], 1)))
+    query = replace(query, features=_projected(query.features, model.projection))
     if model.calibration:
-        return ClassPrediction(model.calibration.probabilities(_decisions(plugin, model.own, query)))
-    return plugin.predict(model.own, query)
+        return ClassPrediction(model.calibration.probabilities(_decisions(plugin, model.trained, query)))
+    return plugin.predict(model.trained, query)
 
 
 def save(plugin: Any, model: Model, folder: Path) -> None:
     folder.mkdir()
     if hasattr(plugin, "save"):
-        plugin.save(model.own, folder)
+        plugin.save(model.trained, folder)
     else:
-        (folder / _PICKLE_FILE).write_bytes(pickle.dumps(model.own))
+        (folder / _PICKLE_FILE).write_bytes(pickle.dumps(model.trained))
     if model.calibration:
         (folder / _CALIBRATION_FILE).write_text(json.dumps(asdict(model.calibration)))
 
 
 def load(plugin: Any, folder: Path, algorithm: Algorithm) -> Model:
     if hasattr(plugin, "load"):
-        own = plugin.load(folder, algorithm)
+        trained = plugin.load(folder, algorithm)
     else:
-        own = pickle.loads((folder / _PICKLE_FILE).read_bytes())
+        trained = pickle.loads((folder / _PICKLE_FILE).read_bytes())
     saved = folder / _CALIBRATION_FILE
-    return Model(own, Calibration(**json.loads(saved.read_text())) if saved.exists() else None)
+    return Model(trained, Calibration(**json.loads(saved.read_text())) if saved.exists() else None)
+
+
+def _shortened(fit: Fit, shortcut: dict[str, Any] | None) -> tuple[Fit, tuple[Basis, Features] | None]:
+    short = shorten(fit, shortcut)
+    return (fit, None) if short is None else (short[0], (short[1], fit.features))
+
+
+def _projected(features: Features, projection: tuple[Basis, Features] | None) -> Features:
+    return features if projection is None else projection[0].project(features, projection[1])
 
 
 def _query(fit: Fit, features: Features) -> Query:

@@ -86,9 +86,9 @@ class Worker:
         self.model = models.train(self.plugin, fit, request.get("shortcut"), request.get("inner", False))
         if "save_to" in request:
             models.save(self.plugin, self.model, self.outputs / request["save_to"])
-        if self.model.projection or not hasattr(self.plugin, "selected"):
+        if self.model.trained is None or self.model.projection or not hasattr(self.plugin, "selected"):
             return {}
-        columns = self.plugin.selected(self.model.own)
+        columns = self.plugin.selected(self.model.trained)
         return {} if columns is None else {"selected": fit.features.rows[np.asarray(columns, dtype=int)].tolist()}
 
     def predict(self, request: Message) -> Message:
@@ -104,7 +104,7 @@ class Worker:
         return {}
 
     def explain(self, request: Message) -> Message:
-        explanation = self.plugin.explain(self._model(request).own, Algorithm(**request["algorithm"]))
+        explanation = self.plugin.explain(self._model(request).trained, Algorithm(**request["algorithm"]))
         if explanation is None:
             return {"explained": False}
         _require_type(explanation, Explanation, "explain")
