@@ -20,7 +20,7 @@ def algorithms(pattern: str = '*', plugin: Sequence[str | Path] = (), stock: boo
     plugin: A plugin's folder.
     """
 
-def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, shard: str | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> FitCount:
+def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, shard: str | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, times: Any = None, time_unit: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, subgroups: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> FitCount:
     """Check a study and count its fits. Writes nothing and starts no worker.
 
     data: Expression matrix, or a pattern for several files.
@@ -46,10 +46,13 @@ def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = 
     event_value: A value that means it did.
     horizon: Turn survival into two classes at this time.
     max_time: End of follow-up for scores. Default: while enough remain.
+    times: Report risks at these times. Default: such as 1, 3 and 5 years.
+    time_unit: The unit of --time. Default: told from the column's name.
     covariates: A clinical predictor, or a glob.
     categorical: A covariate whose numbers are codes.
     exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
+    subgroups: Also score within each of its values, or 'age>=65'.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     features: Use only these genes: a list, or another matrix.
     predictors: Any of genes, clinical, both. Default: both with covariates.
@@ -128,7 +131,7 @@ def inspect(*, export: str | Path | None = None, figure: str | Path | None = Non
     name: Names the task and the output folder.
     """
 
-def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = None, allow_missing_genes: bool = False, allow_scale_change: bool = False, align: bool = False, report: bool = True, progress: Progress | None = None, data: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, time: Any = None, event: Any = None, event_value: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> Predicted:
+def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = None, allow_missing_genes: bool = False, allow_scale_change: bool = False, align: bool = False, report: bool = True, progress: Progress | None = None, data: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, time: Any = None, event: Any = None, event_value: Any = None, max_time: Any = None, times: Any = None, time_unit: Any = None, exclude: Any = None, group: Any = None, subgroups: Any = None, keep: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> Predicted:
     """Outcome columns and `log2` are those of training, unless the options name others.
 
     data: Expression matrix, or a pattern for several files.
@@ -148,8 +151,12 @@ def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = N
     time: Survival time. Twice: for events, then for the censored.
     event: Whether the event happened.
     event_value: A value that means it did.
+    max_time: End of follow-up for scores. Default: while enough remain.
+    times: Report risks at these times. Default: such as 1, 3 and 5 years.
+    time_unit: The unit of --time. Default: told from the column's name.
     exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
+    subgroups: Also score within each of its values, or 'age>=65'.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     normalize: Default: auto, which tells counts, linear and log values apart.
     log2: Take log2(x + 1).
@@ -223,7 +230,7 @@ def report(folder: str | Path | Results, progress: Progress | None = None, *, fi
     figure_format: Also save the figures as pdf or png.
     """
 
-def run(study: str | Path | None = None, *, output_dir: str | Path | None = None, report: bool = True, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> Results:
+def run(study: str | Path | None = None, *, output_dir: str | Path | None = None, report: bool = True, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, times: Any = None, time_unit: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, subgroups: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> Results:
     """Run a study file, or the study that the options describe. They are named as the keys of a study file.
 
     data: Expression matrix, or a pattern for several files.
@@ -249,10 +256,13 @@ def run(study: str | Path | None = None, *, output_dir: str | Path | None = None
     event_value: A value that means it did.
     horizon: Turn survival into two classes at this time.
     max_time: End of follow-up for scores. Default: while enough remain.
+    times: Report risks at these times. Default: such as 1, 3 and 5 years.
+    time_unit: The unit of --time. Default: told from the column's name.
     covariates: A clinical predictor, or a glob.
     categorical: A covariate whose numbers are codes.
     exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
+    subgroups: Also score within each of its values, or 'age>=65'.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     features: Use only these genes: a list, or another matrix.
     predictors: Any of genes, clinical, both. Default: both with covariates.
@@ -294,7 +304,7 @@ def run(study: str | Path | None = None, *, output_dir: str | Path | None = None
     executor: local, slurm or parsl.
     """
 
-def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> int:
+def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, times: Any = None, time_unit: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, subgroups: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> int:
     """Compute shard I/N of a study into its store, on this machine. Gives the number of fits computed.
 
     Shards may run at once. They write no tables: `run` with the same arguments does that.
@@ -322,10 +332,13 @@ def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | 
     event_value: A value that means it did.
     horizon: Turn survival into two classes at this time.
     max_time: End of follow-up for scores. Default: while enough remain.
+    times: Report risks at these times. Default: such as 1, 3 and 5 years.
+    time_unit: The unit of --time. Default: told from the column's name.
     covariates: A clinical predictor, or a glob.
     categorical: A covariate whose numbers are codes.
     exclude: A column or gene of --data that is no feature, or a glob.
     group: Patients or batches that stay on one side of a split.
+    subgroups: Also score within each of its values, or 'age>=65'.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     features: Use only these genes: a list, or another matrix.
     predictors: Any of genes, clinical, both. Default: both with covariates.
@@ -367,7 +380,7 @@ def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | 
     executor: local, slurm or parsl.
     """
 
-def train(run: str | Path | Results | None = None, *, output_dir: str | Path, task: str | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, seed: Any = None, name: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, estimators: Any = None) -> SavedModel:
+def train(run: str | Path | Results | None = None, *, output_dir: str | Path, task: str | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, times: Any = None, time_unit: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, seed: Any = None, name: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, estimators: Any = None) -> SavedModel:
     """Train one model on all samples, and save it: a finished run's winner, or the model that the options describe.
 
     data: Expression matrix, or a pattern for several files.
@@ -393,6 +406,8 @@ def train(run: str | Path | Results | None = None, *, output_dir: str | Path, ta
     event_value: A value that means it did.
     horizon: Turn survival into two classes at this time.
     max_time: End of follow-up for scores. Default: while enough remain.
+    times: Report risks at these times. Default: such as 1, 3 and 5 years.
+    time_unit: The unit of --time. Default: told from the column's name.
     covariates: A clinical predictor, or a glob.
     categorical: A covariate whose numbers are codes.
     exclude: A column or gene of --data that is no feature, or a glob.

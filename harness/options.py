@@ -44,6 +44,7 @@ MACHINE = Heading("Machine", "run rank train predict")
 HEADINGS = (INPUT, LAYOUT, OUTCOME, SAMPLES, PREPARING, LEARNERS, RANKERS, SPLITS, RESULTS, MACHINE)
 # The commands that build a task from the data. `predict` takes these options from its model instead.
 _BUILDING = "run inspect rank train"
+_SCORING = "run train predict"
 
 _STRICT = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
 Separator: TypeAlias = Literal["tab", "comma", "semicolon", "bar", "space", "aligned"]
@@ -108,7 +109,13 @@ class TaskSpec(_ForAllTasks, _Normalizing):
         None, OUTCOME, "T", "Turn survival into two classes at this time.", commands=_BUILDING, gt=0
     )
     max_time: float | None = option(
-        None, OUTCOME, "T", "End of follow-up for scores. Default: while enough remain.", commands="run train", gt=0
+        None, OUTCOME, "T", "End of follow-up for scores. Default: while enough remain.", commands=_SCORING, gt=0
+    )
+    times: CommaList[Annotated[float, Field(gt=0)]] = option(
+        (), OUTCOME, "T1,T2", "Report risks at these times. Default: such as 1, 3 and 5 years.", commands=_SCORING
+    )
+    time_unit: Literal["days", "months", "years"] | None = option(
+        None, OUTCOME, "", "The unit of --time. Default: told from the column's name.", commands=_SCORING
     )
     covariates: OneOrMore[Text] = option(
         (), SAMPLES, "COL", "A clinical predictor, or a glob.", "--covariate", commands=_BUILDING
@@ -118,6 +125,9 @@ class TaskSpec(_ForAllTasks, _Normalizing):
     )
     exclude: OneOrMore[Text] = option((), SAMPLES, "COL", "A column or gene of --data that is no feature, or a glob.")
     group: Text | None = option(None, SAMPLES, "COL", "Patients or batches that stay on one side of a split.")
+    subgroups: OneOrMore[Text] = option(
+        (), SAMPLES, "COL", "Also score within each of its values, or 'age>=65'.", "--subgroup", commands="run predict"
+    )
     keep: Kept = option(
         {}, SAMPLES, "COL=V1,V2", "Keep these samples only; also 'age>=60' or 'site!=X'. All must hold."
     )
