@@ -26,6 +26,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/python scripts/generate_algorithm_docs.py --check
 	$(BIN)/python scripts/generate_from_options.py --check
+	$(BIN)/python scripts/generate_record_schemas.py --check
 
 test-slow: .venv/installed-dev
 	$(BIN)/pytest -m slow
@@ -43,6 +44,7 @@ bench: .venv/installed-dev
 docs: .venv/installed
 	$(BIN)/python scripts/generate_algorithm_docs.py
 	$(BIN)/python scripts/generate_from_options.py
+	$(BIN)/python scripts/generate_record_schemas.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -1,6 +1,5 @@
 """`harness predict`: apply a saved model to a new cohort, and score it if outcomes are there."""
 
-import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -8,13 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from harness import __version__
 from harness.api.output import OutputFolder
 from harness.api.setup import Setup, set_up
 from harness.errors import FitError, InputError
 from harness.model.cohort import Allowances, model_input
 from harness.model.folder import FITTED, SavedModel, fingerprints, read_model
-from harness.model.validation import Scored, predictions_table, validation_record
+from harness.model.validation import Scored, cohort_record, prediction_record, predictions_table
 from harness.option_types import as_list, as_path
 from harness.options import TaskSpec, with_keywords
 from harness.outcomes.base import Prediction
@@ -85,12 +83,12 @@ def predict(
     if (saved.folder / "importance.tsv").exists():  # a model of format 1 has none
         tables["importance"] = saved.table("importance").head(_REPORTED_FEATURES)
     if output:
-        record = {"harness_version": __version__, "runtime": setup.runtime.name, "notices": progress.notices}
-        record |= {"warnings": progress.warnings, **validation_record(saved, spec, cohort, scored, allowed.align)}
+        described = cohort_record(trained.kind, spec, cohort, scored, allowed.align)
+        record = prediction_record(saved, described, setup.runtime.name, progress)
         # The predictions are safe on disk before anything is scored or drawn.
         with output.locked(), output.publishing(progress) as staging:
             _write(tables, staging)
-            (staging / "prediction.json").write_text(json.dumps(record, indent=2) + "\n")
+            (staging / "prediction.json").write_text(record.json_text(), "utf-8")
     scores = scored.tables() if scored else {}
     if output:
         with output.locked(), output.publishing(progress, whole=False) as staging:

@@ -12,7 +12,10 @@ import pandas as pd
 
 from harness.errors import InputError, listing
 from harness.option_types import as_path
+from harness.reporting.folder import RunFolder
+from harness.results.columns import RUN_TABLES
 from harness.results.leaderboard import ranked
+from harness.results.record import RunRecord
 from harness.results.tables import read_table
 
 
@@ -31,10 +34,16 @@ class Results:
         """The content of run.json."""
         return json.loads(self.file("run.json").read_bytes())
 
+    @cached_property
+    def details(self) -> RunRecord:
+        """The same, with fields."""
+        return RunFolder(self.folder).record
+
     def table(self, name: str, task: str | None = None) -> pd.DataFrame:
         """Any table by its name, such as "timings" or "tuning". Name the task if there are several of a kind."""
         per_task = (self.folder / name).is_dir()
-        return read_table(self.file(f"{name}/{self.task_name(task)}.tsv" if per_task else f"{name}.tsv"))
+        file = self.file(f"{name}/{self.task_name(task)}.tsv" if per_task else f"{name}.tsv")
+        return read_table(file, RUN_TABLES.get(name))
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -59,18 +68,18 @@ class Results:
             raise InputError(
                 f"The run in {self.folder} has no metric '{metric}'.", f"Choose from {listing(scored, 40)}."
             )
-        return ranked(summary, metric or self.record["tasks"][task]["metric"])
+        return ranked(summary, metric or self.details.tasks[task].metric)
 
     def _repr_html_(self) -> str:
         """A notebook shows each task's leaderboard."""
         boards = (
-            self.leaderboard(task).to_html(index=False, float_format="{:.3f}".format) for task in self.record["tasks"]
+            self.leaderboard(task).to_html(index=False, float_format="{:.3f}".format) for task in self.details.tasks
         )
-        warnings = (f"<p><b>Warning:</b> {html.escape(text)}</p>" for text in self.record.get("warnings", ()))
+        warnings = (f"<p><b>Warning:</b> {html.escape(text)}</p>" for text in self.details.warnings)
         return "".join([*warnings, *boards])
 
     def task_name(self, task: str | None) -> str:
-        tasks = list(self.record["tasks"])
+        tasks = list(self.details.tasks)
         if task in tasks or (task is None and len(tasks) == 1):
             return task or tasks[0]
         raise InputError(

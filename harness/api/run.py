@@ -1,6 +1,5 @@
 """`harness run`: plan a study, compute what the store lacks, and write the tables and the report."""
 
-import json
 import re
 from datetime import UTC, datetime
 from pathlib import Path
@@ -21,7 +20,8 @@ from harness.options import with_keywords
 from harness.progress import Progress, Recorder
 from harness.results.environments import environment_records
 from harness.results.gene_sets import GeneSets, write_overlaps
-from harness.results.record import FORMAT_VERSION, study_record
+from harness.results.record import FitsRecord, RunRecord
+from harness.results.recording import STATISTICS, algorithm_records
 from harness.results.tables import append_table
 from harness.results.write import Findings, write_tables
 
@@ -57,15 +57,12 @@ def run(
 
                         importance = final_importance(job, plan, task, *best, store)
                         append_table(staging / "importance" / f"{task.name}.tsv", importance)
-                    findings.tasks[task.name]["gene_sets"] = write_overlaps(task, gene_sets, staging, recorder)
+                    findings.tasks[task.name].gene_sets = write_overlaps(task, gene_sets, staging, recorder)
                 for warning in findings.warnings:
                     recorder.warning(warning)
                 (staging / "study.yaml").write_text(study_yaml(resolved_study(plan)), encoding="utf-8")
-                record = {
-                    **_record(job, plan, findings, computed, FitCount.of(work).stored),
-                    "warnings": recorder.warnings,
-                }
-                (staging / "run.json").write_text(json.dumps(record, indent=2, ensure_ascii=False) + "\n", "utf-8")
+                record = _record(job, plan, findings, computed, FitCount.of(work).stored, recorder.warnings)
+                (staging / "run.json").write_text(record.json_text(), "utf-8")
     finally:
         forget_matrices()
     if report:
@@ -132,22 +129,31 @@ def _planned(job: Job, output_dir: str | Path | None, check_quality: bool = True
     return plan, OutputFolder(folder), DEFAULT_PARENT / "store"
 
 
-def _record(job: Job, plan: Plan, findings: Findings, computed: int, reused: int) -> dict[str, Any]:
-    setup = job.setup
-    return {
-        "format_version": FORMAT_VERSION,
-        "harness_version": __version__,
-        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
-        "runtime": setup.runtime.name,
+def _record(job: Job, plan: Plan, findings: Findings, computed: int, reused: int, warnings: list[str]) -> RunRecord:
+    setup, study = job.setup, plan.study
+    here: dict[str, Any] = {
         "enforced": setup.runtime.enforced(),
-        "executor": setup.study.executor,
         "jobs": setup.jobs,
-        "timeout": setup.limits.timeout,
         "memory_bytes": setup.limits.memory_bytes,
-        **job.of_nodes,
-        "fits": {"computed": computed, "reused": reused, "failed": findings.failed_fits},
-        "versions": findings.versions,
-        "environments": environment_records(findings.environments),
-        **study_record(plan),
-        "tasks": findings.tasks,
     }
+    return RunRecord(
+        format_version=1,
+        harness_version=__version__,
+        name=study.name,
+        finished=datetime.now(UTC).isoformat(timespec="seconds"),
+        runtime=setup.runtime.name,
+        executor=setup.study.executor,
+        timeout=setup.limits.timeout,
+        **(here | job.of_nodes),
+        fits=FitsRecord(computed=computed, reused=reused, failed=findings.failed_fits),
+        versions=findings.versions,
+        environments=environment_records(findings.environments),
+        seed=study.seed,
+        control=study.control,
+        permutations=study.permutations,
+        statistics=STATISTICS,
+        input_hashes={file: sha for task in plan.tasks for file, sha in task.data.task.input_hashes.items()},
+        algorithms=algorithm_records(plan.algorithms),
+        tasks=findings.tasks,
+        warnings=warnings,
+    )

@@ -25,7 +25,7 @@ def study_of_winner(
     """The study of the best model among those that the options pick, and the options that are left to put on top."""
     task = run.task_name(task)
     best, study = _best(run, task, options), read_study(run.file("study.yaml"))
-    analyses = run.record["tasks"][task]["analyses"]
+    analyses = run.details.tasks[task].analyses
     progress.notice(
         f"Training {model_label(best.analysis, best.algorithm, best.ranker, len(analyses) > 1)}, as the run did."
     )
@@ -38,7 +38,7 @@ def study_of_winner(
     for key in (key for key, value in spec.items() if IN_MEMORY in str(value) and options.get(key) is None):
         raise InputError(f"The run in {run.folder} got `{key}` from memory, not from a file.", f"Pass `{key}` again.")
 
-    analysis = {**study["analyses"].get(best.analysis, {}), "predictors": analyses[best.analysis]["predictors"]}
+    analysis = {**study["analyses"].get(best.analysis, {}), "predictors": analyses[best.analysis].predictors}
     if best.algorithm.startswith(COMBINED):
         analysis["combine"] = best.algorithm.removeprefix(COMBINED)
     else:
@@ -55,7 +55,7 @@ def study_of_winner(
 
 
 def _best(run: Results, task: str, options: dict[str, Any]) -> Any:
-    board, analyses = run.leaderboard(task), run.record["tasks"][task]["analyses"]
+    board, analyses = run.leaderboard(task), run.details.tasks[task].analyses
     winner = run.table("winner").query("task == @task")[["analysis", "algorithm", "ranker"]]
     models = pd.concat([winner, board.dropna(subset="mean")[winner.columns]]).drop_duplicates()
     picked = models = models[models["algorithm"] != BASELINE]
@@ -65,7 +65,7 @@ def _best(run: Results, task: str, options: dict[str, Any]) -> Any:
             *(COMBINED + way for way in as_list(options.get("combine"))),
         ],
         "ranker": ["" if name == NO_RANKER else name for name in as_list(options.get("rankers"))],
-        "analysis": [name for name in analyses if analyses[name]["predictors"] in as_list(options.get("predictors"))],
+        "analysis": [name for name in analyses if analyses[name].predictors in as_list(options.get("predictors"))],
     }
     for column, patterns in wanted.items():
         if patterns or (column == "analysis" and options.get("predictors")):

@@ -117,13 +117,12 @@ def predict(
 ) -> None:
     """Apply a saved model to new samples. Outcome columns and normalising are those of training unless given."""
     from harness.api import predict as api
-    from harness.cli.summaries import print_scores
+    from harness.cli.summaries import print_validation
     from harness.data.account import counted
 
     options |= {"allow_missing_genes": allow_missing_genes, "allow_scale_change": allow_scale_change, "align": align}
     predicted = api.predict(model, output_dir=output_dir, report=not no_report, progress=TerminalProgress(), **options)
-    if predicted.scores is not None:
-        print_scores(predicted.scores)
+    print_validation(output_dir)
     say(f"Predicted {counted(len(predicted.predictions), 'sample')}: {output_dir / 'predictions.tsv'}")
     if not no_report:
         say(f"Report: {output_dir / 'report.html'}")

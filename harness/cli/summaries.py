@@ -2,20 +2,24 @@
 
 import json
 import shlex
-
-import pandas as pd
+from pathlib import Path
 
 from harness.api.results import Results
 from harness.cli.console import columns, say
 from harness.model.folder import SavedModel
 from harness.options import BASELINE
 from harness.outcomes import METRICS
+from harness.reporting.findings import validation_answer
+from harness.reporting.findings.finding import Answer
+from harness.reporting.validation import Validation
+from harness.reporting.words import interval, number
 
 _SHOWN_FEATURES = 10
+_SHOWN_METRICS = 5
 
 
 def print_next_step(results: Results) -> None:
-    tasks = results.record["tasks"]
+    tasks = results.details.tasks
     if (results.summary["algorithm"] != BASELINE).any():
         task = f" --task {shlex.quote(next(iter(tasks)))}" if len(tasks) > 1 else ""
         say(f"Train the best model on all samples: harness train {shlex.quote(str(results.folder))}{task} -o model")
@@ -40,9 +44,20 @@ def print_model(model: SavedModel) -> None:
     say(f"Apply it with: harness predict {shlex.quote(str(model.folder))} --data FILE --clinical FILE -o validation")
 
 
-def print_scores(scores: pd.DataFrame) -> None:
-    rows = [
-        [METRICS[row.metric].title, f"{row.value:.3f}", f"{row.ci_low:.3f} to {row.ci_high:.3f}"]
-        for row in scores.dropna().itertuples()
-    ]
-    say(columns([["metric", "value", "95% interval"], *rows]))
+def print_answer(answer: Answer) -> None:
+    """The first box of the page."""
+    for sentence in (*answer.headlines, *answer.cautions):
+        say(sentence)
+    for point in answer.points:
+        say(f"- {point}")
+
+
+def print_validation(folder: Path) -> None:
+    validation = Validation(folder)
+    if validation.cohort.scored:
+        rows = [
+            [METRICS[row.Index].title, number(row.value), interval(row.ci_low, row.ci_high)]
+            for row in validation.scores.dropna(subset="value").head(_SHOWN_METRICS).itertuples()
+        ]
+        say(columns([["metric", "value", "95% interval"], *rows]) + "\n")
+    print_answer(validation_answer(validation))

@@ -1,17 +1,20 @@
 """A saved model on a new cohort: the tables and the record that `harness predict` writes."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from harness import __version__
 from harness.model.folder import SavedModel
+from harness.model.prediction_record import CohortRecord, PredictionRecord
 from harness.options import TaskSpec
 from harness.outcomes.base import Outcome, Prediction
-from harness.progress import Progress
+from harness.progress import Progress, Recorder
 from harness.results.characteristics import patients_table
+from harness.results.columns import PREDICTION_TABLES
 from harness.results.intervals import Bounds, with_wilson
+from harness.results.recording import algorithm_records
 from harness.results.uncertainty import trials_worth
 from harness.tasks.task import Cohort
 
@@ -69,31 +72,36 @@ def score_table(truth: Outcome, prediction: Prediction, groups: np.ndarray | Non
         low, high = percentiles[name].to_numpy()
         low, high = with_wilson(np.array(value), low, high, bounds)
         rows.append((name, value, float(low), float(high), len(truth), truth.score(name, baseline)))
-    return pd.DataFrame(rows, columns=["metric", "value", "ci_low", "ci_high", "samples", "baseline"])
+    return PREDICTION_TABLES["scores"].of_rows(rows)
 
 
-def validation_record(
-    model: SavedModel, spec: TaskSpec, cohort: Cohort, scored: Scored | None, aligned: bool
-) -> dict[str, Any]:
-    """What prediction.json says of the model and the cohort. `schemas/prediction.json` describes the file."""
+def cohort_record(kind: str, spec: TaskSpec, cohort: Cohort, scored: Scored | None, aligned: bool) -> CohortRecord:
+    return CohortRecord(
+        outcome=kind,
+        samples=len(cohort.samples),
+        scored=len(scored.rows) if scored else 0,
+        aligned=aligned,
+        groups=None if cohort.groups is None else len(set(cohort.groups)),
+        covariates=list(spec.covariates),
+        target=spec.target,
+        time=list(spec.time),
+        event=spec.event,
+        horizon=spec.horizon,
+        **(scored.truth.record([scored.truth]) if scored else {}),
+    )
+
+
+def prediction_record(model: SavedModel, cohort: CohortRecord, runtime: str, said: Recorder) -> PredictionRecord:
     members = model.members or (model,)
-    algorithms = {member.record["algorithm"]: member.algorithm() for member in members}.values()
-    return {
-        "resamples": _RESAMPLES,
-        "algorithms": [
-            {key: getattr(one, key) for key in ("id", "role", "description", "citation")} for one in algorithms
-        ],
-        "preprocessing": list(
-            dict.fromkeys(step.sentence for one in members for step, _ in one.pipeline.steps if step.sentence)
-        ),
-        "cohort": {
-            "outcome": model.outcome.kind,
-            "samples": len(cohort.samples),
-            "scored": len(scored.rows) if scored else 0,
-            "aligned": aligned,
-            "groups": None if cohort.groups is None else len(set(cohort.groups)),
-            **{key: getattr(spec, key) for key in ("covariates", "target", "time", "event", "horizon")},
-            **(scored.truth.record([scored.truth]) if scored else {}),
-        },
-        "model": model.record,
-    }
+    sentences = (step.sentence for member in members for step, _ in member.pipeline.steps if step.sentence)
+    return PredictionRecord(
+        harness_version=__version__,
+        runtime=runtime,
+        notices=said.notices,
+        warnings=said.warnings,
+        resamples=_RESAMPLES,
+        algorithms=algorithm_records(member.algorithm() for member in members),
+        preprocessing=list(dict.fromkeys(sentences)),
+        cohort=cohort,
+        model=model.record,
+    )

@@ -18,12 +18,12 @@ from matplotlib.axes import Axes
 from harness.options import BASELINE
 from harness.outcomes.metric import Metric
 from harness.reporting.listing import Listing
+from harness.reporting.task import MOST_ROWS
 
 # Okabe and Ito's colours, which stay distinct with every common kind of colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 BLUE, RED = COLOURS[:2]
 PALE, GREY, INK = "#B5D3E7", "#999999", "#222222"
-MOST_ROWS = 60  # A figure with a row for each model shows this many.
 _MARKERS = "os^Dv*"
 _DASHES = ("-", "-.", ":")
 _LONGEST_LABEL = 72

@@ -24,7 +24,7 @@ def leaderboard(task: TaskView, most: int) -> Listing:
     for against in ("best", "baseline", "control", "clinical"):
         if (p_values := task.comparisons(against)["p_holm"].reindex(labels)).notna().any():
             columns[f"p against {against}"] = numbers(p_values, words.p_value)
-    for name in [name for name in KINDS[task.record["outcome"]].outcome.shown_metrics if name != metric.name][:2]:
+    for name in [name for name in KINDS[task.record.outcome].outcome.shown_metrics if name != metric.name][:2]:
         columns[words.capitalised(METRICS[name].title)] = numbers(task.means[name].loc[labels])
     columns["Seconds a split"] = numbers(
         task.seconds.reindex(labels), lambda value: f"{value:,.{3 if value < 1 else 1}f}"
@@ -44,7 +44,7 @@ def leaderboard(task: TaskView, most: int) -> Listing:
 
 
 def permutations(task: TaskView, most: int) -> Listing | None:
-    if not task.run.record["permutations"]:
+    if not task.run.record.permutations:
         return None
     rows = task.rows("permutations").head(most)
     columns = {
@@ -55,7 +55,7 @@ def permutations(task: TaskView, most: int) -> Listing | None:
         "p": numbers(rows["p_value"], words.p_value),
         "Adjusted p": numbers(rows["p_adjusted"], words.p_value),
     }
-    count = task.run.record["permutations"]
+    count = task.run.record.permutations
     note = (
         f"Ranking, tuning and fitting were repeated on shuffled outcomes. With {count:,} of them, the smallest "
         f"possible p is {1 / (count + 1):.2g}. Adjusted p counts the shuffles on which any model did as well."
@@ -92,7 +92,7 @@ def overview(tasks: list[TaskView]) -> Listing:
     scores = [blank if winner["label"] == BASELINE else winner for winner in winners]
     columns = {
         "Task": [Cell(task.name, link=f"#task-{number}") for number, task in enumerate(tasks, 1)],
-        "Samples": counts(task.record["samples"] for task in tasks),
+        "Samples": counts(task.record.samples for task in tasks),
         "Best model": texts(winner["label"] or "none" for winner in winners),
         "Metric": texts(task.metric.title for task in tasks),
         "Mean score": numbers(own["apparent"] for own in winners),

@@ -10,12 +10,13 @@ import pandas as pd
 from harness.options import BASELINE
 from harness.outcomes import METRICS
 from harness.reporting import markdown, words
-from harness.reporting.folder import Record, RunFolder
+from harness.reporting.folder import RunFolder
 from harness.reporting.kinds import kind_of
 from harness.reporting.markdown import name, names, plain
 from harness.reporting.task import TaskView
 from harness.reporting.words import counted, series
 from harness.results.across import tasks_by_metric
+from harness.results.record import AlgorithmRecord, AnalysisRecord, OutcomeRecord, TaskRecord
 
 _PREDICTORS = {
     "genes": "the expression features",
@@ -34,19 +35,17 @@ _MOST_SIZES = 8  # A longer list of feature counts is given as a range.
 
 
 def run_methods(run: RunFolder) -> str:
-    record, tasks = run.record, [TaskView(run, task) for task in run.record["tasks"]]
+    record, tasks = run.record, [TaskView(run, task) for task in run.record.tasks]
     designs = _by_owners({task.name: _design(task.record) for task in tasks})
     if len(tasks) == 1:
         [task] = tasks
-        size = (
-            f"{counted(task.record['samples'], 'sample')} and {counted(task.record['features'], 'expression feature')}"
-        )
+        size = f"{counted(task.record.samples, 'sample')} and {counted(task.record.features, 'expression feature')}"
         data = [" ".join([f"The data had {size}.", *_task_sentences(task)])]
     else:
         data = _task_table(tasks, {task.name: designs.pop((task.name,), "") for task in tasks})
-    libraries = words.libraries(record["versions"])
+    libraries = words.libraries(record.versions)
     software = (
-        f"The analysis used omics-harness {plain(record['harness_version'])} (seed {record['seed']})"
+        f"The analysis used omics-harness {plain(record.harness_version)} (seed {record.seed})"
         f"{f', with {plain(libraries)}' * bool(libraries)}. The file `study.yaml` repeats it."
     )
     return markdown.document(
@@ -57,18 +56,18 @@ def run_methods(run: RunFolder) -> str:
                 for owners, text in designs.items()
             ],
             "Statistics": [" ".join(_statistics(run, tasks))],
-            "Algorithms": [algorithm_list(record["algorithms"])],
+            "Algorithms": [algorithm_list(record.algorithms)],
             "Software": [software],
         }
     )
 
 
-def data_sentences(record: Record, patients: pd.DataFrame) -> Iterator[str]:
+def data_sentences(record: OutcomeRecord, patients: pd.DataFrame) -> Iterator[str]:
     """The outcome, the clinical predictors, and their missing values."""
     patients = patients[patients["subgroup"] == ""]
     yield from kind_of(record).outcome_methods(record, patients)
-    if record["covariates"]:
-        yield f"The clinical predictors were {names(record['covariates'])}."
+    if record.covariates:
+        yield f"The clinical predictors were {names(record.covariates)}."
     numeric = set(patients[patients["statistic"] == "median"]["variable"])
     for row in patients[patients["statistic"] == "missing"].itertuples():
         fill = "median" if row.variable in numeric else "commonest level"
@@ -78,19 +77,19 @@ def data_sentences(record: Record, patients: pd.DataFrame) -> Iterator[str]:
 
 def _task_sentences(task: TaskView) -> Iterator[str]:
     yield from data_sentences(task.record, task.patients)
-    for out in task.record["left_out"]:
+    for out in task.record.left_out:
         subject, reason = (
-            f"{counted(out['count'], out['what'][:-1])} {'was' if out['count'] == 1 else 'were'}",
-            out["reason"],
+            f"{counted(out.count, out.what[:-1])} {'was' if out.count == 1 else 'were'}",
+            out.reason,
         )
-        for path in task.run.record["input_hashes"]:  # A paper names no folder of its author's machine.
+        for path in task.run.record.input_hashes:  # A paper names no folder of its author's machine.
             reason = reason.replace(path, PurePath(path).name)
         yield f"{subject} left out because {plain(reason)}."
 
 
-def algorithm_list(algorithms: Iterable[Record]) -> str:
+def algorithm_list(algorithms: Iterable[AlgorithmRecord]) -> str:
     return markdown.bullets(
-        f"{name(one['id'])} ({one['role']}): {plain(one['description'])} {plain(one['citation'])}".rstrip(". ") + "."
+        f"{name(one.id)} ({one.role}): {plain(one.description)} {plain(one.citation)}".rstrip(". ") + "."
         for one in algorithms
     )
 
@@ -98,12 +97,12 @@ def algorithm_list(algorithms: Iterable[Record]) -> str:
 def _task_table(tasks: list[TaskView], own_designs: dict[str, str]) -> list[str]:
     columns = {
         "Task": [name(task.name) for task in tasks],
-        "Samples": [f"{task.record['samples']:,}" for task in tasks],
-        "Features": [f"{task.record['features']:,}" for task in tasks],
+        "Samples": [f"{task.record.samples:,}" for task in tasks],
+        "Features": [f"{task.record.features:,}" for task in tasks],
         "Outcome and samples": [" ".join(_task_sentences(task)) for task in tasks],
         "Particular to this task": list(own_designs.values()),
     }
-    datasets = len({task.record["dataset"] for task in tasks})
+    datasets = len({task.record.dataset for task in tasks})
     return [f"There were {len(tasks):,} prediction tasks, on {counted(datasets, 'dataset')}.", markdown.table(columns)]
 
 
@@ -118,9 +117,9 @@ def _by_owners(sentences: Mapping[str, Iterable[str]]) -> dict[tuple[str, ...], 
     return {sharing: " ".join(paragraphs[sharing]) for sharing in sorted(paragraphs, key=len, reverse=True)}
 
 
-def _design(task: Record) -> Iterator[str]:
-    kind, analyses = kind_of(task), task["analyses"]
-    if task["log2"]:
+def _design(task: TaskRecord) -> Iterator[str]:
+    kind, analyses = kind_of(task), task.analyses
+    if task.log2:
         yield "Expression values were transformed to log2(x + 1)."
     each = {title: list(_analysis(task, analysis)) for title, analysis in analyses.items()}
     for owners, text in _by_owners(each).items():
@@ -128,53 +127,52 @@ def _design(task: Record) -> Iterator[str]:
             yield from (sentence for sentence in each[owners[0]] if sentence in text)
         else:
             yield f"In the analys{'es' if owners[1:] else 'is'} {names(owners)}, {text[0].lower()}{text[1:]}"
-    if task["groups"]:
-        source = name(task["group"]) if task["group"] else "the patient in the samples' barcodes"
-        yield f"No split divided any of the {counted(task['groups'], 'group')} given by {source}."
+    if task.groups:
+        source = name(task.group) if task.group else "the patient in the samples' barcodes"
+        yield f"No split divided any of the {counted(task.groups, 'group')} given by {source}."
     baseline = f"a baseline that predicts the training samples' {kind.BASELINE_PREDICTS}"
     yield f"All models shared their splits, as did {baseline}."
-    yield f"They were compared by {METRICS[task['metric']].title}, computed on each test set and then averaged."
+    yield f"They were compared by {METRICS[task.metric].title}, computed on each test set and then averaged."
     yield from kind.run_methods(task)
-    if sets := task["gene_sets"]:
-        source = (
-            "a Borda count over rankers and training sets" if sets["from_rankers"] else "the best model's importance"
-        )
+    if sets := task.gene_sets:
+        source = "a Borda count over rankers and training sets" if sets.from_rankers else "the best model's importance"
         yield (
-            f"The top {sets['top_genes']:,} genes by {source} were tested for overlap with each gene set of "
-            f"{name(sets['file'])} by the one-sided hypergeometric test, with the measured genes as the universe, and "
+            f"The top {sets.top_genes:,} genes by {source} were tested for overlap with each gene set of "
+            f"{name(sets.file)} by the one-sided hypergeometric test, with the measured genes as the universe, and "
             "false discovery rates were estimated (Benjamini and Hochberg 1995)."
         )
 
 
-def _analysis(task: Record, analysis: Record) -> Iterator[str]:
-    resampling, counts = task["resampling"], analysis["num_features"]
+def _analysis(task: TaskRecord, analysis: AnalysisRecord) -> Iterator[str]:
+    resampling, counts = task.resampling, analysis.num_features
     detail = f", stratified by {kind_of(task).STRATA}"
-    if resampling["test_by"]:
-        detail = f" ({name(resampling['test_by'])}: {names(resampling['test_cohorts'])})"
+    if resampling.test_by:
+        detail = f" ({name(resampling.test_by)}: {names(resampling.test_cohorts)})"
     yield f"Models were evaluated by {words.design(task, analysis)}{detail}."
-    yield f"The models used {_PREDICTORS[analysis['predictors']]}."
-    if analysis["genes"] < task["features"] and analysis["predictors"] != "clinical":
-        yield f"The features were restricted to a list of {analysis['genes']:,} that was given in advance."
-    yield from map(plain, analysis["preprocessing"])
+    yield f"The models used {_PREDICTORS[analysis.predictors]}."
+    if analysis.genes < task.features and analysis.predictors != "clinical":
+        yield f"The features were restricted to a list of {analysis.genes:,} that was given in advance."
+    yield from map(plain, analysis.preprocessing)
     if counts:
         sizes = (
             series(counts, last="or")
             if len(counts) <= _MOST_SIZES
             else f"{counts[0]} to {counts[-1]} ({len(counts)} sizes)"
         )
-        pooled = "ranked among them" if analysis["rank_covariates"] else "always kept"
-        clinical = f", and clinical predictors were {pooled}" if analysis["predictors"] == "both" else ""
+        pooled = "ranked among them" if analysis.rank_covariates else "always kept"
+        clinical = f", and clinical predictors were {pooled}" if analysis.predictors == "both" else ""
         yield f"Models with a ranker took its top {sizes} features, ranked on each training set{clinical}."
-    if analysis["nested"]:
-        chosen = ["parameter settings"] * analysis["tuned"] + ["the number of features"] * bool(counts[1:])
-        folds, repeats = analysis["inner_folds"], analysis["inner_iterations"]
+    if analysis.nested:
+        chosen = ["parameter settings"] * analysis.tuned + ["the number of features"] * bool(counts[1:])
+        folds, repeats = analysis.inner_folds, analysis.inner_iterations
         inner = words.cross_validation(folds, repeats) if folds else counted(repeats, "Monte Carlo split")
-        purpose = f"chose {series(chosen)} by {METRICS[analysis['metric']].title}"
+        purpose = f"chose {series(chosen)} by {METRICS[analysis.metric].title}"
         yield f"An inner loop on each training set ({inner}) {purpose if chosen else 'gave held-out predictions'}."
-    yield from (_COMBINED[way] for way in analysis["combine"])
-    for goal in (goal for goal in ("sensitivity", "specificity") if analysis[goal]):
-        yield f"Each model's threshold was set for a {goal} of {analysis[goal]:.0%}, from the inner loop's predictions."
-    for algorithm, grid in analysis["grids"].items():
+    yield from (_COMBINED[way] for way in analysis.combine)
+    for goal, share in (("sensitivity", analysis.sensitivity), ("specificity", analysis.specificity)):
+        if share:
+            yield f"Each model's threshold was set for a {goal} of {share:.0%}, from the inner loop's predictions."
+    for algorithm, grid in analysis.grids.items():
         axes = (
             f"{name(key)} = {series((plain(json.dumps(one)) for one in own), last='or')}" for key, own in grid.items()
         )
@@ -183,28 +181,28 @@ def _analysis(task: Record, analysis: Record) -> Iterator[str]:
 
 def _statistics(run: RunFolder, tasks: list[TaskView]) -> Iterator[str]:
     record = run.record
-    yield record["statistics"]["intervals"]
-    if any(task.record["resampling"]["test_by"] for task in tasks):
+    yield record.statistics["intervals"]
+    if any(task.record.resampling.test_by for task in tasks):
         yield "When cohorts were left out in turn, the variance between splits was that between the cohorts."
-    if any(task.record["groups"] for task in tasks):
+    if any(task.record.groups for task in tasks):
         yield "The samples of one group counted as one unit."
     yield "Within a task, p-values against the same reference were adjusted for their number (Holm 1979)."
     if any(len(task.learners) > 1 and task.rows("winner")["corrected"].notna().any() for task in tasks):
-        yield record["statistics"]["correction"]
-    if record["control"] != BASELINE:
-        yield f"The control was {name(record['control'])}."
-    if record["permutations"]:
-        shuffles = counted(record["permutations"], "shuffle")
+        yield record.statistics["correction"]
+    if record.control != BASELINE:
+        yield f"The control was {name(record.control)}."
+    if record.permutations:
+        shuffles = counted(record.permutations, "shuffle")
         yield f"For a permutation test, the whole procedure was repeated on {shuffles} of the outcome."
-    if tasks_by_metric(record["tasks"]):
+    if tasks_by_metric(record.tasks):
         yield "Across tasks, models were compared by mean rank and by counts of wins."
     if len(ranks := run.table("mean_ranks")) and ranks["p_holm"].notna().any():
         yield (
             "Scores of tasks from the same dataset were averaged for signed-rank tests (Wilcoxon 1945) against "
-            f"{name(record['control'])}, with Holm's adjustment."
+            f"{name(record.control)}, with Holm's adjustment."
         )
     if len(friedman := run.table("friedman")):
         diagram = ", with Nemenyi's critical difference (Demšar 2006)" * bool(friedman["critical_difference"].count())
         yield f"Mean ranks over the datasets were compared by Friedman's test (Friedman 1937){diagram}."
-    if failed := record["fits"]["failed"]:
+    if failed := record.fits.failed:
         yield f"{counted(failed, 'fit')} failed; a model with a failed outer split was ranked after all complete ones."

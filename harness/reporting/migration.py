@@ -1,20 +1,10 @@
-"""What the records and tables of release 0.1.0 lack, filled in as they are read."""
+"""What the records of release 0.1.0 lack, filled in as they are read."""
 
 import re
 from typing import Any
 
-_MISSING = float("nan")
-_UNTESTED = (
-    "This run's tests and intervals are those of release 0.1.0, which were too optimistic. "
-    "Run the same command again to get today's."
-)
-# Table -> column -> the value of each row
-COLUMNS: dict[str, dict[str, Any]] = {
-    "winner": {"beats_baseline": "not tested", "corrected_note": "", "baseline_note": _UNTESTED},
-    "comparisons": {"verdict": "not tested"},
-    "mean_ranks": {"verdict": "not tested", "dataset_rank": _MISSING},
-    "friedman": {"critical_difference": _MISSING},
-}
+from harness.results.record import RunRecord
+
 _STATISTICS = {
     "intervals": "Intervals and paired tests used the corrected resampled t statistic (Nadeau and Bengio 2003).",
     "correction": "The best model's score was corrected for its selection by a bootstrap (Tsamardinos et al. 2018).",
@@ -34,17 +24,18 @@ _SCALES = {
 }
 
 
-def complete_run(record: dict[str, Any]) -> dict[str, Any]:
-    for task in record["tasks"].values():
-        task.setdefault("gene_sets", None)
-        for out in task["left_out"]:
+def complete_run(record: RunRecord) -> RunRecord:
+    record.statistics = record.statistics or _STATISTICS
+    for task in record.tasks.values():
+        for out in task.left_out:
             for old, new in _REASONS.items():
-                out["reason"] = re.sub(old, new, out["reason"])
-        for analysis in task["analyses"].values():
-            defaults = {"grids": {}, "genes": task["features"], "combine": [], "sensitivity": None, "specificity": None}
-            analysis |= defaults | analysis
-            analysis.setdefault("preprocessing", [_SCALES[analysis["scale"]]] if analysis["scale"] in _SCALES else [])
-    return {"warnings": [], "statistics": _STATISTICS, **record}
+                out.reason = re.sub(old, new, out.reason)
+        for analysis in task.analyses.values():
+            if "genes" not in analysis.model_fields_set:
+                analysis.genes = task.features
+            if "preprocessing" not in analysis.model_fields_set and analysis.scale in _SCALES:
+                analysis.preprocessing = [_SCALES[analysis.scale]]
+    return record
 
 
 def complete_model(record: dict[str, Any]) -> dict[str, Any]:

@@ -8,14 +8,9 @@ from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
 
+from harness.reporting.findings.finding import Answer
 from harness.reporting.gallery import Picture
 from harness.reporting.listing import Listing
-
-
-@dataclass(frozen=True)
-class Answer:
-    headline: str
-    points: list[str]
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from harness.reporting.folder import Record
 from harness.reporting.listing import Cell, Listing
 from harness.reporting.words import measure
+from harness.results.record import OutcomeRecord
 
 _MOST_ROWS = 200
 _TITLES = {
@@ -21,7 +21,7 @@ _TITLES = {
 }
 
 
-def patients_listing(table: pd.DataFrame, record: Record) -> Listing | None:
+def patients_listing(table: pd.DataFrame, record: OutcomeRecord) -> Listing | None:
     if table.empty:
         return None
     cells = {(row.subgroup, row.variable, row.statistic, row.level): _text(row) for row in table.itertuples()}
@@ -30,7 +30,7 @@ def patients_listing(table: pd.DataFrame, record: Record) -> Listing | None:
     values: list[list[str]] = []
     previous = None
     for row in table[table["subgroup"] == ""].head(_MOST_ROWS).itertuples():
-        title = row.variable or _TITLES[row.statistic].format(target=record["target"])
+        title = row.variable or _TITLES[row.statistic].format(target=record.target)
         is_detail = row.statistic in ("level", "cohort", "missing")
         if is_detail and title != previous:
             names.append(Cell(title))
@@ -42,7 +42,7 @@ def patients_listing(table: pd.DataFrame, record: Record) -> Listing | None:
     for subgroup, texts in zip(subgroups, zip(*values, strict=True), strict=True):
         columns[subgroup or "All samples"] = [Cell(text, math.nan) for text in texts]
     notes = ["Numbers are given as the median and quartiles."] * bool(table["quartile_1"].notna().any())
-    notes += ["Clinical columns are listed here when they are predictors."] * (not record["covariates"])
+    notes += ["Clinical columns are listed here when they are predictors."] * (not record.covariates)
     return Listing(columns, " ".join(notes), sortable=False)
 
 

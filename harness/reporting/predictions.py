@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from harness.reporting.folder import Record
+from harness.results.record import OutcomeRecord
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    record: Record
+    record: OutcomeRecord
     table: pd.DataFrame  # It has `label`, `split`, `sample`, any `group`, and the columns of the outcome kind.
     labels: list[str]  # These models are drawn, the best first.
     resampled: bool  # Samples were tested in overlapping splits, so the usual intervals and tests do not hold.

@@ -5,20 +5,20 @@ from itertools import islice
 
 from harness.options import DEFAULT_NAME
 from harness.reporting import listings, words
-from harness.reporting.answer import group_answer, task_answer
 from harness.reporting.figures import across, choices, features, genes, scores
 from harness.reporting.figures.agreement import agreement
 from harness.reporting.figures.cohorts import forest_plots
 from harness.reporting.figures.components import components
-from harness.reporting.folder import Record, RunFolder
+from harness.reporting.findings import group_answer, task_answer
+from harness.reporting.folder import RunFolder
 from harness.reporting.gallery import Gallery, Picture
 from harness.reporting.kinds import kind_of
 from harness.reporting.page import Block, Page, Section
 from harness.reporting.patients import patients_listing
 from harness.reporting.task import TaskGroup, TaskView
 from harness.reporting.words import counted
-from harness.results.across import tasks_by_metric
 from harness.results.overview import MOST_TASKS
+from harness.results.record import RunRecord
 
 # Drawing is slow, so the more tasks there are, the fewer figures each has.
 _MOST_TASKS_IN_FULL = MOST_TASKS
@@ -29,17 +29,16 @@ _PREDICTORS = {"genes": "gene expression", "clinical": "clinical data", "both": 
 
 
 def run_page(run: RunFolder, gallery: Gallery) -> Page:
-    views = {name: TaskView(run, name) for name in run.record["tasks"]}
-    tasks, name = list(views.values()), run.record["name"]
+    tasks, name = [TaskView(run, name) for name in run.record.tasks], run.record.name
     sections = [_task_section(task, len(tasks), gallery.named(f"{task.name}-")) for task in tasks]
     genre = "omics-harness report" + f": {name}" * (name != DEFAULT_NAME)
     troubles = [Block("Failed fits", listings.failures(run)), Block("Fits with warnings", listings.fit_warnings(run))]
-    warnings, footer = run.record["warnings"], _footer(run.record)
+    warnings, footer = run.record.warnings, _footer(run.record)
     if len(tasks) == 1:
         section = replace(sections[0], title="", about="", blocks=[*sections[0].blocks, *troubles])
         return Page(genre, _title(tasks[0]), _about(tasks[0]), warnings, [section], footer)
 
-    groups = [TaskGroup([views[name] for name in names]) for names in tasks_by_metric(run.record["tasks"]).values()]
+    groups = TaskGroup.by_metric(tasks)
     across_tasks = [_group_section(group, gallery.named(f"tasks_{group.metric.name}_")) for group in groups]
     each_task = Section("The best model of each task", blocks=[Block("", listings.overview(tasks)), *troubles])
     title = f"A comparison of models on {len(tasks):,} prediction tasks"
@@ -48,6 +47,7 @@ def run_page(run: RunFolder, gallery: Gallery) -> Page:
 
 def _task_section(task: TaskView, tasks: int, gallery: Gallery) -> Section:
     kind, alone, rows = kind_of(task.record), TaskGroup([task]), max(_MOST_ROWS // tasks, _LEAST_ROWS)
+    answer = task_answer(task)
     in_full = tasks <= _MOST_TASKS_IN_FULL
     main = gallery.draw if tasks <= _MOST_TASKS_WITH_FIGURES else lambda *_: []
     further = gallery.draw if in_full else lambda *_: []
@@ -60,7 +60,7 @@ def _task_section(task: TaskView, tasks: int, gallery: Gallery) -> Section:
         predicted_further = further(kind.further_figures(task, predictions), likeness)
     of_scores = (scores.ranks, scores.metric_ranks, scores.running_mean, scores.score_against_time)
     of_choices = (choices.inner_loop(task), choices.ranker_by_learner(alone), features.similarity(alone))
-    steps = (sentence for analysis in task.analyses.values() for sentence in analysis["preprocessing"])
+    steps = (sentence for analysis in task.analyses.values() for sentence in analysis.preprocessing)
     blocks = [
         Block("Patients", patients_listing(task.patients, task.record)),
         Block("Predictions", pictures=predicted),
@@ -70,6 +70,7 @@ def _task_section(task: TaskView, tasks: int, gallery: Gallery) -> Section:
             "Models compared",
             listings.leaderboard(task, rows),
             main(scores.scores(task)) + further(choices.gains(alone)),
+            answer.details,
         ),
         Block("Permutation test", listings.permutations(task, rows)),
         Block("Samples", pictures=further(components(task.run.read("components", task.name)))),
@@ -78,9 +79,9 @@ def _task_section(task: TaskView, tasks: int, gallery: Gallery) -> Section:
         Block("More on the predictions", pictures=predicted_further),
         Block("Ranks and timings", pictures=further(*(figures(task) for figures in of_scores))),
         Block("Tuning and gene selection", pictures=further(*of_choices, features.stability(alone))),
-        Block("How the input was read and prepared", notes=[*task.record["notices"], *dict.fromkeys(steps)]),
+        Block("How the input was read and prepared", notes=[*task.record.notices, *dict.fromkeys(steps)]),
     ]
-    return Section(task.name, f"{_title(task)}. {_about(task)}", task_answer(task), blocks, folded)
+    return Section(task.name, f"{_title(task)}. {_about(task)}", answer, blocks, folded)
 
 
 def _group_section(group: TaskGroup, gallery: Gallery) -> Section:
@@ -93,11 +94,11 @@ def _group_section(group: TaskGroup, gallery: Gallery) -> Section:
         return Section(title, "These tasks have too few scored models in common to be ranked together.", folded=folded)
     blocks = [Block("Mean ranks", listings.standings(rows), gallery.draw(across.main_figures(group, rows)))]
     folded.insert(0, Block("Ranks, wins and timings", pictures=gallery.draw(across.further_figures(group, rows))))
-    return Section(title, "", group_answer(group, rows), blocks, folded)
+    return Section(title, "", group_answer(group), blocks, folded)
 
 
 def _title(task: TaskView) -> str:
-    used = {analysis["predictors"] for analysis in task.analyses.values()}
+    used = {analysis.predictors for analysis in task.analyses.values()}
     predictors = _PREDICTORS[used.pop() if len(used) == 1 else "both"]
     return f"Predicting {kind_of(task.record).subject(task.record)} from {predictors}"
 
@@ -105,14 +106,14 @@ def _title(task: TaskView) -> str:
 def _about(task: TaskView) -> str:
     record = task.record
     tally = kind_of(record).tally(record)
-    samples = counted(record["samples"], "sample") + f" ({tally})" * bool(tally)
-    groups = f" in {counted(record['groups'], 'group')}" if record["groups"] else ""
-    listed = max(analysis["genes"] for analysis in task.analyses.values())
-    predictors = [f"{listed:,} of " * (listed < record["features"]) + counted(record["features"], "feature")]
-    if record["covariates"]:
-        predictors.append(counted(len(record["covariates"]), "clinical predictor"))
-    longest = max(task.analyses.values(), key=lambda analysis: analysis["splits"])
-    limit = "up to " if any(analysis["splits"] < longest["splits"] for analysis in task.analyses.values()) else ""
+    samples = counted(record.samples, "sample") + f" ({tally})" * bool(tally)
+    groups = f" in {counted(record.groups, 'group')}" if record.groups else ""
+    listed = max(analysis.genes for analysis in task.analyses.values())
+    predictors = [f"{listed:,} of " * (listed < record.features) + counted(record.features, "feature")]
+    if record.covariates:
+        predictors.append(counted(len(record.covariates), "clinical predictor"))
+    longest = max(task.analyses.values(), key=lambda analysis: analysis.splits)
+    limit = "up to " if any(analysis.splits < longest.splits for analysis in task.analyses.values()) else ""
     return f"{samples}{groups}; {words.series(predictors)}; {limit}{words.design(record, longest)}."
 
 
@@ -125,7 +126,7 @@ def _figures_note(tasks: int) -> str:
     return ""
 
 
-def _footer(record: Record) -> list[str]:
-    run = f"{record['runtime']} runtime, seed {record['seed']}, finished {record['finished']}"
-    libraries = words.libraries(record["versions"])
-    return [f"omics-harness {record['harness_version']}, {run}.", f"Libraries: {libraries}." * bool(libraries)]
+def _footer(record: RunRecord) -> list[str]:
+    run = f"{record.runtime} runtime, seed {record.seed}, finished {record.finished}"
+    libraries = words.libraries(record.versions)
+    return [f"omics-harness {record.harness_version}, {run}.", f"Libraries: {libraries}." * bool(libraries)]

@@ -3,28 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import pandas as pd
 
 from harness.options import BASELINE
 from harness.outcomes import METRICS
 from harness.outcomes.metric import Metric
-from harness.reporting.drawing import MOST_ROWS
 from harness.reporting.folder import RunFolder
 from harness.reporting.predictions import Predictions
+from harness.results.across import tasks_by_metric
 from harness.results.leaderboard import model_label, ranked
 from harness.results.tables import NAME, OTHER
 
+MOST_ROWS = 60  # A figure with a row for each model shows this many.
 LEADERS = 6  # There are this many colours that everyone can tell apart.
 
 
 class TaskView:
     def __init__(self, run: RunFolder, name: str) -> None:
         self.run, self.name = run, name
-        self.record: dict[str, Any] = run.record["tasks"][name]
-        self.analyses: dict[str, Any] = self.record["analyses"]
-        self.metric = METRICS[self.record["metric"]]
+        self.record = run.record.tasks[name]
+        self.analyses = self.record.analyses
+        self.metric = METRICS[self.record.metric]
 
     @cached_property
     def board(self) -> pd.DataFrame:
@@ -32,7 +32,7 @@ class TaskView:
         summary = self._own_rows("summary")
         board = ranked(summary, self.metric.name)
         whole = len(summary) == len(board) * summary["metric"].nunique()
-        longest = max(self.analyses, key=lambda name: self.analyses[name]["splits"])
+        longest = max(self.analyses, key=lambda name: self.analyses[name].splits)
         board = board[(board["algorithm"] != BASELINE) | (board["analysis"] == longest)].reset_index(drop=True)
         whole &= set(board["analysis"]) <= set(self.analyses) and BASELINE in set(board["algorithm"])
         if not whole or board.duplicated(NAME).any() or board[["splits", "failed"]].isna().any(axis=None):
@@ -66,6 +66,12 @@ class TaskView:
         if rows.empty and (self.board["mean"].notna() & (self.board["failed"] == 0)).any():
             raise self.run.damaged("winner.tsv", f"it names no model of the task '{self.name}'")
         return rows.iloc[0] if len(rows) else None
+
+    @property
+    def best(self) -> pd.Series:
+        """The winner, where there must be one."""
+        assert self.winner is not None
+        return self.winner
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -104,9 +110,9 @@ class TaskView:
 
     def predictions(self, texts: Sequence[str], numbers: Sequence[str]) -> Predictions:
         """The test predictions, with the columns of the outcome kind."""
-        table = self.own_table("predictions", [*NAME, *texts], ["split", *numbers])
+        table = self.own_table("predictions", texts, numbers)
         sizes = table.groupby("label")["split"].nunique().reindex(self.board["label"], fill_value=0).to_numpy()
-        if table.isna().any(axis=None) or (sizes < self.board["splits"]).any():
+        if table[["split", *numbers]].isna().any(axis=None) or (sizes < self.board["splits"]).any():
             raise self.run.damaged(f"predictions/{self.name}.tsv", "some of its rows or values are missing")
         return Predictions(self.record, table, self.leaders, resampled=True)
 
@@ -141,6 +147,12 @@ class TaskGroup:
     """Tasks that share a metric. Figures that suit one task or many take a group."""
 
     tasks: list[TaskView]
+
+    @classmethod
+    def by_metric(cls, tasks: list[TaskView]) -> list["TaskGroup"]:
+        """Each metric that two or more tasks are judged by gives a group."""
+        groups = tasks_by_metric({task.name: task.record for task in tasks}).values()
+        return [cls([task for task in tasks if task.name in names]) for names in groups]
 
     @property
     def run(self) -> RunFolder:

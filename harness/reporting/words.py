@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, SupportsInt
+from typing import SupportsInt
 
 from harness.data import account
+from harness.results.record import AnalysisRecord, OutcomeRecord, TaskRecord
 
 LEVEL = 0.05
 _ROUNDING = 1e-12
@@ -53,15 +54,28 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def design(task: dict[str, Any], analysis: dict[str, Any]) -> str:
+def outcome_name(record: OutcomeRecord) -> str:
+    """What is predicted, as the object of a sentence."""
+    if record.outcome == "survival":
+        return "survival"
+    return "the event" if record.horizon is not None else record.target or "the outcome"
+
+
+def predictors_name(record: OutcomeRecord, predictors: str) -> str:
+    """What a model uses, from its analysis's `predictors`."""
+    clinical = series(record.covariates) if len(record.covariates) <= 4 else "the clinical predictors"
+    return {"genes": "the genes", "clinical": clinical, "both": f"the genes with {clinical}"}[predictors]
+
+
+def design(task: TaskRecord, analysis: AnalysisRecord) -> str:
     """An analysis's outer splits, from the run's record."""
-    resampling = task["resampling"]
-    if resampling["test_by"]:
-        return f"{analysis['splits']} splits that each leave one cohort out"
-    if resampling["folds"]:
-        return cross_validation(resampling["folds"], analysis["iterations"])
-    splits = counted(analysis["splits"], "Monte Carlo split")
-    return f"{splits} with {resampling['train_proportion']:.0%} of the samples for training"
+    resampling = task.resampling
+    if resampling.test_by:
+        return f"{analysis.splits} splits that each leave one cohort out"
+    if resampling.folds:
+        return cross_validation(resampling.folds, analysis.iterations)
+    splits = counted(analysis.splits, "Monte Carlo split")
+    return f"{splits} with {resampling.train_proportion:.0%} of the samples for training"
 
 
 def cross_validation(folds: int, repeats: int) -> str:

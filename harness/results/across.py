@@ -2,29 +2,27 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from harness.options import BASELINE
 from harness.outcomes import METRICS
+from harness.results.columns import NAME, OTHER, RUN_TABLES
 from harness.results.intervals import LEVEL
+from harness.results.record import TaskRecord
 from harness.results.significance import holm, verdicts
-from harness.results.tables import MODEL, NAME, OTHER
 
 LEAST_DATASETS = 6  # with fewer, no signed-rank p-value can be under 0.05
 MOST_IN_WINS = 100
 _JUST_BELOW = 1e-9
-_FRIEDMAN = ["models", "datasets", "statistic", "p_value", "critical_difference"]
-_TASK_SCORES = [*MODEL, "metric", "dataset", "mean", "rank", "failed"]
 
 
-def tasks_by_metric(tasks: Mapping[str, Any]) -> dict[str, list[str]]:
+def tasks_by_metric(tasks: Mapping[str, TaskRecord]) -> dict[str, list[str]]:
     """From the tasks of the run's record: each metric that two or more of them are judged by, with their names."""
     groups: dict[str, list[str]] = {}
     for name, task in tasks.items():
-        groups.setdefault(task["metric"], []).append(name)
+        groups.setdefault(task.metric, []).append(name)
     return {metric: names for metric, names in groups.items() if names[1:]}
 
 
@@ -43,7 +41,9 @@ def signed_scores(summary: pd.DataFrame, tasks: list[str], metric: str) -> pd.Da
     return table.mask(failed).fillna(table.min() - _JUST_BELOW).round(12)
 
 
-def across_tables(summary: pd.DataFrame, tasks: Mapping[str, Any], control: str) -> Iterator[tuple[str, pd.DataFrame]]:
+def across_tables(
+    summary: pd.DataFrame, tasks: Mapping[str, TaskRecord], control: str
+) -> Iterator[tuple[str, pd.DataFrame]]:
     """File names, with the rows to add to them."""
     for metric, names in tasks_by_metric(tasks).items():
         by_task = signed_scores(summary, names, metric)
@@ -51,11 +51,11 @@ def across_tables(summary: pd.DataFrame, tasks: Mapping[str, Any], control: str)
             continue
         ranks = by_task.rank(ascending=False)
         mean_ranks = ranks.mean(axis=1).sort_values(kind="stable")
-        by_task, dataset_of = by_task.loc[mean_ranks.index], {name: tasks[name]["dataset"] for name in by_task}
+        by_task, dataset_of = by_task.loc[mean_ranks.index], {name: tasks[name].dataset for name in by_task}
         by_dataset = by_task.T.groupby(dataset_of).mean().T.round(12)
         # That learners beat the baseline is no news, and would be enough to pass Friedman's test.
         of_learners = by_dataset.drop(BASELINE, level="algorithm", errors="ignore")
-        friedman = _friedman(of_learners).assign(metric=metric)
+        friedman = _friedman(of_learners, metric)
         table = _against_control(by_task, by_dataset, control, METRICS[metric].sign, friedman)
         table.insert(len(NAME), "mean_rank", mean_ranks.to_numpy())
         table.insert(len(NAME), "metric", metric)
@@ -63,22 +63,25 @@ def across_tables(summary: pd.DataFrame, tasks: Mapping[str, Any], control: str)
         yield "mean_ranks.tsv", table.assign(dataset_rank=dataset_ranks.to_numpy())
         yield "wins.tsv", _wins(by_task.head(MOST_IN_WINS), metric)
         cells = ranks.stack().rename("rank").reset_index().merge(summary[summary["metric"] == metric])
-        yield "task_scores.tsv", cells.assign(dataset=cells["task"].map(dataset_of))[_TASK_SCORES]
+        yield (
+            "task_scores.tsv",
+            cells.assign(dataset=cells["task"].map(dataset_of))[list(RUN_TABLES["task_scores"].columns)],
+        )
         if len(friedman):
-            yield "friedman.tsv", friedman[["metric", *_FRIEDMAN]]
+            yield "friedman.tsv", friedman
 
 
-def _friedman(by_dataset: pd.DataFrame) -> pd.DataFrame:
+def _friedman(by_dataset: pd.DataFrame, metric: str) -> pd.DataFrame:
     """One row with Friedman's test and Nemenyi's critical difference, or none if there is too little to test."""
     models, datasets = by_dataset.shape
     if datasets < LEAST_DATASETS or models < 3 or (by_dataset.nunique() == 1).all():
-        return pd.DataFrame(columns=_FRIEDMAN)
+        return RUN_TABLES["friedman"].of_rows()
     from scipy import stats
 
     spread = math.sqrt(models * (models + 1) / (12 * datasets))
     critical = stats.studentized_range.isf(LEVEL, models, math.inf) * spread
-    return pd.DataFrame(
-        [(models, datasets, *stats.friedmanchisquare(*by_dataset.to_numpy()), critical)], columns=_FRIEDMAN
+    return RUN_TABLES["friedman"].of_rows(
+        [(metric, models, datasets, *stats.friedmanchisquare(*by_dataset.to_numpy()), critical)]
     )
 
 

@@ -14,11 +14,9 @@ from harness.engine.planning.resampling import Fold
 from harness.engine.split import Split, selection
 from harness.engine.storing.entries import LearnerFit, RankerFit
 from harness.evaluation.stability import ordered_list_score, sma_counts
-from harness.results.tables import MODEL
+from harness.results.columns import RUN_TABLES
 from harness.results.task_results import present
 from harness.workers.parameters import label
-
-_RANKINGS = ["analysis", "ranker", "rank", "feature", "mean_rank", "parameters"]
 
 
 class FeatureTables:
@@ -40,22 +38,21 @@ class FeatureTables:
                     self._add_selection(split, analysis, model, candidate)
 
     def rankings(self) -> pd.DataFrame:
-        parts = [pd.DataFrame(columns=_RANKINGS)] if not self._rank_sums else []
+        parts = [RUN_TABLES["rankings"].of_rows()] if not self._rank_sums else []
         for (analysis, ranker), (sums, counts) in self._rank_sums.items():
             shuffled = np.random.RandomState(derive_seed(self._plan.resampler.seed)).permutation(np.flatnonzero(counts))
             order = shuffled[np.argsort(sums[shuffled] / counts[shuffled], kind="stable")]
             ranks, means = np.arange(1, len(order) + 1), sums[order] / counts[order]
             values = (analysis.name, ranker.algorithm.id, ranks, self._names[order], means, label(ranker.shown))
-            parts.append(pd.DataFrame(dict(zip(_RANKINGS, values, strict=True))))
+            parts.append(RUN_TABLES["rankings"].of_columns(*values))
         return pd.concat(parts)
 
     def selected(self) -> pd.DataFrame:
-        columns = [*MODEL, "feature", "times_selected"]
-        parts = [pd.DataFrame(columns=columns)] if not self._selections else []
+        parts = [RUN_TABLES["selected"].of_rows()] if not self._selections else []
         for (analysis, model), times in self._selections.items():
             order = np.argsort(-times, kind="stable")[: np.count_nonzero(times)]
             values = (self._plan.name, analysis.name, model.algorithm, model.ranker, self._names[order], times[order])
-            parts.append(pd.DataFrame(dict(zip(columns, values, strict=True))))
+            parts.append(RUN_TABLES["selected"].of_columns(*values))
         return pd.concat(parts)
 
     def stability(self) -> pd.DataFrame:
@@ -63,11 +60,11 @@ class FeatureTables:
         counts = sma_counts(selections, self._plan.data.load().predictors.values) if selections else []
         by_key = dict(zip(self._inner_sets, counts, strict=True))
         rows = [(*row, by_key.get(key, np.nan)) for row, key in self._stability]
-        return pd.DataFrame(rows, columns=[*MODEL, "split", "num_features", "sma_count"])
+        return RUN_TABLES["stability"].of_rows(rows)
 
     def similarity(self) -> pd.DataFrame:
         rows = [(self._plan.name, *pair, float(np.mean(scores))) for pair, scores in self._likeness.items()]
-        return pd.DataFrame(rows, columns=["task", "analysis", "ranker", "other_ranker", "ordered_list"])
+        return RUN_TABLES["similarity"].of_rows(rows)
 
     @cached_property
     def _names(self) -> np.ndarray:

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,10 +13,11 @@ from harness.engine.planning.plan import TaskPlan
 from harness.errors import InputError, listing
 from harness.options import Study
 from harness.progress import Progress
+from harness.results.columns import RUN_TABLES
+from harness.results.record import GeneSetsRecord
 from harness.results.tables import append_table, read_table
 
 _TOP_GENES = 50
-_COLUMNS = ["gene_set", "size", "overlap", "p_value", "fdr", "genes"]
 # Sets name many genes that a platform lacks, and a panel measures few that sets name, so only both together count.
 _LEAST_MATCHED = 0.1
 
@@ -59,7 +59,7 @@ class GeneSets:
         return overlap_table(top, universe, self.sets), len(top)
 
 
-def write_overlaps(task: TaskPlan, sets: GeneSets | None, folder: Path, progress: Progress) -> dict[str, Any] | None:
+def write_overlaps(task: TaskPlan, sets: GeneSets | None, folder: Path, progress: Progress) -> GeneSetsRecord | None:
     """From the task's rankings in the folder, or else its best model's importances. Gives what run.json says of it."""
     if sets is None:
         return None
@@ -75,7 +75,7 @@ def write_overlaps(task: TaskPlan, sets: GeneSets | None, folder: Path, progress
     best_first = borda_order(table, "mean_rank") if from_rankers else table[table["importance"] > 0]["feature"]
     overlaps, top_genes = sets.overlaps(best_first, table["feature"], progress)
     append_table(folder / "gene_sets" / f"{task.name}.tsv", overlaps)
-    return {"file": sets.file, "top_genes": top_genes, "from_rankers": from_rankers}
+    return GeneSetsRecord(file=sets.file, top_genes=top_genes, from_rankers=from_rankers)
 
 
 def borda_order(rankings: pd.DataFrame, rank: str) -> list[str]:
@@ -99,9 +99,7 @@ def overlap_table(top: Sequence[str], measured: Collection[str], sets: Mapping[s
     size, overlap = (np.array([*map(len, lists)], dtype=int) for lists in (members.values(), hits))
     p_values = hypergeom.sf(overlap - 1, len(universe), size, len(top)).clip(0, 1)
     values = (list(members), size, overlap, p_values, false_discovery_control(p_values), [*map(", ".join, hits)])
-    return pd.DataFrame(dict(zip(_COLUMNS, values, strict=True))).sort_values(
-        ["p_value", "gene_set"], ignore_index=True
-    )
+    return RUN_TABLES["gene_sets"].of_columns(*values).sort_values(["p_value", "gene_set"], ignore_index=True)
 
 
 def name_mismatch(measured: Sequence[str], sets: Mapping[str, Iterable[str]]) -> str | None:

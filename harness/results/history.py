@@ -9,20 +9,13 @@ from harness.engine.planning.plan import AnalysisPlan
 from harness.engine.planning.resampling import Fold
 from harness.engine.split import Split
 from harness.engine.storing.entries import Failure, Success
-from harness.results.tables import MODEL
+from harness.results.columns import RUN_TABLES
 from harness.results.task_results import present
 from harness.workers.parameters import label
 
 Row = tuple[Any, ...]
 
-TUNING = [*MODEL, "split", "parameters", "num_features", "inner_score", "chosen", "weight"]
-INNER_SPLITS = ["analysis", "split", "inner_split", "sample", "role"]
-TIMINGS = [
-    *MODEL,
-    *("split", "tune_seconds", "rank_seconds", "train_seconds", "predict_seconds", "cpu_seconds"),
-    *("worker_peak_mb", "seed"),
-]
-FAILURES = [*MODEL, "split", "inner_split", "parameters", "num_features", "status", "message", "log"]
+TUNING = list(RUN_TABLES["tuning"].columns)
 
 
 def tuning_rows(split: Split) -> Iterator[Row]:

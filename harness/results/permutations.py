@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 
 from harness.engine.storing.store import Store
+from harness.results.columns import RUN_TABLES
 from harness.results.intervals import defined_mean
-from harness.results.tables import MODEL
 from harness.results.task_results import TaskResults, stored_split
 
-COLUMNS = [*MODEL, "metric", "observed", "null_mean", "permutations", "as_good", "p_value", "p_adjusted"]
 _TIE = 1e-12
 
 
@@ -36,7 +35,7 @@ def permutation_table(task: TaskResults, permutations: int, store: Store) -> pd.
         rows.append(
             (*results.name, metric.name, observed, float(defined_mean(scores)), permutations, as_good.sum(), *p_values)
         )
-    return pd.DataFrame(rows, columns=COLUMNS)
+    return RUN_TABLES["permutations"].of_rows(rows)
 
 
 def _means(task: TaskResults) -> list[float]:

@@ -1,124 +1,172 @@
-"""What `run.json` says of the study. `schemas/run.json` describes the file."""
+"""`run.json`, the record of a run. `make docs` writes `schemas/run.json` from these models.
 
-from typing import Any
+A field that older runs lack has a default, so that they still open.
+"""
 
-from harness.engine.planning.plan import AnalysisPlan, Plan
-from harness.results.task_results import TaskResults
+from typing import Annotated, Any, Literal, Self
 
-FORMAT_VERSION = 1
-# A run keeps the words for its own statistics, so that its methods text stays true under later releases.
-_STATISTICS = {
-    "intervals": (
-        "The 95% intervals of mean scores, and two-sided paired tests between models, allowed for the overlap of "
-        "splits: their variance was the jackknife variance over the test samples, plus the variance between splits "
-        "scaled as for the corrected resampled t statistic (Nadeau and Bengio 2003)."
-    ),
-    "correction": (
-        "The best model's score was corrected for its selection by picking again without each sample, on the splits "
-        "that did not train on it, and scoring the pick on that sample."
-    ),
-}
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, model_validator
+
+from harness.outcomes import METRICS
 
 
-def study_record(plan: Plan) -> dict[str, Any]:
-    algorithms = {(algorithm.role, algorithm.id): algorithm for algorithm in plan.algorithms}
-    return {
-        "name": plan.study.name,
-        "seed": plan.study.seed,
-        "control": plan.study.control,
-        "permutations": plan.study.permutations,
-        "statistics": _STATISTICS,
-        "input_hashes": {file: sha for task in plan.tasks for file, sha in task.data.task.input_hashes.items()},
-        "algorithms": [
-            {"plugin": algorithm.plugin.name}
-            | {key: getattr(algorithm, key) for key in ("id", "role", "category", "description", "citation")}
-            for algorithm in algorithms.values()
-        ],
-    }
+class Record(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
+
+    def json_text(self) -> str:
+        """Without the fields that were never set, such as those of another kind of outcome."""
+        return self.model_dump_json(indent=2, exclude_unset=True) + "\n"
 
 
-def task_record(results: TaskResults, dataset: str) -> dict[str, Any]:
-    plan = results.plan
-    task, spec, outcome = plan.data.task, plan.data.spec, plan.outcome
-    record: dict[str, Any] = {
-        "outcome": outcome.kind,
-        "dataset": dataset,
-        "samples": len(task.samples),
-        "features": plan.analyses[0].recipe.genes,
-        "covariates": list(plan.data.covariates),
-        "groups": None if task.groups is None else len(set(task.groups)),
-        "metric": results.metric.name,
-        **{key: getattr(spec, key) for key in ("target", "time", "event", "horizon", "group", "log2")},
-        "left_out": [{"what": out.what, "reason": out.reason, "count": len(out.names)} for out in task.left_out],
-        "notices": list(
-            dict.fromkeys([*task.notices, *(text for own in plan.analyses for text in own.recipe.notices)])
-        ),
-        "resampling": {
-            "folds": plan.resampler.folds,
-            "train_proportion": plan.resampler.train_proportion,
-            "test_by": spec.test_by,
-            "test_cohorts": plan.resampler.cohort_names,
-        },
-        "analyses": {analysis.name: _analysis_record(results, analysis) for analysis in plan.analyses},
-    }
-    return record | outcome.record(list(results.truths.values()))
+class OutcomeRecord(Record):
+    """Samples and their outcome, as a run's task and a validation cohort both have them."""
+
+    outcome: str = Field(pattern="^(class|survival|regression)$")
+    samples: int
+    groups: int | None
+    covariates: list[str]
+    target: str | None
+    time: list[str]
+    event: str | None
+    horizon: float | None
+
+    classes: dict[str, int] = {}
+    """Classes: the number of samples with each label."""
+    positive: str | None = None
+    """Classes: the positive one, if there are two."""
+
+    events: int = 0
+    """Survival: the number of events."""
+    cutoffs: list[float] = []
+    """Survival: for each split, the time up to which predictions are scored."""
+
+    mean: float | None = None
+    """A number: its mean, as `sd` and `range` are its spread."""
+    sd: float | None = None
+    range: list[float] = []
 
 
-def datasets(plan: Plan) -> dict[str, str]:
-    """Each task's dataset. Tasks linked by an expression or clinical file have the same, and count once in tests."""
-    linked: list[tuple[set[str], list[str]]] = []  # the hashes of some files, and the tasks that read them
-    for task in plan.tasks:
-        data = task.data
-        gene_map = str(data.spec.feature_map)
-        files, names = {sha for file, sha in data.task.input_hashes.items() if file != gene_map}, [task.name]
-        for other in [other for other in linked if other[0] & files]:
-            linked.remove(other)
-            files, names = files | other[0], names + other[1]
-        linked.append((files, names))
-    return {name: min(files)[:16] for files, names in linked for name in names}
+class LeftOutRecord(Record):
+    what: str
+    """Either "samples" or "features"."""
+    reason: str
+    count: int
 
 
-def _analysis_record(results: TaskResults, analysis: AnalysisPlan) -> dict[str, Any]:
-    ranked = [candidate for model in analysis.models if model.ranker for candidate in model.candidates]
-    return {
-        "predictors": analysis.predictors,
-        "scale": analysis.options.scale,
-        "preprocessing": _preprocessing(analysis),
-        "sensitivity": analysis.options.sensitivity,
-        "specificity": analysis.options.specificity,
-        "combine": list(analysis.options.combine),
-        "metric": analysis.metric.name,
-        "iterations": analysis.iterations,
-        "splits": analysis.splits,
-        "test_to_train": results.test_to_train(analysis.splits),
-        "nested": any(model.nested for model in analysis.models),
-        "tuned": analysis.is_tuned,
-        "genes": analysis.recipe.genes,
-        "grids": _grids(analysis),
-        "inner_iterations": analysis.inner.iterations,
-        "inner_folds": analysis.inner.folds,
-        "num_features": sorted({candidate.count or analysis.rankable for candidate in ranked}),
-        "rank_covariates": analysis.options.rank_covariates and analysis.predictors != "genes",
-    }
+class ResamplingRecord(Record):
+    folds: int | None
+    train_proportion: float
+    test_by: str | None
+    test_cohorts: list[str]
 
 
-def _preprocessing(analysis: AnalysisPlan) -> list[str]:
-    sentences = analysis.pipeline.sentences
-    scaled = {
-        m.algorithm
-        for m in analysis.models
-        if not m.members and analysis.pipeline_for(m.candidates[0]).key != analysis.pipeline.key
-    }
-    extra = analysis.scaled_pipeline.sentences[len(sentences) :] if scaled else []
-    return [*sentences, *(f"For {' and '.join(sorted(scaled))}, {text[0].lower()}{text[1:]}" for text in extra)]
+class GeneSetsRecord(Record):
+    file: str
+    top_genes: int
+    from_rankers: bool
+    """Whether the top genes are the rankers', or else those of the best model."""
 
 
-def _grids(analysis: AnalysisPlan) -> dict[str, dict[str, list[Any]]]:
-    """For each algorithm, the values of each parameter that was tuned or set."""
+class AnalysisRecord(Record):
+    predictors: str = Field(pattern="^(genes|clinical|both)$")
+    scale: str
+    preprocessing: list[str] = []
+    """A sentence for each step."""
+    sensitivity: float | None = None
+    specificity: float | None = None
+    combine: list[str] = []
+    metric: str
+    iterations: int
+    splits: int
+    test_to_train: float
+    """Test rows over training rows, which the corrected intervals use."""
+    nested: bool
+    tuned: bool
+    genes: int = 0
+    """The features that the analysis may use, which a list of features makes fewer than the task's."""
     grids: dict[str, dict[str, list[Any]]] = {}
-    used = (own for model in analysis.models for one in model.candidates for own in (one.learner, one.ranker) if own)
-    for configuration in dict.fromkeys(used):
-        for name, value in configuration.shown.items():
-            if value not in (values := grids.setdefault(configuration.algorithm.id, {}).setdefault(name, [])):
-                values.append(value)
-    return grids
+    """For each algorithm, the values of each parameter that was tuned or set."""
+    inner_iterations: int
+    inner_folds: int | None
+    num_features: list[int]
+    rank_covariates: bool
+
+
+class TaskRecord(OutcomeRecord):
+    dataset: str
+    """The same for tasks that are linked by an expression or clinical file."""
+    features: int
+    metric: str
+    group: str | None
+    log2: bool
+    left_out: list[LeftOutRecord]
+    notices: list[str]
+    resampling: ResamplingRecord
+    analyses: dict[str, AnalysisRecord] = Field(min_length=1)
+    gene_sets: GeneSetsRecord | None = None
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if self.metric not in METRICS:
+            raise ValueError(f"there is no metric '{self.metric}'")
+        if self.outcome == "class" and not self.classes:
+            raise ValueError("a task of classes must list its `classes`")
+        return self
+
+
+class AlgorithmRecord(Record):
+    id: str
+    role: str
+    plugin: str = ""
+    category: str = ""
+    description: str
+    citation: str
+
+
+class EnvironmentRecord(Record):
+    plugin: str
+    packages: list[str]
+    """Conda's as name=version=build, and others as name==version."""
+    fits: int
+
+
+class FitsRecord(Record):
+    computed: NonNegativeInt
+    reused: NonNegativeInt
+    failed: NonNegativeInt
+
+
+# A task's name is part of the names of its files.
+TaskName = Annotated[str, Field(pattern=r"^[^./\\][^/\\]*$")]
+
+
+class RunRecord(Record):
+    """The record of a run, run.json."""
+
+    format_version: Literal[1]
+    harness_version: str
+    name: str
+    finished: str
+    """UTC, in ISO 8601."""
+    runtime: str
+    enforced: list[Literal["one_cpu", "memory", "no_network", "isolated_files"]]
+    """The limits that the runtime enforced."""
+    executor: str
+    jobs: int
+    timeout: float
+    memory_bytes: int
+    fits: FitsRecord
+    versions: dict[str, dict[str, str]]
+    """Plugin -> library -> version, as the workers that made the fits reported them."""
+    environments: list[EnvironmentRecord] = []
+    """The packages that made the fits. A plugin that is listed twice has fits of mixed versions."""
+    seed: int
+    control: str
+    permutations: int
+    statistics: dict[str, str] = {}
+    """The methods text's sentences on the statistics, kept so that they stay true under later releases."""
+    input_hashes: dict[str, str]
+    """File -> SHA-256."""
+    algorithms: list[AlgorithmRecord]
+    tasks: dict[TaskName, TaskRecord] = Field(min_length=1)
+    warnings: list[str] = []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from harness.results.tables import MODEL
+from harness.results.columns import MODEL, RUN_TABLES
 from harness.results.task_results import ModelResults, TaskResults
 from harness.results.uncertainty import Uncertainty
 
@@ -16,7 +16,7 @@ def summary_table(uncertainty: Uncertainty) -> pd.DataFrame:
         scores = uncertainty.scores(metric, models)
         found[name] = list(zip(scores.mean, *uncertainty.intervals(metric, models, scores), scores.splits, strict=True))
     rows = [(*model.name, name, *found[name][row], model.failed) for row, model in enumerate(models) for name in found]
-    return pd.DataFrame(rows, columns=[*MODEL, "metric", "mean", "ci_low", "ci_high", "splits", "failed"])
+    return RUN_TABLES["summary"].of_rows(rows)
 
 
 def cohort_table(uncertainty: Uncertainty) -> pd.DataFrame:
@@ -26,7 +26,7 @@ def cohort_table(uncertainty: Uncertainty) -> pd.DataFrame:
         for name, metric in task.plan.outcome.metrics.items():
             for model, *score in zip(task.models.values(), *uncertainty.within_split(metric, split), strict=True):
                 rows.append((*model.name, cohort, len(task.folds[split].test), name, *score))
-    return pd.DataFrame(rows, columns=[*MODEL, "cohort", "samples", "metric", "value", "ci_low", "ci_high"])
+    return RUN_TABLES["cohorts"].of_rows(rows)
 
 
 def metrics_table(task: TaskResults) -> pd.DataFrame:
@@ -79,4 +79,4 @@ def splits_table(task: TaskResults) -> pd.DataFrame:
         for role, members in (("train", fold.train), ("test", fold.test))
         for row in members
     ]
-    return pd.DataFrame(rows, columns=["split", "sample", "role"])
+    return RUN_TABLES["splits"].of_rows(rows)

@@ -7,15 +7,16 @@ from typing import TextIO
 
 import pandas as pd
 
-NAME = ["analysis", "algorithm", "ranker"]  # of a model within its task
-MODEL = ["task", *NAME]
-OTHER = [f"other_{column}" for column in NAME]  # of the model that it is compared with
-TEXT_COLUMNS = {
-    *MODEL,
-    *("sample", "feature", "truth", "predicted", "role", "metric", "parameters", "status", "message", "log"),
-    *(*OTHER, "against", "group", "warning", "direction", "cohort", "gene_set", "genes"),
-    *("gain", "verdict", "beats_baseline", "corrected_note", "baseline_note", "dataset"),
-    *("subgroup", "variable", "statistic", "level", "stage", "outcome", "batch", "direction"),
+from harness.results.columns import MODEL, NAME, OTHER, PREDICTION_TABLES, RUN_TABLES, Table
+
+__all__ = ["MODEL", "NAME", "OTHER", "append_table", "read_table", "write_table"]
+
+# A table that is not declared, such as a figure's, takes its text columns from those that are.
+_TEXT_COLUMNS = {"group", "assay"} | {
+    name
+    for table in (*RUN_TABLES.values(), *PREDICTION_TABLES.values())
+    for name, kind in table.columns.items()
+    if kind is str
 }
 # From 3.1, pandas reads numbers exactly by default, and warns of this option.
 _EXACT_NUMBERS = {"float_precision": "round_trip"} if [*map(int, pd.__version__.split(".")[:2])] < [3, 1] else {}
@@ -35,11 +36,13 @@ def write_table(file: TextIO, table: pd.DataFrame, header: bool = True) -> None:
     _with_text(table, _escaped).to_csv(file, sep="\t", index=False, header=header, lineterminator="\n")
 
 
-def read_table(path: Path) -> pd.DataFrame:
+def read_table(path: Path, declared: Table | None = None) -> pd.DataFrame:
     """An empty text cell is "", and an empty number is NaN."""
     columns = pd.read_csv(path, sep="\t", nrows=0).columns
-    # `truth` and `predicted` are class labels where probabilities stand beside them, and otherwise numbers.
-    text = TEXT_COLUMNS if any(name.startswith("prob_") for name in columns) else TEXT_COLUMNS - {"truth", "predicted"}
+    kinds = dict.fromkeys(_TEXT_COLUMNS, str) | dict(declared.columns if declared else {})
+    text = {name for name, kind in kinds.items() if kind is str}
+    if any(name.startswith("prob_") for name in columns):  # Beside probabilities, these two are class labels.
+        text |= {"truth", "predicted"}
     table = pd.read_csv(
         path,
         sep="\t",

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -18,14 +17,16 @@ from harness.options import DEFAULT_NAME, Study
 from harness.results import history, overview, scores
 from harness.results.across import across_tables
 from harness.results.characteristics import patients_table
+from harness.results.columns import RUN_TABLES, Table
 from harness.results.comparisons import comparison_table, gain_table
 from harness.results.environments import count_environments, mixing_warnings
 from harness.results.features import FeatureTables
 from harness.results.leaderboard import model_label
 from harness.results.permutations import permutation_table
-from harness.results.record import datasets, task_record
+from harness.results.record import TaskRecord
+from harness.results.recording import datasets, task_record
 from harness.results.standings import Standings, distinct_models, is_baseline
-from harness.results.tables import MODEL, append_table
+from harness.results.tables import append_table
 from harness.results.task_results import TaskResults, stored_split
 from harness.results.uncertainty import Uncertainty
 from harness.results.winner import winner_table
@@ -38,7 +39,7 @@ _LEADING = 10  # the models that get diagnostic tables
 class Findings:
     """What the run's record needs from the stored fits."""
 
-    tasks: dict[str, Any] = field(default_factory=dict)
+    tasks: dict[str, TaskRecord] = field(default_factory=dict)
     versions: dict[str, dict[str, str]] = field(default_factory=dict)
     environments: Counter[str] = field(default_factory=Counter)  # the number of fits that each made
     best_with_genes: dict[str, tuple[AnalysisPlan, Model]] = field(default_factory=dict)  # by task
@@ -107,11 +108,11 @@ def _write_splits(task: TaskPlan, store: Store, folder: Path, findings: Findings
     """Write the tables that need inner fits or rankings, which are held for one split at a time."""
     results, features, warned = TaskResults(task), FeatureTables(task), Counter[history.Row]()
     tables = [
-        (_Rows(folder / "timings.tsv", history.TIMINGS), history.timing_rows),
-        (_Rows(folder / "failures.tsv", history.FAILURES), history.failure_rows),
-        (_Rows(folder / "tuning" / f"{task.name}.tsv", history.TUNING, optional=True), history.tuning_rows),
+        (_Rows(folder / "timings.tsv", RUN_TABLES["timings"]), history.timing_rows),
+        (_Rows(folder / "failures.tsv", RUN_TABLES["failures"]), history.failure_rows),
+        (_Rows(folder / "tuning" / f"{task.name}.tsv", RUN_TABLES["tuning"], optional=True), history.tuning_rows),
         (
-            _Rows(folder / "inner_splits" / f"{task.name}.tsv", history.INNER_SPLITS, optional=True),
+            _Rows(folder / "inner_splits" / f"{task.name}.tsv", RUN_TABLES["inner_splits"], optional=True),
             history.inner_split_rows,
         ),
     ]
@@ -136,11 +137,11 @@ def _write_splits(task: TaskPlan, store: Store, folder: Path, findings: Findings
 
 def _write_warnings(warned: Counter[history.Row], task: TaskResults, folder: Path, findings: Findings) -> None:
     rows: list[history.Row] = sorted((*warning, fits) for warning, fits in warned.items())
-    append_table(folder / "fit_warnings.tsv", pd.DataFrame(rows, columns=[*MODEL, "warning", "fits"]))
+    append_table(folder / "fit_warnings.tsv", RUN_TABLES["fit_warnings"].of_rows(rows))
     splits = {analysis.name: analysis.splits for analysis in task.plan.analyses}
     for name, analysis, algorithm, ranker, text, fits in rows:
         model = model_label(analysis, algorithm, ranker, with_analysis=len(splits) > 1)
-        where = f" of task '{name}'" * (name != DEFAULT_NAME)
+        where = "" if name == DEFAULT_NAME else f" of task '{name}'"
         findings.warnings.append(f"{model}, in {fits:,} of {splits[analysis]:,} splits{where}: {text}")
 
 
@@ -166,7 +167,7 @@ class _Rows:
     """Rows on their way to a table. An optional table is not written if it has none."""
 
     path: Path
-    columns: list[str]
+    declared: Table
     optional: bool = False
     rows: list[history.Row] = field(default_factory=list)
 
@@ -177,6 +178,6 @@ class _Rows:
 
     def write(self) -> None:
         if self.rows or not self.optional:
-            table = pd.DataFrame(self.rows, columns=self.columns)
+            table = self.declared.of_rows(self.rows)
             append_table(self.path, table.astype({name: "Int64" for name in _WHOLE_NUMBERS if name in table}))
         self.rows = []

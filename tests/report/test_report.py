@@ -82,15 +82,12 @@ def test_survival_tables_agree_with_the_scores(tmp_path):
 
 def test_the_answer_covers_the_corrected_score_the_comparisons_and_the_failures(full_run):
     winner, text = Results(full_run).table("winner").iloc[0], answer(full_run)
-    assert f"AUROC is {winner['apparent']:.3f}" in text
-    for words in (
-        "3 splits that all analyses share",
-        "Against the baseline",
-        "control",
-        "clinical-only",
-        "cannot tell it",
-    ):
+    assert f"{winner['apparent']:.3f}" in text
+    for words in ("The baseline uses no predictors", "control", "Adding the genes to age"):
         assert words in text
+    page = (full_run / "report.html").read_text("utf-8")
+    for detail in ("3 splits that all analyses share", "These data cannot tell"):
+        assert detail in page and detail not in text
     assert re.search(r"broken/sometimes \(genes\) \(\d of 6\)", text)
 
 
@@ -183,21 +180,21 @@ def test_the_methods_text_comes_from_the_record(plain_run, full_run):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"signal": 0.0}, "not shown to beat the baseline|No model did better than the baseline"),
-        ({"signal": 0.0, "task": SURVIVAL}, "No model did better than the baseline"),
+        ({"signal": 0.0}, "No model (is shown to predict|predicts) status"),
+        ({"signal": 0.0, "task": SURVIVAL}, "No model predicts survival better"),
         ({"algorithms": ["baseline"]}, "Only the baseline ran"),
         (
             {"algorithms": ["broken/always"], "task": SURVIVAL, "rankers": RANKERS[:2], "num_features": [5]},
             "No model finished",
         ),
-        ({"task": {"target": "grade", "test_by": "site"}, "metric": "mcc"}, "not shown to beat"),
+        ({"task": {"target": "grade", "test_by": "site"}, "metric": "mcc"}, "No model is shown to predict grade"),
     ],
     ids=["noise", "survival noise", "baseline only", "every fit failed", "three classes by cohort"],
 )
 @pytest.mark.filterwarnings("error")
 def test_poor_runs_get_a_page_that_claims_nothing(tmp_path, options, words):
     text = answer(small_run(tmp_path, **options))
-    assert re.search(words, text) and "beats the baseline" not in text and "nan" not in text
+    assert re.search(words, text) and "A model of" not in text and "nan" not in text
 
 
 def test_a_copy_of_the_tables_gives_the_same_files(plain_run, tmp_path):

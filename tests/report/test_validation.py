@@ -37,8 +37,8 @@ def test_classes_get_discrimination_calibration_and_the_confusion_matrix(validat
     folder = validated / "class"
     auroc = read_table(folder / "scores.tsv").set_index("metric").loc["auroc"]
     text = answer(folder)
-    assert f"does better than chance: AUROC {auroc.value:.3f} (95% interval {auroc.ci_low:.3f}" in text
-    assert "Sensitivity is" in text and "The calibration slope is" in text
+    assert f"predicts status better than chance: AUROC {auroc.value:.3f} (95% interval {auroc.ci_low:.3f}" in text
+    assert "The calibration slope is" in text
     assert figures(folder, "") >= {"roc", "confusion", "calibration", "decision_curve"}
     assert read_table(folder / "figures" / "confusion.tsv")["predictions"].sum() == 85
     methods = (folder / "methods.md").read_text("utf-8")

@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 
 from harness.results.across import across_tables
+from harness.results.record import TaskRecord
 from harness.results.significance import holm
 
 
@@ -17,7 +18,10 @@ def tables(scores, metric="auroc", datasets=None, failed=(), control="baseline")
     ]
     summary = pd.DataFrame(rows, columns=["task", "analysis", "algorithm", "ranker", "metric", "mean", "failed"])
     datasets = datasets or range(len(scores["baseline"]))
-    tasks = {f"t{task}": {"metric": metric, "dataset": str(dataset)} for task, dataset in enumerate(datasets)}
+    tasks = {
+        f"t{task}": TaskRecord.model_construct(metric=metric, dataset=str(dataset))
+        for task, dataset in enumerate(datasets)
+    }
     return dict(across_tables(summary, tasks, control))
 
 

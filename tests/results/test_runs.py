@@ -56,7 +56,7 @@ def test_naming_covariates_adds_a_plain_clinical_model_on_the_same_splits(run, c
     expected = plain.predict_proba(clinical.loc[rows.index, ["age"]])[:, 1]
     assert rows["prob_b"].to_numpy() == pytest.approx(expected, abs=1e-3)
     print_results(results)
-    assert "With genes, debug/centroid" in capsys.readouterr().out
+    assert "Adding the genes to age" in capsys.readouterr().out
     chosen = run(**CENTROID, covariates="age", predictors="both", iterations=1, out="chosen")
     assert list(chosen.record["tasks"]["main"]["analyses"]) == ["main"]
 
@@ -65,7 +65,10 @@ def test_the_terminal_gives_the_verdict_and_the_corrected_score(run, capsys):
     results = run(**CENTROID, rankers=["none", "debug/difference"], num_features="3", iterations=10)
     print_results(results)
     text, winner = capsys.readouterr().out, results.table("winner").iloc[0]
-    assert "It beats the baseline." in text and f"its AUROC is {winner['corrected']:.3f} (95%" in text
+    assert (
+        "predicts Class better than chance" in text
+        and f"optimism-corrected AUROC {winner['corrected']:.3f} (95%" in text
+    )
     gain = results.table("gains").iloc[0]
     means = results.leaderboard().set_index(["algorithm", "ranker"])["mean"]["debug/centroid"]
     assert (gain["gain"], gain["difference"]) == ("selection", pytest.approx(means["debug/difference"] - means[""]))

@@ -69,7 +69,9 @@ def ranker_by_learner(group: TaskGroup) -> Iterator[Figure]:
 
 
 def inner_loop(task: TaskView) -> Iterator[Figure]:
-    names = [name for name, own in task.analyses.items() if own["nested"] and own["metric"] == task.metric.name]
+    names = [
+        name for name, analysis in task.analyses.items() if analysis.nested and analysis.metric == task.metric.name
+    ]
     if names:
         rows = task.own_table("tuning")
         rows = rows[rows["analysis"].isin(names)].dropna(subset="inner_score")

@@ -17,7 +17,7 @@ def forest_plots(task: TaskView) -> Iterator[Figure]:
     """For the task's metric and one more, as a model can order a cohort's samples well and still call them wrongly."""
     if task.cohorts.empty or not task.leaders:
         return
-    second = next(name for name in KINDS[task.record["outcome"]].outcome.shown_metrics if name != task.metric.name)
+    second = next(name for name in KINDS[task.record.outcome].outcome.shown_metrics if name != task.metric.name)
     for name, stem in ((task.metric.name, "cohorts"), (second, f"cohorts_{second}")):
         cohorts, means = (rows[rows["metric"] == name] for rows in (task.cohorts, task.rows("summary")))
         own, mean = (rows[rows["label"] == task.leaders[0]] for rows in (cohorts, means))

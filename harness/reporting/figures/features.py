@@ -47,7 +47,7 @@ def stability(group: TaskGroup) -> Iterator[Figure]:
 
 
 def _has_rankers(group: TaskGroup) -> bool:
-    return any(analysis["num_features"] for task in group.tasks for analysis in task.analyses.values())
+    return any(analysis.num_features for task in group.tasks for analysis in task.analyses.values())
 
 
 def _clustered(likeness: np.ndarray) -> np.ndarray:

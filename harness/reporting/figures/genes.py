@@ -16,15 +16,15 @@ _LEAST_FDR = 1e-300
 
 
 def of_task(task: TaskView) -> Iterator[Figure]:
-    sets, raised = task.record["gene_sets"], kind_of(task.record).raised(task.record)
+    sets, raised = task.record.gene_sets, kind_of(task.record).raised(task.record)
     if ranked := list(_top_features(task)):
         yield from ranked
-    elif sets and not sets["from_rankers"]:
+    elif sets and not sets.from_rankers:
         yield from importance(task.run.read("importance", task.name), "the best model with genes", raised)
     else:
         yield from _associations(task.run.read("associations", task.name), raised)
     if sets:
-        yield from gene_sets(task.run.read("gene_sets", task.name), sets["top_genes"])
+        yield from gene_sets(task.run.read("gene_sets", task.name), sets.top_genes)
 
 
 def importance(rows: pd.DataFrame, label: str, raised: str) -> Iterator[Figure]:
@@ -85,7 +85,7 @@ def _top_features(task: TaskView) -> Iterator[Figure]:
     selected = task.own_table("selected")
     times = selected[selected["label"] == model["label"]].groupby("feature")["times_selected"].sum()
     table = table.assign(times_selected=times.reindex(table["feature"], fill_value=0).to_numpy())
-    splits = task.analyses[model["analysis"]]["splits"]
+    splits = task.analyses[model["analysis"]].splits
     axes = drawing.row_panel(table["feature"], "mean rank over the splits (log scale)")
     axes.plot(table["mean_rank"], range(len(table)), "o", color=BLUE)
     drawing.log_axis(axes, table["mean_rank"].clip(lower=1))

@@ -6,11 +6,11 @@ from typing import Protocol
 import pandas as pd
 
 from harness.reporting.drawing import Figure
-from harness.reporting.folder import Record
 from harness.reporting.kinds import classes, regression, survival
 from harness.reporting.predictions import Predictions
 from harness.reporting.task import TaskView
 from harness.reporting.validation import Validation
+from harness.results.record import OutcomeRecord
 
 
 class KindReport(Protocol):
@@ -18,22 +18,20 @@ class KindReport(Protocol):
 
     STRATA: str  # It completes "stratified by".
     BASELINE_PREDICTS: str  # It completes "a baseline that predicts the training samples'".
-    VALIDATION_METRICS: tuple[str, ...]  # The first one measures discrimination, and leads the answer.
-    CHANCE: float  # This is the first metric's value for a model that knows nothing.
 
-    def subject(self, record: Record) -> str:
+    def subject(self, record: OutcomeRecord) -> str:
         """What is predicted, for the title."""
 
-    def raised(self, record: Record) -> str:
+    def raised(self, record: OutcomeRecord) -> str:
         """Where a gene that is "up" is higher; empty where the directions name their classes themselves."""
 
-    def tally(self, record: Record) -> str:
+    def tally(self, record: OutcomeRecord) -> str:
         """The outcome in numbers, such as "12 events"."""
 
-    def columns(self, record: Record) -> tuple[list[str], list[str]]:
+    def columns(self, record: OutcomeRecord) -> tuple[list[str], list[str]]:
         """The columns of the table of predictions that hold text, and those that hold numbers."""
 
-    def ordering(self, record: Record) -> list[str]:
+    def ordering(self, record: OutcomeRecord) -> list[str]:
         """The columns by which a model puts samples in order."""
 
     def main_figures(self, task: TaskView, predictions: Predictions) -> Iterator[Figure]:
@@ -43,10 +41,10 @@ class KindReport(Protocol):
 
     def validation_figures(self, validation: Validation, predictions: Predictions) -> Iterator[Figure]: ...
 
-    def outcome_methods(self, record: Record, patients: pd.DataFrame) -> Iterator[str]:
+    def outcome_methods(self, record: OutcomeRecord, patients: pd.DataFrame) -> Iterator[str]:
         """Like the next two, it gives sentences of Markdown."""
 
-    def run_methods(self, record: Record) -> Iterator[str]: ...
+    def run_methods(self, record: OutcomeRecord) -> Iterator[str]: ...
 
     def validation_methods(self, validation: Validation) -> Iterator[str]: ...
 
@@ -54,5 +52,5 @@ class KindReport(Protocol):
 _KINDS: dict[str, KindReport] = {"class": classes, "survival": survival, "regression": regression}
 
 
-def kind_of(record: Record) -> KindReport:
-    return _KINDS[record["outcome"]]
+def kind_of(record: OutcomeRecord) -> KindReport:
+    return _KINDS[record.outcome]

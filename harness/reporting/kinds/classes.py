@@ -7,7 +7,6 @@ import pandas as pd
 from harness.reporting import drawing, markdown
 from harness.reporting.drawing import GREY, INK, Figure, cut_note
 from harness.reporting.figures import calibration
-from harness.reporting.folder import Record
 from harness.reporting.kinds.survival import survival_columns
 from harness.reporting.predictions import Predictions
 from harness.reporting.task import TaskView
@@ -15,46 +14,35 @@ from harness.reporting.validation import Validation
 from harness.reporting.words import series
 from harness.results.diagnostics import classes as statistics
 from harness.results.diagnostics.patients import calibration_groups, each_patient
+from harness.results.record import OutcomeRecord
 
 STRATA = "class"
 BASELINE_PREDICTS = "class frequencies"
-VALIDATION_METRICS: tuple[str, ...] = (
-    "auroc",
-    "recall",
-    "specificity",
-    "ppv",
-    "npv",
-    "balanced_accuracy",
-    "accuracy",
-    "auprc",
-    "brier",
-)
-CHANCE = 0.5
 _MOST_CLASSES = 18  # More lines cannot be told apart by colour and dash.
 
 
-def subject(record: Record) -> str:
-    if record["horizon"] is not None:
-        return f"the event by time {record['horizon']:g}"
-    classes = sorted(record["classes"], key=lambda name: name != record["positive"])
+def subject(record: OutcomeRecord) -> str:
+    if record.horizon is not None:
+        return f"the event by time {record.horizon:g}"
+    classes = sorted(record.classes, key=lambda name: name != record.positive)
     detail = " against ".join(classes) if len(classes) == 2 else f"{len(classes)} classes"
-    return f"{record['target']} ({detail})" if record["target"] else detail
+    return f"{record.target} ({detail})" if record.target else detail
 
 
-def raised(record: Record) -> str:
-    return f"in '{record['positive']}'" if len(record["classes"]) == 2 else ""
+def raised(record: OutcomeRecord) -> str:
+    return f"in '{record.positive}'" if len(record.classes) == 2 else ""
 
 
-def tally(record: Record) -> str:
-    return series((f"{count:,} '{name}'" for name, count in record["classes"].items()), 8)
+def tally(record: OutcomeRecord) -> str:
+    return series((f"{count:,} '{name}'" for name, count in record.classes.items()), 8)
 
 
-def columns(record: Record) -> tuple[list[str], list[str]]:
-    return ["truth", "predicted"], [f"prob_{name}" for name in record["classes"]]
+def columns(record: OutcomeRecord) -> tuple[list[str], list[str]]:
+    return ["truth", "predicted"], [f"prob_{name}" for name in record.classes]
 
 
-def ordering(record: Record) -> list[str]:
-    return columns(record)[1] if record["positive"] is None else [f"prob_{record['positive']}"]
+def ordering(record: OutcomeRecord) -> list[str]:
+    return columns(record)[1] if record.positive is None else [f"prob_{record.positive}"]
 
 
 def main_figures(task: TaskView, predictions: Predictions) -> Iterator[Figure]:
@@ -75,21 +63,21 @@ def validation_figures(validation: Validation, predictions: Predictions) -> Iter
     yield from _decision_curve(predictions)
 
 
-def outcome_methods(record: Record, patients: pd.DataFrame) -> Iterator[str]:
-    source = markdown.name(record["target"] or "Class")
-    if record["horizon"] is not None:
-        source = f"the state at time {record['horizon']:g} ({survival_columns(record)})"
-    classes = series(f"{markdown.name(label)} (n = {count:,})" for label, count in record["classes"].items())
-    positive = "" if record["positive"] is None else f"; {markdown.name(record['positive'])} was the positive class"
+def outcome_methods(record: OutcomeRecord, patients: pd.DataFrame) -> Iterator[str]:
+    source = markdown.name(record.target or "Class")
+    if record.horizon is not None:
+        source = f"the state at time {record.horizon:g} ({survival_columns(record)})"
+    classes = series(f"{markdown.name(label)} (n = {count:,})" for label, count in record.classes.items())
+    positive = "" if record.positive is None else f"; {markdown.name(record.positive)} was the positive class"
     yield f"The outcome was {source}, with the classes {classes}{positive}."
 
 
-def run_methods(record: Record) -> Iterator[str]:
+def run_methods(record: OutcomeRecord) -> Iterator[str]:
     yield (
         "ROC curves were averaged over the test sets. Calibration was assessed on all test predictions together, by "
         "the slope and intercept of a logistic regression on the predicted log odds (Van Calster et al. 2019)."
     )
-    if record["positive"] is not None:
+    if record.positive is not None:
         yield "The same predictions gave the decision curve (Vickers and Elkin 2006)."
 
 
@@ -99,7 +87,7 @@ def validation_methods(validation: Validation) -> Iterator[str]:
         "The calibration slope came from a logistic regression of the outcome on the predicted log odds, and the "
         "intercept from one with that slope held at 1, both with Wald intervals (Van Calster et al. 2019)."
     )
-    if validation.cohort["positive"] is None:
+    if validation.cohort.positive is None:
         yield "Each class was set against the rest."
     else:
         yield "Net benefit was assessed by a decision curve (Vickers and Elkin 2006)."
@@ -110,7 +98,7 @@ def _rule(validation: Validation, quote: Callable[[str], str]) -> Iterator[str]:
         yield "Each sample was given the class that the model itself called; no threshold was tuned."
     else:
         yield (
-            f"A sample was called {quote(validation.cohort['positive'])} at a probability of "
+            f"A sample was called {quote(validation.cohort.positive or '')} at a probability of "
             f"{validation.threshold:.3g} or more, a threshold that was fixed on the training data."
         )
 
@@ -122,9 +110,9 @@ def _one_versus_rest(predictions: Predictions) -> tuple[dict[str, pd.DataFrame],
         rows = predictions.of(label)
         return rows.assign(is_class=rows["truth"] == name, chance=rows[f"prob_{name}"])
 
-    if (positive := predictions.record["positive"]) is not None:
+    if (positive := predictions.record.positive) is not None:
         return {label: line(label, positive) for label in predictions.labels}, f"The positive class is '{positive}'."
-    best, classes = predictions.labels[0], list(predictions.record["classes"])
+    best, classes = predictions.labels[0], list(predictions.record.classes)
     note = f"Each class against the rest, for {best}.{cut_note(len(classes), _MOST_CLASSES)}"
     return {name: line(best, name) for name in classes[:_MOST_CLASSES]}, note
 
@@ -142,7 +130,7 @@ def _roc(predictions: Predictions) -> Iterator[Figure]:
     drawing.lines(axes, table, "false_positive_rate", "true_positive_rate", list(lines))
     if predictions.resampled:
         note = f"The mean of the test sets' curves. {note}"
-    elif (positive := predictions.record["positive"]) is not None:
+    elif (positive := predictions.record.positive) is not None:
         [rows] = lines.values()
         axes.plot(*(rows["predicted"] == positive).groupby(rows["is_class"]).mean(), "o", color=INK, zorder=4)
         note += " The dot marks the model's own calls."
@@ -156,7 +144,7 @@ def _precision_recall(predictions: Predictions) -> Iterator[Figure]:
         return
     axes = drawing.unit_square("recall (sensitivity)", "precision (PPV)", diagonal=False)
     drawing.lines(axes, table, "recall", "precision", list(lines))
-    if predictions.record["positive"] is not None:
+    if predictions.record.positive is not None:
         axes.axhline(lines[predictions.labels[0]]["is_class"].mean(), color=GREY, linewidth=0.8)
         note += " The level line is chance."
     yield Figure("precision_recall", "Precision and recall", f"The mean of the test sets' curves. {note}", table, axes)
@@ -177,7 +165,7 @@ def _calibration(predictions: Predictions) -> Figure:
 
 
 def _decision_curve(predictions: Predictions) -> Iterator[Figure]:
-    if (positive := predictions.record["positive"]) is not None:
+    if (positive := predictions.record.positive) is not None:
         best = predictions.labels[0]
         rows = _one_versus_rest(predictions)[0][best]
         benefits = statistics.net_benefit(rows), statistics.net_benefit(rows.assign(chance=1.0))
@@ -185,7 +173,7 @@ def _decision_curve(predictions: Predictions) -> Iterator[Figure]:
 
 
 def _confusion(predictions: Predictions, caption: str) -> Figure:
-    rows, classes = predictions.of(predictions.labels[0]), list(predictions.record["classes"])
+    rows, classes = predictions.of(predictions.labels[0]), list(predictions.record.classes)
     counts = pd.crosstab(rows["truth"], rows["predicted"]).reindex(index=classes, columns=classes, fill_value=0)
     shares = counts.div(counts.sum(axis=1), axis=0).add_prefix("true ", axis=0).add_prefix("called ")
     if predictions.resampled:

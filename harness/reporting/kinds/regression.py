@@ -8,37 +8,35 @@ import pandas as pd
 from harness.reporting import drawing, markdown
 from harness.reporting.drawing import BLUE, GREY, Figure
 from harness.reporting.figures.calibration import with_lines
-from harness.reporting.folder import Record
 from harness.reporting.predictions import Predictions
 from harness.reporting.task import TaskView
 from harness.reporting.validation import Validation
 from harness.reporting.words import measure
 from harness.results.diagnostics.patients import each_patient
 from harness.results.diagnostics.regression import calibration_line
+from harness.results.record import OutcomeRecord
 
 STRATA = "quantiles of the outcome"
 BASELINE_PREDICTS = "mean"
-VALIDATION_METRICS: tuple[str, ...] = ("spearman", "r2", "rmse", "mae")
-CHANCE = 0.0
 
 
-def subject(record: Record) -> str:
-    return record["target"] or "a number"
+def subject(record: OutcomeRecord) -> str:
+    return record.target or "a number"
 
 
-def raised(record: Record) -> str:
+def raised(record: OutcomeRecord) -> str:
     return f"where {subject(record)} is higher"
 
 
-def tally(record: Record) -> str:
+def tally(record: OutcomeRecord) -> str:
     return ""
 
 
-def columns(record: Record) -> tuple[list[str], list[str]]:
+def columns(record: OutcomeRecord) -> tuple[list[str], list[str]]:
     return [], ["truth", "predicted"]
 
 
-def ordering(record: Record) -> list[str]:
+def ordering(record: OutcomeRecord) -> list[str]:
     return ["predicted"]
 
 
@@ -54,13 +52,13 @@ def validation_figures(validation: Validation, predictions: Predictions) -> Iter
     return _figures(predictions)
 
 
-def outcome_methods(record: Record, patients: pd.DataFrame) -> Iterator[str]:
+def outcome_methods(record: OutcomeRecord, patients: pd.DataFrame) -> Iterator[str]:
     for row in patients[patients["statistic"] == "outcome"].itertuples():
         spread = f"median {measure(row.median)}, quartiles {measure(row.quartile_1)} to {measure(row.quartile_3)}"
         yield f"The outcome was the number {markdown.name(subject(record))} ({spread})."
 
 
-def run_methods(record: Record) -> Iterator[str]:
+def run_methods(record: OutcomeRecord) -> Iterator[str]:
     yield (
         "R² was measured against the training samples' mean. Calibration was assessed on all test predictions "
         "together, by the slope of observed on predicted values and by their mean difference."

@@ -12,39 +12,37 @@ from harness.reporting import drawing, listing, markdown, words
 from harness.reporting.drawing import Figure
 from harness.reporting.figures import calibration
 from harness.reporting.figures.kaplan_meier import kaplan_meier_panel
-from harness.reporting.folder import Record
 from harness.reporting.predictions import Predictions
 from harness.reporting.task import TaskView
 from harness.reporting.validation import Validation
 from harness.reporting.words import counted, measure
 from harness.results.diagnostics import survival as statistics
 from harness.results.diagnostics.patients import calibration_groups, each_patient
+from harness.results.record import OutcomeRecord
 
 STRATA = "event"
 BASELINE_PREDICTS = "Kaplan-Meier curve"
-VALIDATION_METRICS: tuple[str, ...] = ("c_index", "uno_c", "ibs")
-CHANCE = 0.5
 _GROUP_NAMES = {2: ("low risk", "high risk"), 3: ("low risk", "middle risk", "high risk")}
 _CALIBRATION_AXES = ("predicted chance of the event", "observed share (Kaplan-Meier)")
 
 
-def subject(record: Record) -> str:
-    return "survival" if record["time"] == ["time"] else f"survival ({', '.join(record['time'])})"
+def subject(record: OutcomeRecord) -> str:
+    return "survival" if record.time == ["time"] else f"survival ({', '.join(record.time)})"
 
 
-def raised(record: Record) -> str:
+def raised(record: OutcomeRecord) -> str:
     return "where the event comes sooner"
 
 
-def tally(record: Record) -> str:
-    return counted(record["events"], "event")
+def tally(record: OutcomeRecord) -> str:
+    return counted(record.events, "event")
 
 
-def columns(record: Record) -> tuple[list[str], list[str]]:
+def columns(record: OutcomeRecord) -> tuple[list[str], list[str]]:
     return [], ["time", "event", "risk"]
 
 
-def ordering(record: Record) -> list[str]:
+def ordering(record: OutcomeRecord) -> list[str]:
     return ["risk"]
 
 
@@ -88,21 +86,21 @@ def validation_figures(validation: Validation, predictions: Predictions) -> Iter
     yield calibration.decision_curve(model, everyone, f"The worth of acting on the chance of the event {when}.")
 
 
-def survival_columns(record: Record) -> str:
-    event = f", event in {markdown.name(record['event'])}" if record["event"] else ""
-    return f"time in {markdown.names(record['time'])}{event}"
+def survival_columns(record: OutcomeRecord) -> str:
+    event = f", event in {markdown.name(record.event)}" if record.event else ""
+    return f"time in {markdown.names(record.time)}{event}"
 
 
-def outcome_methods(record: Record, patients: pd.DataFrame) -> Iterator[str]:
+def outcome_methods(record: OutcomeRecord, patients: pd.DataFrame) -> Iterator[str]:
     yield f"The outcome was survival ({survival_columns(record)}), with {tally(record)}."
     for time in patients[patients["statistic"] == "follow_up"]["median"].dropna():
         yield f"Median follow-up was {measure(time)} by the reverse Kaplan-Meier method (Schemper and Smith 1996)."
-    if cutoffs := record["cutoffs"]:
+    if cutoffs := record.cutoffs:
         ends = " to ".join(dict.fromkeys(measure(pick(cutoffs)) for pick in (min, max)))
         yield f"Predictions were scored up to time {ends}{', depending on the split' * (' to ' in ends)}."
 
 
-def run_methods(record: Record) -> Iterator[str]:
+def run_methods(record: OutcomeRecord) -> Iterator[str]:
     yield (
         "The integrated Brier score (IBS; Graf et al. 1999) was weighted by the training samples' censoring "
         "distribution. For cross-validated Kaplan-Meier curves (Simon et al. 2011), patients were divided into thirds "
@@ -180,5 +178,5 @@ def _validated_groups(predictions: Predictions, cutpoints: list[float] | None) -
     )
 
 
-def _time_title(record: Record) -> str:
-    return "time" if record["time"] == ["time"] else f"time ({', '.join(record['time'])})"
+def _time_title(record: OutcomeRecord) -> str:
+    return "time" if record.time == ["time"] else f"time ({', '.join(record.time)})"

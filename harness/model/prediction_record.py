@@ -1,0 +1,31 @@
+"""`prediction.json`, the record of `harness predict`. `make docs` writes `schemas/prediction.json` from it."""
+
+from typing import Any
+
+from harness.results.record import AlgorithmRecord, OutcomeRecord, Record
+
+
+class CohortRecord(OutcomeRecord):
+    """The new samples. Their outcome is described if any is scored."""
+
+    scored: int
+    """The samples with an outcome that the model knows."""
+    aligned: bool
+    """Whether their values were aligned to the training samples'."""
+
+
+class PredictionRecord(Record):
+    """The record of a prediction, prediction.json."""
+
+    harness_version: str
+    runtime: str
+    notices: list[str]
+    warnings: list[str]
+    resamples: int
+    """The bootstrap draws behind the intervals of scores.tsv."""
+    algorithms: list[AlgorithmRecord]
+    preprocessing: list[str]
+    """A sentence for each step."""
+    cohort: CohortRecord
+    model: dict[str, Any]
+    """The model's own model.json."""

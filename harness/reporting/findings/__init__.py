@@ -1,0 +1,35 @@
+"""What a run or a validation found, in words, for the page and the terminal alike.
+
+Verdicts come from the tables, and are only worded here. Each module answers one question, with a generator of
+`Finding`s that is listed below. Findings of equal weight keep that order. Nothing here draws.
+"""
+
+from harness.reporting.findings import across, added_value, cohorts, failures, rivals, validation, verdict
+from harness.reporting.findings.finding import Answer
+from harness.reporting.task import TaskGroup, TaskView
+from harness.reporting.validation import Validation
+
+# These are asked only if a model other than the baseline finished, so `task.winner` is a row.
+_OF_A_TASK = (
+    added_value.findings,
+    verdict.findings,
+    cohorts.findings,
+    rivals.findings,
+)
+# These are asked only if the cohort has outcomes.
+_OF_A_VALIDATION = (validation.discrimination,)
+_OF_ANY_PREDICTION = (validation.unscored,)
+
+
+def task_answer(task: TaskView) -> Answer:
+    found = list(verdict.no_result(task)) or [finding for ask in _OF_A_TASK for finding in ask(task)]
+    return Answer.of([*found, *failures.findings(task)])
+
+
+def group_answer(group: TaskGroup) -> Answer:
+    return Answer.of(across.findings(group))
+
+
+def validation_answer(folder: Validation) -> Answer:
+    asked = (*_OF_A_VALIDATION, *_OF_ANY_PREDICTION) if folder.cohort.scored else _OF_ANY_PREDICTION
+    return Answer.of(finding for ask in asked for finding in ask(folder))

@@ -1,0 +1,55 @@
+"""A sentence about a result, and how prominently it stands."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import pandas as pd
+
+from harness.reporting.words import interval, number, p_clause
+
+MOST_NAMED = 5  # A sentence names this many models or cohorts, and counts the rest.
+
+
+class Weight(Enum):
+    HEADLINE = auto()  # It answers a question that the command asked.
+    CAUTION = auto()  # Without it, the headline would mislead. It stands just below.
+    POINT = auto()  # A reader acts on it. It is listed in the first box.
+    DETAIL = auto()  # It is for those who compare methods, and stands with the leaderboard.
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: str  # whole sentences
+    weight: Weight = Weight.POINT
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The first box of a page, which is also what the terminal prints."""
+
+    headlines: list[str]
+    cautions: list[str]
+    points: list[str]
+    details: list[str]
+
+    @classmethod
+    def of(cls, findings: Iterable[Finding]) -> "Answer":
+        texts: dict[Weight, list[str]] = {weight: [] for weight in Weight}
+        for finding in findings:
+            if finding.text:
+                texts[finding.weight].append(finding.text)
+        return cls(*texts.values())
+
+
+def with_interval(value: float, low: float, high: float) -> str:
+    return number(value) if math.isnan(low) else f"{number(value)} (95% interval {interval(low, high)})"
+
+
+def difference(test: pd.Series) -> str:
+    """A row of comparisons.tsv or gains.tsv, as in "+0.041 (95% interval 0.010 to 0.072, adjusted p = 0.012)"."""
+    gap = number(test["difference"], signed=True)
+    if test["verdict"] == "not tested":
+        return f"{gap} (not tested)"
+    return f"{gap} (95% interval {interval(test['ci_low'], test['ci_high'])}, adjusted {p_clause(test['p_holm'])})"

@@ -1,0 +1,30 @@
+"""How well a saved model tells the patients of a new cohort apart."""
+
+import math
+from collections.abc import Iterator
+
+from harness.outcomes import METRICS
+from harness.reporting import words
+from harness.reporting.findings.finding import Finding, Weight, with_interval
+from harness.reporting.validation import Validation
+from harness.reporting.words import counted
+
+
+def discrimination(validation: Validation) -> Iterator[Finding]:
+    score = validation.scores.iloc[0]
+    title, chance = METRICS[score.name].title, validation.chance
+    if math.isnan(score["value"]):
+        yield Finding(f"The model's {title} is undefined here, as the outcomes do not vary enough.", Weight.HEADLINE)
+        return
+    outcome = words.outcome_name(validation.cohort)
+    verdict = f"is not shown to predict {outcome} better than chance"
+    if score["ci_low"] > chance or score["ci_high"] < chance:
+        verdict = f"predicts {outcome} {'better' if score['value'] > chance else 'worse'} than chance"
+    estimate = with_interval(*score[["value", "ci_low", "ci_high"]])
+    yield Finding(f"In this cohort, the model {verdict}: {title} {estimate}.", Weight.HEADLINE)
+
+
+def unscored(validation: Validation) -> Iterator[Finding]:
+    if not validation.cohort.scored:
+        yield Finding(f"The model predicted {counted(validation.cohort.samples, 'sample')}.", Weight.HEADLINE)
+        yield Finding("No outcomes were given, so nothing is scored. Add them with --clinical.")

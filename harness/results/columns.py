@@ -1,0 +1,145 @@
+"""The columns of every result table, for those who write it and those who read it. docs/outputs.md explains them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from math import nan
+from typing import Any
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Table:
+    """A file may have further columns, such as `group` or those of the kind of outcome."""
+
+    columns: Mapping[str, type]  # str or float, in the file's order
+    optional: bool = False  # Only some runs write it, and one that is absent reads as empty.
+    added: Mapping[str, Any] = field(default_factory=dict)  # the columns that older runs lack, and what stands in
+
+    def of_rows(self, rows: Iterable[Sequence[Any]] = ()) -> pd.DataFrame:
+        return pd.DataFrame(list(rows), columns=list(self.columns))
+
+    def of_columns(self, *values: Any) -> pd.DataFrame:
+        return pd.DataFrame(dict(zip(self.columns, values, strict=True)))
+
+
+def texts(*names: str) -> dict[str, type]:
+    return dict.fromkeys(names, str)
+
+
+def numbers(*names: str) -> dict[str, type]:
+    return dict.fromkeys(names, float)
+
+
+_NAME = texts("analysis", "algorithm", "ranker")
+_MODEL = texts("task") | _NAME
+_OTHER = texts("other_analysis", "other_algorithm", "other_ranker")
+_INTERVAL = numbers("ci_low", "ci_high")
+_SCORE = texts("metric") | numbers("value") | _INTERVAL
+_PAIRED_TEST = (
+    _OTHER
+    | texts("metric")
+    | numbers("difference", *_INTERVAL, "p_value", "p_holm", "splits", "failed")
+    | texts("verdict")
+)
+_UNTESTED = (
+    "This run's tests and intervals are those of release 0.1.0, which were too optimistic. "
+    "Run the same command again to get today's."
+)
+
+_OF_BOTH = {
+    "patients": Table(
+        texts("subgroup", "variable", "statistic", "level")
+        | numbers("count", "share", "quartile_1", "median", "quartile_3"),
+        optional=True,
+    ),
+    "importance": Table(texts("feature") | numbers("importance") | texts("direction"), optional=True),
+}
+
+RUN_TABLES = _OF_BOTH | {
+    # Scores
+    "summary": Table(_MODEL | texts("metric") | numbers("mean", *_INTERVAL, "splits", "failed")),
+    "metrics": Table(_MODEL | numbers("split") | texts("metric") | numbers("value")),
+    "predictions": Table(_MODEL | numbers("split") | texts("sample")),
+    "splits": Table(numbers("split") | texts("sample", "role")),
+    "thresholds": Table(_MODEL | numbers("split", "threshold", "sensitivity", "specificity"), optional=True),
+    "cohorts": Table(_MODEL | texts("cohort") | numbers("samples") | _SCORE, optional=True),
+    "brier": Table(_MODEL | numbers("time", "brier")),
+    "calibration": Table(_MODEL | numbers("time", "quarter", "predictions", "expected", "observed")),
+    # Tests within a task
+    "winner": Table(
+        _MODEL
+        | texts("metric")
+        | numbers("apparent", "corrected", *_INTERVAL, "candidates", "splits", "baseline")
+        | texts("beats_baseline", "corrected_note", "baseline_note"),
+        added={"baseline": nan, "beats_baseline": "not tested", "corrected_note": "", "baseline_note": _UNTESTED},
+    ),
+    "comparisons": Table(_MODEL | texts("against") | _PAIRED_TEST, added={"verdict": "not tested"}),
+    "gains": Table(_MODEL | texts("gain") | _PAIRED_TEST, optional=True),
+    "permutations": Table(
+        _MODEL | texts("metric") | numbers("observed", "null_mean", "permutations", "as_good", "p_value", "p_adjusted")
+    ),
+    # Across tasks
+    "mean_ranks": Table(
+        _NAME
+        | texts("metric")
+        | numbers("mean_rank", "tasks", "datasets")
+        | _OTHER
+        | numbers("wins", "ties", "losses", "median_difference", "p_value", "p_holm")
+        | texts("verdict")
+        | numbers("dataset_rank"),
+        optional=True,
+        added={"verdict": "not tested", "dataset_rank": nan},
+    ),
+    "wins": Table(_NAME | _OTHER | texts("metric") | numbers("wins", "ties", "losses")),
+    "task_scores": Table(_MODEL | texts("metric", "dataset") | numbers("mean", "rank", "failed"), optional=True),
+    "friedman": Table(
+        texts("metric") | numbers("models", "datasets", "statistic", "p_value", "critical_difference"),
+        optional=True,
+        added={"critical_difference": nan},
+    ),
+    # Features
+    "rankings": Table(
+        texts("analysis", "ranker") | numbers("rank") | texts("feature") | numbers("mean_rank") | texts("parameters")
+    ),
+    "selected": Table(_MODEL | texts("feature") | numbers("times_selected")),
+    "stability": Table(_MODEL | numbers("split", "num_features", "sma_count")),
+    "similarity": Table(texts("task", "analysis", "ranker", "other_ranker") | numbers("ordered_list")),
+    "associations": Table(texts("feature") | numbers("correlation") | texts("direction"), optional=True),
+    "gene_sets": Table(
+        texts("gene_set") | numbers("size", "overlap", "p_value", "fdr") | texts("genes"), optional=True
+    ),
+    "components": Table(
+        texts("stage", "sample", "outcome", "batch") | numbers("pc1", "pc1_share", "pc2", "pc2_share"), optional=True
+    ),
+    # How the fits came about
+    "tuning": Table(
+        _MODEL | numbers("split") | texts("parameters") | numbers("num_features", "inner_score", "chosen", "weight"),
+        added={"weight": nan},
+    ),
+    "inner_splits": Table(texts("analysis") | numbers("split", "inner_split") | texts("sample", "role")),
+    "timings": Table(
+        _MODEL
+        | numbers("split", "tune_seconds", "rank_seconds", "train_seconds", "predict_seconds", "cpu_seconds")
+        | numbers("worker_peak_mb", "seed")
+    ),
+    "failures": Table(
+        _MODEL
+        | numbers("split", "inner_split")
+        | texts("parameters")
+        | numbers("num_features")
+        | texts("status", "message", "log")
+    ),
+    "fit_warnings": Table(_MODEL | texts("warning") | numbers("fits"), optional=True),
+}
+
+PREDICTION_TABLES = _OF_BOTH | {
+    "predictions": Table(texts("sample")),
+    "curves": Table(texts("sample") | numbers("time", "survival")),
+    "scores": Table(_SCORE | numbers("samples", "baseline"), optional=True),
+    "shift": Table(texts("feature") | numbers("training_mean", "cohort_mean", "shift"), optional=True),
+}
+
+NAME = list(_NAME)  # of a model within its task
+MODEL = list(_MODEL)
+OTHER = list(_OTHER)  # of the model that it is compared with

@@ -1,0 +1,129 @@
+"""From a plan and its results to the parts of `run.json`."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from harness.engine.planning.plan import AnalysisPlan, Plan
+from harness.results.record import AlgorithmRecord, AnalysisRecord, LeftOutRecord, ResamplingRecord, TaskRecord
+from harness.results.task_results import TaskResults
+from harness.workers.manifest import Algorithm
+
+# A run keeps the words for its own statistics, so that its methods text stays true under later releases.
+STATISTICS = {
+    "intervals": (
+        "The 95% intervals of mean scores, and two-sided paired tests between models, allowed for the overlap of "
+        "splits: their variance was the jackknife variance over the test samples, plus the variance between splits "
+        "scaled as for the corrected resampled t statistic (Nadeau and Bengio 2003)."
+    ),
+    "correction": (
+        "The best model's score was corrected for its selection by picking again without each sample, on the splits "
+        "that did not train on it, and scoring the pick on that sample."
+    ),
+}
+
+
+def algorithm_records(algorithms: Iterable[Algorithm]) -> list[AlgorithmRecord]:
+    """Each algorithm once."""
+    return [
+        AlgorithmRecord(
+            id=algorithm.id,
+            role=algorithm.role,
+            plugin=algorithm.plugin.name,
+            category=algorithm.category,
+            description=algorithm.description,
+            citation=algorithm.citation,
+        )
+        for algorithm in {(algorithm.role, algorithm.id): algorithm for algorithm in algorithms}.values()
+    ]
+
+
+def task_record(results: TaskResults, dataset: str) -> TaskRecord:
+    plan = results.plan
+    task, spec, outcome = plan.data.task, plan.data.spec, plan.outcome
+    notices = [*task.notices, *(text for analysis in plan.analyses for text in analysis.recipe.notices)]
+    return TaskRecord(
+        outcome=outcome.kind,
+        dataset=dataset,
+        samples=len(task.samples),
+        features=plan.analyses[0].recipe.genes,
+        covariates=list(plan.data.covariates),
+        groups=None if task.groups is None else len(set(task.groups)),
+        metric=results.metric.name,
+        target=spec.target,
+        time=list(spec.time),
+        event=spec.event,
+        horizon=spec.horizon,
+        group=spec.group,
+        log2=spec.log2,
+        left_out=[LeftOutRecord(what=out.what, reason=out.reason, count=len(out.names)) for out in task.left_out],
+        notices=list(dict.fromkeys(notices)),
+        resampling=ResamplingRecord(
+            folds=plan.resampler.folds,
+            train_proportion=plan.resampler.train_proportion,
+            test_by=spec.test_by,
+            test_cohorts=list(plan.resampler.cohort_names),
+        ),
+        analyses={analysis.name: _analysis_record(results, analysis) for analysis in plan.analyses},
+        gene_sets=None,
+        **outcome.record(list(results.truths.values())),
+    )
+
+
+def datasets(plan: Plan) -> dict[str, str]:
+    """Each task's dataset. Tasks linked by an expression or clinical file have the same, and count once in tests."""
+    linked: list[tuple[set[str], list[str]]] = []  # the hashes of some files, and the tasks that read them
+    for task in plan.tasks:
+        data = task.data
+        gene_map = str(data.spec.feature_map)
+        files, names = {sha for file, sha in data.task.input_hashes.items() if file != gene_map}, [task.name]
+        for other in [other for other in linked if other[0] & files]:
+            linked.remove(other)
+            files, names = files | other[0], names + other[1]
+        linked.append((files, names))
+    return {name: min(files)[:16] for files, names in linked for name in names}
+
+
+def _analysis_record(results: TaskResults, analysis: AnalysisPlan) -> AnalysisRecord:
+    ranked = [candidate for model in analysis.models if model.ranker for candidate in model.candidates]
+    return AnalysisRecord(
+        predictors=analysis.predictors,
+        scale=analysis.options.scale,
+        preprocessing=_preprocessing(analysis),
+        sensitivity=analysis.options.sensitivity,
+        specificity=analysis.options.specificity,
+        combine=list(analysis.options.combine),
+        metric=analysis.metric.name,
+        iterations=analysis.iterations,
+        splits=analysis.splits,
+        test_to_train=results.test_to_train(analysis.splits),
+        nested=any(model.nested for model in analysis.models),
+        tuned=analysis.is_tuned,
+        genes=analysis.recipe.genes,
+        grids=_grids(analysis),
+        inner_iterations=analysis.inner.iterations,
+        inner_folds=analysis.inner.folds,
+        num_features=sorted({candidate.count or analysis.rankable for candidate in ranked}),
+        rank_covariates=analysis.options.rank_covariates and analysis.predictors != "genes",
+    )
+
+
+def _preprocessing(analysis: AnalysisPlan) -> list[str]:
+    sentences = analysis.pipeline.sentences
+    scaled = {
+        m.algorithm
+        for m in analysis.models
+        if not m.members and analysis.pipeline_for(m.candidates[0]).key != analysis.pipeline.key
+    }
+    extra = analysis.scaled_pipeline.sentences[len(sentences) :] if scaled else []
+    return [*sentences, *(f"For {' and '.join(sorted(scaled))}, {text[0].lower()}{text[1:]}" for text in extra)]
+
+
+def _grids(analysis: AnalysisPlan) -> dict[str, dict[str, list[Any]]]:
+    grids: dict[str, dict[str, list[Any]]] = {}
+    candidates = (candidate for model in analysis.models for candidate in model.candidates)
+    used = (part for candidate in candidates for part in (candidate.learner, candidate.ranker) if part)
+    for configuration in dict.fromkeys(used):
+        for name, value in configuration.shown.items():
+            if value not in (values := grids.setdefault(configuration.algorithm.id, {}).setdefault(name, [])):
+                values.append(value)
+    return grids
