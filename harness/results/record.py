@@ -39,6 +39,10 @@ class OutcomeRecord(Record):
     """Survival: the number of events."""
     cutoffs: list[float] = []
     """Survival: for each split, the time up to which predictions are scored."""
+    reported_times: list[float] = []
+    """Survival: the times at which risks are given and scored."""
+    time_unit: str | None = None
+    """Survival, or classes at a horizon: the unit of the time column, if it is known."""
 
     mean: float | None = None
     """A number: its mean, as `sd` and `range` are its spread."""
