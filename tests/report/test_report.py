@@ -124,12 +124,12 @@ def test_the_page_reads_from_the_top_with_warnings_first_and_timings_under_the_f
     page = (folder / "report.html").read_text("utf-8")
     parts = ["<title>Predicting status (yes against no)", 'class="warnings"', 'class="answer"', "<h3>Patients"]
     parts += [
-        "main-roc",
-        "main-calibration",
-        "main-top_features",
-        "main-gene_sets",
+        "<h4>ROC curve",
+        "<h4>Calibration",
+        "<h4>Top genes",
+        "<h4>Gene sets",
         '<details class="fold">',
-        "main-time",
+        "<h4>Score against time",
     ]
     assert (places := [page.index(part) for part in parts]) == sorted(places)
 
