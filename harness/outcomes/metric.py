@@ -25,7 +25,7 @@ class Metric:
     high: float = 1.0
     # Where guesses can outscore the baseline: a metric on which they cannot, and that a winner must lead on too.
     chance_metric: str = ""
-    # For a share of samples or pairs: from the truth and what each sample is worth, how many trials it is worth.
+    # For a share of samples or pairs: its effective number of binomial trials, from the truth and sample weights.
     trials: Callable[[Any, np.ndarray], float] | None = None
     needs: str = "a sample"  # what a test set must hold for a score, in the words of an error message
     # If it compares samples with each other: the variance of a guess's score that comes from pairs, over that from
@@ -33,6 +33,8 @@ class Metric:
     pair_variance: float = 0.0
     # Where simulation shows that a winner's score cannot be corrected for its pick: a like metric for which it can.
     correctable_as: str = ""
+    # Where error and discrimination often disagree: the metric of the other, on which models are compared as well.
+    secondary_metric: str = ""
 
     @property
     def sign(self) -> int:

@@ -48,7 +48,7 @@ def comparison_table(uncertainty: Uncertainty, standings: Standings, control: st
         "best": [(model, best) for best in standings.models[:1] for model in models if model is not best],
         "clinical": [(model, best) for best in clinical.models[:1] for model in learners if not _is_clinical(model)],
     }
-    return _table(uncertainty, "against", pairs)
+    return paired_table(uncertainty, "against", pairs)
 
 
 def gain_table(uncertainty: Uncertainty) -> pd.DataFrame:
@@ -58,7 +58,9 @@ def gain_table(uncertainty: Uncertainty) -> pd.DataFrame:
         if not model.failed:
             own = model.analysis
             by_recipe[_Recipe(*model.name[2:], own.predictors, own.is_tuned, own.options.scale)].append(model)
-    return _table(uncertainty, "gain", {gain: list(_counterparts(by_recipe, less)) for gain, less in _GAINS.items()})
+    return paired_table(
+        uncertainty, "gain", {gain: list(_counterparts(by_recipe, less)) for gain, less in _GAINS.items()}
+    )
 
 
 def _counterparts(by_recipe: dict[_Recipe, list[ModelResults]], without: dict[str, Any]) -> Iterator[Pair]:
@@ -69,7 +71,7 @@ def _counterparts(by_recipe: dict[_Recipe, list[ModelResults]], without: dict[st
             yield from ((model, _most_alike(model, others)) for model in models if others)
 
 
-def _table(uncertainty: Uncertainty, column: str, families: dict[str, list[Pair]]) -> pd.DataFrame:
+def paired_table(uncertainty: Uncertainty, column: str, families: dict[str, list[Pair]]) -> pd.DataFrame:
     """Holm's correction runs over the pairs of each family."""
     rows = [
         (*model.name, family, *other.name[1:], *findings)

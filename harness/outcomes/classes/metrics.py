@@ -112,26 +112,34 @@ def _defined_mean(per_class: np.ndarray) -> np.ndarray:
     return np.nansum(per_class, axis=1) / (~np.isnan(per_class)).sum(axis=1)
 
 
-def _all_samples(truth: ClassOutcome, worth: np.ndarray) -> float:
-    return float(worth.sum())
+def _all_samples(truth: ClassOutcome, weights: np.ndarray) -> float:
+    return float(weights.sum())
 
 
-def _per_class(truth: ClassOutcome, worth: np.ndarray) -> float:
+def _class_size(truth: ClassOutcome, weights: np.ndarray) -> float:
     """The harmonic mean of the classes' sizes, which is near the smallest."""
-    sizes = np.bincount(truth.codes, worth)
+    sizes = np.bincount(truth.codes, weights)
     return float(1 / np.mean(1 / sizes[sizes > 0]))
 
 
-def _all_classes(truth: ClassOutcome, worth: np.ndarray) -> float:
-    return _per_class(truth, worth) * len(np.unique(truth.codes))
+def _all_classes(truth: ClassOutcome, weights: np.ndarray) -> float:
+    return _class_size(truth, weights) * len(np.unique(truth.codes))
 
 
-def _positives(truth: ClassOutcome, worth: np.ndarray) -> float:
-    return _all_classes(truth, worth) if truth.positive is None else float(worth @ (truth.codes == truth.positive))
+def _auroc_trials(truth: ClassOutcome, weights: np.ndarray) -> float:
+    """A class's AUROC has a variance of at most A(1 - A) / its size (Birnbaum and Klose 1957).
+
+    The mean over k classes holds k - 1 separate ones, as two classes have the same AUROC.
+    """
+    return _class_size(truth, weights) * max(len(np.unique(truth.codes)) - 1, 1)
 
 
-def _negatives(truth: ClassOutcome, worth: np.ndarray) -> float:
-    return _all_samples(truth, worth) if truth.positive is None else float(worth @ (truth.codes != truth.positive))
+def _positives(truth: ClassOutcome, weights: np.ndarray) -> float:
+    return _all_classes(truth, weights) if truth.positive is None else float(weights @ (truth.codes == truth.positive))
+
+
+def _negatives(truth: ClassOutcome, weights: np.ndarray) -> float:
+    return _all_samples(truth, weights) if truth.positive is None else float(weights @ (truth.codes != truth.positive))
 
 
 # Whatever a model calls, its MCC on shuffled outcomes is 0, and whatever it ranks first, its AUROC is 0.5.
@@ -139,7 +147,7 @@ _metric = partial(Metric, needs="both classes")
 _of_labels, _of_probabilities = partial(_metric, chance_metric="mcc"), partial(_metric, chance_metric="auroc")
 
 METRICS = by_name(
-    _metric("auroc", "AUROC", partial(_area, _roc_area), trials=_per_class, pair_variance=1),
+    _metric("auroc", "AUROC", partial(_area, _roc_area), trials=_auroc_trials, pair_variance=1),
     _of_probabilities("auprc", "AUPRC", partial(_area, _average_precision), trials=_positives, correctable_as="auroc"),
     _of_labels("accuracy", "accuracy", _accuracy, trials=_all_samples),
     _of_labels("balanced_accuracy", "balanced accuracy", _balanced_accuracy, trials=_all_classes),

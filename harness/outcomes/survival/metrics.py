@@ -98,17 +98,29 @@ def _concordance(truth: SurvivalOutcome, risk: np.ndarray, weights: np.ndarray, 
     return credit / np.einsum("sd,sd->d", weights.sum(axis=0) - not_later[0], of_earlier)
 
 
-def _event_trials(truth: SurvivalOutcome, worth: np.ndarray) -> float:
+def _event_trials(truth: SurvivalOutcome, weights: np.ndarray) -> float:
     """Each event is compared with many samples, and is worth about two trials."""
-    return 2 * float(worth @ truth.event)
+    return 2 * float(weights @ truth.event)
 
 
 _of_pairs = partial(
-    Metric, trials=_event_trials, needs="an event and a sample that is followed longer", pair_variance=3.5
+    Metric,
+    trials=_event_trials,
+    needs="an event and a sample that is followed longer",
+    pair_variance=3.5,
+    secondary_metric="ibs",
 )
 
 METRICS = by_name(
-    Metric("ibs", "IBS", _ibs, higher_is_better=False, chance_metric="c_index", needs="some time of follow-up"),
+    Metric(
+        "ibs",
+        "IBS",
+        _ibs,
+        higher_is_better=False,
+        chance_metric="c_index",
+        needs="some time of follow-up",
+        secondary_metric="c_index",
+    ),
     _of_pairs("c_index", "C-index", _harrell_c),
     _of_pairs("uno_c", "Uno's C", _uno_c),
 )
