@@ -35,7 +35,7 @@ def leaderboard(task: TaskView, most: int) -> Listing:
     note = (
         f"Means over the splits; {'higher' if metric.higher_is_better else 'lower'} {metric.title} is better. "
         "Intervals and p-values allow for the overlap of splits, and each column of p-values "
-        "has Holm's adjustment. Click a heading to sort."
+        "has Holm's adjustment."
     )
     if len(board) < len(task.board):
         note += f" summary.tsv has all {len(task.board):,} models."

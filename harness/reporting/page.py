@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
@@ -42,7 +43,7 @@ class Page:
     genre: str  # It stands in small type above the title.
     title: str
     about: str
-    warnings: Sequence[str]
+    warnings: Sequence[str]  # They stand in the first box, which nobody should read without them.
     sections: Sequence[Section]
     footer: Sequence[str]
     tasks: Sequence[Section] = ()  # In a study of several, each of these can be opened and closed.
@@ -51,12 +52,19 @@ class Page:
     def html(self) -> str:
         script = _asset("page.js")
         environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+        environment.filters["claim_and_evidence"] = _claim_and_evidence
         return environment.from_string(_asset("page.html")).render(
             page=self,
             style=_asset("page.css"),
             script=script,
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         )
+
+
+def _claim_and_evidence(headline: str) -> tuple[str, str]:
+    """A headline is set in bold up to its first colon or full stop, after which its numbers follow."""
+    claim = re.split(r"(?<=[:.]) ", headline)[0]
+    return claim, headline.removeprefix(claim)
 
 
 def _asset(name: str) -> str:

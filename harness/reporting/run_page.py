@@ -1,10 +1,12 @@
 """What the page of a run holds, in the order in which a reviewer asks for it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
 from harness.options import DEFAULT_NAME
 from harness.reporting import listings, words
+from harness.reporting.drawing import Figure
 from harness.reporting.figures import across, choices, features, genes, scores
 from harness.reporting.figures.agreement import agreement
 from harness.reporting.figures.cohorts import forest_plots
@@ -15,7 +17,7 @@ from harness.reporting.gallery import Gallery, Picture
 from harness.reporting.kinds import kind_of
 from harness.reporting.page import Block, Page, Section
 from harness.reporting.patients import patients_listing
-from harness.reporting.task import TaskGroup, TaskView
+from harness.reporting.task import LEADERS, TaskGroup, TaskView
 from harness.reporting.words import counted
 from harness.results.overview import MOST_TASKS
 from harness.results.record import RunRecord
@@ -31,9 +33,9 @@ _PREDICTORS = {"genes": "gene expression", "clinical": "clinical data", "both": 
 def run_page(run: RunFolder, gallery: Gallery) -> Page:
     tasks, name = [TaskView(run, name) for name in run.record.tasks], run.record.name
     sections = [_task_section(task, len(tasks), gallery.named(f"{task.name}-")) for task in tasks]
-    genre = "omics-harness report" + f": {name}" * (name != DEFAULT_NAME)
+    genre = "omics-harness report" if name == DEFAULT_NAME else f"omics-harness report: {name}"
     troubles = [Block("Failed fits", listings.failures(run)), Block("Fits with warnings", listings.fit_warnings(run))]
-    warnings, footer = run.record.warnings, _footer(run.record)
+    warnings, footer = _warnings(run), _footer(run.record)
     if len(tasks) == 1:
         section = replace(sections[0], title="", about="", blocks=[*sections[0].blocks, *troubles])
         return Page(genre, _title(tasks[0]), _about(tasks[0]), warnings, [section], footer)
@@ -47,48 +49,62 @@ def run_page(run: RunFolder, gallery: Gallery) -> Page:
 
 def _task_section(task: TaskView, tasks: int, gallery: Gallery) -> Section:
     kind, alone, rows = kind_of(task.record), TaskGroup([task]), max(_MOST_ROWS // tasks, _LEAST_ROWS)
-    answer = task_answer(task)
-    in_full = tasks <= _MOST_TASKS_IN_FULL
-    main = gallery.draw if tasks <= _MOST_TASKS_WITH_FIGURES else lambda *_: []
-    further = gallery.draw if in_full else lambda *_: []
+    answer, in_full = task_answer(task), tasks <= _MOST_TASKS_IN_FULL
+    main = gallery.draw if tasks <= _MOST_TASKS_WITH_FIGURES else _nothing
+    further = gallery.draw if in_full else _nothing
+    comparative = further if _compares_methods(task) else _nothing
     predicted: list[Picture] = []
     predicted_further: list[Picture] = []
     if task.leaders and tasks <= _MOST_TASKS_WITH_FIGURES:
         predictions = task.predictions(*kind.columns(task.record))
         predicted = main(islice(kind.main_figures(task, predictions), None if in_full else 1))
         likeness = agreement(task, predictions.table, kind.ordering(task.record))
-        predicted_further = further(kind.further_figures(task, predictions), likeness)
-    of_scores = (scores.ranks, scores.metric_ranks, scores.running_mean, scores.score_against_time)
-    of_choices = (choices.inner_loop(task), choices.ranker_by_learner(alone), features.similarity(alone))
-    steps = (sentence for analysis in task.analyses.values() for sentence in analysis.preprocessing)
+        predicted_further = comparative(kind.further_figures(task, predictions), likeness)
     blocks = [
-        Block("Patients", patients_listing(task.patients, task.record)),
-        Block("Predictions", pictures=predicted),
+        Block("Discrimination and calibration", pictures=predicted),
         Block("Cohorts", pictures=main(forest_plots(task))),
         Block("Genes", pictures=main(genes.of_task(task))),
-        Block(
-            "Models compared",
-            listings.leaderboard(task, rows),
-            main(scores.scores(task)) + further(choices.gains(alone)),
-            answer.details,
-        ),
-        Block("Permutation test", listings.permutations(task, rows)),
+        Block("Patients", patients_listing(task.patients, task.record)),
         Block("Samples", pictures=further(components(task.run.read("components", task.name)))),
+        Block("Models compared", listings.leaderboard(task, rows), comparative(scores.scores(task)), answer.details),
+        Block("Permutation test", listings.permutations(task, rows)),
     ]
+    of_scores = (scores.ranks(task), scores.metric_ranks(task), scores.score_against_time(task))
+    of_choices = (choices.gains(alone), choices.ranker_by_learner(alone), features.similarity(alone))
+    tuning = [*further(choices.inner_loop(task), features.stability(alone)), *comparative(*of_choices)]
+    steps = (sentence for analysis in task.analyses.values() for sentence in analysis.preprocessing)
     folded = [
         Block("More on the predictions", pictures=predicted_further),
-        Block("Ranks and timings", pictures=further(*(figures(task) for figures in of_scores))),
-        Block("Tuning and gene selection", pictures=further(*of_choices, features.stability(alone))),
+        Block("Ranks and timings", pictures=comparative(*of_scores)),
+        Block("Tuning and selection", pictures=tuning),
         Block("How the input was read and prepared", notes=[*task.record.notices, *dict.fromkeys(steps)]),
     ]
     return Section(task.name, f"{_title(task)}. {_about(task)}", answer, blocks, folded)
+
+
+def _compares_methods(task: TaskView) -> bool:
+    """Whether the run has several rankers, or more learners than a glance at the leaderboard takes in."""
+    rankers = set(task.learners["ranker"]) - {""}
+    return len(rankers) > 1 or task.learners["algorithm"].nunique() > LEADERS
+
+
+def _nothing(*figures: Iterable[Figure]) -> list[Picture]:
+    return []
+
+
+def _warnings(run: RunFolder) -> list[str]:
+    """Those about the data and the design. The warnings of single fits have a table further down."""
+    of_fits = tuple(run.table("fit_warnings")["warning"].unique())
+    return [warning for warning in run.record.warnings if not warning.endswith(of_fits)]
 
 
 def _group_section(group: TaskGroup, gallery: Gallery) -> Section:
     title, rows = f"Across the {len(group.tasks)} tasks judged by {group.metric.title}", group.standings
     of_choices = (choices.gains, choices.ranker_by_learner, features.similarity, features.stability)
     folded = [
-        Block("Predictors, tuning and gene selection", pictures=gallery.draw(*(one(group) for one in of_choices)))
+        Block(
+            "Predictors, tuning and gene selection", pictures=gallery.draw(*(figures(group) for figures in of_choices))
+        )
     ]
     if rows is None:
         return Section(title, "These tasks have too few scored models in common to be ranked together.", folded=folded)
@@ -106,10 +122,10 @@ def _title(task: TaskView) -> str:
 def _about(task: TaskView) -> str:
     record = task.record
     tally = kind_of(record).tally(record)
-    samples = counted(record.samples, "sample") + f" ({tally})" * bool(tally)
+    samples = counted(record.samples, "sample") + (f" ({tally})" if tally else "")
     groups = f" in {counted(record.groups, 'group')}" if record.groups else ""
     listed = max(analysis.genes for analysis in task.analyses.values())
-    predictors = [f"{listed:,} of " * (listed < record.features) + counted(record.features, "feature")]
+    predictors = [(f"{listed:,} of " if listed < record.features else "") + counted(record.features, "feature")]
     if record.covariates:
         predictors.append(counted(len(record.covariates), "clinical predictor"))
     longest = max(task.analyses.values(), key=lambda analysis: analysis.splits)
@@ -129,4 +145,4 @@ def _figures_note(tasks: int) -> str:
 def _footer(record: RunRecord) -> list[str]:
     run = f"{record.runtime} runtime, seed {record.seed}, finished {record.finished}"
     libraries = words.libraries(record.versions)
-    return [f"omics-harness {record.harness_version}, {run}.", f"Libraries: {libraries}." * bool(libraries)]
+    return [f"omics-harness {record.harness_version}, {run}.", f"Libraries: {libraries}." if libraries else ""]

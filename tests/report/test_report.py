@@ -20,7 +20,7 @@ from tests.report.studies import HTML, LEARNERS, RANKERS, SURVIVAL, answer, figu
 
 SURVIVAL_TASK = "выживание $1"
 OF_ANY_TASK = {
-    *("scores", "ranks", "running_mean", "time", "metric_ranks", "calibration", "agreement"),
+    *("scores", "ranks", "time", "metric_ranks", "calibration", "agreement"),
     *("gain_clinical", "gain_genes", "gain_tuning", "gain_selection", "settings", "num_features", "ranker_learner"),
     *("top_features", "similarity", "stability", "components"),
 }
@@ -46,10 +46,15 @@ def test_every_figure_that_applies_is_a_valid_svg_beside_its_table(full_run, man
         *(f"risk_groups_{place}" for place in range(2, 7)),
     }
     assert figures(many_tasks, "tasks_auroc_") == {"critical_difference", "heat_map", "mean_ranks", "wins", "relative"}
-    assert figures(many_tasks, "grades-") == {"scores", "roc"}
+    assert figures(many_tasks, "grades-") == {"roc"}
     for path in [*full_run.glob("figures/*.svg"), *many_tasks.glob("figures/*.svg")]:
         assert ElementTree.parse(path).getroot().tag == "{http://www.w3.org/2000/svg}svg"
         assert len(read_table(path.with_suffix(".tsv")))
+
+
+def test_a_small_run_draws_only_what_a_reader_acts_on(plain_run):
+    assert {"roc", "calibration"} <= figures(plain_run, "main-") and len(figures(plain_run, "main-")) <= 5
+    assert "figures/" not in (plain_run / "report.html").read_text("utf-8")
 
 
 def test_class_figures_agree_with_the_scores_and_predictions(full_run):
@@ -105,7 +110,7 @@ def test_tasks_of_one_dataset_count_once_in_tests(many_tasks):
     assert "Friedman M (1937). The use of ranks" in (many_tasks / "methods.md").read_text("utf-8")
 
 
-def test_the_page_reads_from_the_top_with_warnings_first_and_timings_under_the_fold(tmp_path):
+def test_the_page_reads_from_the_top_with_the_answer_first_and_timings_under_the_fold(tmp_path):
     files = write_dataset(tmp_path)
     clinical = pd.read_csv(files["clinical"], sep="\t")
     clinical.assign(copy=clinical["status"] + "!").to_csv(files["clinical"], sep="\t", index=False)
@@ -122,12 +127,13 @@ def test_the_page_reads_from_the_top_with_warnings_first_and_timings_under_the_f
     }
     folder = run_study(tmp_path, tasks, {"main": analysis}, gene_sets="sets.gmt", top_genes=10)
     page = (folder / "report.html").read_text("utf-8")
-    parts = ["<title>Predicting status (yes against no)", 'class="warnings"', 'class="answer"', "<h3>Patients"]
+    parts = ["<title>Predicting status (yes against no)", 'class="answer"', 'class="warnings"']
     parts += [
         "<h4>ROC curve",
         "<h4>Calibration",
         "<h4>Top genes",
         "<h4>Gene sets",
+        "<h3>Patients",
         '<details class="fold">',
         "<h4>Score against time",
     ]
@@ -223,7 +229,6 @@ def test_a_folder_that_is_no_run_is_refused_and_left_alone(tmp_path):
         ("summary.tsv", lambda text: text[: len(text) // 2]),
         ("winner.tsv", lambda text: text.splitlines()[0]),
         ("comparisons.tsv", lambda text: text[:200]),
-        ("metrics.tsv", lambda text: text[: len(text) // 2]),
         ("predictions/main.tsv", lambda text: text[: len(text) // 2]),
         ("timings.tsv", None),
     ],

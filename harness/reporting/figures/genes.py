@@ -21,8 +21,6 @@ def of_task(task: TaskView) -> Iterator[Figure]:
         yield from ranked
     elif sets and not sets.from_rankers:
         yield from importance(task.run.read("importance", task.name), "the best model with genes", raised)
-    else:
-        yield from _associations(task.run.read("associations", task.name), raised)
     if sets:
         yield from gene_sets(task.run.read("gene_sets", task.name), sets.top_genes)
 
@@ -31,15 +29,6 @@ def importance(rows: pd.DataFrame, label: str, raised: str) -> Iterator[Figure]:
     if len(table := rows[rows["importance"] > 0].head(_TOP_GENES)):
         caption = f"The features that {label} relies on most. Correlated genes can stand in for each other."
         yield Figure("importance", "What the model uses", caption, table, _bars(table, "importance", raised))
-
-
-def _associations(rows: pd.DataFrame, raised: str) -> Iterator[Figure]:
-    if len(table := rows.head(_TOP_GENES)):
-        caption = (
-            "The genes that go most with the outcome, each taken alone and on all samples. Among thousands of genes "
-            "some do so by chance, so this list is no evidence by itself. A trained model lists the genes it uses."
-        )
-        yield Figure("associations", "Genes and the outcome", caption, table, _bars(table, "correlation", raised))
 
 
 def _bars(table: pd.DataFrame, column: str, raised: str) -> Axes:

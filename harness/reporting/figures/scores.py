@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
 from harness.options import BASELINE
 from harness.outcomes import METRICS
@@ -88,17 +87,3 @@ def score_against_time(task: TaskView) -> Iterator[Figure]:
     if len(others):
         caption += " Grey models that are quicker than all better ones carry their place in the leaderboard."
     yield Figure("time", "Score against time", caption, table, axes)
-
-
-def running_mean(task: TaskView) -> Iterator[Figure]:
-    if len(task.scores) < 3 or not task.leaders:
-        return
-    own = {label: task.scores[label].dropna().expanding().mean() for label in task.leaders}
-    table = pd.concat(own, names=["label", "split"]).rename("running_mean").reset_index()
-    axes = drawing.panel("splits", axis_title(task.metric, "mean "))
-    axes.locator_params(axis="x", integer=True)
-    drawing.lines(axes, table, "split", "running_mean", task.leaders)
-    caption = (
-        "If the lines still cross at the right, more splits could change the order. They cannot replace more samples."
-    )
-    yield Figure("running_mean", "Running mean over the splits", caption, table, axes)
