@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -33,7 +34,14 @@ def number_text(value: float) -> str:
     return "" if value != value else repr(value).removesuffix(".0")
 
 
-def matches(cells: "pa.Array | Sequence[str]", pattern: str) -> np.ndarray:
+def cell_text(value: object) -> str:
+    """A cell of a DataFrame or of an Arrow table as text, which is empty if the value is missing."""
+    if isinstance(value, float):
+        return number_text(float(value))
+    return "" if value is None or value is pd.NA or value is pd.NaT else str(value).strip()
+
+
+def matches(cells: "pa.Array | Sequence[str] | np.ndarray", pattern: str) -> np.ndarray:
     cells = cells if isinstance(cells, pa.Array) else strings(cells)
     return pc.match_substring_regex(cells, pattern, ignore_case=True).to_numpy(zero_copy_only=False)
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -23,6 +23,7 @@ from harness.data.cells import (
     strings,
 )
 from harness.data.join import Joined
+from harness.data.missing import refuse_code, suspected_code
 from harness.errors import InputError, did_you_mean, listing
 
 _MOST_LEVELS = 10  # of a column that mixes numbers and words and still holds categories
@@ -57,6 +58,7 @@ class Column:
     samples: np.ndarray
     values: np.ndarray  # per sample, text or None
     semicolons: bool
+    has_no_codes: bool = False  # the user says that a number like -999 is a measurement
 
     def __str__(self) -> str:
         return f"column {self.name!r} of {self.label}"
@@ -70,7 +72,7 @@ class Column:
         return dict(sorted(Counter(self.values[self.present]).items()))
 
     def take(self, rows: np.ndarray) -> "Column":
-        return Column(self.name, self.label, self.samples[rows], self.values[rows], self.semicolons)
+        return replace(self, samples=self.samples[rows], values=self.values[rows])
 
     def describe(self, row: int) -> str:
         return f"sample {self.samples[row]!r} has {self.values[row]!r} in {self}"
@@ -89,14 +91,21 @@ class Column:
         if (bad := (kinds == WORD) | np.isinf(numbers)).any():
             raise InputError(
                 f"A finite number is needed, but {self.describe(int(bad.argmax()))}.",
-                "Write a plain number, without units or thousands separators, or NA.",
+                "Write a plain number, without units or thousands separators. "
+                "If it means that the value is missing, name it with --missing.",
             )
+        self.refuse_missing_codes()
         cells = strings(self.values).fill_null("")
         points, grouped = matches(cells, r"\."), matches(cells, r"^-?[1-9]\d{0,2}\.\d{3}$")
         if grouped.any() and (grouped == points)[is_number(kinds)].all() and (np.abs(numbers[~points]) > 0).any():
             refuse_marks(f"{self.describe(int(grouped.argmax()))}, where the point may mark decimals or thousands.")
         check_marks(numbers, kinds, self.semicolons, self.describe)
         return numbers
+
+    def refuse_missing_codes(self) -> None:
+        numbers, _ = parse_cells(strings(self.values))
+        if not self.has_no_codes and (code := suspected_code(numbers)) is not None:
+            refuse_code(code, self.describe(int((numbers == code).argmax())), scope=self.name)
 
     def categories(self, account: Account) -> np.ndarray:
         """The values, with other spellings of one replaced by its commonest."""
@@ -167,7 +176,8 @@ class Clinical:
         ]
         label = " and ".join(dict.fromkeys(table.sheet.label or "the samples" for table in tables))
         semicolons = all(table.sheet.layout.separator == "semicolon" for table in tables)
-        return Column(name, label, self.samples, np.array(merged, object), semicolons), conflicts
+        has_no_codes = any(table.sheet.layout.has_no_codes for table in tables)
+        return Column(name, label, self.samples, np.array(merged, object), semicolons, has_no_codes), conflicts
 
     def columns(self, names: Sequence[str]) -> dict[str, Column]:
         """The columns that a task uses. A sample whose rows disagree on one of them is refused."""

@@ -22,6 +22,7 @@ class Grid:
             row_names = table.column(layout.id_column or 0)
         self.features, self.samples = (table.header, row_names) if self.turned else (row_names, table.header)
         self.numbers, self.kinds = (table.numbers.T, table.kinds.T) if self.turned else (table.numbers, table.kinds)
+        self.sample_vectors = table.row_vectors if self.turned else table.column_vectors
 
     def text(self, genes: Sequence[int], samples: Sequence[int]) -> np.ndarray:
         return self.table.block(samples, genes).T if self.turned else self.table.block(genes, samples)

@@ -11,10 +11,13 @@ from harness.data.names import UNNAMED, is_like
 
 _BARCODE = re.compile(r"TCGA[-._]\w\w[-._][A-Z0-9]{4}(?:[-._]\d\d[A-Z]?(?:[-._][A-Z0-9]+)*)?", re.IGNORECASE)
 _FILE_ENDING = re.compile(
-    r"([._]?Aligned.*|([._](sorted|sort|dedup|markdup))*)\.(bam|sam|cram|cel|fastq|fq|txt|counts?)(\.gz)?$"
+    r"([._]?Aligned.*|([._](sorted|sort|dedup|markdup))*)\.(bam|sam|cram|cel|fastq|fq|txt|counts?|rcc)(\.gz)?$"
+    r"|(\.(d|raw|mzml|mzxml|wiff2?|dia|htrms))+[/\\]?$"  # the runs of a mass spectrometer
     r"|[._](counts?|tpm|[fr]pkm)$",
     re.IGNORECASE,
 )
+_ABSOLUTE_PATH = re.compile(r"([a-z]:)?[/\\]", re.IGNORECASE)
+_MEASURE_FIRST = re.compile(r"^(lfq[._ ])?intensity[._ ]|^ibaq[._ ]", re.IGNORECASE)  # MaxQuant's headings
 PATIENT_LENGTH = len("TCGA-00-0000")
 
 
@@ -54,7 +57,8 @@ def _fold_zeros(name: str) -> str:
 @_remembered
 def _fold_path(name: str) -> str:
     stem = _FILE_ENDING.sub("", name)
-    return _fold_zeros(name if stem == name else re.split(r"[/\\]", stem)[-1])
+    is_path = stem != name or _ABSOLUTE_PATH.match(name)  # an id such as 12/345 is none
+    return _fold_zeros(_MEASURE_FIRST.sub("", re.split(r"[/\\]", stem)[-1] if is_path else name))
 
 
 _FOLDS: dict[str, Callable[[str], str]] = {

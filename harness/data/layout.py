@@ -38,6 +38,10 @@ class Layout:
     id_column: int | None = None  # names the rows
     measures: tuple[str, ...] = ()  # those that the file has for each sample; the first is the one taken
     not_values: tuple[int, ...] = ()  # columns that the format says are no measurements
+    controls: tuple[int, ...] = ()  # rows that the format says are control probes
+    sample_column: str | None = None  # of a long table, which has been pivoted
+    omits_zeros: bool = False  # a feature that is not listed is 0, as a gene is that has no mutation
+    has_no_codes: bool = False  # the user says that a number like -999 is a measurement
     # Positions along each side of the table:
     genes: Sequence[int] = ()
     samples: Sequence[int] = ()
@@ -46,13 +50,18 @@ class Layout:
     def as_flags(self, header: Sequence[str], flags: LayoutFlags) -> dict[str, object]:
         """Each settled part, under the flag that overrules it."""
         values = self.genes if self.genes_in == "columns" else self.samples
-        shown = ", ".join(header[at] for at in values[:3]) + ", ..." * (len(values) > 3)
+        shown = ", ".join([*(header[at] for at in values[:3]), *(["..."] if len(values) > 3 else [])])
         parts = {
             flags.flag("separator"): self.separator,
             flags.flag("header-row"): self.header_row,
             "--genes-in": None if flags.clinical else self.genes_in,
             "--id-column": None if self.id_column is None else header[self.id_column] or "(the one without a name)",
             "--value-columns": f"{len(values):,} ({shown})" if len(values) else None,
-            "--measure": f"{self.measures[0]} (of {', '.join(self.measures)})" if self.measures else None,
+            "--measure": self.measures[0] if self.measures else None,
         }
+        if self.measures[1:]:
+            parts["--measure"] = f"{self.measures[0]} (of {', '.join(self.measures)})"
+        if self.sample_column is not None:
+            keys = f"{self.sample_column} and {header[0]} (a long table)"
+            parts |= {"--genes-in": None, "--id-column": keys, "--value-columns": None}
         return {flag: value for flag, value in parts.items() if value is not None}

@@ -1,12 +1,14 @@
 """Stage two of reading a matrix: its values, taken by the layout and checked."""
 
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import PurePath
 
 import numpy as np
 
 from harness.data.cells import COMMA, WORD, check_marks
 from harness.data.grid import Grid
 from harness.data.layout import Layout
+from harness.data.missing import refuse_code, suspected_code
 from harness.data.names import repeated
 from harness.data.sheet import Sheet
 from harness.data.table import Table
@@ -26,8 +28,10 @@ class Matrix:
         self._rows, self._columns = np.array(layout.genes, int), np.array(layout.samples, int)
         self._check_values()
         self._check_ids()
-        names = tuple(grid.features[at] for at in layout.clinical)
-        self.annotations = Sheet(table.label, names, grid.text(layout.clinical, layout.samples).T, table.layout)
+        names = (*(grid.features[at] for at in layout.clinical), *grid.sample_vectors)
+        vectors = (vector[self._columns] for vector in grid.sample_vectors.values())
+        cells = np.vstack([grid.text(layout.clinical, layout.samples), *vectors])
+        self.annotations = Sheet(table.label, names, cells.T, table.layout)
         self.empty = np.full(len(self.samples), bool(self.features))  # per sample: it has no value at all
         for rows in (self._rows[:_STEP], self._rows):
             self.empty[self.empty] = np.isnan(grid.numbers[np.ix_(rows, self._columns[self.empty])]).all(axis=0)
@@ -45,6 +49,9 @@ class Matrix:
         copy, count = (copy_genes, len(rows)) if numbers.flags.c_contiguous else (copy_samples, len(columns))
         with ThreadPoolExecutor(2) as threads:
             list(threads.map(copy, range(0, count, _STEP)))
+        if not self.layout.has_no_codes and (code := suspected_code(values)) is not None:
+            gene, sample = divmod(int((values == code).argmax()), len(columns))
+            refuse_code(code, self.grid.describe(rows[gene], columns[sample]), scope=PurePath(self.label).name)
         return values
 
     def _check_values(self) -> None:
@@ -53,7 +60,10 @@ class Matrix:
             bad &= np.isin(np.arange(len(grid.samples)), columns)
             bad &= np.isin(np.arange(len(grid.features)), rows)[:, None]
             if bad.any():
-                remedy = "Correct it, or write NA. If that is no gene or sample, leave it out with --exclude."
+                remedy = (
+                    "Correct it, or name it with --missing if it means that the value is missing. "
+                    "If that is no gene or sample, leave it out with --exclude."
+                )
                 gene, sample = divmod(int(bad.argmax()), bad.shape[1])
                 grid.refuse(gene, sample, problem, remedy)
         if self.layout.separator == "semicolon" or grid.kinds.max() >= COMMA:
@@ -77,7 +87,13 @@ class Matrix:
                 f"{self.label} has values but no sample id {place}.",
                 "Name that sample, or remove it. --header-row and --id-column say where the ids are.",
             )
-        if twice := repeated(self.samples):
+        if (twice := repeated(self.samples)) and self.layout.sample_column is not None:
+            raise InputError(
+                f"{self.label} has several different values for one feature in the samples {listing(twice)}.",
+                "Give replicates and visits their own ids, and keep them together with --group. --id-column names "
+                "other columns of samples and features, and --exclude leaves samples out.",
+            )
+        if twice:
             raise InputError(
                 f"{self.label} has the same sample id more than once: {listing(twice)}.",
                 "Give each sample its own id and keep replicates together with --group. "

@@ -15,12 +15,21 @@ PATIENT_ID = r"^#?(.*[._ ])?(patient|subject|case|donor|participant|individual|s
 PERSON_ID = f"{SAMPLE_ID}|{PATIENT_ID}"
 ANY_ID = rf"{PERSON_ID}|^#?(id|name|barcode|instance|accession)$|[._ ]id$"
 GENE_SYMBOL = r"^(gene|hugo|hgnc)?[._ ]?(symbol|name)s?$"
+PROTEIN_ID = r"^(majority[._ ]|pg\.)?protein[._ ]?(id|group|accession)s?$"
 GENE_ID = (
     r"^#?((gene|probe|probe[._ ]?set|feature|transcript|ensembl|hugo|entrez)s?([._ ]?(id|name|symbol).*)?|id_ref)$"
+    rf"|{PROTEIN_ID}"
+)
+# The headings of a long table's columns of samples and of features.
+LONG_SAMPLE = rf"{SAMPLE_ID}|^run$"
+LONG_FEATURE = (
+    rf"{GENE_ID}|^(gene|hugo|hgnc)?[._ ]?symbol$|^(assay|olink|uniprot|analyte|(bio)?marker|protein|peptide|metabolite"
+    r"|compound|lipid|mirna|cpg|otu|asv|taxon|taxa)([._ ]?(id|name))?$|^(target|detector)[._ ]?(id|name)$"
 )
 GENE_ANNOTATION = (
     rf"{GENE_ID}|{GENE_SYMBOL}|^(entrez|ensembl).*id$|^(gene[._ ]?)?(chr|chrom|chromosome|start|end|stop|strand|length"
     r"|width|description|biotype|type|locus[._ ]?id|cytoband|gc|gweight|eff(ective)?[._ ]?length)$"
+    r"|^(n(\.proteotypic)?\.sequences|proteotypic|precursor\.charge)$"  # DIA-NN's
 )
 # Mutations and Affymetrix probes are features, even as `TP53_mutation_status` or `DEAD_at`.
 MOLECULAR = r"(^|[-._ ])mut(ations?|ated|ant)?($|[-._ ])|_at$"
@@ -29,6 +38,8 @@ TALLY = (
     r"^(__[a-z_]+|no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique"
     r"|n_(unmapped|multimapping|nofeature|ambiguous)|(grand )?totals?|sum|mean|average)$"
 )
+# Rows that Olink's wide sheets add to the samples.
+ASSAY_LIMIT = r"^((max|plate) ?)?(lod|[lu]loq|lql|lowest quantifiable level|missing data freq\.?)$"
 
 _CLINICAL_WORD = (
     "(age|sex|gender|race|stage|grade|batch|site|cohort|group|class|label|target|outcome|response|responder|subtype"

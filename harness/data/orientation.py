@@ -112,9 +112,9 @@ def _by_ids(table: Table, across: float, down: float) -> str | None:
 
 
 def _by_names(table: Table, named: frozenset[str]) -> str | None:
-    if named & table.folded_header:
+    if named & table.folded_header.union(map(str.casefold, table.row_vectors)):
         return "columns"
-    if named & table.folded_first_column:
+    if named & table.folded_first_column.union(map(str.casefold, table.column_vectors)):
         return "rows"
     for side, name in (("rows", table.header[-1]), ("columns", table.block([0], [0])[0, 0])):
         if barcode(name) or is_like(name, r"^(GSM|[SE]RR)\d+"):

@@ -7,11 +7,13 @@ from os.path import commonprefix
 
 import numpy as np
 
+from harness.data import flagged
 from harness.data.account import Account
 from harness.data.cells import DRESSED_NUMBER, MISSING, NUMBER, WORD, matches
 from harness.data.grid import Grid
+from harness.data.ids import rough_keys
 from harness.data.layout import Layout, LayoutFlags
-from harness.data.names import GENE_ANNOTATION, MOLECULAR, TALLY, globbed, sound_clinical
+from harness.data.names import ASSAY_LIMIT, GENE_ANNOTATION, MOLECULAR, TALLY, globbed, repeated, sound_clinical
 from harness.data.orientation import orient
 from harness.data.table import Table
 from harness.errors import listing
@@ -29,10 +31,18 @@ def find_layout(table: Table, flags: LayoutFlags, known: set[str], account: Acco
     layout = orient(table, flags, known, account)
     roles = _Roles(table, layout, account)
     roles.obey(flags)
+    if not flags.keep_flagged:
+        roles.drop_flagged()
     roles.set_text_aside(by_name=not flags.value_columns)
+    roles.drop_unlisted_repeats(known)
     if seek_clinical and not flags.value_columns:
         roles.set_clinical_aside()
     roles.drop_blanks_and_tallies()
+    if vectors := roles.sample_vectors:
+        account.tell(
+            f"The vectors beside {table.label} were taken as clinical columns, paired with its samples by position "
+            f"unless they name them: {listing(vectors)}."
+        )
     genes, samples, clinical = (np.flatnonzero(m).tolist() for m in (roles.is_gene, roles.is_sample, roles.is_clinical))
     if roles.turned and layout.id_column is not None and table.header[layout.id_column].casefold() in flags.named:
         clinical.insert(0, layout.id_column)
@@ -44,7 +54,7 @@ class _Roles(Grid):
 
     def __init__(self, table: Table, layout: Layout, account: Account) -> None:
         super().__init__(table, layout)
-        self.account = account
+        self.account, self.controls = account, layout.controls
         rows, columns = np.ones(len(table.lines), bool), np.arange(len(table.header)) != layout.id_column
         columns[0] &= not self.has_counter
         self.is_gene: np.ndarray = columns if self.turned else rows
@@ -67,13 +77,34 @@ class _Roles(Grid):
         if self.turned:
             self._annotate(others, "are no columns of values")
         else:
-            patterns = [glob for glob in flags.exclude if not globbed(self.features, [glob]).any()]
-            self.is_sample &= ~(others | globbed(self.samples, patterns))
+            self.is_sample &= ~others
+        patterns = [glob for glob in flags.exclude if not globbed(self.features, [glob]).any()]
+        self._drop_samples(globbed(self.samples, patterns), "of being excluded by name")
+
+    def drop_flagged(self) -> None:
+        marked = [(flagged.CONTROLS, np.isin(np.arange(len(self.features)), self.controls))]
+        marked += flagged.flagged_by_name(self.features)
+        for at, marker in {} if self.turned else flagged.marker_columns(self.table.header).items():
+            marked.append((marker.what, matches(self.table.column(at), marker.mark)))
+        for kind in dict(marked):
+            which = np.any([mask for what, mask in marked if what == kind], axis=0)
+            self._drop_genes(which, f"of being {kind}; {flagged.OVERRULE}")
+
+    def drop_unlisted_repeats(self, known: set[str]) -> None:
+        """Blanks and pooled controls have one name on every plate. If no other file lists it, that is no fault."""
+        samples = _where(self.samples, self.is_sample)
+        if known and (twice := [name for name in repeated(samples) if name]):
+            listed = rough_keys(known)
+            if listed & rough_keys(samples):
+                unlisted = [name for name in twice if not rough_keys([name]) <= listed]
+                self._drop_samples(np.isin(self.samples, unlisted), "the id is repeated, and no other file lists it")
 
     def set_text_aside(self, by_name: bool) -> None:
         before = self.is_sample.copy()
         if by_name and not self.turned:
             self.is_sample &= ~matches(self.samples, GENE_ANNOTATION)
+        if by_name:
+            self.is_sample &= ~matches(self.samples, ASSAY_LIMIT)
         # Wholly textual columns go first: beside many of them, every row would seem to be mostly text.
         for per_gene, share in ((self.turned, _ALL_TEXT), (not self.turned, _MOSTLY_TEXT), (self.turned, _MOSTLY_TEXT)):
             words = self._count(WORD, per_gene)
@@ -158,6 +189,10 @@ class _Roles(Grid):
     def _drop_genes(self, which: np.ndarray, reason: str) -> None:
         self.account.leave_out("features", reason, filter(None, _where(self.features, which & self.is_gene)))
         self.is_gene &= ~which
+
+    def _drop_samples(self, which: np.ndarray, reason: str) -> None:
+        self.account.leave_out("samples", reason, filter(None, _where(self.samples, which & self.is_sample)))
+        self.is_sample &= ~which
 
 
 def _where(names: Sequence[str], which: np.ndarray) -> list[str]:

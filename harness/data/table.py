@@ -1,9 +1,9 @@
 """The one table type that every reader gives."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -39,6 +39,9 @@ class Table:
     lines: np.ndarray  # each row's line in the file
     layout: Layout  # as far as the format settles it
     notices: tuple[str, ...] = ()
+    # Vectors that an R list holds beside the matrix, as text. Those along the samples become clinical columns.
+    row_vectors: Mapping[str, np.ndarray] = field(default_factory=dict)
+    column_vectors: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     def settled(self, **parts: Any) -> "Table":
         return replace(self, layout=replace(self.layout, **parts))
@@ -60,6 +63,8 @@ class Table:
 
     def describe(self, row: int, column: int) -> str:
         cell = self.block([row], [column])[0, 0]
+        if self.layout.sample_column is not None:  # its lines are not those of the file
+            return f"{self.label} has {cell!r} for {self.block([row], [0])[0, 0]!r} in {self.header[column]!r}"
         return f"{self.label} has {cell[:60]!r} on line {self.lines[row]}, in column {self.header[column]!r}"
 
     @cached_property

@@ -1,6 +1,9 @@
-"""Columns that hold the outcome in another coding or in other units, as tables that hold the outcome often have."""
+"""Features that are the outcome in another form. A table that holds the outcome beside its genes often has some."""
 
+import re
+import shlex
 from collections.abc import Iterable
+from math import lgamma, log
 
 import numpy as np
 import pandas as pd
@@ -14,12 +17,17 @@ from harness.outcomes.base import Outcome
 _LEAST_VALUES = 12  # with fewer distinct values, one of 60,000 genes can follow them by chance
 _LEAST_STEPS = 3  # times that a copy rises; whole years rise less often than days
 _SCREENED = 40  # values that rule out nearly all genes, before all are compared
+_FEW = 3  # where more features separate the classes, the classes are simply far apart, as tumour and normal are
+_BY_CHANCE = 0.001
+_MOST_STEPS = 2  # the gap at a cut, in mean distances between neighbouring values
+_MOST_UNDECIDED = 0.1  # of the samples
+_STEM = 5  # letters that 'responder' and 'response' share
 
 
 def without_outcome_copies(
     expression: Expression, outcome: Outcome, columns: Iterable[Column], account: Account
 ) -> Expression:
-    values = expression.values
+    values, columns = expression.values, list(columns)
     found = [_recodings(values, outcome.strata)]
     for column in columns:
         if len(column.levels) < _LEAST_VALUES:
@@ -27,12 +35,70 @@ def without_outcome_copies(
         else:
             found.append(_rescalings(values, parse_cells(strings(column.values))[0]))
     copies = np.unique(np.concatenate(found))
-    if not copies.size or copies.size == len(values):
+    sources = _sources(expression, columns[0], copies, account) if len(columns) == 1 else []
+    if len(copies) + len(sources) in (0, len(values)):
         return expression
     names = (expression.features[at] for at in copies)
     account.leave_out("features", "of being the outcome in another coding or unit", names)
-    kept = np.setdiff1d(np.arange(len(values)), copies)
+    account.leave_out("features", "the outcome was cut from it", (expression.features[at] for at in sources))
+    kept = np.setdiff1d(np.arange(len(values)), [*copies, *sources])
     return Expression(tuple(expression.features[at] for at in kept), values[kept])
+
+
+def _sources(expression: Expression, target: Column, copies: np.ndarray, account: Account) -> list[int]:
+    """The features that the classes were cut from, as 'responder' is from 'response, percent'.
+
+    The classes do not overlap in such a feature. Nor do they in a perfect marker, so the name has to decide.
+    """
+    classes = pd.factorize(target.values, use_na_sentinel=False)[0]
+    sizes = np.bincount(classes)
+    # Of the n! / (n_1! ... n_k!) orders of the class labels, k! keep the classes apart.
+    log_chance = lgamma(len(sizes) + 1) + sum(map(lgamma, sizes + 1)) - lgamma(len(classes) + 1)
+    if not 1 < len(sizes) < _LEAST_VALUES or log_chance > log(_BY_CHANCE):
+        return []
+    separating = np.setdiff1d(_separating(expression.values, classes), copies).tolist()
+    if len(separating) > _FEW:
+        return []
+    words = _stems(target.name)
+    sources = [at for at in separating if words & _stems(expression.features[at])]
+    for name in (expression.features[at] for at in sources):
+        account.warnings.append(
+            f"{name!r} gives the outcome {target.name!r} away, which was evidently cut from it, so it was left out. "
+            f"--exclude {shlex.quote(name)} does that without this warning."
+        )
+    is_beyond_chance = log_chance + log(len(expression.values)) < log(_BY_CHANCE)
+    suspects = [at for at in separating if at not in sources and _has_no_gap(expression.values[at], classes)]
+    for name in (expression.features[at] for at in suspects if is_beyond_chance):
+        account.warnings.append(
+            f"{name!r} gives the outcome away: the classes do not overlap in it. Unless it is a marker that is "
+            f"known before the outcome is, leave it out with --exclude {shlex.quote(name)}."
+        )
+    return sources
+
+
+def _has_no_gap(row: np.ndarray, classes: np.ndarray) -> bool:
+    """Whether the classes meet as closely as neighbours within a class do, as they must where a number was cut."""
+    order = np.argsort(row)[: (~np.isnan(row)).sum()]
+    steps, cuts = np.diff(row[order]), np.flatnonzero(np.diff(classes[order]))
+    return bool(steps[cuts].mean() <= _MOST_STEPS * steps.mean())
+
+
+def _stems(name: str) -> set[str]:
+    return {word[:_STEM] for word in re.findall(r"[^\W_]{2,}", name.casefold())}
+
+
+def _separating(values: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """The features in which the ranges of the classes do not overlap. They may touch, as rounded values do."""
+    members = (values[:, classes == code] for code in range(classes.max() + 1))
+    ranges = [(np.fmin.reduce(part, axis=1), np.fmax.reduce(part, axis=1)) for part in members]
+    lows, highs = (np.sort(ends, axis=0) for ends in zip(*ranges, strict=True))
+    apart = np.flatnonzero((highs[:-1] <= lows[1:]).all(axis=0))
+    candidates = values[apart]
+    # A feature that is mostly missing, or mostly at the cut, such as 0, does so without telling the classes apart.
+    undecided = np.isnan(candidates)
+    for low, high in zip(lows[1:, apart], highs[:-1, apart], strict=True):
+        undecided |= (candidates == low[:, None]) & (low == high)[:, None]
+    return apart[undecided.mean(axis=1) <= _MOST_UNDECIDED]
 
 
 def _recodings(values: np.ndarray, classes: np.ndarray) -> np.ndarray:

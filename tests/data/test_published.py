@@ -185,7 +185,7 @@ def test_arff_comments_tabs_and_weights(row, write, load):
 
 def test_gct_missing_values_and_lone_quotes(write, load):
     rows = [["#1.3"], [2, 5, 1, 2], ["id", "about", *"ABCDE"], ["Class", "na", *"xxyy", -666]]
-    rows += [["age", -666, -666, 1, 2, 3, 4], ["g", '"5 prime', -666, 2, 3, 4, 5], ["h", 'end"', 1, 2, 3, 4, 5]]
+    rows += [["age", -666, -666, 1, 2, 3, 4], ["g", '"5 prime', -666, 2, 3, 4, 5], ["h", 'end"', 1, -500, 3, 4, 5]]
     task = load(write("d.gct", rows), covariates=("age",))
     assert (task.outcome.labels, task.expression[:, 0].tolist()) == (("x", "y"), [-666, 1])
     assert task.covariates.age.isna().tolist() == [True, False, False, False]

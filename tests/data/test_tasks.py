@@ -141,8 +141,8 @@ def test_genes_of_whole_numbers_stay_genes_beside_the_outcome(load):
 
 def test_log2(load):
     assert load(GENES, CLINICAL, target="y", log2=True).expression.tolist() == np.log2(GENES.T.to_numpy() + 1).tolist()
-    with pytest.raises(InputError, match="-9 for 'g07' in sample 'S00'"):
-        load(GENES.assign(g07=-9.0), CLINICAL, target="y", log2=True)
+    with pytest.raises(InputError, match="-8 for 'g07' in sample 'S00'"):
+        load(GENES.assign(g07=-8.0), CLINICAL, target="y", log2=True)
 
 
 @pytest.mark.parametrize("header", ["probe\tgene\n", ""])

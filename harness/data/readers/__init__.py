@@ -14,13 +14,26 @@ import pandas as pd
 
 from harness.data import limits
 from harness.data.layout import LayoutFlags
-from harness.data.readers import anndata, arff, excel, firehose, frames, gct, geo, per_sample, rdata, soft
+from harness.data.missing import blank_codes
+from harness.data.readers import (
+    anndata,
+    arff,
+    excel,
+    firehose,
+    frame_files,
+    frames,
+    gct,
+    geo,
+    long_files,
+    per_sample,
+    soft,
+)
 from harness.data.readers.delimited import read_delimited
-from harness.data.readers.measures import take_measure
 from harness.data.readers.text import read_lines, suffix_of
 from harness.data.table import Contents, Line
 from harness.errors import InputError, did_you_mean
 
+_R_SUFFIXES = (".rds", ".rda", ".rdata")
 _UNREAD = (".h5", ".loom", ".gctx", ".mtx", ".cel", ".zip", ".tar")
 _CACHE_BYTES = 512 << 20
 _CACHE_FILES = 64
@@ -40,6 +53,8 @@ class _Entry:
 
     def serves(self, named: frozenset[str]) -> bool:
         table, new = self.contents.table, named - self.named
+        if table and table.layout.sample_column is not None:
+            return not new  # the names helped to choose what was read
         return not (table and new and new & (table.folded_header | table.folded_first_column))
 
 
@@ -51,16 +66,21 @@ def read_inputs(inputs: Iterable[object], role: str, flags: LayoutFlags, hashes:
     found: list[Contents | tuple[Path, str | None]] = []
     for position, given in enumerate(inputs, 1):
         if isinstance(given, str | Path):
-            found += _expand(Path(given).expanduser())
+            files = _expand(Path(given).expanduser(), flags)
+            if len(files) > 1 and all(suffix_of(path) == ".maf" for path, _ in files):
+                found.append(_cached(files, flags, partial(_read_mutation_lists, files, str(given)), hashes))
+            else:
+                found += files
             continue
-        label = f"the {role} {type(given).__name__}{f' {position}' * (position > 1)}"
+        label = f"the {role} {type(given).__name__}" + (f" {position}" if position > 1 else "")
         if isinstance(given, pd.DataFrame):
-            found.append(contents := Contents(take_measure(frames.read_frame(label, given), flags)))
+            contents = frame_files.frame_contents(label, given, flags)
         elif all(hasattr(given, part) for part in ("X", "obs", "var", "layers")):
-            found.append(contents := anndata.read_object(label, given, flags))
+            contents = anndata.read_object(label, given, flags)
         else:
             raise InputError(f"Cannot read {label}.", "Give a path, a pandas DataFrame or an AnnData.")
         hashes[label] = frames.hash_tables(contents)
+        found.append(_without_codes(contents, flags))
     try:
         samples = per_sample.find_sample_files([entry[0] for entry in found if isinstance(entry, tuple)], flags)
         tables = [
@@ -79,7 +99,7 @@ def read_inputs(inputs: Iterable[object], role: str, flags: LayoutFlags, hashes:
 
 def lines_of(path: Path) -> list[Line]:
     """The lines of a small text file, or the rows of a workbook's sheet."""
-    (path, sheet), *_ = _expand(path.expanduser())
+    (path, sheet), *_ = _expand(path.expanduser(), LayoutFlags())
     return excel.read_sheet(path, sheet)[1] if suffix_of(path) in excel.SUFFIXES else list(read_lines(path))
 
 
@@ -88,19 +108,19 @@ def hash_file(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _expand(path: Path) -> list[tuple[Path, str | None]]:
+def _expand(path: Path, flags: LayoutFlags) -> list[tuple[Path, str | None]]:
     """The files that a path names, each with the sheet or object that follows a `#`."""
     file, _, part = str(path).rpartition("#")
     if path.is_file():
         return [(path, None)]
-    if suffix_of(Path(file)) in excel.SUFFIXES + rdata.SUFFIXES and Path(file).is_file():
+    if suffix_of(Path(file)) in excel.SUFFIXES + _R_SUFFIXES and Path(file).is_file():
         return [(Path(file), part)]
-    matched = per_sample.in_folder(path) if path.is_dir() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
+    matched = per_sample.in_folder(path, flags) if path.is_dir() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
     if paths := sorted(filter(Path.is_file, matched)):
         return [(match, None) for match in paths]
     if path.exists():
         raise InputError(
-            f"{path} is no file, nor a folder of files that GDC, STAR, RSEM, salmon, kallisto or HTSeq named.",
+            f"{path} is no file, nor a folder of files with the names that tools such as STAR or salmon give them.",
             f"Name a file, or several with a pattern in quotes, such as '{path / '*.txt'}'.",
         )
     neighbours = [other.name for other in path.parent.glob("*")]
@@ -128,17 +148,33 @@ def _cached(
     while len(_cache) > _CACHE_FILES or sum(cached.size for cached in _cache.values()) > _CACHE_BYTES:
         del _cache[next(iter(_cache))]
     hashes.update(entry.hashes)
-    return entry.contents
+    return _without_codes(entry.contents, flags)
+
+
+def _without_codes(contents: Contents, flags: LayoutFlags) -> Contents:
+    table = contents.table and blank_codes(contents.table, flags, is_clinical=flags.clinical)
+    annotations = contents.annotations and blank_codes(contents.annotations, flags, is_clinical=True)
+    return replace(contents, table=table, annotations=annotations)
+
+
+def _read_mutation_lists(files: list[tuple[Path, str | None]], label: str, flags: LayoutFlags) -> Contents:
+    if contents := long_files.from_text([path for path, _ in files], label, flags):
+        return contents
+    raise InputError(f"The files of {label} are no lists of mutations.", "Each needs a column of samples and of genes.")
 
 
 def _read_file(path: Path, part: str | None, flags: LayoutFlags) -> Contents:
     label, suffix = str(path), suffix_of(path)
     if suffix in excel.SUFFIXES:
-        return Contents(excel.read_workbook(path, part, flags))
-    if suffix in frames.SUFFIXES:
-        return Contents(take_measure(frames.read_arrow(path), flags))
-    if suffix in rdata.SUFFIXES:
-        return rdata.read_r(path, part, flags)
+        return excel.read_workbook(path, part, flags)
+    if suffix in frame_files.ARROW_SUFFIXES:
+        return frame_files.read_arrow(path, flags)
+    if suffix in frame_files.STATISTICS_SUFFIXES:
+        return frame_files.read_statistics_file(path, flags)
+    if suffix in _R_SUFFIXES:
+        from harness.data.readers.rdata import read_r  # the rdata package is slow to import
+
+        return read_r(path, part, flags)
     if suffix == ".h5ad":
         return anndata.read_h5ad(path, flags)
     if suffix in _UNREAD:
@@ -154,6 +190,8 @@ def _read_file(path: Path, part: str | None, flags: LayoutFlags) -> Contents:
             return gct.read_gct(label, lines, flags)
         if suffix == ".cls":
             return gct.read_cls(label, lines)
+        if suffix not in (".arff", ".ttsv", ".tcsv") and (long := long_files.from_text([path], label, flags)):
+            return long
         read = firehose.read_firehose if start.startswith(firehose.STARTS) else read_delimited
         table = (arff.read_arff if suffix == ".arff" else read)(label, lines, flags)
     return Contents(table.settled(genes_in="rows") if suffix in (".ttsv", ".tcsv") else table)

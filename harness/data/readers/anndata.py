@@ -13,6 +13,8 @@ from harness.data.readers.measures import choose_measure
 from harness.data.table import Contents
 from harness.errors import InputError
 
+_COMPRESSIONS = {32001: "Blosc", 32004: "LZ4", 32015: "Zstandard (zstd)"}  # by the number of their HDF5 filter
+
 
 def read_object(label: str, data: Any, flags: LayoutFlags) -> Contents:
     present = {"X": data.X, **{name: data.layers[name] for name in data.layers if name}}
@@ -42,6 +44,7 @@ def read_h5ad(path: Path, flags: LayoutFlags) -> Contents:
             rows, columns = _shape(matrix)
             limits.check_limit(str(path), max(rows, columns), limits.MAX_ROWS, "samples or genes")
             limits.check_limit(str(path), 0 if flags.clinical else rows * columns, limits.MAX_CELLS, "cells")
+            _check_compression(path, matrix)
             genes = file["raw/var" if measures[0] == "raw" else "var"]
             return read_container(
                 str(path), measures, lambda: (_dense(matrix).T, _frame(genes)), _frame(file["obs"]), flags
@@ -58,6 +61,21 @@ def _measures(label: str, names: list[str], flags: LayoutFlags) -> tuple[str, ..
     if not names:
         raise InputError(f"{label} has no matrix in X or in its layers.", "Check how it was made.")
     return choose_measure(label, names, flags.measure or ("X" if "X" in names else None))
+
+
+def _check_compression(path: Path, matrix: Any) -> None:
+    """HDF5 knows gzip and LZF. Other compressions, such as Zstandard and Blosc, need a plugin."""
+    from h5py import h5z
+
+    properties = (matrix if hasattr(matrix, "shape") else matrix["data"]).id.get_create_plist()
+    for code, _, _, name in map(properties.get_filter, range(properties.get_nfilters())):
+        if not h5z.filter_avail(code):
+            compression = _COMPRESSIONS.get(code) or name.decode(errors="replace").partition(";")[0] or f"filter {code}"
+            raise InputError(
+                f"{path} is compressed with {compression}, which is not read.",
+                "Save it again in Python: import anndata, hdf5plugin; "
+                "anndata.read_h5ad('old.h5ad').write_h5ad('new.h5ad', compression='gzip')",
+            )
 
 
 def _shape(matrix: Any) -> tuple[int, ...]:

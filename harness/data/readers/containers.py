@@ -29,8 +29,7 @@ def read_container(
     column = next((name for name in flags.id_column if name in genes), None)
     names = pd.Index(genes[column]) if column else genes.index.rename("gene")
     table = read_frame(label, pd.DataFrame(values, names, samples.index, copy=False))
-    several = tuple(measures) if len(measures) > 1 else ()
-    return Contents(table.settled(genes_in="rows", id_column=0, measures=several), annotations)
+    return Contents(table.settled(genes_in="rows", id_column=0, measures=tuple(measures)), annotations)
 
 
 def _sample_ids(samples: pd.DataFrame, flags: LayoutFlags) -> pd.Index:

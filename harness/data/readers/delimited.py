@@ -10,13 +10,14 @@ from itertools import chain, dropwhile
 from harness.data import limits
 from harness.data.account import counted
 from harness.data.layout import SEPARATORS, Layout, LayoutFlags
-from harness.data.names import is_like
-from harness.data.readers.measures import names_measures, take_measure
+from harness.data.names import ANY_ID, LONG_FEATURE, PERSON_ID, is_like
+from harness.data.readers.measures import names_measures, source_measure, take_measure
 from harness.data.table import Line, Table, build_table, join_cells, split_cells
 from harness.errors import InputError
 
 _HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CHARACTERS = 60, 8, 1 << 19  # how much of the start tells the layout
 _HEAD_COLUMNS = 200
+_MOST_ANNOTATION_ROWS = 12  # above the row of ids
 _WHOLLY_QUOTED = re.compile(r'(?<![^\t])"([^\t]*)"(?![^\t\n])')
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
@@ -38,6 +39,14 @@ def read_rows(label: str, lines: Iterator[Line], name: str, flags: LayoutFlags, 
     if len(rows) < 2 or all(row.width == 1 for row in rows):
         raise InputError(f"{label} has no rows and columns under a header.", f"Check that it is complete; {hint}.")
     at = _find_header(rows) if flags.header_row is None else 0
+    measures = source_measure(label, (text for _, text in head[: at + 1]))
+    genes_in = None
+    if flags.header_row is None and not flags.clinical and (ids := _row_of_ids(rows, at)) != at:
+        # The rows above the ids stay in the table, as the annotations that they are.
+        head.insert(at, head.pop(ids))
+        rows.insert(at, rows.pop(ids))
+        corner = rows[at].cells[0]
+        genes_in = "rows" if is_like(corner, PERSON_ID) else "columns" if is_like(corner, LONG_FEATURE) else None
     (number, heading), body = head[at], rows[at + 1 :]
     header = split_cells(heading, separator)
     longer = [row for row in body if row.width == len(header) + 1]
@@ -49,15 +58,17 @@ def read_rows(label: str, lines: Iterator[Line], name: str, flags: LayoutFlags, 
     continued = is_like(under[0], second_header) if second_header else not flags.clinical and names_measures(under)
     if flags.header_row == 0:
         header, number, heading, start, continued = [f"V{i + 1}" for i in range(len(header))], 0, "", 0, False
-    notices = [f"In {label}, the header was taken to be line {number} ({flags.flag('header-row')})."] if at else []
+    notices = []
+    if at or 0 < head[1][0] < number:
+        notices.append(f"In {label}, the header was taken to be line {number} ({flags.flag('header-row')}).")
     fitted = fit_rows(label, header, chain(head[start + continued :], lines), separator, notices, heading, hint)
-    table = build_table(label, header, fitted, separator, Layout(name, number), flags)
+    table = build_table(label, header, fitted, separator, Layout(name, number, genes_in, measures=measures), flags)
     if not len(table.lines):
         raise InputError(
             f"{label} has no rows under its header on line {number}.", f"Check that it is complete; {hint}."
         )
-    measures = split_cells(head[at + 1][1], separator) if continued else ()
-    return take_measure(replace(table, notices=tuple(notices)), flags, measures)
+    second = split_cells(head[at + 1][1], separator) if continued else ()
+    return take_measure(replace(table, notices=tuple(notices)), flags, second)
 
 
 def strip_quotes(lines: Iterable[Line]) -> Iterator[Line]:
@@ -112,7 +123,8 @@ def fit_rows(
         if text == heading or _is_blank(text, separator):
             continue
         found = text.count(separator) + 1
-        if (text.startswith("#") and found != width) or (found == 1 and line != text and _is_prose(text)):
+        # A last line without a line break may be cut short, and is no note.
+        if found != width and is_note(text, found) and (line != text or text.startswith("#")):
             notes.append(number)
             continue
         if named_width <= found < width:
@@ -131,8 +143,10 @@ def fit_rows(
         notices.append(f"In {label}, lines of notes were skipped ({len(notes)}, the first on line {notes[0]}).")
 
 
-def _is_prose(text: str) -> bool:
-    return " " in text.strip() and sum(map(str.isalpha, text)) > sum(map(str.isdigit, text))
+def is_note(text: str, cells: int) -> bool:
+    """Whether a line that has too few or too many cells is a comment or a sentence."""
+    is_prose = " " in text.strip() and sum(map(str.isalpha, text)) > sum(map(str.isdigit, text))
+    return text.startswith("#") or (cells == 1 and is_prose)
 
 
 def _is_blank(text: str, separator: str) -> bool:
@@ -208,3 +222,19 @@ def _find_header(rows: list[_Row]) -> int:
         elif (2 * row.filled > full or row.width == full - 1) and following.filled > 1 and is_data(at + 1):
             return at  # some columns have no name
     return 0
+
+
+def _row_of_ids(rows: list[_Row], first: int) -> int:
+    """The row that names the columns, where those above it repeat a class or a panel. Otherwise `first`."""
+
+    def names_columns(row: _Row) -> bool:
+        cells = list(filter(None, row.cells[1:]))
+        return 2 * len(set(cells)) > len(cells)
+
+    if names_columns(rows[first]):
+        return first
+    for at, row in enumerate(rows[first + 1 : first + _MOST_ANNOTATION_ROWS], first + 1):
+        is_text = not any(_NUMBER.fullmatch(cell) for cell in row.cells)
+        if names_columns(row) and (is_text or is_like(row.cells[0], ANY_ID)):
+            return at
+    return first

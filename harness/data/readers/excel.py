@@ -11,16 +11,19 @@ from harness.data import limits
 from harness.data.cells import number_text
 from harness.data.layout import LayoutFlags
 from harness.data.readers.delimited import read_rows
-from harness.data.table import Line, Table, join_cells
+from harness.data.readers.long_table import read_long, table_loader
+from harness.data.table import Contents, Line, join_cells
 from harness.errors import InputError, did_you_mean, listing
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>\s*<(?:v|is|f)\b')
 
 
-def read_workbook(path: Path, sheet: str | None, flags: LayoutFlags) -> Table:
+def read_workbook(path: Path, sheet: str | None, flags: LayoutFlags) -> Contents:
     label, lines, notices = read_sheet(path, sheet, least_width=2)
     table = read_rows(label, iter(lines), "tab", flags)
-    return replace(table, notices=(*notices, *table.notices)).settled(separator=None)
+    table = replace(table, notices=(*notices, *table.notices)).settled(separator=None)
+    return read_long(table, table_loader(table), flags) or Contents(table)
 
 
 def read_sheet(path: Path, sheet: str | None, least_width: int = 1) -> tuple[str, list[Line], list[str]]:
@@ -46,7 +49,7 @@ def read_sheet(path: Path, sheet: str | None, least_width: int = 1) -> tuple[str
     label = f"{path}#{chosen.name}" if len(visible) > 1 else str(path)
     lines = list(enumerate((join_cells(map(_cell_text, row)) for row in rows), 1))
     notice = f"Of the sheets of {path} ({listing(visible)}), {chosen.name!r} was read; name another as FILE#SHEET."
-    return label, lines, [notice] * (sheet is None and len(visible) > 1)
+    return label, lines, [notice] if sheet is None and len(visible) > 1 else []
 
 
 def _cell_text(value: object) -> str:
@@ -66,6 +69,19 @@ def _check_size(path: Path) -> None:
         for name in archive.namelist():
             with archive.open(name) as member:
                 corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096))
-            if corner:  # one stray cell far from the table is enough to exhaust the memory
-                columns = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(corner[1])))
-                limits.check_limit(str(path), columns * int(corner[2]), limits.MAX_WORKBOOK_CELLS, "cells in a sheet")
+            # The declared corner counts cells that are only formatted, which take no memory.
+            if corner and _column_number(corner[1]) * int(corner[2]) > limits.MAX_WORKBOOK_CELLS:
+                _check_filled_cells(path, archive.read(name))
+
+
+def _check_filled_cells(path: Path, sheet: bytes) -> None:
+    """A sheet is held as one rectangle, so a stray value far from the table is enough to exhaust the memory."""
+    rows = columns = 0
+    for cell in _FILLED_CELL.finditer(sheet):
+        rows, columns = max(rows, int(cell[2])), max(columns, _column_number(cell[1]))
+        label = f"{path}, with a value in cell {cell[1].decode()}{cell[2].decode()},"
+        limits.check_limit(label, rows * columns, limits.MAX_WORKBOOK_CELLS, "cells in a sheet")
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))

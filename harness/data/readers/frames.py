@@ -1,35 +1,15 @@
-"""DataFrames, and the Parquet and Feather files that hold them."""
+"""A DataFrame as a table."""
 
 import hashlib
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from harness.data import limits
-from harness.data.cells import number_text, parse_cells, strings
+from harness.data.cells import cell_text, parse_cells, strings
 from harness.data.layout import Layout
 from harness.data.table import Contents, Table
 from harness.errors import InputError
-
-SUFFIXES = (".parquet", ".pq", ".feather", ".arrow")
-
-
-def read_arrow(path: Path) -> Table:
-    from pyarrow import feather, parquet
-
-    try:
-        if path.suffix.lower() in (".parquet", ".pq"):
-            with parquet.ParquetFile(path, thrift_string_size_limit=1 << 30) as file:
-                cells = file.metadata.num_rows * file.metadata.num_columns
-                limits.check_limit(str(path), cells, limits.MAX_CELLS, "cells")
-                frame = file.read().to_pandas()
-        else:
-            frame = feather.read_table(path).to_pandas()
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise InputError(f"{path} is cut short or damaged: {error}", "Save or copy it again.") from None
-    return read_frame(str(path), frame)
 
 
 def read_frame(label: str, frame: pd.DataFrame) -> Table:
@@ -56,10 +36,7 @@ def read_frame(label: str, frame: pd.DataFrame) -> Table:
 
 
 def _texts(column: pd.Series | pd.Index) -> list[str]:
-    return [
-        "" if missing else number_text(float(value)) if isinstance(value, float) else str(value).strip()
-        for value, missing in zip(column.tolist(), column.isna(), strict=True)
-    ]
+    return list(map(cell_text, column.tolist()))
 
 
 def hash_tables(contents: Contents) -> str:

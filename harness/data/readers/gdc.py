@@ -4,15 +4,32 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from harness.data.account import Account
-from harness.data.cells import number_text, parse_cells, strings
+from harness.data.account import Account, counted
+from harness.data.cells import matches, number_text, parse_cells, strings
 from harness.data.names import position_of
 from harness.data.sheet import Sheet
 
 _PATIENT = ("cases.submitter_id", "case_submitter_id", "cases.case_id", "case_id")
 _VISIT = ("follow_ups.days_to_follow_up", "days_to_follow_up")
 _CONTACT = (*_VISIT, "diagnoses.days_to_last_follow_up", "days_to_last_follow_up")
+_IS_PRIMARY = ("diagnoses.diagnosis_is_primary_disease", "diagnosis_is_primary_disease")
+
+
+def with_primary_diagnosis(sheet: Sheet, account: Account) -> Sheet:
+    """clinical.tsv also has rows for a patient's earlier cancers and recurrences, with their own age and stage."""
+    primary, patient = position_of(_IS_PRIMARY, sheet.names), position_of(_PATIENT, sheet.names)
+    if primary is None or patient is None:
+        return sheet
+    is_primary, patients = matches(sheet.cells[:, primary], "^true$"), pd.Series(sheet.cells[:, patient])
+    is_other = ~is_primary & patients.isin(patients[is_primary]).to_numpy()
+    if is_other.any():
+        account.tell(
+            f"In {sheet.label}, the primary diagnosis was taken for {counted(patients[is_other].nunique(), 'patient')} "
+            "with several; --keep-flagged keeps the rows of the others."
+        )
+    return replace(sheet, cells=sheet.cells[~is_other])
 
 
 def with_latest_contact(sheets: list[Sheet], account: Account) -> list[Sheet]:

@@ -1,16 +1,25 @@
 """Files with several measures for each sample, such as counts beside TPM, or signals beside detection p-values."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from harness.data.cells import matches
 from harness.data.layout import LayoutFlags
-from harness.data.names import is_like
+from harness.data.names import GENE_ID, PROTEIN_ID, is_like
 from harness.data.table import Table
 from harness.errors import InputError, did_you_mean, listing
 
-# Measures of expression, the most preferred first. Counts lead because they can be normalised from scratch.
+# Patterns for the names of measures. In each list, the most preferred come first.
+# Those of Olink, MaxQuant, FragPipe, DIA-NN, Spectronaut and Proteome Discoverer. Normalised ones lead.
+_PROTEIN = (
+    "npx",
+    r"(max)?lfq[._ ]intensity|pg\.maxlfq|abundances?[._ ]+\(normalized\)",
+    r"reporter[._ ]intensity[._ ]corrected|pg\.normalised",
+    r"reporter[._ ]intensity|pg\.quantity",
+)
+_RAW_PROTEIN = ("intensity|abundance", "ibaq")  # outside a table of proteins, the first two can mean anything
+# Counts lead because they can be normalised from scratch.
 _EXPRESSION = (
     "unstranded|((raw|read|expected|est)[._ ]?)?counts?|(num|raw[._ ]?)?reads",
     "((avg|mean)[._ ]?)?(signal|intensity|beta)|g?processedsignal|(beta[._ ])?value|expression",
@@ -19,28 +28,55 @@ _EXPRESSION = (
     "[fr]pkm(_uq)?(_unstranded)?|[cr]pm|reads_per_million_mirna_mapped|stranded_(first|second)",
 )
 EXPRESSION = "|".join(_EXPRESSION)
+_OTHER = ("(rel(ative)?[._ ]?)?abundance|ibaq|c[tq]|concentration|quantified[._ ]?value|(peak[._ ])?area|rfu|expr",)
+_PREFERRED = (*_PROTEIN, *_EXPRESSION, *_OTHER)
 # Measures that only qualify a value.
 _QUALIFIER = (
     r"(detection[._ ]?)?p[-._ ]?val(ue)?s?|detection([._ ]?score)?|(abs[._ ]?|detection[._ ]?)?calls?|flags?"
     r"|(bead[._ ]?|array[._ ]?)?(stderr|stdev)|(avg[._ ]?)?n?beads|narrays|(min|max)[._ ]signal"
-    r"|transcript_id|giswellabovebg"
+    r"|transcript_id|giswellabovebg|lod|missingfreq"
 )
 _ANY = f"{EXPRESSION}|{_QUALIFIER}"
 _FORMS = (
     rf"(?P<sample>)(?P<measure>{_QUALIFIER})([._ ]+\d+)?",  # R and pandas number a repeated heading
-    r"(?P<sample>.+?)[-._ :(]+(?P<measure>MEASURE)\)?",
+    r"(\[\d+\] )?(?P<sample>.+?)[-._ :(]+(?P<measure>MEASURE)\)?",  # Spectronaut numbers its runs
     r"(?P<measure>MEASURE)[-._ :]+(?P<sample>.+)",
 )
+# What the tools of proteomics add to a measure's name, to head a column that is no sample's.
+_NO_SAMPLE = r"^(combined|total|average|mean|median|sum|peptides|[lmh])$|^count[._ ]|[._ ](unique|total|razor)$"
 _MOST_MEASURES = 8  # so at least one heading in this many must name a known one
 _PLAIN = "value"  # stands for the measure of a column that is headed by its sample alone
+# Matrices whose headings are bare sample ids, but whose tool shows in their file's name or first lines.
+_SOURCES = {
+    r"\.merged\.(gene|transcript)_counts": "counts",  # nf-core/rnaseq
+    r"\.merged\.(gene|transcript)_tpm": "TPM",
+    r"\n# Program:featureCounts|\nGeneid\tChr\tStart\t": "counts",
+    r"\nProtein\.Group[\t,;]": "MaxLFQ intensity",  # DIA-NN
+    r"\nNPX data\b": "NPX",  # Olink's wide sheet
+    r"\n\W?Code[._ ]?Class\W": "count",  # NanoString
+}
+
+
+def is_measure(name: str) -> bool:
+    return is_like(name, f"^({'|'.join(_PREFERRED)})$")
+
+
+def is_qualifier(name: str) -> bool:
+    return is_like(name, f"^({_QUALIFIER})$")
+
+
+def source_measure(label: str, first_lines: Iterable[str]) -> tuple[str, ...]:
+    """The measure that a tool's matrix always holds, if the tool is known."""
+    text = "\n".join([label, *(line[:100] for line in first_lines)])
+    return tuple(measure for pattern, measure in _SOURCES.items() if is_like(text, pattern))[:1]
 
 
 def choose_measure(label: str, measures: Sequence[str], wanted: str | None) -> tuple[str, ...]:
     """The measures, with the one to take first: `wanted`, or else the most preferred."""
 
     def preference(name: str) -> int:
-        ranks = (rank for rank, like in enumerate(_EXPRESSION) if is_like(name, f"^({like})$"))
-        return next(ranks, len(_EXPRESSION) + is_like(name, f"^({_QUALIFIER})$"))
+        ranks = (rank for rank, like in enumerate(_PREFERRED) if is_like(name, f"^({like})$"))
+        return next(ranks, len(_PREFERRED) + is_qualifier(name))
 
     if wanted is None or len(measures) == 1:
         return tuple(sorted(measures, key=preference))
@@ -62,22 +98,49 @@ def take_measure(table: Table, flags: LayoutFlags, second_header: Sequence[str] 
     header = table.header
     if flags.clinical or flags.genes_in == "columns" or flags.named & table.folded_header:
         return table
+    asked = [re.escape(flags.measure)] if flags.measure else []
+    if not second_header and (columns := _protein_columns(header, asked)):
+        # Such a table has dozens of other columns of numbers, about its proteins.
+        return _with_measure(table, columns, flags.measure, others_are_samples=False)
     if second_header:
         columns = {at: pair for at, pair in enumerate(zip(header, second_header, strict=False)) if at and all(pair)}
-    elif flags.measure or _MOST_MEASURES * matches(header, _ANY).sum() >= len(header):
-        columns = _split_headings(header, f"{re.escape(flags.measure)}|{_ANY}" if flags.measure else _ANY)
+    elif asked or _MOST_MEASURES * matches(header, _ANY).sum() >= len(header):
+        columns = _split_headings(header, "|".join([*asked, _ANY]))
     else:
         return table
-    measures = list(dict.fromkeys(measure for _, measure in columns.values()))
-    asked = flags.measure and flags.measure.casefold() in map(str.casefold, measures) and len(columns) > 1
-    if not asked and (len(measures) < 2 or len({sample for sample, _ in columns.values()}) == len(columns)):
-        return table
-    measures = list(choose_measure(table.label, measures, flags.measure))
-    # A heading that names no measure may still be a sample's, unless the user asked for a measure.
+    measures = {measure for _, measure in columns.values()}
+    if (flags.measure or "").casefold() in map(str.casefold, measures) and len(columns) > 1:
+        return _with_measure(table, columns, flags.measure, others_are_samples=False)
+    if len(measures) > 1 and len({sample for sample, _ in columns.values()}) < len(columns):
+        return _with_measure(table, columns, flags.measure, others_are_samples=True)
+    # 'CD4_count' can be a feature, so one measure is believed only where the rows are known to be genes.
+    if len(measures) == 1 and 2 * len(columns) >= len(header) and (second_header or is_like(header[0], GENE_ID)):
+        return table.settled(measures=tuple(measures))
+    return table
+
+
+def _with_measure(
+    table: Table, columns: dict[int, tuple[str, str]], wanted: str | None, others_are_samples: bool
+) -> Table:
+    """`others_are_samples` says whether a heading that names no measure may still be a sample's."""
+    measures = choose_measure(table.label, list(dict.fromkeys(measure for _, measure in columns.values())), wanted)
     taken = {at: sample for at, (sample, measure) in columns.items() if measure == measures[0]}
-    others = tuple(at for at in (range(len(header)) if asked else columns) if at not in taken)
-    renamed = tuple(taken.get(at, name) for at, name in enumerate(header))
-    return replace(table, header=renamed).settled(genes_in="rows", measures=tuple(measures), not_values=others)
+    others = tuple(at for at in (columns if others_are_samples else range(len(table.header))) if at not in taken)
+    renamed = tuple(taken.get(at, name) for at, name in enumerate(table.header))
+    return replace(table, header=renamed).settled(genes_in="rows", measures=measures, not_values=others)
+
+
+def _protein_columns(header: Sequence[str], asked: Sequence[str]) -> dict[int, tuple[str, str]]:
+    """The sample and measure of each column, if the table is one of proteins or peptides and its headings name them."""
+    has_proteins = matches(header, f"{PROTEIN_ID}|^proteins$").any()
+    if not has_proteins and not matches(header, "|".join(_PROTEIN[1:])).any():
+        return {}
+    columns = _split_headings(header, "|".join([*_PROTEIN[1:], *_RAW_PROTEIN, *asked]))
+    return {
+        at: (sample, measure)
+        for at, (sample, measure) in columns.items()
+        if measure != _PLAIN and not is_qualifier(measure) and not is_like(sample, _NO_SAMPLE)
+    }
 
 
 def _split_headings(header: Sequence[str], measures: str) -> dict[int, tuple[str, str]]:

@@ -1,7 +1,7 @@
 """One file for each sample, as GDC, STAR, RSEM, salmon, kallisto, HTSeq and featureCounts write them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -15,21 +15,38 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from harness.data import limits
-from harness.data.cells import is_number, parse_cells, strings
+from harness.data.cells import is_number, matches, parse_cells, strings
 from harness.data.layout import SEPARATORS, Layout, LayoutFlags
-from harness.data.names import ANY_ID, GENE_ANNOTATION, GENE_ID, PERSON_ID, UNNAMED, is_like, position_of
+from harness.data.names import ANY_ID, GENE_ANNOTATION, GENE_ID, LONG_SAMPLE, PERSON_ID, UNNAMED, is_like, position_of
+from harness.data.readers import nanostring
 from harness.data.readers.frames import read_frame
 from harness.data.readers.measures import EXPRESSION, choose_measure
 from harness.data.readers.text import read_lines, read_unpacked, suffix_of
 from harness.data.table import Contents
 from harness.errors import InputError, listing
 
-_TOOL_FILES = r"(quant(\.genes)?\.sf|abundance\.tsv|\.results|ReadsPerGene\.out\.tab|counts?(\.txt|\.tsv)?)(\.gz)?$"
-_NOT_TEXT = r"^\.(xls.?|ods|parquet|pq|feather|arrow|rds|rda|rdata|h5.*|loom|gctx?|mtx|cel|zip|tar|arff|cls|t[tc]sv)$"
+# The kinds of file that a pipeline's folder may hold. It is read for the first kind that it has: genes before
+# transcripts, as salmon, RSEM and nf-core write both.
+_TOOL_FILES = (
+    r"quant\.genes\.sf|\.genes\.results",
+    r"\.merged\.gene_counts\.tsv",
+    r"quant\.sf",
+    r"abundance\.tsv",
+    r"\.results",
+    r"ReadsPerGene\.out\.tab",
+    r"\.rcc",
+    r"counts?(\.txt|\.tsv)?",
+    r"\.maf",
+)
+_NOT_TEXT = (
+    r"^\.(xls.?|ods|parquet|pq|feather|arrow|rds|rda|rdata|h5.*|loom|gctx?|mtx|cel|zip|tar|dta|z?sav|sas7bdat|maf"
+    r"|arff|cls|t[tc]sv)$"
+)
 _GENE_IDS = r"^((gene|target|transcript)_?id|name)$"
 _MOST_COLUMNS, _LONGEST_LINE = 16, 1 << 16
 _ROWS_TO_TELL = 12
 _STAR_HEADER = ["gene", "unstranded", "stranded_first", "stranded_second"]
+_HTSEQ_TALLY = r"^(__)?no_feature$"
 _THREADS = 3
 
 
@@ -41,11 +58,19 @@ class SampleFile:
     value_column: int
 
 
-def in_folder(folder: Path) -> Iterator[Path]:
-    """The files under a folder that are named as the tools name theirs."""
-    paths = [path for path in folder.rglob("*") if is_like(path.name, _TOOL_FILES) and not path.name.startswith(".")]
-    by_gene = [path for path in paths if ".genes." in path.name]  # salmon and RSEM write these beside transcripts
-    return iter(by_gene or paths)
+def in_folder(folder: Path, flags: LayoutFlags) -> list[Path]:
+    """The files under a folder that hold its values, each value once."""
+    everything = [path for path in sorted(folder.rglob("*")) if path.is_file() and not path.name.startswith(".")]
+    kinds = ([path for path in everything if is_like(path.name, rf"({kind})(\.gz)?$")] for kind in _TOOL_FILES)
+    paths = next(filter(None, kinds), [])
+    if len(paths) < 2 or suffix_of(paths[0]) == ".maf":
+        return paths
+    if samples := find_sample_files(paths, flags):  # a matrix beside them has merged them
+        return list(samples)
+    raise InputError(
+        f"{folder} holds several matrices: {listing(path.relative_to(folder) for path in paths)}.",
+        "Name the one to read.",
+    )
 
 
 def find_sample_files(paths: Sequence[Path], flags: LayoutFlags) -> dict[Path, SampleFile]:
@@ -58,6 +83,8 @@ def find_sample_files(paths: Sequence[Path], flags: LayoutFlags) -> dict[Path, S
 
 
 def _sample_file(path: Path, flags: LayoutFlags) -> SampleFile | None:
+    if suffix_of(path) == nanostring.SUFFIX:
+        return SampleFile(Layout(None, None, "rows", 1, ("Count",)), nanostring.HEADER, skipped=1, value_column=3)
     with closing(read_lines(path)) as lines:
         content = (line for line in lines if line[1].strip("\t,; \n") and not line[1].startswith("#"))
         below = (line for line in content if line[0] >= (flags.header_row or 0))
@@ -76,12 +103,14 @@ def _sample_file(path: Path, flags: LayoutFlags) -> SampleFile | None:
     header, width = rows[0], len(rows[0])
     if len(rows) < 2 or any(len(row) != width for row in rows) or not flags.named.isdisjoint(map(str.casefold, header)):
         return None
+    if _is_long(path, rows):
+        return None
     numeric = is_number(parse_cells(strings([cell for row in rows for cell in row]))[1]).reshape(-1, width)
     bare = numeric[0, -1] and not is_like(header[0], f"{GENE_ANNOTATION}|{ANY_ID}|{UNNAMED}") and not flags.header_row
     if bare and header[0] == "N_unmapped" and width == len(_STAR_HEADER):
         header = _STAR_HEADER
     elif bare and not numeric[:, 1:-1].any():
-        header = ["gene", *["gene_name"] * (width - 2), "count"]
+        header = ["gene", *["gene_name"] * (width - 2), "value"]
     elif bare or is_like(header[0], PERSON_ID):
         return None
     ids = position_of([*flags.id_column, *(name for name in header if is_like(name, _GENE_IDS))], header) or 0
@@ -89,11 +118,26 @@ def _sample_file(path: Path, flags: LayoutFlags) -> SampleFile | None:
         at for at in range(width) if at != ids and numeric[1:, at].any() and not is_like(header[at], GENE_ANNOTATION)
     ]
     known = any(is_like(header[at], f"^({EXPRESSION})$") for at in values)
-    if not known and not (len(values) == 1 and is_like(header[0], GENE_ID)):
+    # htseq-count --with-header gives the genes no heading, and the counts that of the aligned reads.
+    has_genes = is_like(header[0], GENE_ID) or (not header[0] and is_like(header[-1], r"\.(bam|sam|cram)$"))
+    if not known and not (len(values) == 1 and has_genes):
         return None
     measures = choose_measure(str(path), [header[at] for at in values], flags.measure) if known else ()
+    value_column = header.index(measures[0]) if known else values[0]
     layout = Layout(name, 0 if bare else number, "rows", ids, measures)
-    return SampleFile(layout, tuple(header), number - bool(bare), header.index(measures[0]) if known else values[0])
+    return SampleFile(layout, tuple(header), skipped=number - 1 if bare else number, value_column=value_column)
+
+
+def _is_long(path: Path, rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first rows are those of a long table: a gene repeats, or a column names other samples."""
+    header, *body = rows
+    samples = [at for at, name in enumerate(header) if at and is_like(name, f"{LONG_SAMPLE}|^(variable|var2)$")]
+    names_others = any(not _is_numeric(body[0][at]) and body[0][at] not in str(path) for at in samples)
+    return len(header) > 2 and (names_others or 2 * len({row[0] for row in body}) <= len(body) > 2)
+
+
+def _is_numeric(cell: str) -> bool:
+    return bool(is_number(parse_cells(strings([cell]))[1])[0])
 
 
 def read(files: Mapping[Path, SampleFile], flags: LayoutFlags) -> Contents:
@@ -112,26 +156,33 @@ def read(files: Mapping[Path, SampleFile], flags: LayoutFlags) -> Contents:
     values = np.empty((len(paths), len(genes)))
 
     def fill(at: int) -> None:
-        own, column = _read_columns(paths[at], files[paths[at]])
-        values[at] = column if own.equals(genes) else column[_order(genes, own, paths[0], paths[at])]
+        listed, column = _read_columns(paths[at], files[paths[at]])
+        values[at] = column if listed.equals(genes) else column[_order(genes, listed, paths[0], paths[at])]
 
     with ThreadPoolExecutor(_THREADS) as threads:
         list(threads.map(fill, range(len(paths))))
     index = pd.Index(genes.to_pylist(), name=first.header[first.layout.id_column or 0] or "gene")
     headings = [file.header[file.value_column] for file in files.values()]
     table = read_frame(label, pd.DataFrame(values.T, index, headings, copy=False))
-    return Contents(replace(table, layout=replace(first.layout, id_column=0)), sample_files=tuple(paths))
+    layout = replace(first.layout, id_column=0)
+    if matches(genes, _HTSEQ_TALLY).any() or first.header[:2] == ("Geneid", "Chr"):  # HTSeq and featureCounts
+        layout = replace(layout, measures=("count",))
+    if suffix_of(paths[0]) == nanostring.SUFFIX:
+        layout = replace(layout, controls=nanostring.control_rows(paths[0]))
+    return Contents(replace(table, layout=layout), sample_files=tuple(paths))
 
 
 def _read_columns(path: Path, file: SampleFile) -> tuple[pa.Array, np.ndarray]:
     from pyarrow import csv
 
-    separator = SEPARATORS[file.layout.separator or "tab"]
+    is_rcc = suffix_of(path) == nanostring.SUFFIX
+    content = nanostring.code_summary(path) if is_rcc else read_unpacked(path, limits.MAX_SAMPLE_BYTES)
+    separator = SEPARATORS[file.layout.separator or "comma"]
     ids = str(file.layout.id_column)
     types = {"0": pa.string(), ids: pa.string(), str(file.value_column): pa.float64()}
     try:
         table = csv.read_csv(
-            pa.BufferReader(read_unpacked(path, limits.MAX_SAMPLE_BYTES)),
+            pa.BufferReader(content),
             csv.ReadOptions(
                 use_threads=False, skip_rows=file.skipped, column_names=list(map(str, range(len(file.header))))
             ),
@@ -153,16 +204,16 @@ def _read_columns(path: Path, file: SampleFile) -> tuple[pa.Array, np.ndarray]:
     return genes.combine_chunks(), values.to_numpy()
 
 
-def _order(genes: pa.Array, own: pa.Array, first: Path, path: Path) -> np.ndarray:
+def _order(genes: pa.Array, listed: pa.Array, first: Path, path: Path) -> np.ndarray:
     """Where each gene stands in a file that lists them in another order."""
-    if odd := sorted(set(genes.to_pylist()) ^ set(own.to_pylist())):
+    if odd := sorted(set(genes.to_pylist()) ^ set(listed.to_pylist())):
         raise InputError(
-            f"{path} ({len(own):,} rows) and {first} ({len(genes):,}) differ in their genes: {listing(odd, 4)}.",
+            f"{path} ({len(listed):,} rows) and {first} ({len(genes):,}) differ in their genes: {listing(odd, 4)}.",
             "If one is cut short, copy it again. Give files of different annotations as --cohort NAME=PATTERN.",
         )
-    if not len(own.unique()) == len(own) == len(genes):
+    if not len(listed.unique()) == len(listed) == len(genes):
         raise InputError(
             f"{path} and {first} list their genes in different orders, and some names are repeated.",
             "Name a column of unique gene ids with --id-column.",
         )
-    return pc.index_in(genes, own).to_numpy()
+    return pc.index_in(genes, listed).to_numpy()

@@ -16,7 +16,7 @@ from harness.errors import InputError, listing
 
 _TOOL_WORD = (
     "gz|bz2|xz|txt|[tc]sv|tab|out|sf|results|genes?|isoforms|rsem|salmon|kallisto|star|htseq|(feature)?counts?|quant"
-    "|abundance|readspergene|rna_seq|augmented"
+    "|abundance|readspergene|rna_seq|augmented|rcc"
 )
 _ENDING = re.compile(rf"((^|[-._])({_TOOL_WORD})|readspergene)+$", re.IGNORECASE)
 

@@ -6,9 +6,11 @@ import io
 import lzma
 import re
 import zlib
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
+
+import pyarrow as pa
 
 from harness.data import limits
 from harness.data.table import Line
@@ -16,12 +18,17 @@ from harness.errors import InputError
 
 _STEP = 4 << 20
 _SMALL = 16 << 20  # files that unpack to less may be packed as tightly as they like
-_PACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
+_UNPACKERS: dict[bytes, Callable[[BinaryIO], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+    b"\x28\xb5\x2f\xfd": lambda raw: pa.CompressedInputStream(raw, "zstd"),
+}
 _DAMAGED = (EOFError, zlib.error, lzma.LZMAError, OSError)
 
 
 def suffix_of(path: Path) -> str:
-    return Path(re.sub(r"\.(gz|bz2|xz)$", "", path.name.lower())).suffix
+    return Path(re.sub(r"\.(gz|bz2|xz|zst)$", "", path.name.lower())).suffix
 
 
 def read_unpacked(path: Path, limit: int) -> bytes:
@@ -57,7 +64,7 @@ def read_lines(path: Path) -> Generator[Line, None, None]:
                 limits.check_limit(label, len(line), limits.MAX_LINE, "characters on a line")
                 limits.check_limit(label, number, limits.MAX_ROWS, "lines")
                 if characters % _STEP < len(line) and not measured and _may_be_too_large(characters / raw.tell(), size):
-                    _measure(path, size)
+                    _check_size(path)
                     measured = True
                 yield number, line
         except UnicodeDecodeError as error:
@@ -72,10 +79,19 @@ def read_lines(path: Path) -> Generator[Line, None, None]:
             ) from None
 
 
+def is_packed(path: Path) -> bool:
+    with path.open("rb") as raw:
+        return raw.read(5).startswith(tuple(_UNPACKERS))
+
+
+def count_lines(path: Path) -> int:
+    return sum(chunk.count(b"\n") for chunk in _chunks(path))
+
+
 def _unpacked(raw: BinaryIO) -> BinaryIO:
     start = raw.read(5)
     raw.seek(0)
-    return next((packer.open(raw) for mark, packer in _PACKERS.items() if start.startswith(mark)), raw)
+    return next((unpack(raw) for mark, unpack in _UNPACKERS.items() if start.startswith(mark)), raw)
 
 
 def _check_unpacked(path: Path, unpacked: int, size: int, limit: int) -> None:
@@ -89,13 +105,22 @@ def _may_be_too_large(packing: float, size: int) -> bool:
     return packing > limits.MAX_PACKING or packing * size > 2 * limits.MAX_CELLS
 
 
-def _measure(path: Path, size: int) -> None:
+def _check_size(path: Path) -> None:
     """Refuse a file that is too large by counting its bytes and cells, which is many times faster than parsing it."""
-    unpacked = cells = 0
+    cells = 0
+    for chunk in _chunks(path):
+        cells += max(map(chunk[: 1 << 16].count, (b"\t", b",", b";"))) * len(chunk) // len(chunk[: 1 << 16])
+        limits.check_limit(str(path), cells, limits.MAX_CELLS, "cells")
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    size, unpacked = path.stat().st_size, 0
     with path.open("rb") as raw:
         stream = _unpacked(raw)
-        while chunk := stream.read(_STEP):
-            unpacked += len(chunk)
-            cells += max(map(chunk[: 1 << 16].count, (b"\t", b",", b";"))) * len(chunk) // len(chunk[: 1 << 16])
-            _check_unpacked(path, unpacked, size, limits.MAX_BYTES)
-            limits.check_limit(str(path), cells, limits.MAX_CELLS, "cells")
+        try:
+            while chunk := stream.read(_STEP):
+                unpacked += len(chunk)
+                _check_unpacked(path, unpacked, size, limits.MAX_BYTES)
+                yield chunk
+        except _DAMAGED as error:
+            raise InputError(f"{path} is cut short or damaged: {error}.", "Download or copy it again.") from None

@@ -7,7 +7,8 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from harness.data.clinical import find_level, require_level, spelling_key
+from harness.data.account import Account, counted
+from harness.data.clinical import Column, find_level, require_level, spelling_key
 from harness.data.dataset import DEFAULT_TARGET
 from harness.data.selection import Selection
 from harness.errors import InputError, listing
@@ -17,11 +18,12 @@ from harness.outcomes.survival import reading as survival
 from harness.outcomes.survival.outcome import SurvivalOutcome
 
 EVENT, EVENT_FREE = "event", "event_free"
+_CLEARLY_RARER = 0.4  # of the samples; nearer to a half, a few samples more or less could change which is rarer
 # Words that mark the class that the other is compared with, and words that mark that other.
 _REFERENCE = re.compile(
     r"\b(normals?|controls?|ctr?l|healthy|benign|adjacent|(?<!triple.)neg(ative)?|wild.?type|wt|reference|baseline"
     r"|un(treated|affected|infected|exposed|mutated)|vehicle|placebo|mock|sham|absent|none|not?|non\w*|free|alive|living"
-    r"|survived|good|false)\b|^[0n]$|^0:|-$"
+    r"|survived|good|false|mss)\b|^[0n]$|^0:|-$"
 )
 _AFFECTED = re.compile(
     r"\b(tumou?rs?|cancer|carcinoma|malignant|cases?|diseased?|patients?|pos(itive)?|mut(ant|ated)?|dead|died|deceased"
@@ -32,12 +34,14 @@ _AFFECTED = re.compile(
 def read(spec: TaskSpec, selection: Selection) -> ClassOutcome:
     if spec.horizon is None:
         column = selection.column(spec.target or DEFAULT_TARGET, "--target")
+        column.refuse_missing_codes()
         labels, name, where = column.categories(selection.account), column.name, str(column)
         reason, positive = f"{name!r} is missing", spec.positive
     else:
-        labels = classes_at(spec.horizon, survival.read(spec, selection))
+        followed = survival.read(spec, selection)
+        labels = _classes_at(spec.horizon, followed, selection.column(spec.event or "", "--event"), selection.account)
         name, where = None, f"the outcome at --horizon {spec.horizon:g}"
-        reason, positive = f"of being censored before time {spec.horizon:g}", spec.positive or EVENT
+        reason, positive = f"follow-up ended before time {spec.horizon:g}, without the event", spec.positive or EVENT
     selection.retain(known := pd.notna(labels), reason)
     labels = labels[known]
     if rare := {label for label, size in Counter(labels).items() if size < (spec.min_class_size or 0)}:
@@ -65,16 +69,28 @@ def read_known(spec: TaskSpec, selection: Selection) -> tuple[ClassOutcome, np.n
         rows = np.arange(len(labels))
     else:
         followed, rows = survival.read_known(spec, selection)
-        labels = classes_at(spec.horizon, followed)
+        status = selection.column(spec.event or "", "--event").take(rows)
+        labels = _classes_at(spec.horizon, followed, status, selection.account)
     known = pd.notna(labels)
     return class_outcome(labels[known], EVENT if spec.horizon else spec.positive), rows[known]
 
 
-def classes_at(horizon: float, outcome: SurvivalOutcome) -> np.ndarray:
-    """Each sample's class at the horizon; None for those censored before it."""
+def _classes_at(horizon: float, outcome: SurvivalOutcome, status: Column, account: Account) -> np.ndarray:
+    """Each sample's class at the horizon; None for those censored before it.
+
+    Who died of another cause is known not to have had the event. Leaving them out would overstate its probability,
+    the cumulative incidence.
+    """
+    competing = survival.died_of_other_cause(status, outcome.event) & (outcome.time < horizon)
     labels = np.full(len(outcome.time), None, object)
-    labels[outcome.time >= horizon] = EVENT_FREE
+    labels[(outcome.time >= horizon) | competing] = EVENT_FREE
     labels[outcome.event & (outcome.time <= horizon)] = EVENT
+    if competing.any():
+        keep = shlex.quote(f"{status.name}!={status.values[competing.argmax()]}")
+        account.tell(
+            f"{counted(int(competing.sum()), 'patient')} died of another cause before time {horizon:g}. They never had "
+            f"the event, so their class is {EVENT_FREE!r}; --keep {keep} leaves out all such deaths."
+        )
     return labels
 
 
@@ -105,13 +121,17 @@ def check_classes(values: np.ndarray, where: str, column: str | None) -> None:
 
 
 def class_outcome(values: np.ndarray, positive: str | None) -> ClassOutcome:
-    """With two classes the positive one is `positive`; else the one that is not the reference; else the rarer."""
+    """With two classes the positive one is `positive`.
+
+    Otherwise it is the one that is not the reference, or else the clearly rarer, or else the first in the alphabet.
+    """
     labels, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
     names = labels.tolist()
     if len(names) != 2:
         return ClassOutcome(tuple(names), codes)
     chosen = find_level(positive, names) if positive else None
-    chosen = chosen or max(names, key=lambda name: (_affected(name), -counts[names.index(name)]))
+    is_rare = dict(zip(names, counts <= _CLEARLY_RARER * counts.sum(), strict=True))
+    chosen = chosen or max(sorted(names, key=str.casefold), key=lambda name: (_affected(name), is_rare[name]))
     return ClassOutcome(tuple(names), codes, names.index(chosen))
 
 

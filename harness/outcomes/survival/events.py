@@ -25,6 +25,7 @@ _CONTRADICTED = 0.9  # the share of each code that another column's vital status
 
 def read_events(column: Column, given: Sequence[str], selection: Selection, must_occur: bool) -> np.ndarray:
     """Whether each sample had the event; False where the column is missing. `given` are the --event-value flags."""
+    column.refuse_missing_codes()
     levels = list(column.levels)
     for value in given if must_occur else ():
         require_level(value, levels, "--event-value", column)
@@ -32,7 +33,8 @@ def read_events(column: Column, given: Sequence[str], selection: Selection, must
     events = [level for level in levels if spelling_key(level) in keys] if given else _guess(column, selection)
     censored = [level for level in levels if level not in events]
     yes, no = (listing(values) or "no value" for values in (events, censored))
-    coding = f"In {column.name!r}, {yes} means an event, and {no} means censored."
+    others = "none" if any(map(is_death_of_known_cause, censored)) else "censored"
+    coding = f"In {column.name!r}, {yes} means an event, and {no} means {others}."
     selection.account.tell(coding)
     if any(_reads_as(level, _LIFE) for level in events) and any(_reads_as(level, _DEATH) for level in censored):
         selection.account.warnings.append(f"{coding} That looks reversed: check --event-value.")
@@ -45,6 +47,10 @@ def meaning(level: str) -> bool | None:
     if word in _YES or _reads_as(word, _EVENT):
         return True
     return False if word in _NO or _reads_as(word, _CENSORED) else None
+
+
+def is_death_of_known_cause(level: str) -> bool:
+    return _reads_as(level, _DEATH) and not is_like(level, "unknown|unspecified|unclear")
 
 
 def _reads_as(level: str, pattern: str) -> bool:

@@ -11,13 +11,14 @@ from harness.data.names import is_like
 from harness.data.selection import Selection
 from harness.errors import InputError, listing
 from harness.options import TaskSpec
-from harness.outcomes.survival.events import meaning, read_events
+from harness.outcomes.survival.events import is_death_of_known_cause, meaning, read_events
 from harness.outcomes.survival.metrics import cut_off
 from harness.outcomes.survival.outcome import SurvivalOutcome
 
 _NEARLY_ALL = 0.8  # the share of the censored among those without a time that shows a missing source of times
 _LOST_TO_WARN, _LOST_TO_REFUSE = 0.1, 0.4  # shares of the censored that have no time
 _LEAST_LOST = 3
+_ALWAYS = 0.9  # a share of the samples that allows for a few gaps and ties
 _YEAR, _MONTH = r"(19|20)\d\d", "(0[1-9]|1[0-2])"
 _WRITTEN_DATE = (
     rf"^({_YEAR}[-/.]?{_MONTH}[-/.]?[0-3]\d\b.*|\d\d?[-/.]\w{{1,3}}[-/.]\d\d(\d\d)?"
@@ -62,6 +63,11 @@ def _check_max_time(outcome: SurvivalOutcome, max_time: float, account: Account)
         )
 
 
+def died_of_other_cause(status: Column, event: np.ndarray) -> np.ndarray:
+    """Which samples had a competing event: they died without the event, and so can never have it."""
+    return ~event & np.array([value is not None and is_death_of_known_cause(value) for value in status.values], bool)
+
+
 def read_known(spec: TaskSpec, selection: Selection) -> tuple[SurvivalOutcome, np.ndarray]:
     everyone, known = _read_survival(spec, selection, must_occur=False)
     return everyone.take(np.flatnonzero(known)), np.flatnonzero(known)
@@ -75,6 +81,8 @@ def _read_survival(spec: TaskSpec, selection: Selection, must_occur: bool) -> tu
     time = np.full(len(event), np.nan)
     columns = [selection.column(name, "--time").take(known) for name in spec.time]
     time[known] = _read_times(columns, event[known])
+    if len(columns) == 2:
+        _refuse_entry_and_exit(*columns, event[known])
     if len(columns) == 2 and is_like(columns[0].name, "death|dead|died|event|relapse|recur|progress"):
         time[known] = _with_other_endings(columns[0], status.take(known), event[known], time[known])
     return SurvivalOutcome(time, event), ~np.isnan(time)
@@ -93,6 +101,25 @@ def _read_times(columns: list[Column], event: np.ndarray) -> np.ndarray:
                 "Correct it, or write NA to leave the sample out.",
             )
     return time
+
+
+def _refuse_entry_and_exit(first: Column, second: Column, event: np.ndarray) -> None:
+    """R's Surv(entry, exit, event) also takes two times, but there everyone has both, and in the same order."""
+    firsts, seconds = (parse_cells(strings(column.values))[0] for column in (first, second))
+    if event.all() or not event.any():
+        return
+    for unused, used in ((firsts[~event], firsts[event]), (seconds[event], seconds[~event])):
+        if (unused == unused[0]).all() and (used == unused[0]).mean() < 0.5 and len(unused) > 1:
+            return  # one filler, such as 0, stands wherever a time does not apply
+    for entry, end, is_ordered in ((first, second, firsts < seconds), (second, first, seconds < firsts)):
+        if min(is_ordered[event].mean(), is_ordered[~event].mean()) >= _ALWAYS:
+            raise InputError(
+                f"{entry.name!r} and {end.name!r} (--time) look like the start and the end of follow-up: with an "
+                "event or without, samples have both, and the first is the smaller. But --time twice means the time "
+                "of an event, and then the time of last contact for the others.",
+                f"Add a column of {end.name!r} minus {entry.name!r}, and give that as the one --time. "
+                f"If {entry.name!r} is an age, it can be a --covariate.",
+            )
 
 
 def _refuse_dates(column: Column) -> None:

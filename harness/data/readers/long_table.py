@@ -1,0 +1,234 @@
+"""Long tables, with a row for each sample and feature, and lists of mutations. Both are pivoted to a matrix.
+
+The first rows show which columns matter. Only those are then loaded, by Arrow, so that millions of rows take seconds.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from harness.data import flagged, limits
+from harness.data.account import counted
+from harness.data.cells import NUMBER, WORD, cell_text, check_marks, matches, parse_cells, strings
+from harness.data.layout import LayoutFlags
+from harness.data.missing import word_codes
+from harness.data.names import is_like
+from harness.data.readers.frames import read_frame
+from harness.data.readers.long_columns import PRESENCE, LongColumns, find_columns
+from harness.data.table import Contents, Table, table_from_rows
+from harness.errors import InputError, listing
+
+# Loads whole columns by position: those of names, which repeat, and the one of values.
+Loader: TypeAlias = Callable[[Sequence[int], int | None], dict[int, pa.ChunkedArray]]
+
+_OMITS_ZEROS = r"count|reads|abundance"  # sparse tables of these measures list only what was seen
+_MOST_FEATURES_A_ROW = 0.9  # with more, the features do not repeat from sample to sample: it is a matrix
+
+
+class _Coded(NamedTuple):
+    names: np.ndarray  # sorted, of str
+    codes: np.ndarray  # each row's position in `names`
+
+    def like(self, pattern: str) -> np.ndarray:
+        """For each row, whether its name matches."""
+        return matches(self.names, pattern)[self.codes]
+
+    def take(self, rows: np.ndarray | slice) -> "_Coded":
+        """Those rows, without the names that none of them has."""
+        codes = self.codes[rows]
+        used = np.zeros(len(self.names), bool)
+        used[codes] = True
+        return _Coded(self.names[used], codes if used.all() else (np.cumsum(used, dtype=np.int32) - 1)[codes])
+
+
+@dataclass(frozen=True, eq=False)
+class _Rows:
+    label: str
+    samples: _Coded
+    features: _Coded
+
+    def describe(self, row: int, cell: object) -> str:
+        sample, feature = (side.names[side.codes[row]] for side in (self.samples, self.features))
+        return f"{self.label} has {cell!r} for {feature!r} in sample {sample!r}"
+
+
+def read_long(head: Table, load: Loader, flags: LayoutFlags) -> Contents | None:
+    """The matrix, with the columns that describe samples as its annotations. None if the table is not long."""
+    if (columns := find_columns(head, flags)) is None:
+        return None
+    label, header = head.label, head.header
+    loaded = load(columns.of_names, columns.value)
+    samples, features = _coded(loaded[columns.sample]), _coded(loaded[columns.feature])
+    is_list = columns.measures == (PRESENCE,)
+    if not is_list and not _repeat(samples, features):
+        return None
+    if columns.value is None and not is_list:
+        raise InputError(
+            f"{label} is a long table, and it is unclear which column holds its values: {listing(columns.measures)}.",
+            "Name that column with --measure.",
+        )
+    if columns.assay_id is not None:
+        features = _tell_apart(features, _coded(loaded[columns.assay_id]))
+    notices = [*head.notices, _how_read(label, header, columns)]
+    # Blank rows and repeats of the header, as joined files have, belong to no sample.
+    listed = ~np.isin(samples.names, ["", header[columns.sample]])[samples.codes]
+    kept = listed & _unflagged(label, features, columns, loaded, notices)
+    rows = slice(None) if kept.all() else kept
+    if not kept.any():
+        raise InputError(f"{label} has no rows left to read.", " ".join(notices))
+    # A sample whose only mutations are silent stays, with none.
+    samples = samples.take(slice(None) if listed.all() else listed)
+    long = _Rows(label, _Coded(samples.names, samples.codes[kept[listed]]), features.take(rows))
+    limits.check_limit(label, len(long.samples.names) * len(long.features.names), limits.MAX_CELLS, "cells")
+    if columns.value is None:
+        values = np.ones(len(long.samples.codes))
+    else:
+        cells = loaded[columns.value] if kept.all() else loaded[columns.value].filter(kept)
+        values = _numbers(cells, long, flags.missing, head.layout.separator == "semicolon")
+    lists_only_seen = is_list or (is_like(columns.measures[0], _OMITS_ZEROS) and bool((values > 0).all()))
+    frame = _pivot(long, values, absent=0.0 if lists_only_seen else np.nan)
+    if lists_only_seen and not is_list and (zeros := int((frame.to_numpy() == 0).sum())):
+        notices.append(f"{label} lists no zeros, so its {counted(zeros, 'absent value')} were taken as 0.")
+    layout = replace(
+        head.layout,
+        genes_in="rows" if columns.are_sides_known else None,
+        id_column=0,
+        sample_column=header[columns.sample],
+        measures=columns.measures,
+        omits_zeros=lists_only_seen,
+    )
+    table = read_frame(label, frame.rename_axis(header[columns.feature]))
+    described = {header[at]: loaded[at].filter(listed) for at in columns.annotations}
+    annotations = _annotations(label, header[columns.sample], samples, described)
+    return Contents(replace(table, layout=layout, notices=tuple(notices)), annotations)
+
+
+def table_loader(table: Table) -> Loader:
+    def load(of_names: Sequence[int], value: int | None) -> dict[int, pa.ChunkedArray]:
+        return {at: pa.chunked_array([strings(table.column(at))]) for at in (*of_names, value) if at is not None}
+
+    return load
+
+
+def _encoded(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
+    """The distinct cells, and each row's position among them; one past the last where the cell is null."""
+    encoded = (column if pa.types.is_dictionary(column.type) else column.dictionary_encode()).combine_chunks()
+    return encoded.dictionary, encoded.indices.cast(pa.int32()).fill_null(len(encoded.dictionary)).to_numpy()
+
+
+def _coded(column: pa.ChunkedArray) -> _Coded:
+    cells, codes = _encoded(column)
+    limits.check_limit("A column of names in a long table", len(cells), limits.MAX_ROWS, "different names")
+    sorted_codes, names = pd.factorize(np.array([*map(cell_text, cells.to_pylist()), ""], object), sort=True)
+    return _Coded(names, sorted_codes.astype(np.int32)[codes])
+
+
+def _repeat(samples: _Coded, features: _Coded) -> bool:
+    """Whether samples and features both repeat, as they do not in a matrix with a column of annotations."""
+    rows = len(samples.codes)
+    sample_count, feature_count = (int((side.names != "").sum()) for side in (samples, features))
+    return sample_count < _MOST_FEATURES_A_ROW * rows and (
+        sample_count == 1 or feature_count < _MOST_FEATURES_A_ROW * rows
+    )
+
+
+def _tell_apart(features: _Coded, ids: _Coded) -> _Coded:
+    """One protein can be on several panels. Such features get their assay's id added to their name."""
+    feature_of_id = np.zeros(len(ids.names), np.int32)
+    feature_of_id[ids.codes] = features.codes
+    used = np.bincount(ids.codes, minlength=len(ids.names)) > 0
+    is_shared = np.bincount(feature_of_id[used], minlength=len(features.names)) > 1
+    if not is_shared.any():
+        return features
+    longer = features.names[feature_of_id] + "_" + ids.names
+    codes, names = pd.factorize(np.concatenate([features.names, longer]), sort=True)
+    rows = np.where(is_shared[features.codes], len(features.names) + ids.codes, features.codes)
+    return _Coded(names, codes.astype(np.int32)[rows])
+
+
+def _how_read(label: str, header: Sequence[str], columns: LongColumns) -> str:
+    keys = f"{header[columns.sample]!r} and {header[columns.feature]!r} (--id-column, twice)"
+    if columns.value is None:
+        return f"{label} was read as a list of mutations by {keys}: 1 if the sample has any in the gene, and else 0."
+    return f"{label} was read as a long table, with a row for each {keys}; --genes-in reads it as a matrix."
+
+
+def _unflagged(
+    label: str, features: _Coded, columns: LongColumns, loaded: dict[int, pa.ChunkedArray], notices: list[str]
+) -> np.ndarray:
+    """Which rows name a feature, and have no mark against them."""
+    marks = {marker.what: _coded(loaded[at]).like(marker.mark) for at, marker in columns.markers.items()}
+    kept = np.ones(len(features.codes), bool)
+    for what, marked in marks.items():
+        if count := int((marked & kept).sum()):
+            notices.append(f"In {label}, {counted(count, 'row')} of {what} were left out; {flagged.OVERRULE}.")
+        kept &= ~marked
+    unnamed = features.like("^(|unknown)$") & kept
+    if count := int(unnamed.sum()):
+        notices.append(f"In {label}, {counted(count, 'row')} without the name of a feature were left out.")
+    return kept & ~unnamed
+
+
+def _numbers(cells: pa.ChunkedArray, long: _Rows, missing: Sequence[str], semicolons: bool) -> np.ndarray:
+    try:
+        cells.slice(0, 512).cast(pa.float64())  # a cast that fails on every cell is slow, so try a few first
+        numbers = cells.cast(pa.float64(), safe=False).to_numpy()
+        kinds = np.full(len(numbers), NUMBER, np.uint8)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # words, spaces or decimal commas
+        distinct, codes = _encoded(cells.cast(pa.string()))
+        texts = pa.concat_arrays([distinct, strings([""])])
+        numbers, kinds = parse_cells(texts)
+        words = [at for at in np.flatnonzero(kinds == WORD) if cell_text(texts[at]).lower() not in word_codes(missing)]
+        if words:
+            row = int((codes == words[0]).argmax())
+            raise InputError(
+                f"{long.describe(row, cells[row].as_py())}, which is not a number.",
+                "Correct it or, if it means that the value is missing, name it with --missing.",
+            ) from None
+        numbers, kinds = numbers[codes], kinds[codes]
+    if semicolons or kinds.any():
+        known = np.flatnonzero(~np.isnan(numbers))
+        check_marks(
+            numbers[known], kinds[known], semicolons, lambda at: long.describe(known[at], str(cells[known[at]]))
+        )
+    return numbers
+
+
+def _pivot(long: _Rows, values: np.ndarray, absent: float) -> pd.DataFrame:
+    """Features x samples. Rows that repeat a value merge. A sample with two values for a feature gets two columns."""
+    samples, features = long.samples, long.features
+    places = features.codes.astype(np.int64) * len(samples.names) + samples.codes
+    if not (known := ~np.isnan(values)).all():
+        places, values = places[known], values[known]
+    matrix = np.full((len(features.names), len(samples.names)), absent)
+    matrix.ravel()[places] = values
+    twice = np.unique(places[matrix.ravel()[places] != values] % len(samples.names))
+    frame = pd.DataFrame(matrix, pd.Index(features.names), pd.Index(samples.names), copy=False)
+    return pd.concat([frame, frame.iloc[:, twice]], axis=1) if len(twice) else frame
+
+
+def _annotations(label: str, heading: str, samples: _Coded, columns: dict[str, pa.ChunkedArray]) -> Table | None:
+    """The columns that have one value for most samples. The other samples get a second row, which disagrees."""
+    if not columns:
+        return None
+    last_row = np.zeros(len(samples.names), np.int64)
+    last_row[samples.codes] = np.arange(len(samples.codes))
+    rows, names = [last_row], []
+    for name, column in columns.items():
+        _, codes = _encoded(column)
+        differing = np.flatnonzero(codes != codes[last_row][samples.codes])
+        other_row = np.full(len(samples.names), -1)
+        other_row[samples.codes[differing]] = differing
+        if (other_row >= 0).mean() < 0.5:
+            rows.append(other_row[other_row >= 0])
+            names.append(name)
+    if not names:
+        return None
+    taken = np.unique(np.concatenate(rows))
+    cells = [map(cell_text, columns[name].take(taken).to_pylist()) for name in names]
+    table = table_from_rows(label, [heading, *names], zip(samples.names[samples.codes[taken]], *cells, strict=True))
+    return table.settled(id_column=0)
