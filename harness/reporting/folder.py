@@ -39,6 +39,9 @@ class Folder:
         except (OSError, ValueError) as error:
             raise self.damaged(file, _cause(error)) from None
         table = table.assign(**{column: value for column, value in declared.added.items() if column not in table})
+        table = table.assign(
+            **{new: table.get(new, table[old]) for new, old in declared.formerly.items() if old in table}
+        )
         if absent := [column for column in kinds if column not in table]:
             raise self.damaged(file, f"it lacks the columns {listing(absent)}")
         for column in (column for column, kind in kinds.items() if kind is float):

@@ -186,7 +186,7 @@ def _statistics(run: RunFolder, tasks: list[TaskView]) -> Iterator[str]:
         yield "When cohorts were left out in turn, the variance between splits was that between the cohorts."
     if any(task.record.groups for task in tasks):
         yield "The samples of one group counted as one unit."
-    yield "Within a task, p-values against the same reference were adjusted for their number (Holm 1979)."
+    yield record.statistics["adjustment"]
     if any(len(task.learners) > 1 and task.rows("winner")["corrected"].notna().any() for task in tasks):
         yield record.statistics["correction"]
     if record.control != BASELINE:

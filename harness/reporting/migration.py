@@ -7,6 +7,7 @@ from harness.results.record import RunRecord
 
 _STATISTICS = {
     "intervals": "Intervals and paired tests used the corrected resampled t statistic (Nadeau and Bengio 2003).",
+    "adjustment": "Within a task, p-values against the same reference were adjusted for their number (Holm 1979).",
     "correction": "The best model's score was corrected for its selection by a bootstrap (Tsamardinos et al. 2018).",
 }
 # Why samples were left out, as those records say it and without the flags.
@@ -25,7 +26,7 @@ _SCALES = {
 
 
 def complete_run(record: RunRecord) -> RunRecord:
-    record.statistics = record.statistics or _STATISTICS
+    record.statistics = _STATISTICS | record.statistics
     for task in record.tasks.values():
         for out in task.left_out:
             for old, new in _REASONS.items():

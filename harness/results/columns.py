@@ -15,6 +15,7 @@ class Table:
     columns: Mapping[str, type]  # str or float, in the file's order
     optional: bool = False  # Only some runs write it, and one that is absent reads as empty.
     added: Mapping[str, Any] = field(default_factory=dict)  # the columns that older runs lack, and what stands in
+    formerly: Mapping[str, str] = field(default_factory=dict)  # likewise, where another of their columns stands in
 
     def of_rows(self, rows: Iterable[Sequence[Any]] = ()) -> pd.DataFrame:
         return pd.DataFrame(list(rows), columns=list(self.columns))
@@ -36,12 +37,15 @@ _MODEL = texts("task") | _NAME
 _OTHER = texts("other_analysis", "other_algorithm", "other_ranker")
 _INTERVAL = numbers("ci_low", "ci_high")
 _SCORE = texts("metric") | numbers("value") | _INTERVAL
-_PAIRED_TEST = (
+PAIRED_TEST = (
     _OTHER
     | texts("metric")
     | numbers("difference", *_INTERVAL, "p_value", "p_holm", "splits", "failed")
     | texts("verdict")
+    | numbers("p_adjusted")
 )
+_RECOMMENDED = texts("recommended_analysis", "recommended_algorithm", "recommended_ranker")
+_HOLM = {"p_adjusted": "p_holm"}
 _UNTESTED = (
     "This run's tests and intervals are those of release 0.1.0, which were too optimistic. "
     "Run the same command again to get today's."
@@ -71,11 +75,15 @@ RUN_TABLES = _OF_BOTH | {
         _MODEL
         | texts("metric")
         | numbers("apparent", "corrected", *_INTERVAL, "candidates", "splits", "baseline")
-        | texts("beats_baseline", "corrected_note", "baseline_note"),
-        added={"baseline": nan, "beats_baseline": "not tested", "corrected_note": "", "baseline_note": _UNTESTED},
+        | texts("beats_baseline", "corrected_note", "baseline_note")
+        | _RECOMMENDED
+        | texts("recommended_because"),
+        added={"baseline": nan, "beats_baseline": "not tested", "baseline_note": _UNTESTED}
+        | dict.fromkeys(["corrected_note", *_RECOMMENDED, "recommended_because"], ""),
     ),
-    "comparisons": Table(_MODEL | texts("against") | _PAIRED_TEST, added={"verdict": "not tested"}),
-    "gains": Table(_MODEL | texts("gain") | _PAIRED_TEST, optional=True),
+    "comparisons": Table(_MODEL | texts("against") | PAIRED_TEST, added={"verdict": "not tested"}, formerly=_HOLM),
+    "secondary_comparisons": Table(_MODEL | texts("against") | PAIRED_TEST, optional=True),
+    "gains": Table(_MODEL | texts("gain") | PAIRED_TEST, optional=True, formerly=_HOLM),
     "permutations": Table(
         _MODEL | texts("metric") | numbers("observed", "null_mean", "permutations", "as_good", "p_value", "p_adjusted")
     ),
@@ -143,3 +151,4 @@ PREDICTION_TABLES = _OF_BOTH | {
 NAME = list(_NAME)  # of a model within its task
 MODEL = list(_MODEL)
 OTHER = list(_OTHER)  # of the model that it is compared with
+RECOMMENDED = list(_RECOMMENDED)

@@ -1,23 +1,17 @@
 """Paired differences between the models of a task, on the splits that both have."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from harness.options import BASELINE
-from harness.results.intervals import paired_test
-from harness.results.significance import holm, verdicts
+from harness.outcomes.metric import Metric
+from harness.results.paired import Pair, paired_table
 from harness.results.standings import Standings, distinct_models
-from harness.results.tables import MODEL, OTHER
 from harness.results.task_results import ModelResults
 from harness.results.uncertainty import Uncertainty
-
-_FINDINGS = ["metric", "difference", "ci_low", "ci_high", "p_value", "p_holm", "splits", "failed", "verdict"]
-
-Pair = tuple[ModelResults, ModelResults]
 
 
 class _Recipe(NamedTuple):
@@ -37,18 +31,31 @@ _GAINS: dict[str, dict[str, Any]] = {
 }
 
 
-def comparison_table(uncertainty: Uncertainty, standings: Standings, control: str) -> pd.DataFrame:
-    """Each model against the baseline, the control, the winner and the best clinical-only model."""
+def comparison_table(
+    uncertainty: Uncertainty, standings: Standings, control: str, metric: Metric | None = None
+) -> pd.DataFrame:
+    """Each model against the baseline, the control, the winner and the best clinical-only model.
+
+    The task's metric picks those two, whichever `metric` they are compared on.
+    """
     baseline, *learners = models = distinct_models(uncertainty.task)
-    controls = [model for model in learners if model.model.algorithm == control]
     clinical = Standings.among((model for model in learners if _is_clinical(model)), uncertainty.task.metric)
     pairs = {
         BASELINE: [(model, baseline) for model in learners],
-        "control": [(model, _most_alike(model, controls)) for model in learners if controls and model not in controls],
+        "control": list(_with_controls(learners, control)),
         "best": [(model, best) for best in standings.models[:1] for model in models if model is not best],
         "clinical": [(model, best) for best in clinical.models[:1] for model in learners if not _is_clinical(model)],
     }
-    return paired_table(uncertainty, "against", pairs)
+    return paired_table(uncertainty, "against", pairs, metric)
+
+
+def _with_controls(learners: list[ModelResults], control: str) -> Iterator[Pair]:
+    """The control is a learner, or a ranker. A ranker is compared with the others behind the same learner."""
+    controls = [model for model in learners if control in (model.model.algorithm, model.model.ranker)]
+    for model in learners:
+        suitable = [other for other in controls if other.model.algorithm in (control, model.model.algorithm)]
+        if suitable and model not in controls:
+            yield model, _most_alike(model, suitable)
 
 
 def gain_table(uncertainty: Uncertainty) -> pd.DataFrame:
@@ -71,40 +78,13 @@ def _counterparts(by_recipe: dict[_Recipe, list[ModelResults]], without: dict[st
             yield from ((model, _most_alike(model, others)) for model in models if others)
 
 
-def paired_table(uncertainty: Uncertainty, column: str, families: dict[str, list[Pair]]) -> pd.DataFrame:
-    """Holm's correction runs over the pairs of each family."""
-    rows = [
-        (*model.name, family, *other.name[1:], *findings)
-        for family, pairs in families.items()
-        if pairs
-        for (model, other), findings in zip(pairs, _findings(uncertainty, pairs, family == BASELINE), strict=True)
-    ]
-    return pd.DataFrame(rows, columns=[*MODEL, column, *OTHER, *_FINDINGS])
-
-
-def _findings(uncertainty: Uncertainty, pairs: Sequence[Pair], against_baseline: bool) -> Iterator[tuple]:
-    metric, (models, others) = uncertainty.task.metric, zip(*pairs, strict=True)
-    gap = uncertainty.differences(metric, models, others)
-    bounds = uncertainty.bounds(metric)
-    low, high, p_values = paired_test(gap, bounds)
-    if against_baseline:  # no model can lead a baseline of 0.5 by more than 0.5
-        least, most = uncertainty.intervals(metric, others, uncertainty.scores(metric, others))
-        low = np.maximum(low, np.minimum(bounds.low - most, gap.mean))
-        high = np.minimum(high, np.maximum(bounds.high - least, gap.mean))
-    if against_baseline and metric.chance_metric:
-        # Guesses can outscore the baseline, whose F1 is 0. So a model that leads must beat chance as well.
-        witness = uncertainty.task.plan.outcome.metrics[metric.chance_metric]
-        lead = uncertainty.differences(witness, models, others)
-        by_chance = np.where(witness.sign * lead.mean < 0, 1, paired_test(lead, uncertainty.bounds(witness))[2])
-        p_values = np.where(metric.sign * gap.mean > 0, np.maximum(p_values, by_chance), p_values)
-    adjusted, failed = holm(p_values), [model.failed + other.failed for model, other in pairs]
-    found = (gap.mean, low, high, p_values, adjusted, gap.splits, failed, verdicts(metric.sign * gap.mean, adjusted))
-    return ((metric.name, *row) for row in zip(*found, strict=True))
-
-
 def _most_alike(model: ModelResults, others: list[ModelResults]) -> ModelResults:
     """The other in the model's own analysis, and with its ranker or else with none, as far as the study has one."""
-    return max(others, key=lambda one: (one.analysis is model.analysis, one.name[3] == model.name[3], not one.name[3]))
+    ranker = model.model.ranker
+    return max(
+        others,
+        key=lambda other: (other.analysis is model.analysis, other.model.ranker == ranker, not other.model.ranker),
+    )
 
 
 def _is_clinical(model: ModelResults) -> bool:

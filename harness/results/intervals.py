@@ -2,6 +2,9 @@
 
 A sample moves the mean twice: when it is tested, and when it is trained on. The first variance comes from a jackknife
 over the test samples, and the second from the spread between splits, scaled as by Nadeau and Bengio (2003).
+
+`scores` are models x splits x (1 + blocks): each split's score, then its score without each block of test samples.
+NaN is left out.
 """
 
 from dataclasses import dataclass, replace
@@ -11,6 +14,8 @@ from scipy.special import ndtr, ndtri, stdtr, stdtridf, stdtrit
 
 LEVEL = 0.05
 ROUNDING = 1e-12
+# On noise, a pair of samples moves the score once with each of them tested, and the jackknife sees one of the two.
+_LEAST_INFLATION = 2
 
 
 @dataclass(frozen=True)
@@ -19,8 +24,9 @@ class Estimate:
 
     mean: np.ndarray
     standard_error: np.ndarray  # NaN with fewer than two splits
-    freedom: np.ndarray
+    freedom: np.ndarray  # Student's degrees of freedom
     splits: np.ndarray
+    influence: np.ndarray  # a row of how far leaving out each block moves the mean
 
     def margin(self, tail: float = LEVEL / 2) -> np.ndarray:
         return -stdtrit(self.freedom, tail) * self.standard_error
@@ -28,7 +34,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Bounds:
-    """The range of a metric, and for one that is a share of samples or pairs, how many trials it is worth.
+    """The range of a metric, and for one that is a share of samples or pairs, its effective number of trials.
 
     Near the ends of the range all samples agree, and the measured variance vanishes. So a share is never taken to
     be more certain than a binomial count of that many trials.
@@ -39,31 +45,76 @@ class Bounds:
     trials: float | None = None
 
 
-def estimate(scores: np.ndarray, test_to_train: float, units: int, of_cohorts: bool = False) -> Estimate:
-    """From models x splits x (1 + blocks): each split's score, then its score without each block. NaN is left out."""
+def jackknife(scores: np.ndarray) -> Estimate:
+    """For fitted models that are taken as given, so that only the test samples vary."""
+    means = defined_mean(scores, axis=1)
+    left_out = means[:, 1:]
+    influence = np.nan_to_num(left_out - defined_mean(left_out, axis=1)[:, None])
+    return Estimate(
+        mean=means[:, 0],
+        standard_error=np.linalg.norm(influence, axis=1),
+        freedom=np.maximum(np.count_nonzero(~np.isnan(left_out), axis=1) - 1, 1),
+        splits=np.count_nonzero(~np.isnan(scores[:, :, 0]), axis=1),
+        influence=influence,
+    )
+
+
+def estimate(scores: np.ndarray, test_to_train: float, units: int) -> Estimate:
+    """SE^2 = J + s^2 x test / training, where J is the jackknife variance and s^2 the variance between splits."""
+    tested = jackknife(scores)
+    variances = np.array([tested.standard_error**2, _between_splits(scores) * test_to_train])
+    freedom = _satterthwaite(variances, tested, units)
+    return replace(tested, standard_error=np.sqrt(variances.sum(axis=0)), freedom=freedom)
+
+
+def estimate_over_cohorts(scores: np.ndarray) -> Estimate:
+    """SE^2 = J + s^2 / cohorts, where each split tests one cohort.
+
+    A few cohorts can agree by chance, which Satterthwaite's degrees of freedom would trust. Banerjee's (1961) do not.
+    """
+    tested = jackknife(scores)
+    variances = np.array([tested.standard_error**2, _between_splits(scores) / np.maximum(tested.splits, 1)])
+    quantile = np.sqrt((_shares(variances) * stdtrit(_freedoms(tested), LEVEL / 2) ** 2).sum(axis=0))
+    return replace(tested, standard_error=np.sqrt(variances.sum(axis=0)), freedom=stdtridf(1 - LEVEL / 2, quantile))
+
+
+def paired_estimate(first: np.ndarray, second: np.ndarray, test_to_train: float, units: int) -> Estimate:
+    """The difference between two learners: SE^2 = J(difference) x max(2, (SE1^2 + SE2^2) / (J1 + J2)).
+
+    The spread of the difference between splits is mostly the learners' instability, which averages out over the
+    splits. So the factor by which training inflates the jackknife variance is taken from the two scores themselves.
+    """
+    differences = first - second
+    tested, variances = jackknife(differences), np.zeros((2, len(differences)))
+    for scores in (first, second):
+        shared = np.where(np.isnan(differences), np.nan, scores)
+        variances += [jackknife(shared).standard_error ** 2, _between_splits(shared) * test_to_train]
+    of_difference = tested.standard_error**2
+    unshared = np.divide(of_difference, variances[0], out=np.ones(len(differences)), where=variances[0] > ROUNDING**2)
+    variance = np.maximum(_LEAST_INFLATION * of_difference, unshared * variances.sum(axis=0))
+    return replace(tested, standard_error=np.sqrt(variance), freedom=_satterthwaite(variances, tested, units))
+
+
+def _between_splits(scores: np.ndarray) -> np.ndarray:
     plain = scores[:, :, 0]
     splits = np.count_nonzero(~np.isnan(plain), axis=1)
-    tested = jackknife(scores)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        spread = np.nansum((plain - tested.mean[:, None]) ** 2, axis=1) / np.where(splits > 1, splits - 1, np.nan)
-        parts = np.array([tested.standard_error**2, spread / splits if of_cohorts else spread * test_to_train])
-        variance, freedoms = parts.sum(axis=0), np.array([tested.freedom, np.maximum(splits - 1, 1)])
-        shares = np.where(variance > ROUNDING**2, parts / variance, 0.5)
-    if of_cohorts:
-        # A few cohorts can agree by chance, which Satterthwaite's rule would trust. Banerjee's (1961) does not.
-        freedom = stdtridf(1 - LEVEL / 2, np.sqrt((shares * stdtrit(freedoms, LEVEL / 2) ** 2).sum(axis=0)))
-    else:
-        freedom = np.minimum(1 / (shares**2 / freedoms).sum(axis=0), units - 1)
-    return Estimate(tested.mean, np.sqrt(variance), freedom, splits)
+    squares = np.nansum((plain - defined_mean(plain, axis=1)[:, None]) ** 2, axis=1)
+    return squares / np.where(splits > 1, splits - 1, np.nan)
 
 
-def jackknife(scores: np.ndarray) -> Estimate:
-    """As `estimate`, for fitted models that are taken as given: only the test samples vary."""
-    means = defined_mean(scores, axis=1)
-    without = means[:, 1:]
-    variance = np.nansum((without - defined_mean(without, axis=1)[:, None]) ** 2, axis=1)
-    freedom = np.maximum(np.count_nonzero(~np.isnan(without), axis=1) - 1, 1)
-    return Estimate(means[:, 0], np.sqrt(variance), freedom, np.count_nonzero(~np.isnan(scores[:, :, 0]), axis=1))
+def _satterthwaite(variances: np.ndarray, tested: Estimate, units: int) -> np.ndarray:
+    """The degrees of freedom of a sum of variances: 1 / sum(share^2 / freedom) (Satterthwaite 1946)."""
+    return np.minimum(1 / (_shares(variances) ** 2 / _freedoms(tested)).sum(axis=0), units - 1)
+
+
+def _shares(variances: np.ndarray) -> np.ndarray:
+    total = variances.sum(axis=0)
+    return np.divide(variances, total, out=np.full(variances.shape, 0.5), where=total > ROUNDING**2)
+
+
+def _freedoms(tested: Estimate) -> np.ndarray:
+    """Those of the jackknife variance, and of the variance between splits."""
+    return np.array([tested.freedom, np.maximum(tested.splits - 1, 1)])
 
 
 def interval(score: Estimate, bounds: Bounds, tail: float = LEVEL / 2) -> tuple[np.ndarray, np.ndarray]:
@@ -74,7 +125,7 @@ def interval(score: Estimate, bounds: Bounds, tail: float = LEVEL / 2) -> tuple[
 def with_wilson(
     mean: np.ndarray, low: np.ndarray, high: np.ndarray, bounds: Bounds, tail: float = LEVEL / 2
 ) -> tuple[np.ndarray, np.ndarray]:
-    """An interval within the metric's range, and for a share widened to contain Wilson's."""
+    """An interval within the metric's range, and for a share widened to contain Wilson's (1927)."""
     if bounds.trials:
         width, pull = bounds.high - bounds.low, ndtri(tail) ** 2 / bounds.trials
         share = ((mean - bounds.low) / width).clip(0, 1)
@@ -84,17 +135,24 @@ def with_wilson(
     return low.clip(bounds.low, bounds.high).round(12), high.clip(bounds.low, bounds.high).round(12)
 
 
-def paired_test(gap: Estimate, bounds: Bounds) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The 95% interval of a difference between scores, and the two-sided p-value that agrees with it."""
-    gap = replace(gap, mean=gap.mean.round(12))
-    size, width, margin = np.abs(gap.mean), bounds.high - bounds.low, gap.margin()
-    p_value = 2 * stdtr(gap.freedom, -size / np.maximum(gap.standard_error, ROUNDING**2))
+def paired_test(
+    difference: Estimate, bounds: Bounds, with_baseline: np.ndarray | bool = False
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The 95% interval of a difference between scores, and the two-sided p-value that agrees with it.
+
+    For a share, n trials that all agree give a sign test z = sqrt(n), and no difference gets more than that. A lead
+    d over the baseline is itself a share, so its variance is at least the binomial d(1 - d) / n.
+    """
+    mean, width, margin = difference.mean.round(12), bounds.high - bounds.low, difference.margin()
+    size = np.abs(mean)
+    p_value = 2 * stdtr(difference.freedom, -size / np.maximum(difference.standard_error, ROUNDING**2))
     if bounds.trials:
         share = np.minimum(size / width, 0.5)
-        least_error = np.maximum(width * np.sqrt(share * (1 - share) / bounds.trials), ROUNDING**2)
+        least_variance = np.where(with_baseline, share * (1 - share), share**2) / bounds.trials
+        least_error = np.maximum(width * np.sqrt(least_variance), ROUNDING**2)
         margin = np.maximum(margin, -ndtri(LEVEL / 2) * least_error)
         p_value = np.maximum(p_value, 2 * ndtr(-size / least_error))
-    return (gap.mean - margin).clip(-width, width), (gap.mean + margin).clip(-width, width), p_value
+    return (mean - margin).clip(-width, width), (mean + margin).clip(-width, width), p_value
 
 
 def defined_mean(values: np.ndarray, axis: int = 0) -> np.ndarray:

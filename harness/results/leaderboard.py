@@ -2,14 +2,14 @@
 
 import pandas as pd
 
-from harness.options import BASELINE
+from harness.options import BASELINE, DEFAULT_NAME
 from harness.outcomes import METRICS
 
 
 def model_label(analysis: str, algorithm: str, ranker: str, with_analysis: bool) -> str:
     """What a model is called in sentences and figures."""
     label = f"{algorithm} + {ranker}" if ranker else algorithm
-    return f"{label} ({analysis})" if with_analysis and algorithm != BASELINE else label
+    return f"{label} ({analysis})" if with_analysis and algorithm != BASELINE and analysis != DEFAULT_NAME else label
 
 
 def ranked(summary: pd.DataFrame, metric: str) -> pd.DataFrame:

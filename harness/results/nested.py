@@ -1,4 +1,4 @@
-"""How much of the winner's score it owes to having been picked, from the stored predictions alone.
+"""The optimism of the winner's score: what it owes to having been picked. It needs the stored predictions alone.
 
 For each sample, take the splits that test it: no model was trained on it there. Pick the best model on the other test
 samples of those splits, and credit the sample to that pick. The credit is the sample's jackknife pseudo-value, so this
@@ -18,7 +18,7 @@ _MOST_BLOCKS = 128  # that are left out of one test set in turn, which keeps the
 Scorer = Callable[[int, np.ndarray], np.ndarray]
 
 
-def luck(score: Scorer, tests: Sequence[np.ndarray], units: np.ndarray, winner: int, pair_variance: float) -> float:
+def optimism(score: Scorer, tests: Sequence[np.ndarray], units: np.ndarray, winner: int, pair_variance: float) -> float:
     """The winner's score less the nested one. NaN if the test sets are too few or too small.
 
     `tests` has each split's test rows, and `units` numbers each row's group, or the row itself, from 0.
@@ -48,8 +48,9 @@ def luck(score: Scorer, tests: Sequence[np.ndarray], units: np.ndarray, winner: 
         credit = whole - (1 - shares) * without
         lost += (credit[winner] - credit[picked]).sum() / len(splits)
         lead += (without[picked] - without[winner]) @ shares / len(splits)
-    # A pseudo-value takes away the luck of a pair once for each of its two samples, which is once too often.
-    # Pairs weigh about twice what they would in one test set of all samples, as each meets in only some splits.
+    # A rank statistic is a sum of terms of single samples and of pairs (Hoeffding 1948), and pseudo-values remove the
+    # optimism of a pair's term twice, once for each sample. With r = the pairs' variance over the single samples',
+    # the excess is r / (1 + 2r) of `lost + lead`. Here r is doubled, as a pair meets in only some of the splits.
     of_pairs = 2 * pair_variance / (units.max() + 1)
     return lost - (lost + lead) * of_pairs / (1 + 2 * of_pairs)
 
@@ -66,7 +67,7 @@ def _blocks(tests: Sequence[np.ndarray], units: np.ndarray) -> tuple[np.ndarray,
     for added in tested:
         finer = 2 * pattern
         finer[added] += 1
-        patterns = max(len(np.unique(finer[own])) for own in tested[: count + 1])
+        patterns = max(len(np.unique(finer[members])) for members in tested[: count + 1])
         if patterns > _MOST_BLOCKS:
             break
         pattern, count, most = np.unique(finer, return_inverse=True)[1], count + 1, patterns

@@ -11,9 +11,15 @@ from harness.workers.manifest import Algorithm
 # A run keeps the words for its own statistics, so that its methods text stays true under later releases.
 STATISTICS = {
     "intervals": (
-        "The 95% intervals of mean scores, and two-sided paired tests between models, allowed for the overlap of "
-        "splits: their variance was the jackknife variance over the test samples, plus the variance between splits "
-        "scaled as for the corrected resampled t statistic (Nadeau and Bengio 2003)."
+        "The 95% intervals of mean scores allowed for the overlap of splits: their variance was the jackknife "
+        "variance over the test samples, plus the variance between splits scaled as for the corrected resampled t "
+        "statistic (Nadeau and Bengio 2003). For two-sided paired tests between learners, the jackknife variance of "
+        "the difference was multiplied by the ratio of total to jackknife variance of the two scores, or by 2 if "
+        "that was more."
+    ),
+    "adjustment": (
+        "Within a task, p-values against the same reference were adjusted for their number and their correlation "
+        "by the step-down maximum-t method (Westfall and Young 1993)."
     ),
     "correction": (
         "The best model's score was corrected for its selection by picking again without each sample, on the splits "

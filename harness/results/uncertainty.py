@@ -26,14 +26,16 @@ class Uncertainty:
         self._blocks = min(len(sizes), _MOST_BLOCKS)
         shuffled = np.random.RandomState(derive_seed(resampler.seed, "jackknife")).permutation(len(sizes))
         self._block = (shuffled % self._blocks)[self.units]
-        self._worth = trials_worth(self.units, strata)
+        self._counts = effective_counts(self.units, strata)
+        self._tests_cohorts = resampler.cohorts is not None
+        self._test_to_train = task.test_to_train(len(task.folds))
         self._row = {model: row for row, model in enumerate(task.models.values())}
         self._kept: dict[str, np.ndarray] = {}
 
     def bounds(self, metric: Metric, rows: np.ndarray | None = None) -> Bounds:
         outcome = self.task.plan.outcome
         rows = np.arange(len(outcome)) if rows is None else rows
-        trials = metric.trials(outcome.take(rows), self._worth[rows]) if metric.trials else None
+        trials = metric.trials(outcome.take(rows), self._counts[rows]) if metric.trials else None
         return Bounds(*outcome.metric_range(metric), trials)
 
     def scores(self, metric: Metric, models: Sequence[ModelResults], splits: int | None = None) -> Estimate:
@@ -47,9 +49,21 @@ class Uncertainty:
         return np.where([is_baseline(model) for model in models], of_baseline, intervals.interval(scores, bounds))
 
     def differences(self, metric: Metric, models: Sequence[ModelResults], others: Sequence[ModelResults]) -> Estimate:
-        """Each model's score less its other's, on the splits where both have one."""
-        scores = self._jackknifed(metric)
-        return self._estimate(scores[self._rows(models)] - scores[self._rows(others)])
+        """Each model's score less its other's, on the splits where both have one.
+
+        A lead over the baseline is as uncertain as the score itself, so only pairs of learners get `paired_estimate`.
+        """
+        first, second = (self._jackknifed(metric)[self._rows(side)] for side in (models, others))
+        plain = self._estimate(first - second)
+        of_learners = [not any(map(is_baseline, pair)) for pair in zip(models, others, strict=True)]
+        if self._tests_cohorts or not any(of_learners):
+            return plain
+        paired = intervals.paired_estimate(first, second, self._test_to_train, self.units.max() + 1)
+        return replace(
+            plain,
+            standard_error=np.where(of_learners, paired.standard_error, plain.standard_error),
+            freedom=np.where(of_learners, paired.freedom, plain.freedom),
+        )
 
     def within_split(self, metric: Metric, split: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Every model's score on one test set, and the ends of its interval."""
@@ -62,15 +76,15 @@ class Uncertainty:
         return [self._row[model] for model in models]
 
     def _estimate(self, scores: np.ndarray) -> Estimate:
-        task = self.task
-        of_cohorts = task.plan.resampler.cohorts is not None
-        return intervals.estimate(scores, task.test_to_train(len(task.folds)), self.units.max() + 1, of_cohorts)
+        if self._tests_cohorts:
+            return intervals.estimate_over_cohorts(scores)
+        return intervals.estimate(scores, self._test_to_train, self.units.max() + 1)
 
     def _jackknifed(self, metric: Metric) -> np.ndarray:
         """Models x splits x (1 + blocks): each score, then the score without each block. NaN where there is none."""
         if metric.name not in self._kept:
-            if self.task.plan.resampler.cohorts is None:  # with many splits, there is no room to keep every metric
-                needed = (self.task.metric.name, self.task.metric.chance_metric)
+            if not self._tests_cohorts:  # with many splits, there is no room to keep every metric
+                needed = (self.task.metric.name, self.task.metric.chance_metric, self.task.metric.secondary_metric)
                 self._kept = {name: kept for name, kept in self._kept.items() if name in needed}
             scores = np.full((len(self._row), len(self.task.folds), 1 + self._blocks), np.nan)
             for split, fold in self.task.folds.items():
@@ -85,7 +99,10 @@ class Uncertainty:
         return self._kept[metric.name]
 
 
-def trials_worth(units: np.ndarray, strata: np.ndarray) -> np.ndarray:
-    """For each sample. Those of a group with one outcome may be copies of each other, so together they count once."""
+def effective_counts(units: np.ndarray, strata: np.ndarray) -> np.ndarray:
+    """What each sample adds to the effective sample size. A group with one outcome may be copies, and counts once."""
     has_one_outcome = np.bincount(np.unique(np.c_[units, strata], axis=0)[:, 0]) == 1
     return np.where(has_one_outcome, 1 / np.bincount(units), 1)[units]
+
+
+trials_worth = effective_counts  # until its last callers have moved

@@ -1,4 +1,4 @@
-"""A task's best model: its score once the luck of coming first is taken away, and whether it beats the baseline."""
+"""A task's best model: its score corrected for the optimism of picking it, and whether it beats the baseline."""
 
 import math
 
@@ -6,22 +6,19 @@ import numpy as np
 import pandas as pd
 
 from harness.results import nested
+from harness.results.columns import MODEL, RUN_TABLES
 from harness.results.intervals import LEVEL, ROUNDING, interval
+from harness.results.recommendation import recommended
 from harness.results.significance import BETTER, NOT_SHOWN, NOT_TESTED
 from harness.results.standings import Standings, distinct_models, is_baseline
-from harness.results.tables import MODEL
 from harness.results.task_results import ModelResults
 from harness.results.uncertainty import Uncertainty
 
-COLUMNS = [
-    *(*MODEL, "metric", "apparent", "corrected", "ci_low", "ci_high", "candidates", "splits"),
-    *("baseline", "beats_baseline", "corrected_note", "baseline_note"),
-]
 _COMBINE = "--combine best adds a model that picks on training samples alone"
-_COHORTS_NOTE = f"With --test-by, the score cannot be corrected for the luck of coming first. {_COMBINE}."
-_METRIC_NOTE = "{} cannot be corrected for the luck of coming first. With --metric {}, the score can."
+_COHORTS_NOTE = f"With --test-by, the score cannot be corrected for picking the best. {_COMBINE}."
+_METRIC_NOTE = "{} cannot be corrected for picking the best. With --metric {}, the score can."
 _SMALL_NOTE = (
-    "The test sets are too few or too small to correct the score for the luck of coming first. "
+    "The test sets are too few or too small to correct the score for picking the best. "
     "Use 20 or more Monte Carlo splits (--iterations 20, without --folds)."
 )
 _ONE_SPLIT_NOTE = "A test needs two splits with a score. Use more --iterations."
@@ -33,7 +30,7 @@ def winner_table(
 ) -> pd.DataFrame:
     """One row, or none if no model has a score."""
     if not standings.models:
-        return pd.DataFrame(columns=COLUMNS)
+        return RUN_TABLES["winner"].of_rows()
     task, best = uncertainty.task, standings.models[0]
     metric = task.metric
     corrected, low, high = _corrected(uncertainty, standings)
@@ -47,7 +44,9 @@ def winner_table(
     why_not = why_not if task.plan.resampler.cohorts is None else _COHORTS_NOTE
     row = (*best.name, metric.name, standings.scores[0], corrected, low, high, len(standings.models), standings.splits)
     notes = (why_not if math.isnan(corrected) else "", baseline_note)
-    return pd.DataFrame([(*row, baseline.mean[0], beats, *notes)], columns=COLUMNS)
+    choice = recommended(uncertainty, standings)
+    recommendation = (*choice[0].name[1:], choice[1]) if choice else ("", "", "", "")
+    return RUN_TABLES["winner"].of_rows([(*row, baseline.mean[0], beats, *notes, *recommendation)])
 
 
 def _corrected(uncertainty: Uncertainty, standings: Standings) -> list[float]:
@@ -60,17 +59,17 @@ def _corrected(uncertainty: Uncertainty, standings: Standings) -> list[float]:
     if is_baseline(best) or len(learners) == 1:
         return [apparent, *ends]
 
-    luck = math.nan
+    optimism = math.nan
     # A pick within one cohort says little about the next cohort.
     if task.plan.resampler.cohorts is None and not metric.correctable_as:
-        luck = nested.luck(
+        optimism = nested.optimism(
             lambda place, weights: metric.sign * task.weighted(metric, learners, place + 1, weights),
             [task.folds[split].test for split in range(1, standings.splits + 1)],
             uncertainty.units,
             learners.index(best),
             metric.pair_variance,
         )
-    corrected = apparent - metric.sign * np.maximum(luck, 0)
+    corrected = apparent - metric.sign * np.maximum(optimism, 0)
     # Picking flatters a model, so only the worse end moves: to Bonferroni's bound, or a margin past the correction.
     bonferroni = np.array(interval(score, bounds, LEVEL / 2 / len(learners)))[:, 0]
     worse = 0 if metric.higher_is_better else 1
@@ -81,13 +80,13 @@ def _corrected(uncertainty: Uncertainty, standings: Standings) -> list[float]:
 def _verdict(best: ModelResults, comparisons: pd.DataFrame, permutations: pd.DataFrame | None) -> tuple[str, str]:
     """It beats the baseline if every test that could be made says so. Each allows for the number of models."""
 
-    def own(table: pd.DataFrame) -> pd.Series:
+    def row_of_best(table: pd.DataFrame) -> pd.Series:
         return table[(table[MODEL] == list(best.name)).all(axis=1)].iloc[0]
 
-    paired = own(comparisons[comparisons["against"] == "baseline"])
+    paired = row_of_best(comparisons[comparisons["against"] == "baseline"])
     passed = [] if paired["verdict"] == NOT_TESTED else [paired["verdict"] == BETTER]
-    if permutations is not None and 1 / (own(permutations)["permutations"] + 1) < LEVEL:
-        passed.append(own(permutations)["p_adjusted"] < LEVEL)
+    if permutations is not None and 1 / (row_of_best(permutations)["permutations"] + 1) < LEVEL:
+        passed.append(row_of_best(permutations)["p_adjusted"] < LEVEL)
     if not passed:
         return NOT_TESTED, _ONE_SPLIT_NOTE if paired["splits"] < 2 else _CHANCE_NOTE
     return "yes" if all(passed) else NOT_SHOWN, ""

@@ -83,6 +83,9 @@ def _write_statistics(uncertainty: Uncertainty, study: Study, store: Store, fold
     standings = Standings.among(distinct_models(task), task.metric)
     comparisons = comparison_table(uncertainty, standings, study.control)
     append_table(folder / "comparisons.tsv", comparisons)
+    if secondary := task.plan.outcome.metrics.get(task.metric.secondary_metric):
+        table = comparison_table(uncertainty, standings, study.control, secondary)
+        append_table(folder / "secondary_comparisons.tsv", table)
     append_table(folder / "winner.tsv", winner_table(uncertainty, standings, comparisons, permutations))
     if len(gains := gain_table(uncertainty)):
         append_table(folder / "gains.tsv", gains)

@@ -29,7 +29,7 @@ def slow(*values):
 
 
 def is_at_most(events, rate):
-    """Whether the events are no more frequent than the rate, give or take the luck of the simulation."""
+    """Whether the events are no more frequent than the rate, give or take the simulation's sampling error."""
     return stats.binomtest(int(np.sum(events)), np.size(events), rate, "greater").pvalue > 0.01
 
 
@@ -103,9 +103,9 @@ def estimates(kind, metric, samples, strength, splits, seed, folds=None, copies=
     groups = patient if copies > 1 else None
     task = simulated_task(outcome.take(patient), {"main": (splits, features)}, metric, groups, folds, seed)
     uncertainty, (baseline, *models) = Uncertainty(task), task.models.values()
-    scores = uncertainty.scores(task.metric, models)
+    scores, bounds = uncertainty.scores(task.metric, models), uncertainty.bounds(task.metric)
     p_values = [
-        paired_test(uncertainty.differences(task.metric, models, others), uncertainty.bounds(task.metric))[2]
+        paired_test(uncertainty.differences(task.metric, models, others), bounds, others[0] is baseline)[2]
         for others in (models[3:] + models[:3], [baseline] * 6)
     ]
     return scores.mean, *uncertainty.intervals(task.metric, models, scores), *p_values

@@ -5,6 +5,7 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from harness.outcomes import KINDS
+from harness.outcomes.classes.outcome import ClassOutcome
 from harness.results import nested
 from harness.results.scores import cohort_table, summary_table
 from harness.results.uncertainty import Uncertainty
@@ -136,23 +137,24 @@ def test_a_comparison_follows_its_formula_on_the_shared_splits(random):
         "clinical": ("m/age", 3),
     }
 
-    def gaps(without):
-        def auroc(name, split):
+    def aurocs(name, without):
+        scores = []
+        for split in range(1, 5):
             test, chance = task.folds[split].test, model_named(task, name).prediction(split).probabilities[:, 1]
             codes, chance = OUTCOME.codes[test][test != without], chance[test != without]
-            return stats.mannwhitneyu(chance[codes == 1], chance[codes == 0], method="asymptotic")[0] / np.prod(
-                np.bincount(codes)
-            )
+            pairs_in_order = stats.mannwhitneyu(chance[codes == 1], chance[codes == 0], method="asymptotic")[0]
+            scores.append(pairs_in_order / np.prod(np.bincount(codes)))
+        return scores
 
-        return [auroc("m/a", split) - auroc("m/age", split) for split in range(1, 5)]
-
-    tested, trained = 60 * np.var([np.mean(gaps(row)) for row in range(60)]), np.var(gaps(None), ddof=1) * 20 / 40
-    freedom, gap = (tested + trained) ** 2 / (tested**2 / 59 + trained**2 / 3), np.mean(gaps(None))
-    error = np.sqrt(tested + trained)
+    whole = np.array([aurocs(name, None) for name in ("m/a", "m/age")])
+    left_out = np.array([[np.mean(aurocs(name, row)) for row in range(60)] for name in ("m/a", "m/age")])
+    tested, trained = 60 * left_out.var(axis=1).sum(), whole.var(axis=1, ddof=1).sum() * 20 / 40
+    freedom, gap = (tested + trained) ** 2 / (tested**2 / 59 + trained**2 / 3), np.mean(whole[0] - whole[1])
+    error = np.sqrt(60 * np.var(left_out[0] - left_out[1]) * max(2, (tested + trained) / tested))
     expected = [gap, *stats.t.interval(0.95, freedom, gap, error), 2 * stats.t.sf(gap / error, freedom)]
     row = table.query("against == 'clinical' and algorithm == 'm/a'").iloc[0]
     assert row[["difference", "ci_low", "ci_high", "p_value"]].tolist() == pytest.approx(expected)
-    assert row["p_holm"] == pytest.approx(3 * row["p_value"])
+    assert row["p_value"] < row["p_adjusted"] < row["p_holm"] == pytest.approx(3 * row["p_value"])
 
 
 def test_a_model_does_not_differ_from_its_copy(random):
@@ -195,3 +197,33 @@ def test_a_cohort_that_differs_is_shown_and_widens_the_interval(random):
     assert rows.loc["z", "ci_low"] < 0.5 < rows.loc["z", "ci_high"] < rows.loc["w", "ci_low"]
     between = stats.t.interval(0.95, 3, rows["value"].mean(), stats.sem(rows["value"]))
     assert between[0] - 0.02 < best(task)["ci_low"] < between[0]
+
+
+def test_thirty_small_classes_that_are_told_apart_beat_the_baseline():
+    outcome = ClassOutcome(tuple(f"c{code:02}" for code in range(30)), np.arange(150) % 30)
+    found = best(simulated_task(outcome, {"main": (10, {"m/a": outcome.indicators * 1.0})}))
+    assert found["apparent"] == 1 and found["ci_low"] > 0.95 and found["beats_baseline"] == "yes"
+
+
+def test_a_small_lead_that_most_samples_share_is_shown(random):
+    """A binomial floor would hide every difference under 4 / the size of a class, which is 0.04 here."""
+    outcome = two_classes(200)
+    clear = random.normal(size=(200, 1)) + 3 * outcome.codes[:, None]
+    features = {"m/clear": clear, "m/blurred": clear + random.normal(0, 0.7, clear.shape)}
+    row = statistics(simulated_task(outcome, {"main": (20, features)}), "m/blurred")[0].query("against == 'control'")
+    assert 0 < row["difference"].item() < 0.035 and row["verdict"].item() == "better"
+
+
+@pytest.mark.parametrize(
+    ("blend", "rival", "expected"),
+    [(1.0, 0.3, "native/blend: scored best"), (1.0, 1.1, "native/blend: not beaten"), (0, 2, "m/a: beats the blend")],
+)
+def test_the_blend_is_recommended_unless_another_is_shown_to_be_better(random, blend, rival, expected):
+    shared = informative(random, 0)
+    features = {
+        name: shared + strength * OUTCOME.codes[:, None] for name, strength in (("native/blend", blend), ("m/a", rival))
+    }
+    features["m/a"] += random.normal(0, 0.2, shared.shape)
+    found = best(simulated_task(OUTCOME, {"main": (10, features)}))
+    assert found["algorithm"] == ("m/a" if rival > blend else "native/blend")
+    assert f"{found['recommended_algorithm']}: {found['recommended_because']}" == expected

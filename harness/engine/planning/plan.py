@@ -202,7 +202,7 @@ class _Planner:
 
     def check_names_are_used(self) -> None:
         ids = {role: sorted({a.id for a in self.algorithms() if a.role == role}) for role in ("learner", "ranker")}
-        wanted = [("--control", self.study.control, [BASELINE, *ids["learner"]])]
+        wanted = [("--control", self.study.control, [BASELINE, *ids["learner"], *ids["ranker"]])]
         for analysis in self.study.analyses.values():
             wanted += [("--param", pattern, ids["learner"]) for pattern in analysis.param]
             wanted += [("--ranker-param", pattern, ids["ranker"]) for pattern in analysis.ranker_param]

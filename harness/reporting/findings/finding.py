@@ -52,4 +52,4 @@ def difference(test: pd.Series) -> str:
     gap = number(test["difference"], signed=True)
     if test["verdict"] == "not tested":
         return f"{gap} (not tested)"
-    return f"{gap} (95% interval {interval(test['ci_low'], test['ci_high'])}, adjusted {p_clause(test['p_holm'])})"
+    return f"{gap} (95% interval {interval(test['ci_low'], test['ci_high'])}, adjusted {p_clause(test['p_adjusted'])})"
