@@ -19,7 +19,8 @@ _LEAST_STEPS = 3  # times that a copy rises; whole years rise less often than da
 _SCREENED = 40  # values that rule out nearly all genes, before all are compared
 _FEW = 3  # where more features separate the classes, the classes are simply far apart, as tumour and normal are
 _BY_CHANCE = 0.001
-_MOST_STEPS = 2  # the gap at a cut, in mean distances between neighbouring values
+_MOST_STEPS = 2.3  # how far neighbouring values lie apart around a cut, in their mean distance; markers leave more
+_LEAST_FOR_GAP = 30  # in fewer samples, a good marker can leave no gap either
 _MOST_UNDECIDED = 0.1  # of the samples
 _STEM = 5  # letters that 'responder' and 'response' share
 
@@ -68,7 +69,7 @@ def _sources(expression: Expression, target: Column, copies: np.ndarray, account
         )
     is_beyond_chance = log_chance + log(len(expression.values)) < log(_BY_CHANCE)
     suspects = [at for at in separating if at not in sources and _has_no_gap(expression.values[at], classes)]
-    for name in (expression.features[at] for at in suspects if is_beyond_chance):
+    for name in (expression.features[at] for at in suspects if is_beyond_chance and len(classes) >= _LEAST_FOR_GAP):
         account.warnings.append(
             f"{name!r} gives the outcome away: the classes do not overlap in it. Unless it is a marker that is "
             f"known before the outcome is, leave it out with --exclude {shlex.quote(name)}."
@@ -80,7 +81,7 @@ def _has_no_gap(row: np.ndarray, classes: np.ndarray) -> bool:
     """Whether the classes meet as closely as neighbours within a class do, as they must where a number was cut."""
     order = np.argsort(row)[: (~np.isnan(row)).sum()]
     steps, cuts = np.diff(row[order]), np.flatnonzero(np.diff(classes[order]))
-    return bool(steps[cuts].mean() <= _MOST_STEPS * steps.mean())
+    return bool(steps.take(np.add.outer(cuts, [-1, 0, 1]), mode="clip").mean() <= _MOST_STEPS * steps.mean())
 
 
 def _stems(name: str) -> set[str]:
