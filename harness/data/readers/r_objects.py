@@ -5,56 +5,17 @@ matter are taken from the parsed tree here.
 """
 
 import re
-import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from rdata.conversion import convert_char
-from rdata.parser import DEFAULT_ALTREP_MAP, RObject, RObjectType, parse_data
-from rdata.parser._parser import BYTECODE_SPECIAL_SET, parse_r_object_info
-from rdata.parser._xdr import ParserXDR
 
 from harness.data import limits
 
-_XDR_START = re.compile(rb"(RDX[23]\n)?X\n")
 _MATRIX_CLASSES = ("dgCMatrix", "dgRMatrix", "dgTMatrix", "dgeMatrix")
 _SCIENTIFIC = re.compile(r"\d(\.\d+)?e\+(0[5-9]|1[0-5])")  # as R turns the id 100000 into text
 _NA_INTEGER64 = np.iinfo(np.int64).min
-# The types of R's serialize.c that rdata does not parse: raw vectors and references to things outside the file.
-_RAW, _WEAK_REFERENCE, _PERSISTENT, _PACKAGE, _BASE_NAMESPACE, _UNBOUND = 24, 23, 247, 248, 250, 252
-
-
-class _Parser(ParserXDR):
-    """Steps over what rdata cannot parse. Plots, fitted models and functions hold it, but no table does."""
-
-    def _parse_array_values(self, dtype: Any, length: int) -> Any:
-        size = np.dtype(dtype).itemsize * length
-        if len(content := self.file.read(size)) < size:
-            raise EOFError("it ends too early")
-        return np.frombuffer(content, np.dtype(dtype).newbyteorder(">")).astype(dtype)
-
-    def parse_R_object(
-        self, reference_list: Any = None, bytecode_rep_list: Any = None, info_int: int | None = None
-    ) -> RObject:
-        references = [] if reference_list is None else reference_list
-        flags = int.from_bytes(start := self.file.read(4))
-        kind = flags & 0xFF
-        is_bytecode = info_int is not None and RObjectType(info_int) in BYTECODE_SPECIAL_SET  # which has no flags
-        if is_bytecode or kind not in (_RAW, _WEAK_REFERENCE, _PERSISTENT, _PACKAGE, _BASE_NAMESPACE, _UNBOUND):
-            self.file.seek(-len(start), 1)
-            return super().parse_R_object(references, bytecode_rep_list, info_int)
-        nothing = RObject(parse_r_object_info(RObjectType.NILVALUE.value), None, None, None)
-        if kind == _RAW:
-            self.parse_string(self.parse_int())
-        if kind in (_PERSISTENT, _PACKAGE):
-            self.parse_int()
-            self._parse_vector_value(references, bytecode_rep_list)
-        if kind in (_WEAK_REFERENCE, _PERSISTENT, _PACKAGE):
-            references.append(nothing)
-        if flags & 0x200:  # it has attributes
-            self.parse_R_object(references, bytecode_rep_list)
-        return nothing
 
 
 class Node:
@@ -105,14 +66,6 @@ class Node:
             return "frame"
         is_plain = self.type in ("REAL", "INT", "LGL", "STR") and "Surv" not in classes
         return "matrix" if len(self.shape) == 2 and (is_plain or classes.intersection(_MATRIX_CLASSES)) else None
-
-
-def parse(content: bytes) -> Node:
-    with warnings.catch_warnings(action="ignore"):  # about the file's ending
-        if not (start := _XDR_START.match(content)):  # R's text and native forms, which are rare
-            return Node(parse_data(content).object)
-        body = memoryview(content)[start.end() :]
-        return Node(_Parser(body, expand_altrep=True, altrep_constructor_dict=DEFAULT_ALTREP_MAP).parse_all().object)
 
 
 def as_matrix(label: str, node: Node) -> pd.DataFrame:

@@ -13,7 +13,8 @@ from harness.data.layout import LayoutFlags
 from harness.data.readers.containers import read_container
 from harness.data.readers.frame_files import frame_contents
 from harness.data.readers.measures import choose_measure, is_measure
-from harness.data.readers.r_objects import Node, as_columns, as_frame, as_matrix, parse
+from harness.data.readers.r_objects import Node, as_columns, as_frame, as_matrix
+from harness.data.readers.r_parser import parse
 from harness.data.readers.text import is_packed, read_unpacked
 from harness.data.table import Contents, Table
 from harness.errors import InputError, did_you_mean, listing
@@ -43,7 +44,7 @@ class _Found:
 
 def read_r(path: Path, wanted: str | None, flags: LayoutFlags) -> Contents:
     try:
-        top = parse(read_unpacked(path, limits.MAX_R_BYTES))
+        top = Node(parse(read_unpacked(path, limits.MAX_R_BYTES)))
         found = {"": _Found(top, {})} if top.kind else _tables(top)
         name = _choose(path, {name: table.node for name, table in found.items()}, wanted, flags)
         label = f"{path}#{name}" if len(found) > 1 else str(path)
