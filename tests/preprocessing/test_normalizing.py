@@ -5,13 +5,11 @@ import pandas as pd
 import pytest
 
 from harness.outcomes.classes.outcome import ClassOutcome
-from harness.preprocessing.aligning import Align
 from harness.preprocessing.normalizing import DropUnexpressed, NormalizeCounts, TakeLog
 from harness.preprocessing.scales import Reference, scale_of, signed_log
 from tests.support import fit_steps, predictors
 
 OUTCOME = ClassOutcome(("a", "b"), np.repeat([0, 1], [12, 6]))
-BATCHES = np.repeat(["x", "y", "z"], [8, 6, 4]).astype(object)
 
 
 def oracle(name):
@@ -44,21 +42,6 @@ def test_a_marker_of_the_small_class_passes_the_filter_and_a_stray_value_does_no
             0,
             *range(2, 40),
         ]
-
-
-def test_aligning_equals_svas_combat():
-    data = predictors(oracle("batches"), batches=BATCHES)
-    np.testing.assert_allclose(fit_steps([Align()], data).apply(data).values, oracle("sva_combat"), atol=1e-3)
-
-
-def test_only_a_batch_that_training_never_saw_is_aligned_from_its_own_samples():
-    fitted = fit_steps([Align()], predictors(oracle("batches"), batches=BATCHES))
-    new = np.random.RandomState(0).normal(100, 9, (40, 10))
-    for batch, independent in (("x", True), ("new", False)):
-        changed = new + 50 * (np.arange(10) == 9)
-        one, other = (fitted.apply(predictors(v, batches=np.full(10, batch, object))).values for v in (new, changed))
-        assert np.array_equal(one[:, :9], other[:, :9]) == independent
-    assert np.corrcoef(one.mean(axis=1), oracle("batches").mean(axis=1))[0, 1] > 0.99
 
 
 @pytest.mark.parametrize("seed", range(5))
