@@ -12,7 +12,7 @@ from harness.api.setup import Setup, set_up
 from harness.errors import FitError, InputError
 from harness.model.cohort import Allowances, model_input
 from harness.model.folder import FITTED, SavedModel, fingerprints, read_model
-from harness.model.validation import Scored, cohort_record, prediction_record, predictions_table
+from harness.model.validation import Scored, cohort_record, prediction_record, predictions_table, trained_outcome
 from harness.option_types import as_list, as_path
 from harness.options import TaskSpec, with_keywords
 from harness.outcomes.base import Prediction
@@ -60,7 +60,7 @@ def predict(
     if given.aligns_column and cohort.batches is None:
         raise InputError(f"There is no column {given.batch!r} (--batch).", "Check its name, or use --align.")
     allowed = Allowances(allow_missing_genes, allow_scale_change, align or given.aligns_column, given.normalize)
-    trained, decision = saved.outcome, saved.record["decision"]
+    trained, decision = trained_outcome(saved, spec, progress), saved.record["decision"]
     inputs = [model_input(member, cohort, allowed, progress) for member in members]
     answers = [_ask_worker(member, own.values, setup, progress) for member, own in zip(members, inputs, strict=True)]
     weights = [member["weight"] for member in saved.record.get("members", ())]

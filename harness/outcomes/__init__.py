@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from harness.data.account import Account
 from harness.data.selection import Selection
 from harness.options import TaskSpec
 from harness.outcomes.base import Outcome
@@ -13,6 +15,7 @@ from harness.outcomes.classes.outcome import ClassOutcome
 from harness.outcomes.regression import reading as regression
 from harness.outcomes.regression.outcome import RegressionOutcome
 from harness.outcomes.survival import reading as survival
+from harness.outcomes.survival import time_options
 from harness.outcomes.survival.outcome import SurvivalOutcome
 
 
@@ -24,11 +27,15 @@ class Kind:
     read: Callable[[TaskSpec, Selection], Outcome]
     # Reads a new cohort's outcome. Gives the rows that have one too, and drops no sample.
     read_known: Callable[[TaskSpec, Selection], tuple[Outcome, np.ndarray]]
+    # A saved model's outcome, with what the options of `predict` change in it.
+    for_cohort: Callable[[Any, TaskSpec, Account], Outcome] = lambda trained, spec, account: trained
 
 
 # A task has the first kind that its options and columns name.
 KINDS = {
-    "survival": Kind(SurvivalOutcome, survival.is_named, survival.read, survival.read_known),
+    "survival": Kind(
+        SurvivalOutcome, survival.is_named, time_options.read, survival.read_known, time_options.for_cohort
+    ),
     "regression": Kind(RegressionOutcome, regression.is_named, regression.read, regression.read_known),
     "class": Kind(ClassOutcome, lambda spec, selection: True, classes.read, classes.read_known),
 }

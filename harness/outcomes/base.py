@@ -94,6 +94,11 @@ class Outcome(ABC):
         """With the settings that an outer training set decides for all the fits of its split."""
         return self
 
+    @property
+    def grid_settings(self) -> Any:
+        """The user's settings that bear on that, and so belong in the key of a stored fit."""
+        return None
+
     def scores(
         self, metric: Metric, predictions: Sequence[Prediction], weights: np.ndarray | None = None
     ) -> np.ndarray:
@@ -241,10 +246,6 @@ class Outcome(ABC):
         """The parts of a prediction that do not fit in one row for each sample, by the name of their table."""
         return {}
 
-    def diagnostics(self, every_truth: Sequence[Any], scored: Sequence[tuple[Any, Any]]) -> dict[str, pd.DataFrame]:
-        """Tables about one model, from its truth and prediction in each split. `every_truth` has all splits."""
-        return {}
-
     @abstractmethod
     def record(self, every_truth: Sequence[Any]) -> dict[str, Any]:
         """What run.json says of a task's outcome."""
@@ -261,5 +262,5 @@ class Outcome(ABC):
         """An outcome that asks for and reads predictions as the training rows' did."""
 
     @abstractmethod
-    def validation(self, observed: Any, prediction: Any, progress: Progress) -> tuple[Self, Prediction, np.ndarray]:
-        """A new cohort's outcome and prediction, made ready to be scored, and which of its samples they cover."""
+    def as_truth(self, observed: Any, progress: Progress) -> tuple[Self, np.ndarray]:
+        """A new cohort's outcome, ready for this model's predictions to be scored, and the samples that it covers."""

@@ -6,11 +6,13 @@ from itertools import islice
 
 from harness.options import DEFAULT_NAME
 from harness.reporting import listings, words
+from harness.reporting.class_table import class_listing
 from harness.reporting.drawing import Figure
 from harness.reporting.figures import across, choices, features, genes, scores
 from harness.reporting.figures.agreement import agreement
 from harness.reporting.figures.cohorts import forest_plots
 from harness.reporting.figures.components import components
+from harness.reporting.figures.subgroups import subgroups
 from harness.reporting.findings import group_answer, task_answer
 from harness.reporting.folder import RunFolder
 from harness.reporting.gallery import Gallery, Picture
@@ -27,6 +29,7 @@ _MOST_TASKS_IN_FULL = MOST_TASKS
 _MOST_TASKS_WITH_FIGURES = 15
 # The leaderboards share this many rows, but each has at least a few.
 _MOST_ROWS, _LEAST_ROWS = 5000, 10
+_MARKERS = "the genes that are most raised in each class, over all samples"
 _PREDICTORS = {"genes": "gene expression", "clinical": "clinical data", "both": "gene expression and clinical data"}
 
 
@@ -61,7 +64,9 @@ def _task_section(task: TaskView, tasks: int, gallery: Gallery) -> Section:
         likeness = agreement(task, predictions.table, kind.ordering(task.record))
         predicted_further = comparative(kind.further_figures(task, predictions), likeness)
     blocks = [
+        Block("Each class", class_listing(task.breakdowns, task.run.read("associations", task.name), _MARKERS)),
         Block("Discrimination and calibration", pictures=predicted),
+        Block("Subgroups", pictures=main(subgroups(task.breakdowns))),
         Block("Cohorts", pictures=main(forest_plots(task))),
         Block("Genes", pictures=main(genes.of_task(task))),
         Block("Patients", patients_listing(task.patients, task.record)),

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from harness.options import BASELINE
 from harness.outcomes import METRICS
 from harness.outcomes.metric import Metric
+from harness.reporting.breakdowns import Breakdowns
 from harness.reporting.folder import RunFolder
 from harness.reporting.predictions import Predictions
 from harness.results.across import tasks_by_metric
@@ -114,7 +116,24 @@ class TaskView:
         sizes = table.groupby("label")["split"].nunique().reindex(self.board["label"], fill_value=0).to_numpy()
         if table[["split", *numbers]].isna().any(axis=None) or (sizes < self.board["splits"]).any():
             raise self.run.damaged(f"predictions/{self.name}.tsv", "some of its rows or values are missing")
-        return Predictions(self.record, table, self.leaders, resampled=True)
+        return Predictions(
+            self.record, table, self.leaders, resampled=True, breakdowns=self.breakdowns, rivals=self._rivals()
+        )
+
+    @cached_property
+    def breakdowns(self) -> Breakdowns:
+        """Those of the first of the leaders."""
+
+        def first_rows(name: str) -> pd.DataFrame:
+            table = self.own_table(name)
+            return table[table["label"].isin(self.leaders[:1])]
+
+        return Breakdowns.read(self.record, first_rows)
+
+    def _rivals(self) -> dict[str, str]:
+        is_clinical = [self.analyses[name].predictors == "clinical" for name in self.lineup["analysis"]]
+        best = self.lineup.groupby(np.where(is_clinical, "clinical", "model"))["label"].first()
+        return best.to_dict() if len(best) == 2 else {"model": self.leaders[0]}
 
     @cached_property
     def patients(self) -> pd.DataFrame:

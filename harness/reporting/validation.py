@@ -7,7 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from harness.model.prediction_record import PredictionRecord
+from harness.outcomes.survival.time_points import risk_at, risk_column, round_times
 from harness.reporting import migration
+from harness.reporting.breakdowns import Breakdowns
 from harness.reporting.folder import Folder
 from harness.reporting.predictions import Predictions
 from harness.results.columns import PREDICTION_TABLES
@@ -18,6 +20,7 @@ _SHOWN_METRICS = {
     "survival": ["c_index", "uno_c", "ibs"],
     "regression": ["spearman", "r2", "rmse", "mae"],
 }
+_CLINICAL = "the clinical-only model"
 
 
 class Validation(Folder):
@@ -28,6 +31,9 @@ class Validation(Folder):
         self.cohort = self.record.cohort
         self.threshold: float | None = self.model["threshold"]
         self.label: str = self.model["algorithm"]
+        # Before release 0.3.0, a prediction had curves but no reported times. It gets round ones.
+        self._old_times = () if self.cohort.reported_times else round_times(max(self.cohort.cutoffs, default=0), None)
+        self.cohort.reported_times += self._old_times
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -37,12 +43,29 @@ class Validation(Folder):
     @property
     def chance(self) -> float:
         """The first score of a model that knows nothing."""
-        return 0.0 if self.cohort.outcome == "regression" else 0.5
+        return self.breakdowns.chance
+
+    @cached_property
+    def breakdowns(self) -> Breakdowns:
+        return Breakdowns.read(self.cohort, self.table)
 
     def predictions(self, texts: Sequence[str], numbers: Sequence[str]) -> Predictions:
-        """Those of the samples that have an outcome."""
-        table = self.read("predictions", texts=texts, numbers=numbers)
+        """Those of the samples that have an outcome, by the model and by its clinical-only companion."""
+        table, rivals = self._scored("predictions", texts, numbers).assign(label=self.label), {"model": self.label}
+        if self._old_times:
+            curves = self.table("curves").pivot(index="sample", columns="time", values="survival").loc[table["sample"]]
+            grid, curves = curves.columns.to_numpy(), curves.to_numpy()
+            table = table.assign(**{risk_column(time): risk_at(time, grid, curves) for time in self._old_times})
+        if len(self.table("comparisons")):
+            rivals["clinical"] = _CLINICAL
+            table = pd.concat([table, self._scored("clinical_predictions", texts, numbers).assign(label=_CLINICAL)])
+        return Predictions(
+            self.cohort, table.assign(split=1), [self.label], resampled=False, breakdowns=self.breakdowns, rivals=rivals
+        )
+
+    def _scored(self, name: str, texts: Sequence[str], numbers: Sequence[str]) -> pd.DataFrame:
+        table = self.read(name, texts=texts, numbers=numbers)
         table = table[table[[*numbers]].notna().all(axis=1) & (table[[*texts]] != "").all(axis=1)]
         if len(table) != self.cohort.scored:
-            raise self.damaged("predictions.tsv", "some of its rows or values are missing")
-        return Predictions(self.cohort, table.assign(label=self.label, split=1), [self.label], resampled=False)
+            raise self.damaged(f"{name}.tsv", "some of its rows or values are missing")
+        return table

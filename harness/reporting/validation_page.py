@@ -6,8 +6,11 @@ import pandas as pd
 
 from harness.outcomes import METRICS
 from harness.reporting import listing, markdown, words
+from harness.reporting.class_table import class_listing
+from harness.reporting.figures import added_value
 from harness.reporting.figures.genes import importance
 from harness.reporting.figures.shift import shift
+from harness.reporting.figures.subgroups import subgroups
 from harness.reporting.findings import validation_answer
 from harness.reporting.gallery import Gallery
 from harness.reporting.kinds import kind_of
@@ -17,6 +20,8 @@ from harness.reporting.page import Block, Page, Section
 from harness.reporting.patients import patients_listing
 from harness.reporting.validation import Validation
 from harness.reporting.words import counted
+
+_MARKERS = "the genes that the model relies on most for each class"
 
 
 def validation_page(validation: Validation, gallery: Gallery) -> Page:
@@ -34,11 +39,17 @@ def validation_page(validation: Validation, gallery: Gallery) -> Page:
     if cohort.scored:
         predictions = validation.predictions(*kind.columns(cohort))
         pictures = gallery.draw(kind.validation_figures(validation, predictions))
-        answer.points.extend(picture.finding for picture in pictures if picture.finding)
         blocks = [
             Block("Patients", patients_listing(validation.table("patients"), cohort)),
             Block("Scores", _scores_listing(validation.scores.dropna(subset="value"))),
+            Block("Each class", class_listing(validation.breakdowns, validation.table("importance"), _MARKERS)),
             Block("Predictions", pictures=pictures),
+            Block(
+                "What the genes add",
+                added_value.comparison_listing(validation.table("comparisons")),
+                gallery.draw(added_value.adjusted(validation.table("adjusted"))),
+            ),
+            Block("Subgroups", pictures=gallery.draw(subgroups(validation.breakdowns))),
             genes,
             distance,
         ]
@@ -93,6 +104,14 @@ def _statistics(validation: Validation) -> Iterator[str]:
     yield f"Scores have 95% percentile intervals from {validation.record.resamples:,} bootstrap draws of {units}."
     yield "The interval of a proportion or a concordance was never taken to be narrower than Wilson's."
     yield from kind_of(validation.cohort).validation_methods(validation)
+    if len(validation.table("comparisons")):
+        yield (
+            "The model was compared with a regression on the clinical predictors alone, fitted on the same training "
+            "samples, by the paired difference of their scores and its bootstrap standard error. The effect of its "
+            "score was adjusted for the clinical predictors in one regression, on the samples that had all of them."
+        )
+    if len(levels := validation.breakdowns.subgroups):
+        yield f"The same predictions were scored within subgroups of {markdown.names(levels['column'].unique())}."
 
 
 def _scores_listing(scores: pd.DataFrame) -> listing.Listing:

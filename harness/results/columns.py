@@ -51,6 +51,12 @@ _UNTESTED = (
     "Run the same command again to get today's."
 )
 
+_BREAKDOWNS = {
+    "time_points": numbers("time") | _SCORE,
+    "classes": texts("class") | numbers("samples", "recall", "ppv", "auroc", "specificity", "called"),
+    "subgroups": texts("column", "level") | numbers("samples") | _SCORE,
+}
+
 _OF_BOTH = {
     "patients": Table(
         texts("subgroup", "variable", "statistic", "level")
@@ -70,6 +76,7 @@ RUN_TABLES = _OF_BOTH | {
     "cohorts": Table(_MODEL | texts("cohort") | numbers("samples") | _SCORE, optional=True),
     "brier": Table(_MODEL | numbers("time", "brier")),
     "calibration": Table(_MODEL | numbers("time", "quarter", "predictions", "expected", "observed")),
+    **{name: Table(_MODEL | columns, optional=True) for name, columns in _BREAKDOWNS.items()},
     # Tests within a task
     "winner": Table(
         _MODEL
@@ -145,6 +152,13 @@ PREDICTION_TABLES = _OF_BOTH | {
     "predictions": Table(texts("sample")),
     "curves": Table(texts("sample") | numbers("time", "survival")),
     "scores": Table(_SCORE | numbers("samples", "baseline"), optional=True),
+    **{name: Table(columns, optional=True) for name, columns in _BREAKDOWNS.items()},
+    "clinical_predictions": Table(texts("sample")),
+    "comparisons": Table(
+        texts("against", "metric") | numbers("difference", *_INTERVAL, "p_value", "value", "clinical_value"),
+        optional=True,
+    ),
+    "adjusted": Table(texts("term", "effect") | numbers("value", *_INTERVAL, "p_value", "samples"), optional=True),
     "shift": Table(texts("feature") | numbers("training_mean", "cohort_mean", "shift"), optional=True),
 }
 

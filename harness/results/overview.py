@@ -11,7 +11,7 @@ from harness.results.diagnostics import of_kind
 
 MOST_TASKS = 3  # The report of a larger study has no room for the figure.
 _GENES = 500  # The most variable genes carry the picture, and keep it cheap.
-_ASSOCIATED_GENES = 100
+_ASSOCIATED_GENES, _LEAST_FOR_A_CLASS = 100, 10
 _BLOCK = 2000  # This many genes are handled at a time, so that the matrix is not copied.
 
 
@@ -38,10 +38,13 @@ def components_table(
 
 
 def associations_table(names: np.ndarray, data: Predictors, outcome: Outcome) -> pd.DataFrame:
-    """The genes that correlate most with the outcome; with several classes, with any one of them."""
+    """The genes that correlate most with the outcome; with several classes, as many for each class."""
     signed = np.vstack([outcome.correlations(block) for block in _centred_blocks(data.values)])
     strength = np.abs(signed).max(axis=1) if signed.shape[1] == 1 else signed.max(axis=1)
-    top = np.argsort(-strength.round(6), kind="stable")[:_ASSOCIATED_GENES]
+    order = np.argsort(-strength.round(6), kind="stable")
+    # The classes take turns, as those that are large or distinct would otherwise fill the list.
+    turn = pd.Series(order).groupby(signed[order].argmax(axis=1)).cumcount()
+    top = order[turn < max(_ASSOCIATED_GENES // signed.shape[1], _LEAST_FOR_A_CLASS)]
     columns = {"correlation": strength[top].round(4), "direction": outcome.directions(signed[top])}
     return pd.DataFrame({"feature": names[data.genes[top]], **columns})
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from harness.engine.planning.plan import AnalysisPlan, Plan
+from harness.outcomes.survival.time_options import unit_of
 from harness.results.record import AlgorithmRecord, AnalysisRecord, LeftOutRecord, ResamplingRecord, TaskRecord
 from harness.results.task_results import TaskResults
 from harness.workers.manifest import Algorithm
@@ -71,7 +72,7 @@ def task_record(results: TaskResults, dataset: str) -> TaskRecord:
         ),
         analyses={analysis.name: _analysis_record(results, analysis) for analysis in plan.analyses},
         gene_sets=None,
-        **outcome.record(list(results.truths.values())),
+        **{"time_unit": unit_of(spec), **outcome.record(list(results.truths.values()))},
     )
 
 

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from harness.results.breakdowns import RunScorer, breakdown_tables
 from harness.results.columns import MODEL, RUN_TABLES
+from harness.results.diagnostics import of_kind
 from harness.results.task_results import ModelResults, TaskResults
 from harness.results.uncertainty import Uncertainty
 
@@ -49,16 +51,18 @@ def predictions_table(task: TaskResults) -> pd.DataFrame:
     table["sample"] = np.array(task.plan.data.task.samples, dtype=object)[rows]
     if (groups := task.plan.data.task.groups) is not None:
         table["group"] = groups[rows]
-    parts = [outcome.prediction_columns(results.prediction(split)) for results, split in fits]
+    parts = [task.truths[split].prediction_columns(results.prediction(split)) for results, split in fits]
     predicted = {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
     return pd.concat([table, pd.DataFrame({**outcome.take(rows).truth_columns(), **predicted})], axis=1)
 
 
 def diagnostic_tables(task: TaskResults, models: list[ModelResults]) -> Iterator[tuple[str, pd.DataFrame]]:
-    """The tables that the kind of outcome makes about each of these models, with the name of their folder."""
+    """The further tables about these models, with the name of their folder."""
+    outcome = task.plan.outcome
+    yield from breakdown_tables(outcome, RunScorer(task, models), task.plan.data.task.subgroups).items()
     for results in models:
         scored = [(task.truths[split], results.prediction(split)) for split in results.packed]
-        for name, table in task.plan.outcome.diagnostics(list(task.truths.values()), scored).items():
+        for name, table in of_kind(outcome.kind).split_tables(list(task.truths.values()), scored).items():
             yield name, table.assign(**dict(zip(MODEL, results.name, strict=True)))[[*MODEL, *table]]
 
 

@@ -26,6 +26,7 @@ class Task:
     input_hashes: dict[str, str] = field(default_factory=dict)  # path, or a label for a DataFrame -> SHA-256
     warnings: tuple[str, ...] = ()  # those that reading raised; `quality_warnings` has all
     batches: np.ndarray | None = None  # object array of str: by --batch, or else the cohorts
+    subgroups: pd.DataFrame = field(default_factory=pd.DataFrame)  # a categorical column for each --subgroup
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,3 +42,4 @@ class Cohort:
     scored: np.ndarray  # indices of the samples that have an outcome
     notices: tuple[str, ...] = ()
     batches: np.ndarray | None = None
+    subgroups: pd.DataFrame = field(default_factory=pd.DataFrame)

@@ -9,6 +9,7 @@ from sksurv.util import Surv
 
 from harness.outcomes.classes.outcome import ClassOutcome, ClassPrediction
 from harness.outcomes.survival import metrics as survival
+from harness.outcomes.survival.kaplan_meier import kaplan_meier
 from harness.outcomes.survival.outcome import SurvivalOutcome, SurvivalPrediction
 from tests.support import scores as all_scores
 
@@ -118,7 +119,7 @@ def test_tied_times_in_kaplan_meier_and_harrells_c(seed):
     outcome, risk = survival_data(np.random.RandomState(seed), 80)
     tied = SurvivalOutcome(outcome.time.round(1), outcome.event)
     times, curve = kaplan_meier_estimator(tied.event, tied.time)
-    assert survival.kaplan_meier(tied.time, tied.event, times) == pytest.approx(curve)
+    assert kaplan_meier(tied.time, tied.event, times) == pytest.approx(curve)
     grid = survival.time_grid(tied)
     scores = all_scores(replace(tied, times=grid), SurvivalPrediction(risk, np.ones((80, len(grid)))))
     assert scores["c_index"] == pytest.approx(sksurv.concordance_index_censored(tied.event, tied.time, risk)[0])

@@ -11,7 +11,7 @@ from sksurv.util import Surv
 
 from harness import resources
 from harness.conformance.bench import open_bench
-from harness.outcomes.survival.metrics import kaplan_meier
+from harness.outcomes.survival.kaplan_meier import kaplan_meier
 from harness.outcomes.survival.outcome import SurvivalOutcome
 from harness.progress import Progress
 from harness.workers import calls, parameters

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 import harness
 from harness.results import gene_sets
-from harness.results.diagnostics import classes, regression, survival
+from harness.results.diagnostics import classes, regression, risk_groups, survival
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -27,8 +27,8 @@ CLASSES = pd.DataFrame({"split": 1, "is_class": (i * 11) % 26 < 20 * CHANCE, "ch
 
 
 def test_the_log_rank_test_and_hazard_ratios_equal_r_on_tied_times():
-    assert survival.log_rank(TIED) == pytest.approx(0.1058797377)
-    table = survival.hazard_ratios(TIED)
+    assert risk_groups.log_rank(TIED) == pytest.approx(0.1058797377)
+    table = risk_groups.hazard_ratios(TIED)
     assert table[["patients", "events", "median_time"]].to_numpy().tolist() == [[20, 15, 10], [20, 14, 9], [20, 14, 8]]
     np.testing.assert_allclose(
         table.loc[1:, "hazard_ratio":],
@@ -38,14 +38,14 @@ def test_the_log_rank_test_and_hazard_ratios_equal_r_on_tied_times():
         ],
         rtol=1e-6,
     )
-    per_sd = survival.hazard_ratio_per_sd(TIED)
+    per_sd = risk_groups.hazard_ratio_per_sd(TIED)
     assert (per_sd.value, per_sd.error) == pytest.approx((0.1736742431, 0.1591311889))
 
 
 def test_kaplan_meier_and_survival_calibration_equal_r():
     assert survival.event_share(TIED, 8) == pytest.approx((0.4568617358, 0.3350013493, 0.5987806438))
-    assert survival.life_table(TIED).set_index("time").loc[8, "at_risk"] == 30
-    assert survival.median_time(TIED.assign(event=1 - TIED["event"])) == 13
+    assert risk_groups.life_table(TIED).set_index("time").loc[8, "at_risk"] == 30
+    assert risk_groups.median_time(TIED.assign(event=1 - TIED["event"])) == 13
     slope = survival.calibration_line(TIED, 8)["slope"]
     assert (slope.value, slope.error) == pytest.approx((0.0765437028, 0.2200410475))
 
@@ -55,15 +55,15 @@ def test_the_log_rank_test_of_two_groups_equals_scipy(seed):
     random = np.random.RandomState(seed)
     rows = pd.DataFrame(random.randint([1, 0, 0], [9, 2, 2], (30, 3)), columns=["time", "event", "risk_group"])
     samples = (stats.CensoredData.right_censored(own.time, own.event == 0) for _, own in rows.groupby("risk_group"))
-    assert survival.log_rank(rows) == pytest.approx(stats.logrank(*samples).pvalue)
+    assert risk_groups.log_rank(rows) == pytest.approx(stats.logrank(*samples).pvalue)
 
 
 def test_what_cannot_be_estimated_is_missing_and_spoils_nothing_else():
-    ratios = survival.hazard_ratios(TIED.assign(event=TIED["event"] * (TIED["risk_group"] > 0)))["hazard_ratio"]
+    ratios = risk_groups.hazard_ratios(TIED.assign(event=TIED["event"] * (TIED["risk_group"] > 0)))["hazard_ratio"]
     np.testing.assert_allclose(ratios, [np.nan, 1, 1.333174429], rtol=1e-6)
     for rows in (TIED.assign(event=0), TIED.assign(risk_group=1), TIED.head(1)):
-        assert np.isnan(survival.log_rank(rows)) and survival.hazard_ratios(rows)["ci_low"].isna().all()
-    assert np.isnan(survival.hazard_ratio_per_sd(TIED.assign(time=i + 1.0, risk=-i)).value)
+        assert np.isnan(risk_groups.log_rank(rows)) and risk_groups.hazard_ratios(rows)["ci_low"].isna().all()
+    assert np.isnan(risk_groups.hazard_ratio_per_sd(TIED.assign(time=i + 1.0, risk=-i)).value)
     for rows in (CLASSES.assign(is_class=CHANCE > 0.5), CLASSES.assign(chance=0.3), CLASSES.assign(is_class=True)):
         assert np.isnan(classes.calibration_line(rows)["slope"].value)
 
@@ -71,11 +71,15 @@ def test_what_cannot_be_estimated_is_missing_and_spoils_nothing_else():
 def test_risk_groups_count_each_patient_once_whatever_the_scale_of_each_split():
     samples = TIED.assign(sample=i, risk=i * 1.0).drop(columns="risk_group")
     splits = [samples.iloc[own % 2 :: 2].assign(split=own, risk=lambda t, own=own: t.risk * 9**own) for own in range(5)]
-    groups = survival.cross_validated_risk_groups(pd.concat(splits))
+    groups = risk_groups.cross_validated_risk_groups(pd.concat(splits))
     expected = TIED.groupby(i // 20)["time"].agg(["size", "sum"])
     assert groups.groupby("risk_group")["time"].agg(["size", "sum"]).equals(expected)
     twice = pd.concat([samples.assign(group=i), samples.assign(group=i, sample=i + 60)])
-    assert survival.risk_groups_at(twice, [9, 29])["risk_group"].value_counts().sort_index().tolist() == [10, 20, 30]
+    assert risk_groups.risk_groups_at(twice, [9, 29])[0]["risk_group"].value_counts().sort_index().tolist() == [
+        10,
+        20,
+        30,
+    ]
 
 
 def test_class_calibration_equals_r_and_scipy():

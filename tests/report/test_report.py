@@ -39,11 +39,12 @@ def plain_run(tmp_path_factory):
 
 
 def test_every_figure_that_applies_is_a_valid_svg_beside_its_table(full_run, many_tasks):
-    assert figures(full_run, f"{HTML}-") == OF_ANY_TASK | {"roc", "precision_recall", "confusion", "decision_curve"}
+    assert figures(full_run, f"{HTML}-") == OF_ANY_TASK | {"roc", "confusion", "decision_curve"}
     assert figures(full_run, f"{SURVIVAL_TASK}-") == OF_ANY_TASK | {
         "brier",
         "risk_groups",
-        *(f"risk_groups_{place}" for place in range(2, 7)),
+        "roc",
+        "decision_curve",
     }
     assert figures(many_tasks, "tasks_auroc_") == {"critical_difference", "heat_map", "mean_ranks", "wins", "relative"}
     assert figures(many_tasks, "grades-") == {"roc"}
@@ -78,7 +79,7 @@ def test_survival_tables_agree_with_the_scores(tmp_path):
         assert np.trapezoid(curve["brier"], curve["time"]) / curve["time"].max() == pytest.approx(
             means[algorithm], abs=0.01
         )
-    quarters = results.table("calibration").query("algorithm == @LEARNERS[0]")
+    quarters = results.table("calibration").query("algorithm == @LEARNERS[0] and time == time.max()")
     assert quarters["expected"].is_monotonic_increasing and quarters["observed"].iloc[0] < quarters["observed"].iloc[-1]
     groups = read_table(results.folder / "figures" / "main-risk_groups.tsv").groupby("risk_group")
     assert groups["event_free"].last()["low risk"] > groups["event_free"].last()["high risk"]

@@ -36,7 +36,7 @@ def validated(tmp_path_factory):
 def test_classes_get_discrimination_calibration_and_the_confusion_matrix(validated):
     folder = validated / "class"
     auroc = read_table(folder / "scores.tsv").set_index("metric").loc["auroc"]
-    text = answer(folder)
+    text = " ".join(answer(folder).split())
     assert f"predicts status better than chance: AUROC {auroc.value:.3f} (95% interval {auroc.ci_low:.3f}" in text
     assert "The calibration slope is" in text
     assert figures(folder, "") >= {"roc", "confusion", "calibration", "decision_curve"}

@@ -14,7 +14,7 @@ from harness.options import Analysis, TaskSpec
 from harness.outcomes import METRICS
 from harness.outcomes.classes.outcome import ClassOutcome, ClassPrediction
 from harness.outcomes.regression.outcome import RegressionOutcome, RegressionPrediction
-from harness.outcomes.survival.metrics import kaplan_meier
+from harness.outcomes.survival.kaplan_meier import kaplan_meier
 from harness.outcomes.survival.outcome import SurvivalOutcome, SurvivalPrediction
 from harness.preprocessing.pipeline import Pipeline
 from harness.preprocessing.recipe import Recipe

@@ -98,7 +98,7 @@ class TaskPlan:
         """A hash of what all its fits depend on. Which class is called positive decides scores, but no fit."""
         groups = self.resampler.groups
         known = [self.outcome.kind, self.outcome.values.tolist(), None if groups is None else groups.tolist()]
-        return digest(METHOD_VERSION, self.data.genes_digest, known, self.resampler.seed, self.data.spec.max_time)
+        return digest(METHOD_VERSION, self.data.genes_digest, known, self.resampler.seed, self.outcome.grid_settings)
 
     @property
     def folder(self) -> str:

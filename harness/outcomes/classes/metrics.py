@@ -166,12 +166,3 @@ METRICS = by_name(
         "fpr", "false positive rate", partial(_complement, "specificity"), higher_is_better=False, trials=_negatives
     ),
 )
-
-
-def threshold_counts(is_positive: np.ndarray, score: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """True and false positives above each distinct score, from calling none positive to calling all."""
-    order = np.argsort(-score, kind="stable")
-    ordered = score[order]
-    called = np.flatnonzero(np.concatenate(([True], ordered[1:] != ordered[:-1], [True])))
-    true = np.concatenate(([0], np.cumsum(is_positive[order])))[called]
-    return true, called - true

@@ -171,9 +171,7 @@ class ClassOutcome(Outcome):
         labels, positive = saved["classes"], saved["positive"]
         return cls(tuple(labels), np.arange(len(labels)), None if positive is None else labels.index(positive))
 
-    def validation(
-        self, observed: Self, prediction: ClassPrediction, progress: Progress
-    ) -> tuple[Self, ClassPrediction, np.ndarray]:
+    def as_truth(self, observed: Self, progress: Progress) -> tuple[Self, np.ndarray]:
         """Classes are matched to the model's by their spelling. Samples of other classes are not scored."""
         matches = [find_level(label, list(self.labels)) for label in observed.labels]
         codes = np.array([-1 if match is None else self.labels.index(match) for match in matches])[observed.codes]
@@ -183,7 +181,7 @@ class ClassOutcome(Outcome):
                 f"the model knows {listing(self.labels)}, not {listing(unknown)}."
             )
         known = np.flatnonzero(codes >= 0)
-        return replace(self, codes=codes[known]), prediction.take(known), known
+        return replace(self, codes=codes[known]), known
 
     def _sizes(self) -> dict[str, int]:
         return dict(zip(self.labels, self.indicators.sum(axis=0).tolist(), strict=True))

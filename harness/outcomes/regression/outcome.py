@@ -79,7 +79,5 @@ class RegressionOutcome(Outcome):
     def from_saved(cls, saved: dict[str, Any]) -> Self:
         return cls(np.array([saved["mean"]]))
 
-    def validation(
-        self, observed: Self, prediction: RegressionPrediction, progress: Progress
-    ) -> tuple[Self, RegressionPrediction, np.ndarray]:
-        return replace(observed, training=self), prediction, np.arange(len(observed))
+    def as_truth(self, observed: Self, progress: Progress) -> tuple[Self, np.ndarray]:
+        return replace(observed, training=self), np.arange(len(observed))

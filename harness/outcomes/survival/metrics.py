@@ -1,4 +1,4 @@
-"""Kaplan-Meier curves, and the metrics of survival predictions."""
+"""The metrics of survival predictions."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from harness.outcomes.metric import Metric, by_name, weight_below, weighted_mean
+from harness.outcomes.survival.kaplan_meier import KaplanMeier
 
 if TYPE_CHECKING:
     from harness.outcomes.survival.outcome import SurvivalOutcome, SurvivalPrediction
@@ -18,36 +19,19 @@ _CENSORING_FLOOR = 0.05  # inner splits reuse the outer grid, so their curve may
 _TIED_RISK = 1e-8
 
 
-def kaplan_meier(time: np.ndarray, event: np.ndarray, at: np.ndarray, just_before: bool = False) -> np.ndarray:
-    event_times, events = np.unique(time[event], return_counts=True)
-    return _product_limit(event_times, events / _at_risk(time, event_times), at, just_before)
-
-
 def uncensored(train: SurvivalOutcome, at: np.ndarray, just_before: bool = False) -> np.ndarray:
-    """The probability of still being followed. At a tied time the events come first, so they cannot be censored."""
-    times, censored = np.unique(train.time[~train.event], return_counts=True)
-    later = len(train) - np.searchsorted(np.sort(train.time), times, side="right")
-    return np.maximum(_product_limit(times, censored / (censored + later), at, just_before), _CENSORING_FLOOR)
-
-
-def _product_limit(times: np.ndarray, hazards: np.ndarray, at: np.ndarray, just_before: bool) -> np.ndarray:
-    curve = np.concatenate(([1.0], np.cumprod(1 - hazards)))
-    return curve[np.searchsorted(times, at, side="left" if just_before else "right")]
-
-
-def _at_risk(time: np.ndarray, at: np.ndarray) -> np.ndarray:
-    return len(time) - np.searchsorted(np.sort(time), at)
+    """The probability of still being followed."""
+    censoring = KaplanMeier.of(train.time, train.event).of_censoring()
+    return np.maximum(censoring.survival(at, just_before), _CENSORING_FLOOR)
 
 
 def cut_off(train: SurvivalOutcome) -> float:
     """The last time at which enough samples are followed. Past it, a few of them would decide the score."""
-    is_followed = uncensored(train, train.time) >= _LEAST_UNCENSORED
-    is_populous = _at_risk(train.time, train.time) / len(train) >= _LEAST_AT_RISK
-    return float(train.time[is_followed & is_populous].max(initial=0))
+    return KaplanMeier.of(train.time, train.event).followed_until(_LEAST_UNCENSORED, _LEAST_AT_RISK)
 
 
 def time_grid(train: SurvivalOutcome) -> np.ndarray:
-    return np.linspace(0, train.max_time or cut_off(train), GRID_STEPS + 1)
+    return np.linspace(0, train.max_time or max(cut_off(train), train.earliest_end), GRID_STEPS + 1)
 
 
 def brier_errors(truth: SurvivalOutcome, curves: np.ndarray) -> np.ndarray:
@@ -59,8 +43,9 @@ def brier_errors(truth: SurvivalOutcome, curves: np.ndarray) -> np.ndarray:
 
 
 def _ibs(truth: SurvivalOutcome, prediction: SurvivalPrediction, weights: np.ndarray) -> np.ndarray:
-    integrals = np.trapezoid(brier_errors(truth, prediction.curves) ** 2, truth.times)
-    return weighted_mean(integrals / np.ptp(truth.times), weights)
+    times = truth.times[truth.times <= truth.scored_until]
+    integrals = np.trapezoid(brier_errors(truth, prediction.curves)[..., : len(times)] ** 2, times)
+    return weighted_mean(integrals / np.ptp(times), weights)
 
 
 def _harrell_c(truth: SurvivalOutcome, prediction: SurvivalPrediction, weights: np.ndarray) -> np.ndarray:
@@ -70,8 +55,8 @@ def _harrell_c(truth: SurvivalOutcome, prediction: SurvivalPrediction, weights: 
 
 
 def _uno_c(truth: SurvivalOutcome, prediction: SurvivalPrediction, weights: np.ndarray) -> np.ndarray:
-    followed = uncensored(truth.training or truth, truth.time)
-    return _concordance(truth, prediction.risk, weights, (truth.event & (truth.time < truth.times[-1])) / followed**2)
+    followed, end = uncensored(truth.training or truth, truth.time), min(truth.times[-1], truth.scored_until)
+    return _concordance(truth, prediction.risk, weights, (truth.event & (truth.time < end)) / followed**2)
 
 
 def _concordance(truth: SurvivalOutcome, risk: np.ndarray, weights: np.ndarray, of_event: np.ndarray) -> np.ndarray:
@@ -84,7 +69,7 @@ def _concordance(truth: SurvivalOutcome, risk: np.ndarray, weights: np.ndarray, 
     place = 2 * np.unique(truth.time, return_inverse=True)[1] + ~truth.event
     ordered = np.sort(risk, axis=1)
     rank, lower, not_higher = (
-        np.array([own.searchsorted(values + shift, side) for own, values in zip(ordered, risk, strict=True)])
+        np.array([row.searchsorted(values + shift, side) for row, values in zip(ordered, risk, strict=True)])
         for shift, side in ((0.0, "left"), (-_TIED_RISK, "left"), (_TIED_RISK, "right"))
     )
     of_earlier, credit = of_event[:, None] * weights, np.zeros((len(risk), weights.shape[1]))

@@ -10,8 +10,9 @@ import pandas as pd
 from harness.data.account import counted
 from harness.options import Analysis
 from harness.outcomes.base import OUTPUT_TOLERANCE, Arrays, Outcome, Prediction, WorkerOutput
-from harness.outcomes.survival import tables
-from harness.outcomes.survival.metrics import METRICS, brier_errors, cut_off, kaplan_meier, time_grid
+from harness.outcomes.survival.kaplan_meier import kaplan_meier
+from harness.outcomes.survival.metrics import METRICS, brier_errors, cut_off, time_grid
+from harness.outcomes.survival.time_points import risk_at, risk_column
 from harness.progress import Progress
 
 # A new cohort that was followed this many times longer or shorter probably has its times in other units.
@@ -63,9 +64,17 @@ class SurvivalOutcome(Outcome):
     event: np.ndarray  # bool; False is censored
     times: np.ndarray = field(default_factory=lambda: np.empty(0))  # where curves are evaluated; see `fixed_by`
     max_time: float | None = None  # where the user ends the follow-up for scores
+    reported_times: tuple[float, ...] = ()  # at which each patient's risk is given and scored
+    time_unit: str | None = None
+    earliest_end: float = 0.0  # of `times`, where a reported time is later than a training set's cut-off may be
+    scored_until: float = np.inf  # for a new cohort, whose scores may end before `times` do
 
     def fixed_by(self, train: np.ndarray) -> Self:
         return replace(self, times=time_grid(self.take(train)))
+
+    @property
+    def grid_settings(self) -> Any:
+        return (self.max_time, self.earliest_end) if self.earliest_end else self.max_time
 
     @property
     def strata(self) -> np.ndarray:
@@ -144,36 +153,44 @@ class SurvivalOutcome(Outcome):
         return {"time": self.time, "event": self.event.astype(int)}
 
     def prediction_columns(self, prediction: SurvivalPrediction) -> Arrays:
-        return {"risk": prediction.risk}
+        risks = {risk_column(time): risk_at(time, self.times, prediction.curves) for time in self.reported_times}
+        return {"risk": prediction.risk, **risks}
 
     def prediction_tables(self, samples: Sequence[str], prediction: SurvivalPrediction) -> dict[str, pd.DataFrame]:
         index = pd.MultiIndex.from_product([samples, self.times], names=["sample", "time"])
         return {"curves": pd.DataFrame({"survival": prediction.curves.ravel()}, index).reset_index()}
 
-    def diagnostics(self, every_truth: Sequence[Self], scored: Sequence[tuple[Self, Any]]) -> dict[str, pd.DataFrame]:
-        """The tables end at the earliest cut-off, so that every split counts at every time."""
-        end = min(truth.times[-1] for truth in every_truth)
-        events = self.time[self.event & (self.time <= end)]
-        horizon = float(np.median(events)) if len(events) else end
-        return {"brier": tables.brier(scored, end), "calibration": tables.calibration(scored, horizon)}
-
     def record(self, every_truth: Sequence[Self]) -> dict[str, Any]:
-        return {"events": int(self.event.sum()), "cutoffs": [float(truth.times[-1]) for truth in every_truth]}
+        cutoffs = [float(min(truth.times[-1], truth.scored_until)) for truth in every_truth]
+        return {"events": int(self.event.sum()), "cutoffs": cutoffs, **self._reporting()}
 
     def saved(self) -> dict[str, Any]:
-        return {"events": int(self.event.sum()), "times": self.times.tolist(), "max_time": self.max_time}
+        grid = {"times": self.times.tolist(), "max_time": self.max_time}
+        return {"events": int(self.event.sum()), **grid, **self._reporting()}
+
+    def _reporting(self) -> dict[str, Any]:
+        return {"reported_times": list(self.reported_times), "time_unit": self.time_unit}
 
     @classmethod
     def from_saved(cls, saved: dict[str, Any]) -> Self:
-        return cls(np.empty(0), np.empty(0, bool), np.array(saved["times"]), saved.get("max_time"))
+        return cls(
+            time=np.empty(0),
+            event=np.empty(0, bool),
+            times=np.array(saved["times"]),
+            max_time=saved.get("max_time"),
+            reported_times=tuple(saved.get("reported_times", ())),
+            time_unit=saved.get("time_unit"),
+        )
 
-    def validation(
-        self, observed: Self, prediction: SurvivalPrediction, progress: Progress
-    ) -> tuple[Self, SurvivalPrediction, np.ndarray]:
+    def as_truth(self, observed: Self, progress: Progress) -> tuple[Self, np.ndarray]:
         """The cohort's own censoring gives the weights, up to the earlier of its cut-off and the model's."""
         theirs, ours = cut_off(observed), self.times[-1]
         if not ours / _MOST_FOLLOW_UP_RATIO < theirs < (np.inf if self.max_time else ours * _MOST_FOLLOW_UP_RATIO):
-            progress.warning(f"follow-up runs to {theirs:g} here and to {ours:g} in training. Are the units the same?")
-        times = self.times[self.times <= theirs]
-        shortened = SurvivalPrediction(prediction.risk, prediction.curves[:, : len(times)])
-        return replace(observed, times=times, max_time=self.max_time), shortened, np.arange(len(observed))
+            progress.warning(
+                f"follow-up runs to {theirs:g} here and to {ours:g} in training. Are the units the same? "
+                "Given --time-unit in both commands, times are converted."
+            )
+        end = self.times[self.times <= theirs][-1]
+        if np.isfinite(self.scored_until):
+            end = min(self.scored_until, observed.time.max())
+        return replace(self, time=observed.time, event=observed.event, scored_until=end), np.arange(len(observed))

@@ -4,7 +4,18 @@ Verdicts come from the tables, and are only worded here. Each module answers one
 `Finding`s that is listed below. Findings of equal weight keep that order. Nothing here draws.
 """
 
-from harness.reporting.findings import across, added_value, cohorts, failures, rivals, validation, verdict
+from harness.reporting.findings import (
+    across,
+    added_value,
+    breakdowns,
+    calibration,
+    cohorts,
+    failures,
+    rivals,
+    validated_gain,
+    validation,
+    verdict,
+)
 from harness.reporting.findings.finding import Answer
 from harness.reporting.task import TaskGroup, TaskView
 from harness.reporting.validation import Validation
@@ -13,11 +24,12 @@ from harness.reporting.validation import Validation
 _OF_A_TASK = (
     added_value.findings,
     verdict.findings,
+    breakdowns.findings,
     cohorts.findings,
     rivals.findings,
 )
 # These are asked only if the cohort has outcomes.
-_OF_A_VALIDATION = (validation.discrimination,)
+_OF_A_VALIDATION = (validation.discrimination, validated_gain.findings, breakdowns.findings, calibration.findings)
 _OF_ANY_PREDICTION = (validation.unscored,)
 
 

@@ -1,12 +1,15 @@
 """The words and figures for a class outcome."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import pandas as pd
 
+from harness.outcomes.survival.time_points import in_words
 from harness.reporting import drawing, markdown
-from harness.reporting.drawing import GREY, INK, Figure, cut_note
+from harness.reporting.drawing import INK, Figure, cut_note
 from harness.reporting.figures import calibration
+from harness.reporting.figures.decision_curve import benefit_table, decision_curve
 from harness.reporting.kinds.survival import survival_columns
 from harness.reporting.predictions import Predictions
 from harness.reporting.task import TaskView
@@ -23,7 +26,7 @@ _MOST_CLASSES = 18  # More lines cannot be told apart by colour and dash.
 
 def subject(record: OutcomeRecord) -> str:
     if record.horizon is not None:
-        return f"the event by time {record.horizon:g}"
+        return f"the event by {in_words(record.horizon, record.time_unit)}"
     classes = sorted(record.classes, key=lambda name: name != record.positive)
     detail = " against ".join(classes) if len(classes) == 2 else f"{len(classes)} classes"
     return f"{record.target} ({detail})" if record.target else detail
@@ -48,12 +51,12 @@ def ordering(record: OutcomeRecord) -> list[str]:
 def main_figures(task: TaskView, predictions: Predictions) -> Iterator[Figure]:
     yield from _roc(predictions)
     yield _calibration(predictions)
+    yield from _decision_curve(predictions)
 
 
 def further_figures(task: TaskView, predictions: Predictions) -> Iterator[Figure]:
-    yield _confusion(predictions, f"What {predictions.labels[0]} called each class, over all splits.")
-    yield from _precision_recall(predictions)
-    yield from _decision_curve(predictions)
+    best = predictions.labels[0]
+    yield _confusion(predictions, f"What {best} called each class, over all splits.{predictions.untested_note(best)}")
 
 
 def validation_figures(validation: Validation, predictions: Predictions) -> Iterator[Figure]:
@@ -66,7 +69,7 @@ def validation_figures(validation: Validation, predictions: Predictions) -> Iter
 def outcome_methods(record: OutcomeRecord, patients: pd.DataFrame) -> Iterator[str]:
     source = markdown.name(record.target or "Class")
     if record.horizon is not None:
-        source = f"the state at time {record.horizon:g} ({survival_columns(record)})"
+        source = f"the state at {in_words(record.horizon, record.time_unit)} ({survival_columns(record)})"
     classes = series(f"{markdown.name(label)} (n = {count:,})" for label, count in record.classes.items())
     positive = "" if record.positive is None else f"; {markdown.name(record.positive)} was the positive class"
     yield f"The outcome was {source}, with the classes {classes}{positive}."
@@ -103,13 +106,15 @@ def _rule(validation: Validation, quote: Callable[[str], str]) -> Iterator[str]:
         )
 
 
+def _against_the_rest(predictions: Predictions, label: str, name: str) -> pd.DataFrame:
+    rows = predictions.of(label)
+    return rows.assign(is_class=rows["truth"] == name, chance=rows[f"prob_{name}"])
+
+
 def _one_versus_rest(predictions: Predictions) -> tuple[dict[str, pd.DataFrame], str]:
     """The rows of each line, and a note on what they are: with two classes the models, else the best one's classes."""
 
-    def line(label: str, name: str) -> pd.DataFrame:
-        rows = predictions.of(label)
-        return rows.assign(is_class=rows["truth"] == name, chance=rows[f"prob_{name}"])
-
+    line = partial(_against_the_rest, predictions)
     if (positive := predictions.record.positive) is not None:
         return {label: line(label, positive) for label in predictions.labels}, f"The positive class is '{positive}'."
     best, classes = predictions.labels[0], list(predictions.record.classes)
@@ -127,27 +132,19 @@ def _roc(predictions: Predictions) -> Iterator[Figure]:
     if table.empty:
         return
     axes = drawing.unit_square("1 \N{MINUS SIGN} specificity", "sensitivity")
-    drawing.lines(axes, table, "false_positive_rate", "true_positive_rate", list(lines))
+    legend = {label: f"{label} (AUROC {statistics.roc_area(rows):.2f})" for label, rows in lines.items()}
+    named = table.assign(label=table["label"].map(legend))
+    drawing.lines(axes, named, "false_positive_rate", "true_positive_rate", list(legend.values()))
     if predictions.resampled:
         note = f"The mean of the test sets' curves. {note}"
     elif (positive := predictions.record.positive) is not None:
         [rows] = lines.values()
         axes.plot(*(rows["predicted"] == positive).groupby(rows["is_class"]).mean(), "o", color=INK, zorder=4)
         note += " The dot marks the model's own calls."
-    yield Figure("roc", f"ROC curve{'s' * (len(lines) > 1)}", f"{note} The diagonal is chance.", table, axes)
-
-
-def _precision_recall(predictions: Predictions) -> Iterator[Figure]:
-    lines, note = _one_versus_rest(predictions)
-    table = _curves(lines, statistics.precision_recall_curve)
-    if table.empty:
-        return
-    axes = drawing.unit_square("recall (sensitivity)", "precision (PPV)", diagonal=False)
-    drawing.lines(axes, table, "recall", "precision", list(lines))
-    if predictions.record.positive is not None:
-        axes.axhline(lines[predictions.labels[0]]["is_class"].mean(), color=GREY, linewidth=0.8)
-        note += " The level line is chance."
-    yield Figure("precision_recall", "Precision and recall", f"The mean of the test sets' curves. {note}", table, axes)
+    title = "ROC curves" if len(lines) > 1 else "ROC curve"
+    yield Figure(
+        "roc", title, f"{note} The diagonal is chance.{predictions.untested_note(predictions.labels[0])}", table, axes
+    )
 
 
 def _calibration(predictions: Predictions) -> Figure:
@@ -166,10 +163,9 @@ def _calibration(predictions: Predictions) -> Figure:
 
 def _decision_curve(predictions: Predictions) -> Iterator[Figure]:
     if (positive := predictions.record.positive) is not None:
-        best = predictions.labels[0]
-        rows = _one_versus_rest(predictions)[0][best]
-        benefits = statistics.net_benefit(rows), statistics.net_benefit(rows.assign(chance=1.0))
-        yield calibration.decision_curve(*benefits, f"The worth of acting on {best}'s probability of '{positive}'.")
+        models = {role: _against_the_rest(predictions, label, positive) for role, label in predictions.rivals.items()}
+        caption = f"The worth of acting on the probability of '{positive}' that {predictions.rivals['model']} predicts."
+        yield decision_curve({"": benefit_table(statistics.net_benefit, models)}, caption)
 
 
 def _confusion(predictions: Predictions, caption: str) -> Figure:

@@ -78,6 +78,7 @@ def _figures(predictions: Predictions) -> Iterator[Figure]:
     table = each_patient(predictions.of(best), ["truth"], ["predicted"])
     dots = f"A dot for each patient, at {best}'s prediction"
     dots += ", averaged over the splits that tested it." if predictions.resampled else "."
+    dots += predictions.untested_note(best)
     style: Any = {"color": BLUE, "markersize": 4, "alpha": 0.6, "markeredgewidth": 0}
 
     axes = drawing.panel(f"predicted {name}", f"observed {name}", 3.1, 3.1)
@@ -85,7 +86,9 @@ def _figures(predictions: Predictions) -> Iterator[Figure]:
     axes.plot(table["predicted"], table["truth"], "o", **style)
     figure = Figure("observed", "Observed against predicted", f"{dots} On the diagonal it is exact.", table, axes)
     rows = {label: predictions.of(label) if predictions.resampled else table for label in predictions.labels}
-    yield with_lines(figure, {label: calibration_line(own) for label, own in rows.items()}, not predictions.resampled)
+    yield with_lines(
+        figure, {label: calibration_line(points) for label, points in rows.items()}, not predictions.resampled
+    )
 
     table = table.assign(residual=table["truth"] - table["predicted"])
     axes = drawing.panel(f"predicted {name}", "observed \N{MINUS SIGN} predicted", height=3.1)

@@ -1,25 +1,38 @@
-"""Curves, calibration and net benefit of the predicted probability of one class.
+"""Scores, curves, calibration and net benefit of one class against the rest.
 
-Rows of predictions have the columns `is_class` and `chance`.
+Rows of predictions have the columns `split`, `is_class` and `chance`, and for an ROC curve may have a `weight`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from harness.outcomes.classes.metrics import threshold_counts
+from harness.outcomes.classes.metrics import METRICS
+from harness.outcomes.classes.outcome import ClassOutcome, ClassPrediction
+from harness.outcomes.metric import Metric, weighted_mean
 from harness.outcomes.quantiles import equal_groups
-from harness.results.diagnostics.models import Z_95, Coefficient, logistic
+from harness.results.diagnostics.models import Coefficient, effects_table, logistic, with_score
 from harness.results.diagnostics.patients import Characteristic
+from harness.results.diagnostics.scorer import Scorer, stacked
+from harness.results.intervals import Bounds, with_wilson
 
 THRESHOLDS = np.arange(1, 100) / 100
 _RATES = np.arange(101) / 100
-_LEAST_CHANCE = 1e-6  # A probability of 0 or 1 has no log odds.
+LEAST_CHANCE = 1e-6  # A probability of 0 or 1 has no log odds.
 
 
-def subgroups(truth: pd.DataFrame) -> pd.Series | None:
+def _share_called(truth: ClassOutcome, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
+    return weighted_mean(prediction.predicted == truth.positive, weights)
+
+
+_CLASS_METRICS = {name: METRICS[name] for name in ("recall", "ppv", "auroc", "specificity")}
+_CLASS_METRICS["called"] = Metric("called", "share called", _share_called)
+
+
+def patient_columns(truth: pd.DataFrame) -> pd.Series | None:
     return truth["truth"]
 
 
@@ -27,12 +40,42 @@ def sample_labels(truth: pd.DataFrame) -> pd.Series:
     return truth["truth"]
 
 
-def outcome_rows(truth: pd.DataFrame) -> list[Characteristic]:
-    return []
+def outcome_rows(outcome: ClassOutcome) -> list[Characteristic]:
+    counts = zip(outcome.labels, outcome.indicators.sum(axis=0), strict=True)
+    return [Characteristic("", "class", label, count=count, share=count / len(outcome)) for label, count in counts]
+
+
+def score_tables(outcome: ClassOutcome, scorer: Scorer) -> dict[str, pd.DataFrame]:
+    """`called` is the share of all samples that were called the class."""
+    parts: list[tuple[dict[str, object], pd.DataFrame]] = []
+    for code, label in enumerate(outcome.labels):
+        metrics = {name: _against_the_rest(metric, code) for name, metric in _CLASS_METRICS.items()}
+        parts.append(({"class": label, "samples": int((outcome.codes == code).sum())}, scorer.values(**metrics)))
+    return {"classes": stacked(parts, list(_CLASS_METRICS))}
+
+
+def _against_the_rest(metric: Metric, code: int) -> Metric:
+    def of_class(truth: ClassOutcome, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
+        return metric.function(replace(truth, positive=code), prediction, weights)
+
+    return replace(metric, name=f"{metric.name}_of_{code}", function=of_class)
+
+
+def split_tables(every_truth: Sequence[object], scored: Sequence[object]) -> dict[str, pd.DataFrame]:
+    return {}
+
+
+def adjusted_effects(truth: ClassOutcome, prediction: ClassPrediction, covariates: pd.DataFrame) -> pd.DataFrame | None:
+    """The score is the log odds of the positive class, so several classes have none."""
+    if truth.positive is None:
+        return None
+    terms = np.c_[np.ones(len(truth)), with_score(_log_odds(prediction.probabilities[:, truth.positive]), covariates)]
+    found = logistic(terms, (truth.codes == truth.positive).astype(float))
+    return effects_table("odds_ratio", found[1:], covariates, as_ratios=True)
 
 
 def roc_curve(rows: pd.DataFrame) -> pd.DataFrame:
-    """One test set's own curve, or the mean of several. Pooling their predictions would bias it."""
+    """One test set's curve, or the mean of several. Pooling their predictions would bias it."""
     curves = [(false / false[-1], true / true[-1]) for true, false in _counts(rows)]
     if len(curves) > 1:
         mean = np.mean([np.interp(_RATES, *curve) for curve in curves], axis=0)
@@ -42,12 +85,10 @@ def roc_curve(rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def precision_recall_curve(rows: pd.DataFrame) -> pd.DataFrame:
-    """The mean over the test sets of the precision at each recall."""
-    reached = ((true, false, (true / true[-1]).searchsorted(_RATES[1:])) for true, false in _counts(rows))
-    curves = [true[at] / (true[at] + false[at]) for true, false, at in reached]
-    points = np.column_stack([_RATES[1:], np.mean(curves, axis=0)]) if curves else None
-    return pd.DataFrame(points, columns=["recall", "precision"])
+def roc_area(rows: pd.DataFrame) -> float:
+    """The mean AUROC of the test sets; NaN if none has both sides."""
+    areas = [np.trapezoid(true / true[-1], false / false[-1]) for true, false in _counts(rows)]
+    return float(np.mean(areas)) if areas else np.nan
 
 
 def calibration_curve(rows: pd.DataFrame, groups: int) -> pd.DataFrame:
@@ -55,15 +96,14 @@ def calibration_curve(rows: pd.DataFrame, groups: int) -> pd.DataFrame:
     summaries = {"predictions": ("chance", "size"), "expected": ("chance", "mean"), "observed": ("is_class", "mean")}
     ordered = rows.sort_values("chance", kind="stable")
     table = ordered.groupby(equal_groups(ordered["chance"].to_numpy(), groups)).agg(**summaries)
-    share, padding = table["observed"], Z_95**2 / table["predictions"]
-    half_width = np.sqrt(padding * share * (1 - share) + padding**2 / 4)
-    ends = {"ci_low": share + padding / 2 - half_width, "ci_high": share + padding / 2 + half_width}
-    return table.assign(**{name: (end / (1 + padding)).clip(0, 1) for name, end in ends.items()})
+    shares = zip(table["observed"].to_numpy(), table["predictions"], strict=True)
+    table[["ci_low", "ci_high"]] = [with_wilson(share, share, share, Bounds(0, 1, size)) for share, size in shares]
+    return table
 
 
 def calibration_line(rows: pd.DataFrame) -> dict[str, Coefficient]:
     """The slope on the predicted log odds, and the intercept with that slope held at 1."""
-    log_odds = logit(rows["chance"].to_numpy(float).clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE))
+    log_odds = _log_odds(rows["chance"].to_numpy(float))
     ones, happened = np.ones((len(rows), 1)), rows["is_class"].to_numpy(float)
     return {
         "slope": logistic(np.column_stack([ones, log_odds]), happened)[1],
@@ -74,14 +114,20 @@ def calibration_line(rows: pd.DataFrame) -> dict[str, Coefficient]:
 def net_benefit(rows: pd.DataFrame) -> np.ndarray:
     """At each of `THRESHOLDS`: true positives less false ones weighed by the threshold's odds, for each patient."""
     chance, is_class = rows["chance"].to_numpy(), rows["is_class"].to_numpy(bool)
-    true, false = (len(own) - np.sort(own).searchsorted(THRESHOLDS) for own in (chance[is_class], chance[~is_class]))
+    true, false = (len(side) - np.sort(side).searchsorted(THRESHOLDS) for side in (chance[is_class], chance[~is_class]))
     return (true - false * THRESHOLDS / (1 - THRESHOLDS)) / len(rows)
 
 
+def _log_odds(chance: np.ndarray) -> np.ndarray:
+    return logit(chance.clip(LEAST_CHANCE, 1 - LEAST_CHANCE))
+
+
 def _counts(rows: pd.DataFrame) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """True and false positives at each threshold, for each split that tests both sides."""
-    is_class, chance = rows["is_class"].to_numpy(), rows["chance"].to_numpy()
+    """True and false positives from calling none positive to calling all, for each split that tests both sides."""
+    is_class, chance = rows["is_class"].to_numpy(bool), rows["chance"].to_numpy()
+    weight = rows["weight"].to_numpy() if "weight" in rows else np.ones(len(rows))
     for members in rows.groupby("split").indices.values():
-        true, false = threshold_counts(is_class[members], chance[members])
+        step = np.unique(-chance[members], return_inverse=True)[1] + 1
+        true, false = (np.bincount(step, weight[members] * (is_class[members] == side)).cumsum() for side in (1, 0))
         if true[-1] and false[-1]:
             yield true, false

@@ -1,13 +1,15 @@
-"""The small logistic and Cox models that calibration slopes and hazard ratios come from."""
+"""The small linear, logistic and Cox models that calibration slopes and odds and hazard ratios come from."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, ndtr, ndtri
+import pandas as pd
+from scipy.special import expit, ndtri, stdtr, stdtrit
 
 Z_95 = float(ndtri(0.975))
+SCORE = "(score)"  # the term of a regression that is a model's prediction
 _MOST_STEPS = 30
 _CONVERGED = 1e-9
 _MOST_HALVINGS = 20
@@ -23,15 +25,43 @@ class Coefficient:
 
     value: float = math.nan
     error: float = math.nan
+    freedom: float = math.inf  # degrees of freedom, for least squares
 
     @property
     def with_interval(self) -> tuple[float, float, float]:
         """The value, and the ends of its 95% Wald interval."""
-        return self.value, self.value - Z_95 * self.error, self.value + Z_95 * self.error
+        margin = self.error * (Z_95 if math.isinf(self.freedom) else stdtrit(self.freedom, 0.975))
+        return self.value, self.value - margin, self.value + margin
 
     @property
     def p_value(self) -> float:
-        return float(2 * ndtr(-abs(self.value / self.error)))
+        return float(2 * stdtr(self.freedom, -abs(self.value / self.error)))
+
+
+def with_score(score: np.ndarray, covariates: pd.DataFrame) -> np.ndarray:
+    """Samples x terms: the score in standard deviations, then the covariates."""
+    return np.column_stack([(score - score.mean()) / (score.std(ddof=1) or 1), covariates.to_numpy(float)])
+
+
+def effects_table(name: str, found: Sequence[Coefficient], covariates: pd.DataFrame, as_ratios: bool) -> pd.DataFrame:
+    """For the terms of `with_score`. `name` says what an effect is, such as "hazard_ratio"."""
+    effects = np.array([coefficient.with_interval for coefficient in found])
+    with np.errstate(over="ignore"):
+        table = pd.DataFrame(np.exp(effects) if as_ratios else effects, columns=["value", "ci_low", "ci_high"])
+    terms = pd.DataFrame({"term": [SCORE, *covariates], "effect": name})
+    return terms.join(table).assign(p_value=[coefficient.p_value for coefficient in found], samples=len(covariates))
+
+
+def least_squares(columns: np.ndarray, values: np.ndarray) -> list[Coefficient]:
+    """`columns` is samples x terms, and holds the intercept if there is to be one."""
+    freedom = len(values) - columns.shape[1]
+    if freedom < 1 or np.linalg.matrix_rank(columns) < columns.shape[1]:
+        return [Coefficient()] * columns.shape[1]
+    inverse = np.linalg.pinv(columns)
+    coefficients = inverse @ values
+    variance = np.square(values - columns @ coefficients).sum() / freedom
+    errors = np.sqrt(variance * np.square(inverse).sum(axis=1))
+    return [Coefficient(float(value), error, freedom) for value, error in zip(coefficients, errors, strict=True)]
 
 
 def logistic(columns: np.ndarray, happened: np.ndarray, offset: np.ndarray | float = 0.0) -> list[Coefficient]:

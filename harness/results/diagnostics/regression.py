@@ -1,16 +1,18 @@
 """The calibration of a predicted number. Rows have the columns `truth` and `predicted`."""
 
-import math
+from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from harness.outcomes.quantiles import equal_groups
-from harness.results.diagnostics.models import Z_95, Coefficient
+from harness.outcomes.regression.outcome import RegressionOutcome, RegressionPrediction
+from harness.results.diagnostics.models import Coefficient, effects_table, least_squares, with_score
 from harness.results.diagnostics.patients import Characteristic
+from harness.results.diagnostics.scorer import Scorer
 
 
-def subgroups(truth: pd.DataFrame) -> pd.Series | None:
+def patient_columns(truth: pd.DataFrame) -> pd.Series | None:
     return None
 
 
@@ -20,22 +22,29 @@ def sample_labels(truth: pd.DataFrame) -> pd.Series:
     )
 
 
-def outcome_rows(truth: pd.DataFrame) -> list[Characteristic]:
-    return [Characteristic.of_numbers("", "outcome", truth["truth"])]
+def outcome_rows(outcome: RegressionOutcome) -> list[Characteristic]:
+    return [Characteristic.of_numbers("", "outcome", pd.Series(outcome.value))]
+
+
+def score_tables(outcome: RegressionOutcome, scorer: Scorer) -> dict[str, pd.DataFrame]:
+    return {}
+
+
+def split_tables(every_truth: Sequence[object], scored: Sequence[object]) -> dict[str, pd.DataFrame]:
+    return {}
+
+
+def adjusted_effects(
+    truth: RegressionOutcome, prediction: RegressionPrediction, covariates: pd.DataFrame
+) -> pd.DataFrame | None:
+    terms = np.c_[np.ones(len(truth)), with_score(prediction.estimate, covariates)]
+    return effects_table("difference", least_squares(terms, truth.value)[1:], covariates, as_ratios=False)
 
 
 def calibration_line(rows: pd.DataFrame) -> dict[str, Coefficient]:
-    """The least-squares slope of truth on prediction, and the intercept with that slope held at 1.
-
-    The errors are widened so that `with_interval` gives Student's intervals.
-    """
-    truth, predicted, count = rows["truth"], rows["predicted"], len(rows)
-    residuals, slope = truth - predicted, Coefficient()
-    if count > 2 and predicted.nunique() > 1:
-        value = truth.cov(predicted) / predicted.var()
-        error = math.sqrt((truth - value * predicted).var() / predicted.var() / (count - 2))
-        slope = Coefficient(value, error * stdtrit(count - 2, 0.975) / Z_95)
+    """The least-squares slope of truth on prediction, and the intercept with that slope held at 1."""
+    truth, predicted, ones = rows["truth"].to_numpy(float), rows["predicted"].to_numpy(float), np.ones((len(rows), 1))
     return {
-        "slope": slope,
-        "intercept": Coefficient(residuals.mean(), residuals.sem() * stdtrit(count - 1, 0.975) / Z_95),
+        "slope": least_squares(np.c_[ones, predicted], truth)[1],
+        "intercept": least_squares(ones, truth - predicted)[0],
     }

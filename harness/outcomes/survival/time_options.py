@@ -1,0 +1,71 @@
+"""What --times, --time-unit and --max-time do to a task's outcome, and to a saved model's."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from harness.data.account import Account
+from harness.data.selection import Selection
+from harness.errors import InputError
+from harness.options import TaskSpec
+from harness.outcomes.survival import reading, time_points
+from harness.outcomes.survival.outcome import SurvivalOutcome
+
+
+def unit_of(spec: TaskSpec) -> str | None:
+    return spec.time_unit or time_points.unit_in_names(spec.time)
+
+
+def read(spec: TaskSpec, selection: Selection) -> SurvivalOutcome:
+    """A task's outcome, with the times to report."""
+    outcome, account, unit = reading.read(spec, selection), selection.account, unit_of(spec)
+    times = tuple(sorted(set(spec.times))) or time_points.default_times(
+        outcome.time, outcome.event, unit, spec.max_time
+    )
+    if spec.times:
+        _check_times(times, outcome, spec.max_time)
+    if times:
+        hint = "--times chooses others" if unit else "--time-unit names the unit, and --times chooses others"
+        named = ", ".join(time_points.in_words(time, unit) for time in times)
+        account.tell(f"Risks are reported at {named}." if spec.times else f"Risks are reported at {named}; {hint}.")
+    is_late = times and not spec.max_time and times[-1] > time_points.well_followed_until(outcome.time, outcome.event)
+    return replace(outcome, reported_times=times, time_unit=unit, earliest_end=times[-1] if is_late else 0.0)
+
+
+def _check_times(times: tuple[float, ...], outcome: SurvivalOutcome, max_time: float | None) -> None:
+    first, last = outcome.time[outcome.event].min(), outcome.time.max()
+    if outside := [time for time in times if not first <= time < last]:
+        raise InputError(
+            f"--times has {outside[0]:g}, but the first event is at {first:g} and the follow-up ends at {last:g}.",
+            "Give times between them, in the unit of the --time column: 1825 for five years in days.",
+        )
+    if max_time and times[-1] > max_time:
+        raise InputError(f"--times has {times[-1]:g}, which is past --max-time {max_time:g}.", "Change one of them.")
+
+
+def for_cohort(trained: SurvivalOutcome, spec: TaskSpec, account: Account) -> SurvivalOutcome:
+    """A saved model's outcome in the unit of a new cohort, with the times that its options ask for."""
+    unit = unit_of(spec) or trained.time_unit
+    if unit and trained.time_unit and unit != trained.time_unit:
+        account.tell(f"The model's times are in {trained.time_unit}, and were converted to {unit} for this cohort.")
+        factor = time_points.DAYS_IN[trained.time_unit] / time_points.DAYS_IN[unit]
+        trained = replace(
+            trained,
+            times=trained.times * factor,
+            max_time=trained.max_time and trained.max_time * factor,
+            reported_times=tuple(float(f"{time * factor:.4g}") for time in trained.reported_times),
+        )
+    grid, times = trained.times, tuple(sorted(set(spec.times)))
+    end = f"{grid[-1]:g} {unit or 'in its unit of time'}"
+    if times and times[-1] > grid[-1] and not np.isclose(times[-1], grid[-1]):
+        raise InputError(
+            f"--times has {times[-1]:g}, but the model predicts only up to {end}.",
+            "Give earlier times, or train the model again with these --times.",
+        )
+    if spec.max_time and spec.max_time > grid[-1]:
+        account.tell(f"The model predicts up to {end}, so only the C-index is scored as far as --max-time.")
+    usual = trained.reported_times or time_points.round_times(grid[-1], unit)
+    times = times or tuple(time for time in usual if time <= (spec.max_time or np.inf)) or (spec.max_time or grid[-1],)
+    if spec.max_time:
+        trained = replace(trained, max_time=spec.max_time, scored_until=spec.max_time)
+    return replace(trained, reported_times=times, time_unit=unit)

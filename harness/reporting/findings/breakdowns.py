@@ -1,0 +1,57 @@
+"""Where the overall score hides something: at each time, in each class and in each subgroup."""
+
+from collections.abc import Iterator
+
+from harness.outcomes.survival.time_points import in_words
+from harness.reporting import words
+from harness.reporting.breakdowns import Breakdowns
+from harness.reporting.findings.finding import MOST_NAMED, Finding, Weight
+from harness.reporting.task import TaskView
+from harness.reporting.validation import Validation
+from harness.results.diagnostics.scorer import ESTIMATE
+
+_MOST_LEVELS_NAMED = 3  # Of a column with more subgroups, only the lowest and the highest are named.
+_POOR_RECALL = 0.5
+
+
+def findings(source: TaskView | Validation) -> Iterator[Finding]:
+    for ask in (_classes, _times, _subgroups):
+        yield from ask(source.breakdowns)
+
+
+def _classes(breakdowns: Breakdowns) -> Iterator[Finding]:
+    classes = breakdowns.classes[breakdowns.classes["samples"] > 0]
+    if len(classes) < 2:
+        return
+    if len(never := classes[classes["called"] == 0]):
+        names = words.series((f"'{name}'" for name in never["class"]), MOST_NAMED, last="or")
+        missed = words.counted(never["samples"].sum(), "sample")
+        text = f"The model never calls {names}, so it gets {'those' if len(never) > 1 else 'that class'}"
+        yield Finding(f"{text} wrong every time ({missed}).", Weight.CAUTION)
+    if len(poor := classes[(classes["called"] > 0) & (classes["recall"] < _POOR_RECALL)]):
+        rates = (f"'{name}' ({recall:.0%})" for name, recall in zip(poor["class"], poor["recall"], strict=True))
+        yield Finding(f"The model finds under half of the samples of {words.series(rates, MOST_NAMED)}.")
+
+
+def _times(breakdowns: Breakdowns) -> Iterator[Finding]:
+    areas, unit = breakdowns.at_times("auc"), breakdowns.record.time_unit
+    parts = [
+        f"{words.estimate(areas.loc[time, ESTIMATE], named=place == 0)} at {in_words(time, unit)}"
+        for place, time in enumerate(areas.index)
+    ]
+    if parts:
+        yield Finding(f"The time-dependent AUC is {words.series(parts, MOST_NAMED)}.")
+
+
+def _subgroups(breakdowns: Breakdowns) -> Iterator[Finding]:
+    title = breakdowns.discrimination.title
+    for column, levels in breakdowns.discrimination_in_subgroups().groupby("column", sort=False):
+        scored = levels.dropna(subset="value")
+        parts = [f"{words.estimate(row[ESTIMATE])} for {row['name']}" for _, row in scored.iterrows()]
+        if len(parts) > _MOST_LEVELS_NAMED:
+            lowest, highest = parts[scored["value"].argmin()], parts[scored["value"].argmax()]
+            yield Finding(f"In subgroups, the {title} runs from {lowest} to {highest}.")
+        elif parts:
+            yield Finding(f"In subgroups, the {title} is {words.series(parts)}.")
+        else:
+            yield Finding(f"The {title} is undefined within each subgroup of {column}, as outcomes do not vary there.")

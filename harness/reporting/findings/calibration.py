@@ -1,0 +1,77 @@
+"""Whether a saved model's predictions mean what they say in a new cohort, and whether its risk groups differ."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+from harness.outcomes.survival.time_points import in_words
+from harness.reporting import words
+from harness.reporting.findings.finding import Finding, Weight
+from harness.reporting.validation import Validation
+from harness.results.diagnostics import classes, regression, risk_groups, survival
+from harness.results.diagnostics.models import Coefficient
+from harness.results.diagnostics.patients import each_patient
+
+
+def findings(validation: Validation) -> Iterator[Finding]:
+    return {"class": _of_classes, "survival": _of_survival, "regression": _of_numbers}[validation.cohort.outcome](
+        validation
+    )
+
+
+def _of_classes(validation: Validation) -> Iterator[Finding]:
+    if (positive := validation.cohort.positive) is None:
+        return
+    rows = validation.predictions(["truth"], [f"prob_{positive}"]).table
+    rows = rows.assign(is_class=rows["truth"] == positive, chance=rows[f"prob_{positive}"])
+    patients = each_patient(rows, ["is_class"], ["chance"])
+    line = classes.calibration_line(patients)
+    comparison = (
+        f"the mean predicted probability of '{positive}' is {patients['chance'].mean():.0%}, and the observed share is "
+        f"{patients['is_class'].mean():.0%}"
+    )
+    yield from _calibration(line, comparison)
+
+
+def _of_numbers(validation: Validation) -> Iterator[Finding]:
+    patients = each_patient(validation.predictions([], ["truth", "predicted"]).table, ["truth"], ["predicted"])
+    predicted, observed = (words.measure(patients[column].mean()) for column in ("predicted", "truth"))
+    comparison = f"the mean prediction is {predicted}, and the observed mean is {observed}"
+    yield from _calibration(regression.calibration_line(patients), comparison)
+
+
+def _of_survival(validation: Validation) -> Iterator[Finding]:
+    predictions = validation.predictions([], ["time", "event", "risk"])
+    for time in predictions.followed_times()[-1:]:
+        patients, when = predictions.at(time, validation.label), in_words(time, validation.cohort.time_unit)
+        comparison = (
+            f"the mean predicted risk of the event by {when} is {patients['chance'].mean():.0%}, and the observed "
+            f"risk is {survival.event_share(patients, time)[0]:.0%}"
+        )
+        yield from _calibration(survival.calibration_line(patients, time), comparison)
+
+    patients, names = risk_groups.risk_groups_at(predictions.table, validation.model["risk_cutpoints"])
+    ratios, log_rank = risk_groups.hazard_ratios(patients), risk_groups.log_rank(patients)
+    if len(ratios) == 1:
+        yield Finding(f"All patients fall in the {names[ratios['risk_group'][0]]} group, so no groups can be compared.")
+    elif not math.isnan(log_rank):
+        verdict = "differ" if log_rank < words.LEVEL else "are not shown to differ"
+        text = f"The risk groups {verdict} (log-rank {words.p_clause(log_rank)})."
+        for row in ratios.dropna(subset="ci_low").tail(1).itertuples():
+            reference = names[ratios.dropna(subset="hazard_ratio")["risk_group"].iloc[0]]
+            ratio = words.estimate((row.hazard_ratio, row.ci_low, row.ci_high), named=True)
+            text += f" The hazard ratio of {names[row.risk_group]} against {reference} is {ratio}."
+        yield Finding(text)
+
+
+def _calibration(line: Mapping[str, Coefficient], comparison: str) -> Iterator[Finding]:
+    """Predictions that are clearly off on average are a caution, however well they put patients in order."""
+    intercept, slope = line["intercept"], line["slope"]
+    if math.isnan(intercept.error):
+        return
+    text, weight = f"{words.capitalised(comparison)}.", Weight.POINT
+    if intercept.p_value < words.LEVEL:
+        text = f"The predictions are too {'low' if intercept.value > 0 else 'high'} for this cohort: {comparison}."
+        weight = Weight.CAUTION
+    if not math.isnan(slope.value):
+        text += f" The calibration slope is {words.estimate(slope.with_interval, named=True)}, and 1 is ideal."
+    yield Finding(text, weight)

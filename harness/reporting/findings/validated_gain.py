@@ -1,0 +1,30 @@
+"""Whether the genes add anything to the clinical predictors in a new cohort."""
+
+import math
+from collections.abc import Iterator
+
+from harness.reporting import words
+from harness.reporting.findings.finding import Finding, Weight
+from harness.reporting.validation import Validation
+from harness.reporting.words import number
+from harness.results.diagnostics.scorer import ESTIMATE
+
+
+def findings(validation: Validation) -> Iterator[Finding]:
+    metric, comparisons = validation.breakdowns.discrimination, validation.table("comparisons")
+    genes, clinical = (words.predictors_name(validation.cohort, used) for used in ("genes", "clinical"))
+    for test in comparisons[comparisons["metric"] == metric.name].dropna(subset="difference").itertuples():
+        verdict = "is not shown to improve discrimination"
+        if test.p_value < words.LEVEL:
+            verdict = "improves discrimination" if test.difference > 0 else "makes discrimination worse"
+        yield Finding(f"Adding {genes} to {clinical} {verdict}.", Weight.HEADLINE)
+        spread = f" (95% interval {words.interval(test.ci_low, test.ci_high)}, {words.p_clause(test.p_value)})"
+        yield Finding(
+            f"The {metric.title} is {number(test.value)} with {genes} and {number(test.clinical_value)} without, a "
+            f"difference of {number(test.difference, signed=True)}{'' if math.isnan(test.p_value) else spread}."
+        )
+    for _, score in validation.table("adjusted").head(1).dropna(subset="value").iterrows():
+        yield Finding(
+            f"Adjusted for the clinical predictors, the {score['effect'].replace('_', ' ')} for one standard deviation "
+            f"of the model's score is {words.estimate(score[ESTIMATE], named=True)}."
+        )
