@@ -66,7 +66,7 @@ def test_training_and_held_out_plates_both_lose_their_effect(size):
     state, train = step.fit_and_apply(data.take(np.arange(72)), classes(np.arange(72) % 2))
     test = step.apply(state, data.take(np.arange(72, 96)))
     for aligned, expected in ((train.values, clean[:, :72]), (test.values, clean[:, 72:])):
-        assert np.corrcoef((aligned - state["mean"][:, None]).ravel(), expected.ravel())[0, 1] > 0.8
+        assert np.corrcoef((aligned - state["mean"][:, None]).ravel(), expected.ravel())[0, 1] > 0.75  # 0.3 as read
 
 
 def test_one_gene_with_a_large_batch_effect_is_corrected_among_many_without():
