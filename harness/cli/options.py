@@ -1,5 +1,6 @@
 """Turn the options of `harness.options` into a command's flags, grouped by meaning in its help."""
 
+import copy
 import functools
 import inspect
 from collections.abc import Callable
@@ -21,12 +22,30 @@ def flag(text: str, *names: str, metavar: str | None = None, heading: str | None
 class GroupedHelp(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         ctx.allow_extra_args = True
+        if not ctx.resilient_parsing:
+            self._refuse_repeats(ctx, args)
         if (extra := super().parse_args(ctx, args)) and not ctx.resilient_parsing:
             raise InputError(
                 f"These words belong to no flag: {listing(extra, 3)}.",
                 "Put a pattern for several files in quotes, as in --data 'rsem/*.results', and any name with spaces.",
             )
         return extra
+
+    def _refuse_repeats(self, ctx: Any, args: list[str]) -> None:
+        """The parser would keep only the last value of a flag that takes one."""
+        single = [p for p in self.params if p.param_type_name == "option" and not p.multiple]
+        collecting = copy.copy(self)
+        collecting.params = [copy.copy(parameter) for parameter in self.params]
+        for parameter in collecting.params:
+            parameter.multiple = parameter.param_type_name == "option"
+        given = collecting.make_parser(ctx).parse_args(list(args))[0]
+        for parameter in single:
+            if len(values := dict.fromkeys(given.get(parameter.name or "", ()))) > 1:
+                shown = [*parameter.opts, *parameter.secondary_opts] if parameter.secondary_opts else values
+                raise InputError(
+                    f"{max(parameter.opts, key=len)} takes one value, but was given {listing(shown)}.",
+                    "Keep one. To compare several, use a study file with a task or an analysis for each.",
+                )
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
         groups: dict[str, list[tuple[str, str]]] = {}
@@ -67,6 +86,7 @@ def _parameter(field: Any) -> inspect.Parameter:
     elif field.default and "Default" not in text:
         text += f" Default: {','.join(field.default) if isinstance(field.default, tuple) else field.default}."
     names, metavar = declared.names or [flag_name(field.name)], declared.metavar or "|".join(choices) or None
-    kind: Any = bool if field.type is bool else list[str] if repeats else str
+    is_list = repeats or ScalarOrList(repeats=False) in parts  # a list with commas may also come in pieces
+    kind: Any = bool if field.type is bool else list[str] if is_list else str
     annotation = Annotated[kind | None, flag(text, *names, metavar=metavar, heading=declared.heading.title)]
     return inspect.Parameter(field.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
