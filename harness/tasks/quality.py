@@ -7,7 +7,7 @@ import pandas as pd
 
 from harness.data.account import counted
 from harness.data.ids import tcga_patient
-from harness.tasks.duplicates import duplicate_pairs
+from harness.tasks.duplicates import duplicate_pairs, sample_profiles
 from harness.tasks.task import Task
 
 _TELLS = 0.6  # share of a class's variance that a category must explain to give the class away
@@ -104,7 +104,9 @@ def _confounding(task: Task) -> Iterator[str]:
 
 
 def _duplicates(samples: tuple[str, ...], expression: np.ndarray, groups: np.ndarray | None) -> Iterator[str]:
-    if pairs := [(a, b) for a, b in duplicate_pairs(expression) if groups is None or groups[a] != groups[b]]:
+    if pairs := [
+        (a, b) for a, b in duplicate_pairs(sample_profiles([expression])) if groups is None or groups[a] != groups[b]
+    ]:
         shown = "; ".join(f"{samples[first]!r} and {samples[second]!r}" for first, second in pairs[:3])
         yield (
             f"Duplicate samples flatter every score, and the values are the same or nearly so in "

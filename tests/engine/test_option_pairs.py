@@ -28,7 +28,12 @@ FACTORS = {
     "files": {"single": {}, "cohorts": {}},
     "batch": {"default": {}, "none": {"batch": "none"}} | {name: {"batch": name} for name in ("chip", "plate")},
     "group": {"default": {}} | {name: {"group": name} for name in ("source", "chip", "plate")},
-    "splits": {"random": {}, "half": {"train_proportion": 0.5}, "folds": {"folds": 4}, "cohorts": {"test_by": "centre"}},
+    "splits": {
+        "random": {},
+        "half": {"train_proportion": 0.5},
+        "folds": {"folds": 4},
+        "cohorts": {"test_by": "centre"},
+    },
     "normalize": {"auto": {}, "none": {"normalize": "none"}, "log2": {"log2": True}},
     "scale": {name: {"scale": name} for name in ("auto", "robust", "rank")},
     "covariates": {"no": {}, "few": {"covariates": ["age", "sex"]}, "many": {"covariates": ["age", "lab*"]}},
@@ -149,7 +154,9 @@ def check_a_saved_model_predicts_as_the_run_did(row, folder, results):
     clinical = study.clinical.loc[ours.index]
     new = {"data": study.genes.loc[ours.index], "clinical": clinical.assign(cohort=clinical["centre"])}
     predicted = harness.predict(model, **new, runtime="local", allow_scale_change=True).predictions.set_index("sample")
-    column = next(name for name in ("prob_case", "prob_high", "risk", *ours.filter(like="prob_"), "predicted") if name in ours)
+    column = next(
+        name for name in ("prob_case", "prob_high", "risk", *ours.filter(like="prob_"), "predicted") if name in ours
+    )
     # The final model has its own seed and inner splits, so only a learner that neither draws nor chooses is exact.
     if row["learner"] == "plain" and row["ranker"] != "tuned" and row["outcome"] != "survival":
         assert predicted[column].to_numpy() == pytest.approx(ours[column].to_numpy(), abs=1e-4)
