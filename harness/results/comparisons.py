@@ -1,8 +1,6 @@
 """Paired differences between the models of a task, on the splits that both have."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -12,23 +10,6 @@ from harness.results.paired import Pair, paired_table
 from harness.results.standings import Standings, distinct_models
 from harness.results.task_results import ModelResults
 from harness.results.uncertainty import Uncertainty
-
-
-class _Recipe(NamedTuple):
-    algorithm: str
-    ranker: str
-    predictors: str
-    tuned: bool
-    scale: str
-
-
-# For each gain, how the recipe of the model without it differs.
-_GAINS: dict[str, dict[str, Any]] = {
-    "clinical": {"predictors": "genes"},
-    "genes": {"predictors": "clinical", "ranker": ""},
-    "tuning": {"tuned": False},
-    "selection": {"ranker": ""},
-}
 
 
 def comparison_table(
@@ -55,30 +36,10 @@ def _with_controls(learners: list[ModelResults], control: str) -> Iterator[Pair]
     for model in learners:
         suitable = [other for other in controls if other.model.algorithm in (control, model.model.algorithm)]
         if suitable and model not in controls:
-            yield model, _most_alike(model, suitable)
+            yield model, most_alike(model, suitable)
 
 
-def gain_table(uncertainty: Uncertainty) -> pd.DataFrame:
-    """Each model against the same learner without its clinical predictors, genes, tuning or ranker."""
-    by_recipe = defaultdict(list)
-    for model in distinct_models(uncertainty.task)[1:]:
-        if not model.failed:
-            own = model.analysis
-            by_recipe[_Recipe(*model.name[2:], own.predictors, own.is_tuned, own.options.scale)].append(model)
-    return paired_table(
-        uncertainty, "gain", {gain: list(_counterparts(by_recipe, less)) for gain, less in _GAINS.items()}
-    )
-
-
-def _counterparts(by_recipe: dict[_Recipe, list[ModelResults]], without: dict[str, Any]) -> Iterator[Pair]:
-    for recipe, models in by_recipe.items():
-        plainer = recipe._replace(**without)
-        if plainer != recipe and (recipe.predictors == "both" or "predictors" not in without):
-            others = by_recipe.get(plainer, [])
-            yield from ((model, _most_alike(model, others)) for model in models if others)
-
-
-def _most_alike(model: ModelResults, others: list[ModelResults]) -> ModelResults:
+def most_alike(model: ModelResults, others: list[ModelResults]) -> ModelResults:
     """The other in the model's own analysis, and with its ranker or else with none, as far as the study has one."""
     ranker = model.model.ranker
     return max(

@@ -18,9 +18,10 @@ from harness.results import history, overview, scores
 from harness.results.across import across_tables
 from harness.results.characteristics import patients_table
 from harness.results.columns import RUN_TABLES, Table
-from harness.results.comparisons import comparison_table, gain_table
+from harness.results.comparisons import comparison_table
 from harness.results.environments import count_environments, mixing_warnings
 from harness.results.features import FeatureTables
+from harness.results.gains import gain_table
 from harness.results.leaderboard import model_label
 from harness.results.permutations import permutation_table
 from harness.results.record import TaskRecord

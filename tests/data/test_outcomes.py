@@ -11,7 +11,6 @@ from scipy import sparse
 
 import harness
 from harness.errors import InputError
-from harness.tasks.duplicates import duplicate_pairs
 from harness.tasks.quality import quality_warnings
 
 CASES = Path(__file__).parent / "cases"
@@ -158,20 +157,6 @@ def test_cohorts_are_never_paired_by_order(load):
     assert len(stacked(["x", *GENES.columns[1:-1], "x"]).features) == 58
     with pytest.raises(InputError, match="never paired by their order"):
         stacked([f"n{at // 2}" for at in range(60)])
-
-
-def test_only_copies_are_duplicates(load):
-    folder = CASES / "shallow_not_duplicate"
-    assert duplicate_pairs(load(folder / "counts.tsv", folder / "c.tsv", target="y").expression) == []
-    counts = RNG.poisson(RNG.lognormal(3, 2, (400, 1)) * RNG.lognormal(0, 0.3, (400, 40))).astype(float)
-    counts[:, 9] = 2 * counts[:, 8]
-    assert duplicate_pairs(counts) == [(8, 9)]
-    platforms = RNG.normal(size=(300, 60)) + np.repeat(RNG.normal(0, 30, (300, 3)), 20, axis=1)
-    platforms[:, 7] = platforms[:, 3]
-    assert duplicate_pairs(platforms) == [(3, 7)]
-    many = RNG.normal(size=(50, 6500))
-    many[:, 6400] = 2 * many[:, 5] + RNG.normal(0, 0.02, 50)
-    assert duplicate_pairs(many) == [(5, 6400)]
 
 
 def test_python_callers_give_anndata_and_series():

@@ -117,7 +117,7 @@ def model_rows(row, table):
 def lead(row, results):
     """How far the model is above chance, with the width of that score's interval."""
     metric, chance = DISCRIMINATION.get(row["outcome"], ("auroc", 0.5))
-    [score] = model_rows(row, results.summary).query("metric == @metric").itertuples()
+    [score] = model_rows(row, results.summary).query(f"metric == {metric!r}").itertuples()
     assert not score.failed
     return score.mean - chance, score.ci_high - score.ci_low
 
