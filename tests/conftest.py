@@ -8,6 +8,8 @@ import pytest
 import harness
 from harness import resources
 from harness.conformance.bench import open_bench
+from harness.options import TaskSpec
+from harness.tasks.load import load_task
 from harness.workers.registry import Registry
 from tests.support import make_data
 
@@ -70,3 +72,27 @@ def run(tmp_path, debug_plugin):
         return harness.run(study, **{**given, **defaults, **options})
 
     return call
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write text, or rows of cells, to a file."""
+
+    def write(name, content, separator="\t"):
+        if not isinstance(content, str):
+            content = "".join(separator.join(map(str, row)) + "\n" for row in content)
+        (tmp_path / name).write_bytes(content.encode())
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def load():
+    """`load_task`, with one source standing for a tuple of one."""
+
+    def load(data=(), clinical=(), **flags):
+        data, clinical = (sources if isinstance(sources, tuple) else (sources,) for sources in (data, clinical))
+        return load_task(TaskSpec(data=data, clinical=clinical, **flags))
+
+    return load
