@@ -28,6 +28,8 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'harness' has no attribute '{name}'")
+    if _HOMES[name].startswith("harness.api"):
+        importlib.import_module("harness.errors").require_posix()
     return getattr(importlib.import_module(_HOMES[name]), name)
 
 

@@ -1,6 +1,8 @@
 """The errors that are shown to users without a traceback."""
 
 import difflib
+import signal
+import sys
 from collections.abc import Iterable
 
 
@@ -31,6 +33,12 @@ class FitError(HarnessError):
     def __init__(self, cause: str, partial: object = None) -> None:
         super().__init__(cause)
         self.partial = partial
+
+
+def require_posix() -> None:
+    """Workers need process groups, hang-up signals and file locks, which native Windows lacks."""
+    if sys.platform == "win32" or not hasattr(signal, "SIGHUP"):
+        raise MachineError("On Windows, omics-harness runs inside WSL: type `wsl --install`, and install it there.")
 
 
 def listing(names: Iterable[object], most: int = 12) -> str:

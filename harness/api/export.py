@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from harness.api.algorithms import find_plugins
 from harness.errors import InputError, MachineError
 from harness.progress import Progress
 from harness.workers.registry import Registry
-from harness.workers.runtime import Runtime
 from harness.workers.runtimes import archives
+from harness.workers.runtimes.engine import ContainerEngine
 from harness.workers.startup import build_missing
 
 _ENGINES = ("docker", "podman")
@@ -26,13 +27,14 @@ def export_images(
     progress = progress or Progress()
     registry, plugins = find_plugins(names, plugin)
     engine = _engine(registry, runtime)
-    files = {one: folder / f"{archives.file_stem(one)}.tar" for one in plugins}
+    files = {found: folder / f"{archives.file_stem(found, engine.processor())}.tar" for found in plugins}
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for one in (one for one in plugins if not files[one].exists()):
-            build_missing(engine, [one], progress)
-            progress.notice(f"Writing {files[one]}.")
-            archives.save(engine.name, one, folder, partial(progress.building, one.name))
+        for found, file in files.items():
+            if not file.exists():
+                build_missing(engine, [found], progress)
+                progress.notice(f"Writing {file}.")
+                archives.save(engine, found, folder, partial(progress.building, found.name))
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror}.", "Choose another with --export.") from None
     finally:
@@ -40,14 +42,14 @@ def export_images(
     return list(files.values())
 
 
-def _engine(registry: Registry, name: str) -> Runtime:
+def _engine(registry: Registry, name: str) -> ContainerEngine:
     if name in _ENGINES:
-        return registry.runtime(name)
+        return cast(ContainerEngine, registry.runtime(name))
     if name not in ("auto", "apptainer"):  # Apptainer reads what either engine writes
         raise InputError(f"The {name} runtime has no images to export.", "Leave out --runtime.")
     for engine in map(registry.unchecked_runtime, _ENGINES):
         if engine.problem() is None:
-            return engine
+            return cast(ContainerEngine, engine)
     raise MachineError(
         "Exporting needs Docker or Podman, and neither works here; `harness doctor` says why.",
         "Export on another machine, or use --runtime local on the cluster, which needs no images.",

@@ -14,7 +14,7 @@ from harness.cli import commands, plugin
 from harness.cli.algorithms import algorithms
 from harness.cli.console import say, tell
 from harness.cli.options import GroupedHelp
-from harness.errors import HarnessError, MachineError
+from harness.errors import HarnessError, MachineError, require_posix
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -45,15 +45,20 @@ def harness(version: Annotated[bool, typer.Option("--version", help="Print the v
         raise typer.Exit
 
 
-def main() -> None:
-    # A scheduler's cancellation or a closed terminal ends a run as Ctrl-C does, with its finished fits stored.
+def _treat_signals_as_interrupts() -> None:
+    """A scheduler's cancellation or a closed terminal ends a run as Ctrl-C does, with its finished fits stored."""
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:  # nohup ignores SIGHUP on purpose
             signal.signal(number, signal.default_int_handler)
+
+
+def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # like the tables, in any locale
     # Importing pandas makes many objects and no garbage; sweeping them, then and at exit, slows a short command.
     gc.set_threshold(100_000)
     try:
+        require_posix()
+        _treat_signals_as_interrupts()
         try:
             app(prog_name="harness")
         finally:

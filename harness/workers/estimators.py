@@ -4,12 +4,10 @@ import io
 import json
 import math
 import re
-import sys
 import tempfile
 from collections.abc import Mapping
-from importlib import metadata
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType
 from typing import Any
 
 import cloudpickle
@@ -18,6 +16,7 @@ from harness import resources
 from harness.digests import digest
 from harness.errors import InputError, MachineError
 from harness.workers.manifest import MANIFEST
+from harness.workers.user_code import dependencies, imported_modules, module_name
 
 PREFIX = "python"
 _CODE = ("python/worker.py", "sklearn/learners.py", "sklearn/estimators.py", "sklearn/explanations.py")
@@ -49,7 +48,7 @@ def _files(name: object, estimator: Any) -> dict[str, bytes]:
             f"The estimator '{name}' cannot be sent to a worker: {error}.",
             "It must pickle, so let it open files and connections in `fit`.",
         ) from None
-    packages, sources = _dependencies(pickler.modules)
+    packages, sources = dependencies(pickler.modules)
     entry = {
         "id": f"{PREFIX}/{name}",
         "role": "learner",
@@ -76,35 +75,15 @@ class _Pickler(cloudpickle.Pickler):
         self.modules: set[str] = set()
 
     def reducer_override(self, value: Any) -> Any:
-        self.modules.add(_module_name(value))
+        self.modules.add(module_name(value))
+        if isinstance(value, CodeType):  # of a function in a script or a notebook
+            self.modules.update(imported_modules(value))
         reduced = super().reducer_override(value)
         if isinstance(value, type) and isinstance(reduced, tuple):
             # cloudpickle tags each class of a script or notebook with a random id, and accepts None in its place.
             untagged = tuple(None if isinstance(a, str) and re.fullmatch("[0-9a-f]{32}", a) else a for a in reduced[1])
             return (reduced[0], untagged, *reduced[2:])
         return reduced
-
-
-def _module_name(value: Any) -> str:
-    if isinstance(value, ModuleType):
-        return value.__name__
-    return getattr(value if isinstance(value, type | FunctionType) else type(value), "__module__", None) or ""
-
-
-def _dependencies(modules: set[str]) -> tuple[dict[str, str], str]:
-    """The installed packages' versions, and a digest of the user's own modules. A change in either refits."""
-    distributions = metadata.packages_distributions()
-    packages: dict[str, str] = {}
-    sources, waiting, seen = {}, set(modules), {"__main__"}
-    while waiting := waiting - seen:
-        seen.add(name := waiting.pop())
-        top, file = name.partition(".")[0], Path(getattr(sys.modules.get(name), "__file__", None) or "")
-        packages |= {package: metadata.version(package) for package in distributions.get(top, [])}
-        installed = top in sys.stdlib_module_names or {"site-packages", "dist-packages"} & set(file.parts)
-        if file.is_file() and not installed:
-            sources[name] = digest(file.read_bytes())
-            waiting |= {_module_name(value) for value in vars(sys.modules[name]).values()}
-    return dict(sorted(packages.items())), digest(sorted(sources.items()))
 
 
 def _outcomes(estimator: Any) -> list[str]:
@@ -121,10 +100,10 @@ def _outcomes(estimator: Any) -> list[str]:
 
 def _parameters(estimator: Any) -> dict[str, dict[str, Any]]:
     """Those whose values are plain, so that `param` can vary them."""
-    own = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    parameters = estimator.get_params() if hasattr(estimator, "get_params") else {}
     return {
         name: {"default": value}
-        for name, value in own.items()
+        for name, value in parameters.items()
         if value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))
     }
 

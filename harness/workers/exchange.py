@@ -86,7 +86,8 @@ class Files:
         columns = outcome.contract_columns()
         if groups is not None:
             columns["group"] = np.unique(groups, return_inverse=True)[1].astype(np.int32)
-        return OutcomeFile(self._write("outcome", {name: pa.array(one) for name, one in columns.items()}), outcome)
+        arrays = {name: pa.array(column) for name, column in columns.items()}
+        return OutcomeFile(self._write("outcome", arrays), outcome)
 
     def index(self, rows: np.ndarray) -> str:
         return self._write("index", {"index": pa.array(rows.astype(np.int32))})

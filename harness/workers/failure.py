@@ -20,5 +20,9 @@ class StartFailure(FitFailure):
     """The worker never got as far as the fit, so a later run should try again."""
 
 
+class Killed(FitFailure):
+    """The worker died of SIGKILL, which is how the kernel frees memory when the whole machine has run out."""
+
+
 class Stopped(Exception):
     """The pool was closed while the request waited or ran."""

@@ -21,5 +21,6 @@ def family(pid: int) -> list[psutil.Process]:
     with contextlib.suppress(OSError):
         for thread in Path(f"/proc/{pid}/task").iterdir():
             with contextlib.suppress(OSError):
-                members += [one for child in (thread / "children").read_bytes().split() for one in family(int(child))]
+                for child in (thread / "children").read_bytes().split():
+                    members += family(int(child))
     return members

@@ -16,6 +16,13 @@ _MOST_CLAIMS_ON_A_CORE = 256
 class Limits:
     timeout: float
     memory_bytes: int
+    memory_alone_bytes: int | None = None  # for a fit that ran out beside others; None if it is not tried again
+
+    def memory_at(self, status: str) -> int:
+        """The most memory that a fit has had when it ends with this status."""
+        if status == "out_of_memory" and self.memory_alone_bytes:
+            return self.memory_alone_bytes
+        return self.memory_bytes
 
 
 def usable_cores() -> int:
@@ -48,8 +55,9 @@ def _cgroup_limits(controller: str, *names: str) -> list[list[int]]:
     for line in _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else ():
         _, controllers, path = line.split(":", 2)
         if not controllers or controller in controllers.split(","):  # version 2 names no controller
-            root, own = _CGROUP_ROOT / controller if controllers else _CGROUP_ROOT, Path(path.lstrip("/"))
-            folders += [root / part for part in (own, *own.parents)]
+            root = _CGROUP_ROOT / controller if controllers else _CGROUP_ROOT
+            cgroup = Path(path.lstrip("/"))
+            folders += [root / part for part in (cgroup, *cgroup.parents)]
     limits = []
     for folder in folders:
         with contextlib.suppress(OSError):

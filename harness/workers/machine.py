@@ -6,12 +6,13 @@ from pathlib import Path
 
 from harness.errors import MachineError
 from harness.workers.limits import usable_cores, usable_memory
+from harness.workers.platforms import host_platform, linux_platform
 from harness.workers.runtime import Runtime
 from harness.workers.runtimes.engine import ContainerEngine
 
 
 @dataclass(frozen=True)
-class Choice:
+class RuntimeChoice:
     runtime: Runtime
     why_not_docker: str | None = None  # set where `auto` fell back to `local`
 
@@ -19,15 +20,15 @@ class Choice:
         return self.runtime.name + (f" (Docker: {self.why_not_docker.rstrip('.')})" if self.why_not_docker else "")
 
 
-def choose_runtime(find: Callable[[str], Runtime], name: str, scratch: Path | None = None) -> Choice:
+def choose_runtime(find: Callable[[str], Runtime], name: str, scratch: Path | None = None) -> RuntimeChoice:
     """`auto` is Docker if its engine can run a worker, and otherwise `local`."""
     runtime = find("docker" if name == "auto" else name)
     problem = why_unusable(runtime, scratch)
     if problem and name == "auto":
-        return Choice(choose_runtime(find, "local").runtime, problem)
+        return RuntimeChoice(choose_runtime(find, "local").runtime, problem)
     if problem:
         raise _unusable(runtime, problem)
-    return Choice(runtime)
+    return RuntimeChoice(runtime)
 
 
 def why_unusable(runtime: Runtime, scratch: Path | None = None, afresh: bool = False) -> str | None:
@@ -50,6 +51,11 @@ def capacity(runtime: Runtime) -> tuple[int, int]:
         engine_cores, engine_memory = runtime.capacity()
         return min(cores, engine_cores or cores), min(memory, engine_memory or memory)
     return cores, memory
+
+
+def worker_platform(runtime: Runtime) -> str:
+    """conda's name for the machine that workers run on."""
+    return linux_platform(runtime.processor()) if isinstance(runtime, ContainerEngine) else host_platform()
 
 
 def _unusable(runtime: Runtime, problem: str) -> MachineError:

@@ -30,11 +30,17 @@ class Plugin:
     stock: str | None = None  # the prefix of the ids that its worker can describe
     own_python: bool = False
     missing_packages: dict[str, list[str]] = field(default_factory=dict, compare=False)  # by conda's platform
+    # What a worker needs: this much for its libraries, and this many times the matrix. See `memory_needed`.
+    memory_mb: int = field(default=300, compare=False)
+    matrix_copies: float = field(default=4, compare=False)
 
     @property
     def needs_container(self) -> bool:
         """Whether it brings its own image or Dockerfile, and no environment for us to build."""
         return not self.own_python and (self.image is not None or not (self.folder / "environment.yml").exists())
+
+    def memory_needed(self, matrix_bytes: int) -> int:
+        return (self.memory_mb << 20) + int(self.matrix_copies * matrix_bytes)
 
     def code_files(self) -> list[Path]:
         return list(source_files(self.folder))
@@ -93,9 +99,9 @@ class Algorithm:
 
     @classmethod
     def from_entry(cls, plugin: Plugin, entry: dict[str, Any]) -> Algorithm:
-        own = {one.name for one in fields(cls)}
-        blocks = {key: value for key, value in entry.items() if key not in own}
-        return cls(plugin, **{key: value for key, value in entry.items() if key in own}, by_outcome=blocks)
+        known = {declared.name for declared in fields(cls)}
+        blocks = {key: value for key, value in entry.items() if key not in known}
+        return cls(plugin, **{key: value for key, value in entry.items() if key in known}, by_outcome=blocks)
 
     def for_outcome(self, kind: str) -> Algorithm:
         changes = self.by_outcome.get(kind, {})
@@ -129,14 +135,8 @@ def read_manifest(folder: Path) -> list[Algorithm]:
     manifest = read_yaml(path)
     if problem := schema_problem(manifest, "plugin"):
         raise InputError(f"{path}: {problem}.", "Correct the manifest; docs/plugins.md lists its keys.")
-    plugin = Plugin(
-        manifest["name"],
-        folder.resolve(),
-        manifest.get("image"),
-        manifest.get("stock"),
-        manifest.get("own_python", False),
-        manifest.get("missing_packages", {}),
-    )
+    optional = ("image", "stock", "own_python", "missing_packages", "memory_mb", "matrix_copies")
+    plugin = Plugin(manifest["name"], folder.resolve(), **{key: manifest[key] for key in optional if key in manifest})
     _require_worker(plugin)
     if not (plugin.needs_container or plugin.own_python):
         read_environment(folder)

@@ -26,16 +26,18 @@ _LOG_LINES = 4
 
 def differences(before: Sequence[str], after: Sequence[str]) -> str:
     """Name the packages that differ, for a message. Those whose version changed come before mere rebuilds."""
-    old, new = ({name: " ".join(rest) for name, *rest in map(_fields, own)} for own in (before, after))
+    old, new = _builds(before), _builds(after)
     changed = [name for name in sorted({*old, *new}) if old.get(name) != new.get(name)]
     changed.sort(key=lambda name: name not in old or name not in new or old[name].split()[:1] == new[name].split()[:1])
     named = [f"{name} {old.get(name, 'absent')} / {new.get(name, 'absent')}" for name in changed]
-    more = f" and {len(named) - _MOST_NAMED} more" if named[_MOST_NAMED:] else ""
+    more = f" and {len(named) - _MOST_NAMED} more" if len(named) > _MOST_NAMED else ""
     return ", ".join(named[:_MOST_NAMED]) + more
 
 
-def _fields(package: str) -> list[str]:
-    return re.split("=+", package)
+def _builds(packages: Sequence[str]) -> dict[str, str]:
+    """Each package's version and build, by its name."""
+    parts = (re.split("=+", package) for package in packages)
+    return {name: " ".join(build) for name, *build in parts}
 
 
 @contextlib.contextmanager

@@ -2,24 +2,23 @@
 
 import platform
 
-from harness.workers.manifest import Algorithm, Plugin
+from harness.workers.manifest import Algorithm
 
 _ARM = ("arm64", "aarch64")
 
 
-def conda_platform(in_container: bool) -> str:
-    """conda's name for the machine that workers run on. A container is Linux, on the host's kind of processor."""
-    on_macos = platform.system() == "Darwin" and not in_container
-    if platform.machine() in _ARM:
-        return "osx-arm64" if on_macos else "linux-aarch64"
-    return "osx-64" if on_macos else "linux-64"
+def host_platform() -> str:
+    """conda's name for this machine, as this Python sees it. An Intel Python on Apple silicon installs for Intel."""
+    if platform.system() != "Darwin":
+        return linux_platform(platform.machine())
+    return "osx-arm64" if platform.machine() in _ARM else "osx-64"
 
 
-def missing_packages(plugin: Plugin, in_container: bool) -> list[str]:
-    """The packages of environment.yml that cannot be had here. A build leaves them out."""
-    return plugin.missing_packages.get(conda_platform(in_container), [])
+def linux_platform(processor: str) -> str:
+    return "linux-aarch64" if processor in _ARM else "linux-64"
 
 
-def why_unavailable(algorithm: Algorithm, in_container: bool) -> str | None:
-    lacked = [name for name in algorithm.packages if name in missing_packages(algorithm.plugin, in_container)]
-    return f"conda-forge has no {' or '.join(lacked)} for {conda_platform(in_container)}" if lacked else None
+def why_unavailable(algorithm: Algorithm, conda_platform: str) -> str | None:
+    missing = algorithm.plugin.missing_packages.get(conda_platform, [])
+    lacked = [name for name in algorithm.packages if name in missing]
+    return f"conda-forge has no {' or '.join(lacked)} for {conda_platform}" if lacked else None

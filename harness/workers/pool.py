@@ -1,18 +1,19 @@
 """The pool of warm workers."""
 
+import contextlib
 import itertools
 import shutil
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
 from harness.errors import MachineError
 from harness.workers.exchange import Exchange, disk_full
-from harness.workers.failure import FitFailure, StartFailure, Stopped
+from harness.workers.failure import FitFailure, Killed, StartFailure, Stopped
 from harness.workers.limits import CoreClaim, Limits
 from harness.workers.machine import capacity
 from harness.workers.manifest import Algorithm, Plugin
@@ -49,10 +50,12 @@ class WorkerPool:
         self.exchange = Exchange(scratch / "inputs")
         self.versions: dict[Plugin, dict[str, str]] = {}
         self.packages: dict[Plugin, list[str]] = {}
+        self.retried_alone: Counter[Plugin] = Counter()
         self._algorithms = list({algorithm.digest: algorithm for algorithm in algorithms}.values())
         self._scratch = scratch
         self._numbers = itertools.count(1)
         self._turns = threading.Semaphore(jobs)
+        self._queue = threading.Lock()  # held by the thread whose turn is next
         self._lock = threading.Lock()
         self._claims = [CoreClaim() for _ in range(jobs)]
         self._free_cores = [claim.core for claim in reversed(self._claims)]
@@ -68,13 +71,19 @@ class WorkerPool:
 
     def call(self, plugin: Plugin, work: Callable[[WorkerProcess], Answer]) -> Answer:
         """Do `work` with a worker of the plugin. Raises FitFailure if the algorithm is at fault."""
-        with self._turns:
-            try:
+        try:
+            with self._turn():
                 return self._attempt(plugin, work)
-            except FitFailure as failure:
-                if failure.status != "crashed" or isinstance(failure, StartFailure):
-                    raise
+        except FitFailure as failure:
+            lacked_memory = failure.status == "out_of_memory" or isinstance(failure, Killed)
+            alone = lacked_memory and self.limits.memory_alone_bytes is not None
             # Something outside may have killed the worker. Only a crash that repeats is the algorithm's.
+            crashed = failure.status == "crashed" and not isinstance(failure, StartFailure)
+            if not (alone or crashed):
+                raise
+        if alone:
+            return self._attempt_alone(plugin, work)
+        with self._turn():
             return self._attempt(plugin, work)
 
     def close(self) -> None:
@@ -88,24 +97,44 @@ class WorkerPool:
         for claim in self._claims:
             claim.release()
 
-    def _attempt(self, plugin: Plugin, work: Callable[[WorkerProcess], Answer]) -> Answer:
+    @contextlib.contextmanager
+    def _turn(self, jobs: int = 1) -> Iterator[None]:
+        """Take the place of this many jobs. Later threads wait meanwhile, so a turn for all jobs does come."""
+        with self._queue:
+            for _ in range(jobs):
+                self._turns.acquire()
+        try:
+            yield
+        finally:
+            self._turns.release(jobs)
+
+    def _attempt_alone(self, plugin: Plugin, work: Callable[[WorkerProcess], Answer]) -> Answer:
+        with self._turn(self.jobs):
+            with self._lock:
+                idle, self._idle = self._idle, []
+            for _, worker in idle:
+                _discard(worker)
+            self.retried_alone[plugin] += 1
+            return self._attempt(plugin, work, alone=True)
+
+    def _attempt(self, plugin: Plugin, work: Callable[[WorkerProcess], Answer], alone: bool = False) -> Answer:
         core, worker = self._take(plugin)
-        healthy = False
+        reusable = False
         try:
             if worker is None:
-                worker = self._spawn(plugin)
+                worker = self._spawn(plugin, alone)
                 worker.pin(core)
                 self._greet(plugin, worker)
             worker.pin(core)
             worker.clear_log()
             answer = work(worker)
-            healthy = True
+            reusable = not alone  # its cap is too large to share the machine
             return answer
         except FitFailure as failure:
             self._blame_the_machine(failure)
             raise
         finally:
-            self._give_back(plugin, core, worker, healthy)
+            self._give_back(plugin, core, worker, reusable)
 
     def _take(self, plugin: Plugin) -> tuple[int | None, WorkerProcess | None]:
         """Take a free core and a warm worker, if there is one. A worker that is pinned to a free core is preferred."""
@@ -113,7 +142,8 @@ class WorkerPool:
             if self._closed:
                 raise Stopped
             warm = [worker for owner, worker in reversed(self._idle) if owner == plugin]
-            worker = next((w for w in warm if w.core in self._free_cores), warm[0] if warm else None)
+            pinned = [worker for worker in warm if worker.core in self._free_cores]
+            worker = next(iter(pinned or warm), None)
             core = worker.core if worker and worker.core in self._free_cores else self._free_cores[-1]
             self._free_cores.remove(core)
             if worker:
@@ -121,14 +151,14 @@ class WorkerPool:
                 self._busy.add(worker)
             return core, worker
 
-    def _give_back(self, plugin: Plugin, core: int | None, worker: WorkerProcess | None, healthy: bool) -> None:
+    def _give_back(self, plugin: Plugin, core: int | None, worker: WorkerProcess | None, reusable: bool) -> None:
         surplus = []
         with self._lock:
             self._free_cores.append(core)
             if worker is None:
                 return
             self._busy.discard(worker)
-            if healthy and not self._closed:
+            if reusable and not self._closed:
                 self._idle.append((plugin, worker))
             else:
                 surplus.append(worker)
@@ -138,15 +168,15 @@ class WorkerPool:
             ):
                 surplus.append(self._idle.pop(0)[1])
         for worker in surplus:
-            worker.close()
-            shutil.rmtree(worker.sandbox.outputs.parent, ignore_errors=True)
+            _discard(worker)
 
-    def _spawn(self, plugin: Plugin) -> WorkerProcess:
+    def _spawn(self, plugin: Plugin, alone: bool) -> WorkerProcess:
         if self._failed_starts[plugin] >= _MOST_FAILED_STARTS:
             last = self._start_failures[plugin]
             raise StartFailure(last.status, last.message, last.log)
+        memory_bytes = self.limits.memory_at("out_of_memory") if alone else self.limits.memory_bytes
         folder = self._scratch / f"worker-{next(self._numbers)}"
-        sandbox = Sandbox(self.exchange.folder, folder / "outputs", folder / "tmp", self.limits.memory_bytes)
+        sandbox = Sandbox(self.exchange.folder, folder / "outputs", folder / "tmp", memory_bytes)
         try:
             sandbox.outputs.mkdir(parents=True)
             sandbox.temporary.mkdir()
@@ -176,7 +206,9 @@ class WorkerPool:
             message = f"the worker did not start: {failure.message}"
             self._rechecked = False
             self._start_failures[plugin] = StartFailure(failure.status, message, failure.log)
-            self._failed_starts[plugin] += 1
+            may_start_alone = worker.sandbox.memory_bytes < self.limits.memory_at(failure.status)
+            if not may_start_alone:
+                self._failed_starts[plugin] += 1
             raise self._start_failures[plugin] from None
         self._failed_starts[plugin] = 0
         self.versions[plugin], self.packages[plugin] = reply["versions"], _packages(plugin, reply)
@@ -203,6 +235,11 @@ class WorkerPool:
             if isinstance(self.runtime, ContainerEngine) and not self._rechecked and not self._engine_problem:
                 self._engine_problem, self._rechecked = self.runtime.recheck(), True
             return self._engine_problem
+
+
+def _discard(worker: WorkerProcess) -> None:
+    worker.close()
+    shutil.rmtree(worker.sandbox.outputs.parent, ignore_errors=True)
 
 
 def _packages(plugin: Plugin, hello: Message) -> list[str]:

@@ -12,7 +12,7 @@ from typing import Any
 import psutil
 
 from harness.documents import schema_problem
-from harness.workers.failure import FitFailure
+from harness.workers.failure import FitFailure, Killed
 from harness.workers.family import family
 from harness.workers.runtime import Launch, Sandbox
 
@@ -152,17 +152,22 @@ class WorkerProcess:
             return self._out_of_memory()
         number = -status if status < 0 else status - 128
         if number in signal.valid_signals():
-            return self._failure("crashed", f"the worker died of signal {number} ({signal.strsignal(number)})")
+            message = f"the worker died of signal {number} ({signal.strsignal(number)})"
+            return self._failure("crashed", message, Killed if number == signal.SIGKILL else FitFailure)
         return self._failure("crashed", f"the worker exited with status {status}")
 
     def _out_of_memory(self) -> FitFailure:
-        return self._failure("out_of_memory", "the memory limit was passed; raise it with --memory")
+        return self._failure(
+            "out_of_memory",
+            f"it needed more than {self.sandbox.memory_bytes / (1 << 30):.2g} GB; "
+            "raise --memory if there is more, or select fewer features with --ranker",
+        )
 
-    def _failure(self, status: str, message: str) -> FitFailure:
+    def _failure(self, status: str, message: str, kind: type[FitFailure] = FitFailure) -> FitFailure:
         if not self.launch.limit_from_outside:
             self._await_relayed_log()
         self._read_log()
-        return FitFailure(status, message, self.log)
+        return kind(status, message, self.log)
 
     def _await_relayed_log(self) -> None:
         """Wait for the rest of the log. A container engine relays it separately, so the reply can arrive first."""

@@ -12,9 +12,9 @@ from harness import resources
 from harness.errors import InputError, did_you_mean, listing
 from harness.progress import Progress
 from harness.workers import hooks, parameters, runtimes
-from harness.workers.machine import choose_runtime
+from harness.workers.machine import choose_runtime, worker_platform
 from harness.workers.manifest import MANIFEST, Algorithm, Plugin, read_manifest
-from harness.workers.platforms import why_unavailable
+from harness.workers.platforms import host_platform, why_unavailable
 from harness.workers.runtime import Runtime
 from harness.workers.stock import Libraries
 
@@ -88,7 +88,7 @@ class Registry:
             raise InputError(f"{pattern} is a {other}, not a {role}.", f"Name it with {flag}.")
         known = known if is_glob(pattern) or miscased else [*self.algorithms, *self._stock(pattern)]
         ids = [a.id for a in known if role in (None, a.role)]
-        same_name = [one for one in ids if one.lower().partition("/")[2] == pattern.lower()]
+        same_name = [name for name in ids if name.lower().partition("/")[2] == pattern.lower()]
         hint = f"Did you mean {listing(same_name)}? " if same_name else did_you_mean(pattern, ids)
         raise InputError(
             f"No {role or 'algorithm'} is named '{pattern}'. {hint}".strip(),
@@ -128,9 +128,11 @@ class Registry:
 
     def is_available(self, algorithm: Algorithm, required: bool) -> bool:
         """Whether its packages exist for this machine. If not, that is an error or else a notice."""
-        reason = why_unavailable(algorithm, in_container=False)
-        if reason != (contained := why_unavailable(algorithm, in_container=True)):
-            reason = reason if self.libraries.runtime().name == "local" else contained
+        conda_platform = host_platform()
+        lacked_somewhere = any(why_unavailable(algorithm, name) for name in algorithm.plugin.missing_packages)
+        if lacked_somewhere and conda_platform.startswith("osx"):  # only there can an engine differ from the host
+            conda_platform = worker_platform(self.libraries.runtime())
+        reason = why_unavailable(algorithm, conda_platform)
         if reason and required:
             raise InputError(
                 f"{algorithm.id} cannot run here: {reason}.", "Leave it out, or use a machine with another processor."

@@ -1,5 +1,7 @@
 name: keras
 contract: 1
+memory_mb: 1000
+matrix_copies: 5
 description: Keras 3, on JAX
 algorithms:
   - id: keras/dnn

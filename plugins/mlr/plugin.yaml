@@ -1,5 +1,7 @@
 name: mlr
 contract: 1
+memory_mb: 700
+matrix_copies: 10
 description: R's mlr3 and the packages that it wraps
 stock: mlr3
 missing_packages:

@@ -1,6 +1,8 @@
 # Parameters carry the names of Weka's own properties. docs/families/weka.md describes the `implementation` keys.
 name: weka
 contract: 1
+memory_mb: 500
+matrix_copies: 8
 description: Weka
 stock: weka
 algorithms:

@@ -100,7 +100,8 @@ class SplitRunner:
     def _failed(self, key: Key, failure: FitFailure, depth: int = 0) -> Failure:
         entry = Failure(key, failure.status, calls.storable(failure.message), failure.log, depth=depth)
         if not isinstance(failure, StartFailure):
-            entry.timeout, entry.memory_bytes = self._pool.limits.timeout, self._pool.limits.memory_bytes
+            entry.timeout = self._pool.limits.timeout
+            entry.memory_bytes = self._pool.limits.memory_at(failure.status)
         return entry
 
 

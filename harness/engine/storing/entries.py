@@ -56,7 +56,7 @@ class Failure:
 
     def deserves_retry(self, limits: Limits) -> bool:
         more_time = self.status == "timeout" and limits.timeout > self.timeout
-        more_memory = self.status in ("out_of_memory", "crashed") and limits.memory_bytes > self.memory_bytes
+        more_memory = self.status in ("out_of_memory", "crashed") and limits.memory_at(self.status) > self.memory_bytes
         return not self.timeout or more_time or more_memory
 
 

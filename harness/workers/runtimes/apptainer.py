@@ -89,7 +89,7 @@ def _source(plugin: Plugin, temporary: Path, report: Report) -> str:
     for engine in (DockerRuntime(), PodmanRuntime()):
         if engine.problem() is None:
             engine.build(plugin, report)
-            return f"docker-archive:{archives.save(engine.name, plugin, temporary, report)}"
+            return f"docker-archive:{archives.save(engine, plugin, temporary, report)}"
     if plugin.image:
         return f"docker://{plugin.image}"
     raise MachineError(

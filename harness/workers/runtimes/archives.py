@@ -12,11 +12,12 @@ from harness.workers.manifest import Plugin
 from harness.workers.runtime import Report
 from harness.workers.runtimes import images
 from harness.workers.runtimes.building import run_build_step
+from harness.workers.runtimes.engine import ContainerEngine
 
 
-def file_stem(plugin: Plugin) -> str:
-    """The name changes with the plugin's code, so a stale image is never taken for the right one."""
-    return f"{plugin.name}-{digest(images.image_name(plugin))[:16]}-{_processor()}"
+def file_stem(plugin: Plugin, processor: str | None = None) -> str:
+    """The name changes with the plugin's code and the processor, so a wrong image is never taken for the right one."""
+    return f"{plugin.name}-{digest(images.image_name(plugin))[:16]}-{_processor(processor)}"
 
 
 def cached_images() -> Path:
@@ -37,12 +38,12 @@ def linked(archive: Path, folder: Path) -> Path:
     return link
 
 
-def save(engine: str, plugin: Plugin, folder: Path, report: Report) -> Path:
+def save(engine: ContainerEngine, plugin: Plugin, folder: Path, report: Report) -> Path:
     """Write an image that `docker` or `podman` holds. The file appears whole or not at all."""
-    archive = folder / f"{file_stem(plugin)}.tar"
+    archive = folder / f"{file_stem(plugin, engine.processor())}.tar"
     with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder) as temporary:
         partial = Path(temporary, "image.tar")
-        run_build_step(plugin, [engine, "save", "--output", str(partial), images.image_name(plugin)], report)
+        run_build_step(plugin, [engine.name, "save", "--output", str(partial), images.image_name(plugin)], report)
         partial.chmod(0o644)  # so that a group can share one copy
         partial.replace(archive)
     return archive
@@ -57,5 +58,7 @@ def how_to_export(plugin: Plugin) -> str:
     )
 
 
-def _processor() -> str:
-    return {"aarch64": "arm64"}.get(platform.machine(), platform.machine())
+def _processor(name: str | None = None) -> str:
+    """One name for each kind, which Linux, macOS and Podman call differently. The default is this machine's."""
+    name = name or platform.machine()
+    return {"aarch64": "arm64", "amd64": "x86_64"}.get(name, name)

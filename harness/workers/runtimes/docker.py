@@ -28,7 +28,11 @@ class DockerRuntime(ContainerEngine):
     def _api(self) -> Any:
         import docker
 
-        return docker.from_env(timeout=10).api
+        from harness.workers.runtimes.logins import WorkingLogins
+
+        api = docker.from_env(timeout=10).api
+        api._auth_configs = WorkingLogins(api._auth_configs)  # the package has no public way to set this
+        return api
 
     @cached_property
     def _engine(self) -> dict[str, Any]:
@@ -49,6 +53,9 @@ class DockerRuntime(ContainerEngine):
 
     def capacity(self) -> tuple[int, int]:
         return self._engine.get("NCPU", 0), self._engine.get("MemTotal", 0)
+
+    def processor(self) -> str:
+        return self._engine["Architecture"]
 
     def enforced(self) -> list[str]:
         supported = {"one_cpu": self._engine.get("CpuCfsQuota"), "memory": self._engine.get("MemoryLimit")}
@@ -82,7 +89,7 @@ class DockerRuntime(ContainerEngine):
             return self._api.pull(plugin.image, stream=True, decode=True)
         in_virtual_machine = sys.platform == "darwin" or self._engine.get("OperatingSystem") == "Docker Desktop"
         return self._api.build(
-            fileobj=images.build_context(plugin),
+            fileobj=images.build_context(plugin, self.processor()),
             custom_context=True,
             tag=images.image_name(plugin),
             buildargs=images.build_arguments() | images.proxy_arguments(in_virtual_machine),

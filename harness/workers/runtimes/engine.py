@@ -53,6 +53,10 @@ class ContainerEngine(ABC):
         """The engine's cores and bytes of memory, which in a virtual machine are not the user's."""
 
     @abstractmethod
+    def processor(self) -> str:
+        """The engine's kind of processor. An Intel Python on Apple silicon takes the machine for another."""
+
+    @abstractmethod
     def _identity(self) -> object:
         """The facts about the engine that decide whether an earlier trial still holds."""
 
@@ -102,8 +106,11 @@ class ContainerEngine(ABC):
         if not self._proven_for:
             return "answers, though it has no image to try yet"
         security = self.adaptation.security
-        changes = [] if "no-new-privileges" in security else ["without no-new-privileges"]
-        changes += ["without SELinux labels"] if "label=disable" in security else []
+        changes = []
+        if "no-new-privileges" not in security:
+            changes.append("without no-new-privileges")
+        if "label=disable" in security:
+            changes.append("without SELinux labels")
         return " ".join(["works", " and ".join(changes)]).strip()
 
     def _search(self, image: str, folders: list[Path]) -> Adaptation:
@@ -116,7 +123,7 @@ class ContainerEngine(ABC):
             if self._try(image, strictest) is None:
                 return strictest
             if (refusal := self._try(image, laxest)) is None:
-                return next((one for one in between if self._try(image, one) is None), laxest)
+                return next((laxer for laxer in between if self._try(image, laxer) is None), laxest)
             refusals.append(refusal)
         raise Refusal(refusals[0])
 

@@ -10,7 +10,7 @@ from harness import resources
 from harness.digests import digest
 from harness.workers.environment import build_files
 from harness.workers.manifest import Plugin, source_files
-from harness.workers.platforms import missing_packages
+from harness.workers.platforms import linux_platform
 from harness.workers.runtime import Sandbox, worker_variables
 
 INPUT_DIR = "/exchange/inputs"
@@ -50,7 +50,7 @@ def proxy_arguments(in_virtual_machine: bool) -> dict[str, str]:
     return arguments
 
 
-def build_context(plugin: Plugin) -> io.BytesIO:
+def build_context(plugin: Plugin, processor: str) -> io.BytesIO:
     """A tar file. The environment's files stand apart, so that editing code reuses the environment's layer."""
     files = {file.relative_to(plugin.folder).as_posix(): file for file in plugin.code_files()}
     generated = {}
@@ -60,7 +60,7 @@ def build_context(plugin: Plugin) -> io.BytesIO:
             **{f"sdk/{file.relative_to(resources.SDK).as_posix()}": file for file in source_files(resources.SDK)},
             **{f"plugin/{name}": file for name, file in files.items()},
         }
-        described = build_files(plugin.folder, missing_packages(plugin, in_container=True))
+        described = build_files(plugin.folder, plugin.missing_packages.get(linux_platform(processor), []))
         generated = {f"environment/{name}": content for name, content in described.items()}
         authorities = Path(os.environ.get("SSL_CERT_FILE", ""))
         generated["authorities.pem"] = authorities.read_bytes() if authorities.is_file() else b""

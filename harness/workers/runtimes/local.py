@@ -9,7 +9,7 @@ from harness import resources
 from harness.errors import InputError
 from harness.workers.environment import DESCRIPTION, build_files
 from harness.workers.manifest import Plugin
-from harness.workers.platforms import missing_packages
+from harness.workers.platforms import host_platform
 from harness.workers.runtime import Launch, Report, Sandbox, worker_variables
 from harness.workers.runtimes.building import build_lock, folder_of, run_build_step
 
@@ -21,7 +21,7 @@ class LocalRuntime:
     name = "local"
 
     def problem(self) -> str | None:
-        return None if os.name == "posix" else "workers need Linux or macOS. On Windows, use WSL."
+        return None
 
     def enforced(self) -> list[str]:
         return ["one_cpu", "memory"] if hasattr(os, "sched_setaffinity") else ["memory"]
@@ -45,8 +45,9 @@ class LocalRuntime:
             shutil.rmtree(prefix, ignore_errors=True)
             installer = [sys.executable, "-P", "-m", "harness.workers.runtimes.install_environment"]
             finisher = [str(prefix / "bin" / "python"), "-I", str(resources.CONTAINERS / "finish_environment.py")]
+            missing = plugin.missing_packages.get(host_platform(), [])
             try:
-                with folder_of(build_files(plugin.folder, missing_packages(plugin, in_container=False))) as folder:
+                with folder_of(build_files(plugin.folder, missing)) as folder:
                     run_build_step(plugin, [*installer, str(folder / DESCRIPTION), str(prefix)], report)
                     run_build_step(plugin, [*finisher, str(folder)], report)
             except BaseException:

@@ -48,6 +48,9 @@ class PodmanRuntime(ContainerEngine):
     def capacity(self) -> tuple[int, int]:
         return self._host.get("cpus", 0), self._host.get("memTotal", 0)
 
+    def processor(self) -> str:
+        return self._host["arch"]
+
     def enforced(self) -> list[str]:
         # Without a quota the worker is pinned from outside, but some container runtimes undo that as they start it.
         return [*(["one_cpu"] if "cpu" in self._cgroups else []), "memory", "no_network", "isolated_files"]
@@ -74,7 +77,8 @@ class PodmanRuntime(ContainerEngine):
         if plugin.image:
             run_build_step(plugin, ["podman", "pull", plugin.image], report)
             return
-        with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=images.build_context(plugin)) as context:
+        archive = images.build_context(plugin, self.processor())
+        with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=archive) as context:
             context.extraction_filter = getattr(tarfile, "data_filter", None)  # Debian 12's Python has no filters
             context.extractall(folder)
             arguments = [f"--build-arg={name}={value}" for name, value in images.build_arguments().items()]

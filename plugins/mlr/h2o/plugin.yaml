@@ -1,5 +1,7 @@
 name: mlr-h2o
 contract: 1
+memory_mb: 1600
+matrix_copies: 20
 description: H2O, through its R package
 algorithms:
   - id: mlr/h2o.deeplearning

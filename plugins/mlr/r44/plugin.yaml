@@ -1,5 +1,7 @@
 name: mlr-r44
 contract: 1
+memory_mb: 600
+matrix_copies: 10
 description: The R packages of the mlr family that need R 4.4
 missing_packages: {osx-arm64: [r-rsnns]}
 algorithms:

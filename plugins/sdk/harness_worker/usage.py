@@ -4,6 +4,7 @@ import os
 import resource
 import sys
 import time
+from pathlib import Path
 from typing import Any
 
 _helpers: list[Any] = []
@@ -28,5 +29,8 @@ def cpu_seconds() -> float:
 
 
 def peak_memory_bytes() -> int:
-    own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return own + sum(helper.memory_info().rss for helper in _helpers if helper.is_running())
+    if sys.platform == "linux":  # where getrusage would give the peak of the harness, if that is the larger
+        peak = int(Path("/proc/self/status").read_bytes().partition(b"VmHWM:")[2].split()[0]) * 1024
+    else:
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak + sum(helper.memory_info().rss for helper in _helpers if helper.is_running())
