@@ -3,6 +3,8 @@
 import importlib
 from typing import Any
 
+from harness.errors import require_posix
+
 __version__ = "0.2.0"
 
 # Imported on first use, so that `harness --help` does not wait for pandas.
@@ -29,7 +31,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'harness' has no attribute '{name}'")
     if _HOMES[name].startswith("harness.api"):
-        importlib.import_module("harness.errors").require_posix()
+        require_posix()
     return getattr(importlib.import_module(_HOMES[name]), name)
 
 

@@ -23,6 +23,9 @@ class Progress:
     def advance(self, fits: int) -> None:
         """This many more are done. Called from any thread."""
 
+    def expect(self, seconds: float) -> None:
+        """The fits that are left will take about this long. Called from any thread."""
+
     def pause(self) -> None:
         """The build or the fits have ended."""
 
@@ -34,7 +37,7 @@ class Recorder(Progress):
         self.notices: list[str] = []
         self.warnings: list[str] = []
         self._progress = progress or Progress()
-        for name in ("building", "start", "advance", "pause"):
+        for name in ("building", "start", "advance", "expect", "pause"):
             setattr(self, name, getattr(self._progress, name))
 
     def notice(self, text: str) -> None:

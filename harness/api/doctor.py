@@ -52,12 +52,13 @@ def doctor() -> list[Finding]:
 
 def _machine(runtime: Runtime) -> Finding:
     cores, memory = capacity(runtime)
-    each = fair_memory(cores, memory) / _GIGABYTE
-    text = f"{cores} cores, {memory / _GIGABYTE:.0f} GB; {each:.1f} GB a worker."
-    if each >= _ENOUGH_FOR_A_WORKER_GB:
+    text = f"{cores} cores, {memory / _GIGABYTE:.0f} GB."
+    if fair_memory(cores, memory) >= _ENOUGH_FOR_A_WORKER_GB * _GIGABYTE:
         return Finding("ok", "machine", text)
-    in_engine = ", or give Docker's virtual machine more memory" if memory < usable_memory() else ""
-    return Finding("note", "machine", f"{text} Some learners need more: lower --jobs{in_engine}.")
+    text += " Learners that need much memory will run with fewer jobs than cores."
+    if memory < usable_memory():
+        text += " Giving Docker's virtual machine more memory would make them faster."
+    return Finding("note", "machine", text)
 
 
 def _working(runtime: Runtime, registry: Registry) -> Finding:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from harness import __version__
+from harness.api.forecast import forecast
 from harness.api.job import FitCount, Job
 from harness.api.output import OutputFolder
 from harness.api.results import Results
@@ -15,7 +16,7 @@ from harness.engine.planning.plan import Plan, plan_study
 from harness.engine.planning.resolved import resolved_study, study_digest, study_yaml
 from harness.engine.planning.task_data import forget_matrices
 from harness.engine.storing.store import Store
-from harness.errors import InputError
+from harness.errors import InputError, MachineError
 from harness.options import with_keywords
 from harness.progress import Progress, Recorder
 from harness.results.environments import environment_records
@@ -86,7 +87,7 @@ def run_shard(
 
     Shards may run at once. They write no tables: `run` with the same arguments does that.
     """
-    progress, own = progress or Progress(), Shard.parse(shard)
+    progress, part = progress or Progress(), Shard.parse(shard)
     if options.get("executor") not in (None, "local"):
         raise InputError("--shard and --executor are two ways to spread a study.", "Give one of them.")
     job = Job(set_up(study, {**options, "executor": "local"}, progress), progress, retry_failed)
@@ -95,7 +96,7 @@ def run_shard(
     try:
         output.make()
         store = Store(store_folder, progress)
-        return job.compute(plan, store, job.work(plan, store, own))
+        return job.compute(plan, store, job.work(plan, store, part))
     finally:
         forget_matrices()
 
@@ -108,14 +109,26 @@ def dry_run(
     retry_failed: bool = False,
     progress: Progress | None = None,
     shard: str | None = None,
+    estimate: bool = False,
     **options: Any,
 ) -> FitCount:
-    """Check a study and count its fits. Writes nothing and starts no worker."""
+    """Check a study and count its fits. That writes nothing and starts no worker.
+
+    With `estimate`, it also times a few fits, keeps them for the run, and gives the time and memory of the rest.
+    """
     progress = progress or Progress()
-    job = Job(set_up(study, options, progress), progress, retry_failed, dry=True)
-    plan, _, store_folder = _planned(job, output_dir, check_quality=False)
-    store = Store(store_folder, progress, read_only=True)
-    return FitCount.of(job.work(plan, store, Shard.parse(shard) if shard else None))
+    setup, part = set_up(study, options, progress), Shard.parse(shard) if shard else None
+    without_engine = Job(setup.with_local_runtime(), progress, retry_failed)
+    plan, output, store_folder = _planned(without_engine, output_dir, check_quality=False)
+    if not estimate:
+        return FitCount.of(without_engine.work(plan, Store(store_folder, progress, read_only=True), part))
+    try:
+        return forecast(Job(setup, progress, retry_failed), plan, output, store_folder, part)
+    except MachineError as error:
+        progress.notice(f"No fit could be timed. {error}")
+        return FitCount.of(without_engine.work(plan, Store(store_folder, progress, read_only=True), part))
+    finally:
+        forget_matrices()
 
 
 def _planned(job: Job, output_dir: str | Path | None, check_quality: bool = True) -> tuple[Plan, OutputFolder, Path]:
@@ -130,21 +143,13 @@ def _planned(job: Job, output_dir: str | Path | None, check_quality: bool = True
 
 
 def _record(job: Job, plan: Plan, findings: Findings, computed: int, reused: int, warnings: list[str]) -> RunRecord:
-    setup, study = job.setup, plan.study
-    here: dict[str, Any] = {
-        "enforced": setup.runtime.enforced(),
-        "jobs": setup.jobs,
-        "memory_bytes": setup.limits.memory_bytes,
-    }
+    study = plan.study
     return RunRecord(
         format_version=1,
         harness_version=__version__,
         name=study.name,
         finished=datetime.now(UTC).isoformat(timespec="seconds"),
-        runtime=setup.runtime.name,
-        executor=setup.study.executor,
-        timeout=setup.limits.timeout,
-        **(here | job.of_nodes),
+        **job.machine_record(plan),
         fits=FitsRecord(computed=computed, reused=reused, failed=findings.failed_fits),
         versions=findings.versions,
         environments=environment_records(findings.environments),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from harness.option_types import as_list, as_path
 from harness.options import Study
 from harness.progress import Progress
 from harness.workers.limits import Limits, fair_memory
-from harness.workers.machine import Choice, capacity, choose_runtime
+from harness.workers.machine import RuntimeChoice, capacity, choose_runtime
 from harness.workers.registry import Registry
 from harness.workers.runtime import Runtime
 
@@ -32,28 +32,24 @@ class Setup:
         return Registry([Path(folder) for folder in self.study.plugin], self.study.runtime, self.progress)
 
     @cached_property
-    def _choice(self) -> Choice:
+    def runtime_choice(self) -> RuntimeChoice:
         return choose_runtime(self.registry.unchecked_runtime, self.study.runtime, self.scratch)
 
     @property
     def runtime(self) -> Runtime:
-        return self._choice.runtime
-
-    @cached_property
-    def jobs(self) -> int:
-        return self.study.jobs or capacity(self.runtime)[0]
+        return self.runtime_choice.runtime
 
     @cached_property
     def limits(self) -> Limits:
-        memory = self.memory_bytes or fair_memory(self.jobs, capacity(self.runtime)[1])
-        return Limits(self.study.timeout, memory)
+        """For a worker that has the machine to itself, as the one that trains or applies a final model does."""
+        return Limits(self.study.timeout, self.memory_bytes or fair_memory(1, capacity(self.runtime)[1]))
 
     @property
     def scratch(self) -> Path | None:
         return Path(self.study.scratch) if self.study.scratch else None
 
-    def runtime_notice(self) -> str:
-        return f"Runtime: {self._choice}. Jobs: {self.jobs}."
+    def with_local_runtime(self) -> "Setup":
+        return replace(self, study=replace(self.study, runtime="local"))
 
 
 def set_up(source: str | Path | Document | None, options: Mapping[str, Any], progress: Progress) -> Setup:

@@ -17,7 +17,7 @@ def run(
     output_dir: Annotated[
         Path | None, flag("Default: results/<name>-<hash>.", "--output-dir", "-o", metavar="DIR")
     ] = None,
-    dry_run: Annotated[bool, flag("Count the fits, and how many are stored.", "--dry-run")] = False,
+    dry_run: Annotated[bool, flag("Estimate the time and memory, from a few timed fits.", "--dry-run")] = False,
     no_report: Annotated[bool, flag("Write the tables only.", "--no-report")] = False,
     retry_failed: Annotated[bool, flag("Try stored failures again.", "--retry-failed")] = False,
     shard: Annotated[str | None, flag("Compute only part I of N, for a job array.", metavar="I/N")] = None,
@@ -35,8 +35,10 @@ def run(
 
     options |= {"output_dir": output_dir, "retry_failed": retry_failed, "progress": TerminalProgress()}
     if dry_run:
-        count = api.dry_run(study, shard=shard, **options)
+        count = api.dry_run(study, shard=shard, estimate=True, **options)
         say(f"Fits: {count.total:,}. Already stored: {count.stored:,}. To compute: {count.to_compute:,}.")
+        if count.estimate:
+            say(f"{count.estimate} {count.advice}".strip())
         return
     if shard is not None:
         say(f"Shard {shard} is done. Fits computed: {api.run_shard(study, shard=shard, **options):,}.")

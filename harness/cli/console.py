@@ -34,7 +34,8 @@ class TerminalProgress(Progress):
         self._bar: Any = None
         self._lock = threading.Lock()
         self._total = self._done = 0
-        self._started = self._last_line = time.monotonic()
+        self._time_left = ""
+        self._last_line = time.monotonic()
 
     def notice(self, text: str) -> None:
         tell(text)
@@ -50,8 +51,8 @@ class TerminalProgress(Progress):
             tell(f"  {plugin}: {line[:100]}")
 
     def start(self, fits: int) -> None:
-        self._total, self._done, self._started = fits, 0, time.monotonic()
-        self._last_line = self._started
+        self._total, self._done, self._time_left = fits, 0, ""
+        self._last_line = time.monotonic()
         if sys.stderr.isatty() and fits:
             self._bar = _live_bar(total=fits)
 
@@ -61,8 +62,12 @@ class TerminalProgress(Progress):
             if self._bar:
                 self._bar.update(0, completed=self._done)
             elif self._done and self._line_is_due():
-                left = (time.monotonic() - self._started) * (self._total - self._done) / self._done
-                tell(f"  {self._done:,} of {self._total:,} fits, about {duration(left)} left")
+                tell(f"  {self._done:,} of {self._total:,} fits{self._time_left}")
+
+    def expect(self, seconds: float) -> None:
+        self._time_left = f", about {duration(seconds)} left"
+        if bar := self._bar:
+            bar.update(0, description=f"fits{self._time_left}")
 
     def pause(self) -> None:
         if self._bar:
@@ -90,14 +95,10 @@ def _live_bar(total: int | None) -> Any:
         columns = [
             progress.BarColumn(),
             progress.MofNCompleteColumn(),
-            progress.TextColumn("fits,"),
-            progress.TimeRemainingColumn(),
-            progress.TextColumn("left"),
+            progress.TextColumn("{task.description}"),
         ]
-    bar = progress.Progress(
-        *columns, console=Console(stderr=True), transient=True, refresh_per_second=4, speed_estimate_period=3600
-    )
-    bar.add_task("", total=total)
+    bar = progress.Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4)
+    bar.add_task("" if total is None else "fits", total=total)
     bar.start()
     return bar
 

@@ -20,6 +20,9 @@ class Allocation:
     limits: Limits
     short_of_memory: bool = False  # whether memory, rather than the cores, decided the jobs
 
+    def __str__(self) -> str:
+        return f"Jobs: {self.jobs}, as the memory allows no more" if self.short_of_memory else f"Jobs: {self.jobs}"
+
 
 def allocate(
     runtime: Runtime,
@@ -30,14 +33,16 @@ def allocate(
     jobs: int | None,
     memory_bytes: int | None,
 ) -> Allocation:
-    """Settle what the user left open: a job for each core, or fewer if each would then lack the memory that it needs."""
+    """Settle what the user left open: a job for each core, or as many as the memory allows."""
     cores, memory = capacity(runtime)
     available = fair_memory(1, memory)
     short_of_memory = False
     if jobs is None:
         needed = memory_bytes or max((plugin.memory_needed(matrix_bytes) for plugin in plugins), default=1)
         # Workers in a virtual machine have only its memory, and that comes out of the host's.
-        beside_host = (usable_memory() - host_memory(matrix_bytes, 0)) // (needed + _HOST_COPIES_PER_SPLIT * matrix_bytes)
+        beside_host = (usable_memory() - host_memory(matrix_bytes, 0)) // (
+            needed + _HOST_COPIES_PER_SPLIT * matrix_bytes
+        )
         jobs = max(min(cores, available // needed, beside_host), 1)
         short_of_memory = jobs < cores
     if jobs == 1:

@@ -39,7 +39,7 @@ def test_a_glob_skips_them_with_a_notice_and_a_name_is_refused(arm):
 )
 def test_an_image_leaves_out_what_linux_on_arm_lacks(arm, name, kept, lost):
     [algorithm] = Registry().matching(name)
-    with tarfile.open(fileobj=build_context(algorithm.plugin)) as context:
+    with tarfile.open(fileobj=build_context(algorithm.plugin, "aarch64")) as context:
         environment = context.extractfile("environment/environment.yml").read().decode()
     assert kept in environment
     assert lost not in environment

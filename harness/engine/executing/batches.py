@@ -1,16 +1,18 @@
 """The work that a study still needs, in batches: what an executor is given, and what a dry run counts."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
-from harness.engine.planning.candidates import Model
+from harness.engine.planning.candidates import Configuration, Model
 from harness.engine.planning.plan import Plan, TaskPlan
 from harness.engine.planning.resampling import Design, Fold
 from harness.engine.split import LearnerJob, RankingJob, Split
 from harness.engine.storing.entries import Entry, Failure, Key
 from harness.engine.storing.store import Store
+from harness.options import BASELINE
 from harness.workers.limits import Limits
 from harness.workers.manifest import Plugin
 
@@ -30,6 +32,38 @@ class Retry:
         }
 
 
+class FitKind(NamedTuple):
+    """Fits that take about as long as each other, within a task."""
+
+    algorithm: str
+    role: str
+    inner: bool
+    plugin: Plugin | None
+
+
+def fit_kind(configuration: Configuration | None, fold: Fold) -> FitKind:
+    return _kind(configuration, fold.inner > 0)
+
+
+def _kind(configuration: Configuration | None, inner: bool) -> FitKind:
+    if configuration is None:
+        return FitKind(BASELINE, "learner", inner, None)
+    algorithm = configuration.algorithm
+    return FitKind(algorithm.id, algorithm.role, inner, algorithm.plugin)
+
+
+class Timing(NamedTuple):
+    seconds: float
+    memory_bytes: int = 0
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Timing":
+        """Failures are not timed. Any but a timeout is taken to be quick."""
+        if isinstance(entry, Failure):
+            return cls(entry.timeout if entry.status == "timeout" else 0.0)
+        return cls(entry.train_seconds + entry.predict_seconds, entry.peak_memory_bytes)
+
+
 @dataclass(frozen=True, eq=False)
 class Batch:
     """One outer split of one task, or the part of it that `Split` is limited to."""
@@ -37,9 +71,22 @@ class Batch:
     plan: TaskPlan
     split: int
     part: frozenset[str] | None
-    stored: int
-    pending: int  # an upper bound: analyses may turn out to choose the same candidate
-    plugins: frozenset[Plugin]  # those that the pending fits need
+    fits: Mapping[FitKind, int]  # those pending, at most: analyses may turn out to choose the same candidate
+    training_sets: int  # how many of them the pending fits need
+    timings: Mapping[FitKind, list[Timing]] = field(default_factory=dict)  # of the stored fits
+
+    @property
+    def pending(self) -> int:
+        return sum(self.fits.values())
+
+    @property
+    def stored(self) -> int:
+        return sum(map(len, self.timings.values()))
+
+    @property
+    def plugins(self) -> set[Plugin]:
+        """Those that the pending fits need."""
+        return {kind.plugin for kind in self.fits if kind.plugin}
 
 
 def batches(plan: Plan, store: Store, retry: Retry) -> Iterator[Batch]:
@@ -49,70 +96,90 @@ def batches(plan: Plan, store: Store, retry: Retry) -> Iterator[Batch]:
 
 
 def batch(task: TaskPlan, number: int, part: frozenset[str] | None, store: Store, retry: Retry) -> Batch:
-    if part is None and not task.final and not store.has(task.folder):
+    if part is None and not task.final and not (store.has(task.folder) and store.has(Split(task, number).partition)):
         active = tuple(
-            (a.models, a.pipeline.key + a.scaled_pipeline.key, a.ranker_pipeline.key, a.inner)
-            for a in task.analyses
-            if number <= a.splits
+            _AnalysisShape(
+                analysis.models,
+                analysis.pipeline.key + analysis.scaled_pipeline.key,
+                analysis.ranker_pipeline.key,
+                analysis.inner,
+            )
+            for analysis in task.analyses
+            if number <= analysis.splits
         )
-        return Batch(task, number, None, 0, *_all_fits(active))
+        fits, training_sets = _all_fits(active)
+        return Batch(task, number, None, fits, training_sets)
     split = Split(task, number, part)
     split.entries = retry.kept(store.read(split.partition, with_rankings=False))
-    return Batch(task, number, part, *_count(split))
+    return _missing_fits(split, part)
 
 
-def _count(split: Split) -> tuple[int, int, frozenset[Plugin]]:
-    stored: set[Key] = set()
-    pending: dict[object, Plugin | None] = {}
+def _missing_fits(split: Split, part: frozenset[str] | None) -> Batch:
+    stored: dict[Key, tuple[FitKind, Entry]] = {}
+    pending: dict[object, FitKind] = {}
+    training_sets = set()
 
     def note(fold: Fold, rankings: list[RankingJob], learners: list[LearnerJob]) -> None:
-        stored.update(fit.key for job in rankings if (fit := split.ranking(fold, job.analysis, job.ranker)))
-        stored.update(fit.key for job in learners if (fit := split.result(fold, job.analysis, job.candidate)))
+        for ranking in rankings:
+            if entry := split.ranking(fold, ranking.analysis, ranking.ranker):
+                stored[entry.key] = fit_kind(ranking.ranker, fold), entry
+        for job in learners:
+            if entry := split.result(fold, job.analysis, job.candidate):  # which may be its ranking's failure
+                stored.setdefault(entry.key, (fit_kind(job.candidate.learner, fold), entry))
         for key, ranking in split.missing_rankings(fold, rankings).items():
-            pending[key] = ranking.ranker.algorithm.plugin
+            pending[key] = fit_kind(ranking.ranker, fold)
+            training_sets.add(fold)
         for key, job in split.missing_fits(fold, learners).items():
-            pending[key] = job.candidate.learner.algorithm.plugin if job.candidate.learner else None
+            pending[key] = fit_kind(job.candidate.learner, fold)
+            training_sets.add(fold)
 
     for work in split.inner_work():
         note(*work)
     decided = []
     for analysis, model in split.models:
-        if model.nested and pending and not all(all(split.inner_results(analysis, c)) for c in model.candidates):
+        inner_results = (split.inner_results(analysis, candidate) for candidate in model.candidates)
+        if model.nested and pending and not all(map(all, inner_results)):
             if not model.members:  # a combined model uses its members' outer fits
-                pending[analysis, model] = _plugin(model)
+                pending[analysis, model] = fit_kind(model.candidates[0].learner, split.outer)
         elif len(split.outer.test):
             decided += [LearnerJob(analysis, candidate) for candidate in split.choice(analysis, model)]
     note(split.outer, split.outer_rankings(), decided)
-    return len(stored), len(pending), frozenset(filter(None, pending.values()))
+    timings = defaultdict(list)
+    for kind, entry in stored.values():
+        timings[kind].append(Timing.of(entry))
+    return Batch(split.plan, split.number, part, Counter(pending.values()), len(training_sets), dict(timings))
+
+
+class _AnalysisShape(NamedTuple):
+    """What decides the number of an analysis's fits. Most tasks of a large study share it."""
+
+    models: tuple[Model, ...]
+    pipeline: str
+    ranker_pipeline: str
+    inner: Design
 
 
 @lru_cache(maxsize=32)
-def _all_fits(analyses: tuple[tuple[tuple[Model, ...], str, str, Design], ...]) -> tuple[int, frozenset[Plugin]]:
-    """What `_count` would find in an empty store, by arithmetic."""
-    per_fold: dict[Design | None, set[object]] = defaultdict(set)
-    plugins = set()
-    for models, pipeline, ranker_pipeline, inner in analyses:
+def _all_fits(analyses: tuple[_AnalysisShape, ...]) -> tuple[Counter[FitKind], int]:
+    """The fits and the training sets that `_missing_fits` would find in an empty store, by arithmetic."""
+    outer: dict[object, Configuration | None] = {}  # from what tells fits apart, to what is fitted
+    inner: dict[Design, dict[object, Configuration | None]] = defaultdict(dict)
+    for models, pipeline, ranker_pipeline, design in analyses:
         for model in models:
-            fits = {
-                (
-                    c.learner and pipeline,
-                    c.ranker and ranker_pipeline,
-                    c.learner and c.learner.key,
-                    c.ranker and c.ranker.key,
-                    c.count,
-                )
-                for c in model.candidates
+            fits: dict[object, Configuration | None] = {
+                (candidate.learner and pipeline, candidate.ranker and ranker_pipeline, candidate.key): candidate.learner
+                for candidate in model.candidates
             }
-            rankings = {(ranker_pipeline, ranker.key) for ranker in model.rankers}
-            if not model.members:
-                per_fold[None] |= rankings | ({(pipeline, ranker_pipeline, model)} if model.nested else fits)
             if model.nested:
-                per_fold[inner] |= fits | {(ranker_pipeline, c.ranker.key) for c in model.candidates if c.ranker}
-            plugins |= {_plugin(model), *(ranker.algorithm.plugin for ranker in model.rankers)}
-    total = sum(len(fits) * (design.count if design else 1) for design, fits in per_fold.items())
-    return total, frozenset(filter(None, plugins))
-
-
-def _plugin(model: Model) -> Plugin | None:
-    learner = model.candidates[0].learner
-    return learner.algorithm.plugin if learner else None
+                rankers = (candidate.ranker for candidate in model.candidates if candidate.ranker)
+                inner[design].update(fits)
+                inner[design].update({(ranker_pipeline, ranker.key): ranker for ranker in rankers})
+                fits = {(pipeline, ranker_pipeline, model): model.candidates[0].learner}  # the one that is chosen
+            if not model.members:
+                outer.update(fits)
+                outer.update({(ranker_pipeline, ranker.key): ranker for ranker in model.rankers})
+    counts = Counter(_kind(configuration, inner=False) for configuration in outer.values())
+    for design, per_fold in inner.items():
+        for configuration in per_fold.values():
+            counts[_kind(configuration, inner=True)] += design.count
+    return counts, 1 + sum(design.count for design in inner)

@@ -58,8 +58,8 @@ def shard_pieces(plan: Plan, shard: Shard) -> list[Piece]:
     weights: dict[tuple[tuple[str, ...], str, int], int] = defaultdict(int)
     for piece in pieces:
         weights[kind(piece)] += piece.weight
-    own = set(_deal(dict(sorted(weights.items())), shard.count)[shard.number - 1])
-    return [piece for piece in pieces if kind(piece) in own]
+    dealt = set(_deal(dict(sorted(weights.items())), shard.count)[shard.number - 1])
+    return [piece for piece in pieces if kind(piece) in dealt]
 
 
 def divide(splits: Iterable[tuple[TaskPlan, int]], among: int) -> list[Piece]:
@@ -89,7 +89,7 @@ def _independent_work(task: TaskPlan, analyses: Sequence[AnalysisPlan]) -> dict[
     for analysis in analyses:
         for model in analysis.models:
             weights[model.work_group] += _weight(task, analysis, model)
-            joined[model].update(one.work_group for one in (model, *model.members))
+            joined[model].update(member.work_group for member in (model, *model.members))
             if model.candidates[-1].ranker is None:
                 # Every ranker's "all features" candidate is the same fit.
                 joined[analysis.pipeline.key, model.algorithm].add(model.work_group)

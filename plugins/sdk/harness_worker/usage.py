@@ -1,5 +1,6 @@
 """The worker's limits and what it has used."""
 
+import contextlib
 import os
 import resource
 import sys
@@ -29,8 +30,11 @@ def cpu_seconds() -> float:
 
 
 def peak_memory_bytes() -> int:
-    if sys.platform == "linux":  # where getrusage would give the peak of the harness, if that is the larger
-        peak = int(Path("/proc/self/status").read_bytes().partition(b"VmHWM:")[2].split()[0]) * 1024
-    else:
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak + sum(helper.memory_info().rss for helper in _helpers if helper.is_running())
+    return _peak_of_this_process() + sum(helper.memory_info().rss for helper in _helpers if helper.is_running())
+
+
+def _peak_of_this_process() -> int:
+    # Linux's getrusage would give the peak of the harness that started this worker, if that is the larger.
+    with contextlib.suppress(OSError, IndexError):
+        return int(Path("/proc/self/status").read_bytes().partition(b"VmHWM:")[2].split()[0]) * 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)

@@ -34,12 +34,12 @@ def controller_address(settings: Mapping[str, Any]) -> str:
     given = settings.get("address")
     with contextlib.suppress(OSError, ValueError, IndexError):
         address = interfaces[given][0] if given in interfaces else given or socket.gethostbyname(socket.gethostname())
-        if ipaddress.ip_address(address).is_loopback or any(address in own for own in interfaces.values()):
+        if ipaddress.ip_address(address).is_loopback or any(address in addresses for addresses in interfaces.values()):
             return address
     raise InputError(
         f"'{given or socket.gethostname()}' names no address of this machine.",
         "Under `cluster:`, set `address` to the IP address or the network interface by which the nodes reach it. "
-        f"The interfaces are {listing(name for name, own in interfaces.items() if own)}.",
+        f"The interfaces are {listing(name for name in interfaces if interfaces[name])}.",
     )
 
 

@@ -14,6 +14,7 @@ from typing import Any
 
 from harness.engine.executing.batches import Batch, Retry
 from harness.engine.executing.executors.local import run_batches
+from harness.engine.executing.timings import Timings
 from harness.engine.storing.store import Store
 from harness.errors import MachineError
 from harness.progress import Progress
@@ -42,7 +43,10 @@ class NodeJob:
 def compute_batch(job_file: Path, number: int) -> tuple[int, dict[str, Any]]:
     """Gives the number of fits computed, and what the run's record should say of this node."""
     job, pool, store = _open(job_file)
-    computed = run_batches([job.batches[number]], pool, store, job.retry, Progress())
+    batches = [job.batches[number]]
+    computed = run_batches(
+        batches, pool, store, retry=job.retry, progress=Progress(), timings=Timings(batches), at_once=1
+    )
     return computed, {"enforced": pool.runtime.enforced(), "memory_bytes": pool.limits.memory_bytes}
 
 
@@ -58,7 +62,10 @@ def _open(job_file: Path) -> tuple[NodeJob, WorkerPool, Store]:
         ) from None
     os.environ.update(job.variables)
     pools = int(os.environ["PARSL_WORKER_COUNT"])
-    limits = replace(job.limits, memory_bytes=job.limits.memory_bytes or fair_memory(job.jobs * pools))
+    limits = job.limits
+    if not limits.memory_bytes:
+        alone = fair_memory(pools) if job.jobs > 1 else None
+        limits = replace(limits, memory_bytes=fair_memory(job.jobs * pools), memory_alone_bytes=alone)
     runtime = Registry().unchecked_runtime(job.runtime)
     if problem := runtime.problem():
         raise MachineError(

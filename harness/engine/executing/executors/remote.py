@@ -5,6 +5,7 @@ import os
 import pickle
 import queue
 import tempfile
+import time
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -30,8 +31,9 @@ _RESUME = "Finished fits are stored; the same command resumes."
 
 
 class RemoteExecutor(ABC):
+    runs_here = False
+
     def check(self, settings: Mapping[str, Any], memory_bytes: int) -> None:
-        """Raise what can be found before anything is built or submitted."""
         if importlib.util.find_spec("parsl") is None:
             raise InputError("This executor needs Parsl, which is not installed.", "Install it: pip install parsl")
         kernel.runs_folder()
@@ -46,28 +48,30 @@ class RemoteExecutor(ABC):
 
     def run(self, workload: Workload, progress: Progress) -> int:
         store, cores = Store(workload.store, progress), self.cores(workload)
-        whole = {(one.plan, one.split): one for one in workload.batches}
+        whole = {(unsplit.plan, unsplit.split): unsplit for unsplit in workload.batches}
         pieces, work = [], []
         for piece in sorted(divide(whole, cores), key=lambda piece: -piece.weight):
-            one = whole[piece.task, piece.split]
-            one = batch(piece.task, piece.split, piece.part, store, workload.retry) if piece.part else one
-            if one.pending:
+            if piece.part:
+                needed = batch(piece.task, piece.split, piece.part, store, workload.retry)
+            else:
+                needed = whole[piece.task, piece.split]
+            if needed.pending:
                 pieces.append(piece)
-                work.append(one)
+                work.append(needed)
         workload.record["jobs"] = cores
         if not work:  # another run has just computed them
             return 0
         config = self.config(workload, pieces)
         job = NodeJob(
-            work,
-            workload.plan.algorithms,
-            workload.store,
-            workload.runtime.name,
-            max(int(kernel.executor_of(config).cores_per_worker), 1),
-            workload.limits,
-            workload.retry,
-            workload.scratch,
-            {name: value for name, value in os.environ.items() if name == "HARNESS_IMAGES"}
+            batches=work,
+            algorithms=workload.plan.algorithms,
+            store=workload.store,
+            runtime=workload.runtime.name,
+            jobs=max(int(kernel.executor_of(config).cores_per_worker), 1),
+            limits=workload.limits,
+            retry=workload.retry,
+            scratch=workload.scratch,
+            variables={name: value for name, value in os.environ.items() if name == "HARNESS_IMAGES"}
             | {"HARNESS_CACHE": str(resources.cache_dir())},
         )
         with tempfile.TemporaryDirectory(prefix=".job-", dir=workload.store) as folder:
@@ -101,6 +105,7 @@ class _Dispatch:
         self._ended: queue.SimpleQueue[tuple[int, Future[Any]]] = queue.SimpleQueue()
         self._fruitless: Counter[int] = Counter()
         self._told: set[str] = set()
+        self._started, self._batches = time.monotonic(), len(work)
 
     def until_done(self) -> int:
         from parsl.executors.high_throughput.errors import ManagerLost, WorkerLost
@@ -137,6 +142,8 @@ class _Dispatch:
 
     def _finish(self, number: int, computed: int, node: dict[str, Any]) -> int:
         self._progress.advance(self._unfinished.pop(number).pending)
+        left = len(self._unfinished)
+        self._progress.expect((time.monotonic() - self._started) * left / (self._batches - left))
         record = self._workload.record  # where nodes differ, it says what held on all
         record["enforced"] = [limit for limit in node["enforced"] if limit in record.get("enforced", [limit])]
         record["memory_bytes"] = min(node["memory_bytes"], record.get("memory_bytes", node["memory_bytes"]))
