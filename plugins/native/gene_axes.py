@@ -1,6 +1,6 @@
 """A ridge fit in coordinates that make it cheap: the unpenalised directions, then the genes' principal axes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from risk_sets import RiskSets
@@ -8,6 +8,7 @@ from solver import conjugate_gradients, newton
 from training_set import TrainingSet
 
 _NEGLIGIBLE = 1e-12  # an eigenvalue's share of the trace
+_NEGLIGIBLE_IN_SINGLE = 1e-7  # the same, of products that were summed in single precision
 GRAM_FROM = 0.85  # genes per sample, from which the samples x samples form is the cheaper one
 
 
@@ -20,8 +21,8 @@ class GeneAxes:
 
     training: TrainingSet
     loadings: np.ndarray  # axes x genes; or, from a Gram matrix, axes x training samples, which weight the genes
-    basis: np.ndarray  # the unpenalised rows; then each axis's linear predictor, less what those can imitate
-    imitation: np.ndarray  # axes x unpenalised rows: the part taken off
+    basis: np.ndarray  # the unpenalised rows; then each axis's linear predictor, less its projection on those
+    covariate_projection: np.ndarray  # axes x unpenalised rows: the part taken off
     curvature: np.ndarray  # along each axis
 
     @classmethod
@@ -30,21 +31,31 @@ class GeneAxes:
         known = training.unpenalised_axes
         weighted = genes.take(training.samples, axis=1) * np.sqrt(training.weights)
         rest = weighted - weighted @ known @ known.T
-        curvature, vectors = _principal_axes(rest @ rest.T, np.vdot(weighted, weighted))
+        curvature, vectors = _principal_axes(rest @ rest.T, _NEGLIGIBLE * np.vdot(weighted, weighted))
         return cls._apart_from_covariates(training, vectors.T, vectors.T @ genes, curvature)
 
     @classmethod
     def of_gram(cls, training: TrainingSet, gram: np.ndarray) -> "GeneAxes":
         """From the samples x samples inner products of scaled genes."""
+        negligible = _NEGLIGIBLE_IN_SINGLE if gram.dtype == np.float32 else _NEGLIGIBLE
         root, known = np.sqrt(training.weights), training.unpenalised_axes
-        products = gram[training.samples]
+        products = gram[training.samples].astype(np.float64, copy=False)
         weighted = products.take(training.samples, axis=1) * root * root[:, None]
         rest = weighted - weighted @ known @ known.T
         rest -= known @ (known.T @ rest)
-        curvature, vectors = _principal_axes(rest, np.trace(weighted))
+        curvature, vectors = _principal_axes(rest, negligible * np.trace(weighted))
         vectors -= known @ (known.T @ vectors)  # rounding mixes these into the flattest axes, which would magnify them
         loadings = (vectors / np.sqrt(curvature)).T * root
         return cls._apart_from_covariates(training, loadings, loadings @ products, curvature)
+
+    @classmethod
+    def of_subspace(cls, training: TrainingSet, vectors: np.ndarray, products: np.ndarray) -> "GeneAxes":
+        """Within the span of `vectors`, which weight the samples, from their products with the Gram matrix."""
+        inner = vectors @ products.T
+        squared_lengths, combinations = _principal_axes(inner + inner.T, 2 * _NEGLIGIBLE_IN_SINGLE * np.trace(inner))
+        to_orthonormal = (combinations / np.sqrt(squared_lengths / 2)).T
+        axes = cls.of_genes(training, to_orthonormal @ products)
+        return replace(axes, loadings=axes.loadings @ to_orthonormal @ vectors[:, training.samples])
 
     @classmethod
     def _apart_from_covariates(
@@ -53,8 +64,8 @@ class GeneAxes:
         free = training.unpenalised
         weighted = free[:, training.samples] * training.weights
         regression = np.linalg.solve(weighted @ free[:, training.samples].T, weighted)
-        imitation = predictors.take(training.samples, axis=1) @ regression.T
-        return cls(training, loadings, np.vstack([free, predictors - imitation @ free]), imitation, curvature)
+        projection = predictors.take(training.samples, axis=1) @ regression.T
+        return cls(training, loadings, np.vstack([free, predictors - projection @ free]), projection, curvature)
 
     @property
     def null(self) -> np.ndarray:
@@ -65,7 +76,7 @@ class GeneAxes:
     def split(self, solution: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The coefficients of the unpenalised rows, and the weights of the columns of `loadings`."""
         unpenalised, of_axes = np.split(solution, [len(self.training.unpenalised)], axis=-1)
-        return unpenalised - of_axes @ self.imitation, of_axes @ self.loadings
+        return unpenalised - of_axes @ self.covariate_projection, of_axes @ self.loadings
 
     def least_squares(self, ridges: np.ndarray) -> np.ndarray:
         """Ridges x width x coefficients: the null model, plus a weighted ridge regression of what it leaves."""
@@ -92,7 +103,7 @@ class GeneAxes:
         return np.hstack([np.tile(self.training.null_ridge, (len(ridges), 1)), of_genes])
 
 
-def _principal_axes(products: np.ndarray, trace: float) -> tuple[np.ndarray, np.ndarray]:
+def _principal_axes(products: np.ndarray, least: float) -> tuple[np.ndarray, np.ndarray]:
     values, vectors = np.linalg.eigh(products)
-    kept = values > _NEGLIGIBLE * trace
+    kept = values > least
     return values[kept], vectors[:, kept]

@@ -21,6 +21,11 @@ class Multinomial:
         self.width = 1 if classes == 2 else classes
         self.indicators = (np.arange(classes)[:, None] == codes).astype(np.float64)
 
+    @property
+    def events(self) -> float:
+        """What limits the number of predictors: the samples outside the largest class, for each other class."""
+        return (len(self.codes) - self.indicators.sum(axis=1).max()) / max(self.classes - 1, 1)
+
     def take(self, samples: np.ndarray) -> "Multinomial":
         return Multinomial(self.codes[samples], self.classes)
 
@@ -50,9 +55,13 @@ class ClassDerivatives:
         return (self.probabilities * (1 - self.probabilities)).mean(axis=0) + _LEAST_WEIGHT
 
     def information(self, directions: np.ndarray) -> np.ndarray:
-        scaled = directions * np.sqrt(self.probabilities.ravel())
-        means = np.einsum("dcs,cs->ds", directions.reshape(-1, *self.probabilities.shape), self.probabilities)
-        return scaled @ scaled.T - means @ means.T
+        """The negated Hessian for width x directions x samples. Block c, d is X_c diag(p_c (1[c=d] - p_d)) X_d'."""
+        width, count, samples = directions.shape
+        weighted = directions * self.probabilities[:, None]
+        information = -(weighted.reshape(-1, samples) @ weighted.reshape(-1, samples).T)
+        diagonal = np.arange(width)
+        information.reshape(width, count, width, count)[diagonal, :, diagonal] += weighted @ directions.mT
+        return information
 
 
 def probabilities(predictors: np.ndarray) -> np.ndarray:
@@ -73,7 +82,7 @@ class Gaussian:
     width = 1
 
     def __init__(self, values: np.ndarray) -> None:
-        self.values = values
+        self.values, self.events = values, len(values)
 
     def take(self, samples: np.ndarray) -> "Gaussian":
         return Gaussian(self.values[samples])
@@ -100,7 +109,7 @@ class GaussianDerivatives:
         return np.ones_like(self.errors) / self.variance
 
     def information(self, directions: np.ndarray) -> np.ndarray:
-        return directions @ directions.T / self.variance
+        return directions[0] @ directions[0].T / self.variance
 
 
 Likelihood = Multinomial | Gaussian | RiskSets

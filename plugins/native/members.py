@@ -1,26 +1,30 @@
-"""The members of a blend: ridge fits that weight the genes in several ways, each at several penalties."""
+"""The members of a blend: ridge fits that weight an assay's genes in several ways, each at several penalties."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import krylov
 import numpy as np
-from blocks import BLOCK, blocks, ratio, squared_norms
+from blocks import ratio, squared_norms
 from gene_axes import GRAM_FROM, GeneAxes
+from gene_matrix import GeneMatrix
 from risk_sets import RiskSets
 from training_set import TrainingSet
 
 # Each table gives a choice its prior weight. Dense, strongly penalised members do best where the signal is faint,
 # which is also where cross-validation cannot tell the members apart.
 PENALTIES = {4.0: 6.0, 0.5: 1.5, 0.03: 1.0}  # in units of the mean diagonal of the Gram matrix
-WEIGHTINGS = {"standardised": 1.0, "unscaled": 2.5, "marginal": 3.0, "joint": 3.0, "best few": 1.5}
+WEIGHTINGS = {"standardised": 1.0, "unscaled": 2.5, "marginal": 3.0, "best few": 1.5, "joint": 3.0}
 
 _SPREAD_FLOOR = 0.5  # times the median gene's SD, added to each gene's so that quiet genes are not magnified
 _NOISE_FLOOR = 0.25  # likewise, for the residual SD in a gene's F statistic
 _SHARPNESS = 0.5
 _IRRELEVANT = 0.03  # a gene with less than this share of the largest relevance is left out, which saves time
-_GENES_PER_SAMPLE = 4  # in a block, so that adding up the blocks costs little beside their products
+_KRYLOV_FROM = 4  # samples and genes for each dimension of the subspace; with fewer, all the axes cost less
+_COX_STEPS = (16, 3, 3)  # of each round of a subspace; risks then correlate with the exact ones by over 0.999
 _COX_TOLERANCE = 1e-2  # of log likelihood: a member is calibrated afterwards, so it need not be exact
-_ROUNDING = 1e-12  # a sum of squares that is this share of the one that it was taken from counts as 0
+_ROUNDING = 1e-5  # in single precision, a sum of squares that is this share of the one it was taken from counts as 0
 
 
 def prior_weights() -> np.ndarray:
@@ -28,110 +32,141 @@ def prior_weights() -> np.ndarray:
     return np.outer(list(WEIGHTINGS.values()), list(PENALTIES.values()))
 
 
-class GeneMatrix:
-    """Centred genes x samples, with the products that every training set needs."""
+@dataclass(frozen=True, eq=False)
+class Weighting:
+    """The members that share one weighting of the genes. The first axis of each result is the penalty."""
 
-    def __init__(self, values: np.ndarray) -> None:
-        self.values, self.squares = values, values * values
-        self.gram = values.T @ values if len(values) >= GRAM_FROM * values.shape[1] else None
+    factors: np.ndarray  # by which each gene is multiplied; 0 leaves it out
+    scores: np.ndarray  # penalties x width x all samples: what the genes add to the null model's predictors
+    unpenalised: np.ndarray  # the change to the null model's coefficients
+    weights: np.ndarray  # of the scaled genes in use; or in the dual form, of the samples, which weight the genes
+    dual: bool
+
+    @classmethod
+    def fit(cls, axes: GeneAxes, factors: np.ndarray, dual: bool) -> "Weighting":
+        training, ridges = axes.training, np.array(list(PENALTIES))
+        if isinstance(training.likelihood, RiskSets):
+            changes = axes.cox_roughly(ridges, tolerance=_COX_TOLERANCE)[:, None] - axes.null
+        else:
+            changes = axes.least_squares(ridges) - axes.null
+        unpenalised, weights = axes.split(changes)
+        return cls(factors, changes @ axes.basis, unpenalised, training.padded(weights) if dual else weights, dual)
+
+    def coefficients(self, genes: GeneMatrix, shares: np.ndarray) -> np.ndarray:
+        """Width x genes, for a sum of the scores with these shares."""
+        weights = np.tensordot(shares, self.weights, 1)
+        if self.dual:
+            return genes.sums(weights) * self.factors**2
+        coefficients = np.zeros((len(weights), len(self.factors)))
+        coefficients[:, self.factors > 0] = weights
+        return coefficients * self.factors
+
+
+def fit_members(genes: GeneMatrix, trainings: Sequence[TrainingSet], offered: np.ndarray) -> list[list[Weighting]]:
+    """For each training set, the members in the order of `WEIGHTINGS`. `offered` marks the genes that each may use."""
+    totals = genes.sums_of_squares(np.array([training.padded(training.weights) for training in trainings])) * offered
+    statistics = [GeneStatistics.of(training, genes, total) for training, total in zip(trainings, totals, strict=True)]
+    members = _fit_weightings(genes, trainings, [summary.univariate_factors() for summary in statistics])
+
+    # A gene's coefficient among all the others shows an effect that shared variation hides from its F statistic.
+    middle = np.eye(len(PENALTIES))[len(PENALTIES) // 2]
+    joint_factors = [
+        [summary.joint_factors(standardised.coefficients(genes, middle))]
+        for summary, (standardised, *_) in zip(statistics, members, strict=True)
+    ]
+    joint = _fit_weightings(genes, trainings, joint_factors)
+    return [first + second for first, second in zip(members, joint, strict=True)]
+
+
+def _fit_weightings(
+    genes: GeneMatrix, trainings: Sequence[TrainingSet], factors: list[list[np.ndarray]]
+) -> list[list[Weighting]]:
+    """Fit each training set with each of its weightings, in whichever form is cheapest."""
+    least_for_krylov = _KRYLOV_FROM * math.prod(krylov.dimensions(trainings[0].likelihood.width))
+    fitted, large = {}, []
+    for number, training in enumerate(trainings):
+        for place, weighting in enumerate(factors[number]):
+            used = np.flatnonzero(weighting)
+            if min(len(used), len(training.samples)) >= least_for_krylov:
+                large.append((number, place))
+            elif len(used) >= GRAM_FROM * genes.samples:
+                axes = GeneAxes.of_gram(training, genes.gram(weighting))
+                fitted[number, place] = Weighting.fit(axes, weighting, dual=True)
+            else:
+                axes = GeneAxes.of_genes(training, genes.take(used) * weighting[used, None])
+                fitted[number, place] = Weighting.fit(axes, weighting, dual=False)
+    if large:
+        stacked = np.array([factors[number][place] for number, place in large])
+        fitted |= zip(large, _fit_in_subspaces(genes, [trainings[number] for number, _ in large], stacked), strict=True)
+    return [[fitted[number, place] for place in range(len(row))] for number, row in enumerate(factors)]
+
+
+def _fit_in_subspaces(genes: GeneMatrix, trainings: Sequence[TrainingSet], factors: np.ndarray) -> list[Weighting]:
+    subspaces = krylov.Subspaces(genes, trainings, factors)
+
+    def fit() -> list[Weighting]:
+        return [Weighting.fit(axes, row, dual=True) for axes, row in zip(subspaces.axes(), factors, strict=True)]
+
+    steps, responses = krylov.dimensions(trainings[0].likelihood.width)
+    residuals = np.array([training.residuals[:responses] for training in trainings])
+    if not isinstance(trainings[0].likelihood, RiskSets):
+        subspaces.extend(residuals, steps)
+        return fit()
+    # Cox's residuals change direction as the fit grows, so those of the fits so far start further rounds.
+    subspaces.extend(residuals, _COX_STEPS[0])
+    for steps in _COX_STEPS[1:]:
+        pairs = zip(trainings, fit(), strict=True)
+        subspaces.extend(np.array([training.residuals_with(found.scores) for training, found in pairs]), steps)
+    return fit()
 
 
 @dataclass(frozen=True, eq=False)
-class Weighting:
-    """The members that share one weighting of the genes: a fit for each penalty."""
+class GeneStatistics:
+    """What one training set says of each gene, given the covariates; and the weightings that follow from it."""
 
-    factors: np.ndarray  # by which each gene is multiplied; 0 leaves it out
-    axes: GeneAxes
-    from_gram: bool
-    changes: np.ndarray  # penalties x width x coefficients of the axes, less those of the null model
+    training: TrainingSet
+    spread: np.ndarray  # the root of the weighted sum of squares; 0 for a gene that is constant or not offered
+    statistic: np.ndarray  # a moderated F statistic for the outcome, without its degrees of freedom
+    moderated: np.ndarray  # factors that bring the genes near to one spread
 
     @classmethod
-    def fit(
-        cls, training: TrainingSet, genes: GeneMatrix, factors: np.ndarray, gram: np.ndarray | None = None
-    ) -> "Weighting":
-        used, samples = np.flatnonzero(factors), genes.values.shape[1]
-        if gram is None and len(used) >= GRAM_FROM * samples:
-            gram = np.zeros((samples, samples))
-            for rows in blocks(used, max(BLOCK, _GENES_PER_SAMPLE * samples)):
-                scaled = genes.values[rows]
-                scaled *= factors[rows, None]
-                gram += scaled.T @ scaled
-        if gram is None:
-            axes = GeneAxes.of_genes(training, genes.values[used] * factors[used, None])
-        else:
-            axes = GeneAxes.of_gram(training, gram)
-        # A fold's penalty is smaller in step with its samples, so that its scores are as large as the final fit's.
-        ridges = np.array(list(PENALTIES)) * axes.curvature.sum() / samples
-        is_cox = isinstance(training.likelihood, RiskSets)
-        solutions = (
-            axes.cox_roughly(ridges, tolerance=_COX_TOLERANCE)[:, None] if is_cox else axes.least_squares(ridges)
-        )
-        return cls(factors, axes, gram is not None, solutions - axes.null)
+    def of(cls, training: TrainingSet, genes: GeneMatrix, total: np.ndarray) -> "GeneStatistics":
+        """`total` is each gene's weighted sum of squares."""
+        known = training.unpenalised_axes.T
+        directions = np.vstack([known, training.residual_axes]) * np.sqrt(training.weights)
+        projections = genes.sums(training.padded(directions)) ** 2
+        by_covariates, by_outcome = (part.sum(axis=0) for part in np.split(projections, [len(known)]))
+        left = np.where(total - by_covariates > _ROUNDING * total, total - by_covariates, 0.0)
+        spread, noise = np.sqrt(left), np.sqrt(np.maximum(left - by_outcome, _ROUNDING * left))
+        statistic = (left > 0) * ratio(by_outcome, (noise + _NOISE_FLOOR * typical(noise)) ** 2, 0.0)
+        moderated = (left > 0) * ratio(1.0, spread + _SPREAD_FLOOR * typical(spread), 0.0)
+        return cls(training, spread, statistic, moderated)
 
-    def scores(self, samples: np.ndarray) -> np.ndarray:
-        """Penalties x width x samples: what the genes add to the null model's predictors."""
-        return self.changes @ self.axes.basis[:, samples]
+    def univariate_factors(self) -> list[np.ndarray]:
+        """The weightings standardised, unscaled, marginal and best few."""
+        # A power of each gene's likelihood ratio leaves only those that fit nearly as well as the best.
+        log_ratio = len(self.training.samples) / 2 * np.log1p(self.statistic)
+        best_few = np.sqrt(self.statistic) * np.exp(_SHARPNESS * (log_ratio - log_ratio.max()))
+        return [
+            self._with_unit_diagonal(ratio(1.0, self.spread, 0.0)),
+            self._with_unit_diagonal((self.spread > 0) * 1.0),
+            self._by_relevance(self.statistic),
+            self._by_relevance(best_few),
+        ]
 
-    def coefficients(self, genes: GeneMatrix, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Those of the unpenalised rows and of the genes, for a sum of the scores with these shares."""
-        unpenalised, weights = self.axes.split(np.tensordot(shares, self.changes, 1))
-        if self.from_gram:
-            of_samples = _on_all_samples(self.axes.training, weights)
-            return unpenalised, of_samples @ genes.values.T * self.factors**2
-        of_genes = np.zeros((len(weights), len(self.factors)))
-        of_genes[:, self.factors > 0] = weights
-        return unpenalised, of_genes * self.factors
+    def joint_factors(self, coefficients: np.ndarray) -> np.ndarray:
+        sizes = squared_norms((coefficients * self.spread**2 * self.moderated).T)
+        return self._by_relevance((sizes / (sizes.max() or 1.0)) ** 2)
 
+    def _by_relevance(self, relevance: np.ndarray) -> np.ndarray:
+        return self._with_unit_diagonal(self.moderated * relevance * (relevance > _IRRELEVANT * relevance.max()))
 
-def fit_members(training: TrainingSet, genes: GeneMatrix) -> Iterator[Weighting]:
-    """The members, in the order of `WEIGHTINGS`."""
-    spread, statistic = _gene_statistics(training, genes)
-    varies = spread > 0
-    moderated = varies * ratio(1.0, spread + _SPREAD_FLOOR * _typical(spread), 0.0)
-
-    def weighted_by(relevance: np.ndarray) -> Weighting:
-        return Weighting.fit(training, genes, moderated * relevance * (relevance > _IRRELEVANT * relevance.max()))
-
-    standardised = Weighting.fit(training, genes, ratio(1.0, spread, 0.0))
-    yield standardised
-    yield Weighting.fit(training, genes, varies * 1.0, genes.gram)
-    yield weighted_by(statistic)
-
-    # A gene's coefficient among all the others shows an effect that shared variation hides from its F statistic.
-    _, coefficients = standardised.coefficients(genes, np.eye(len(PENALTIES))[len(PENALTIES) // 2])
-    yield weighted_by(_relative(squared_norms((coefficients * spread**2 * moderated).T)) ** 2)
-
-    # A power of each gene's likelihood ratio leaves only those that fit nearly as well as the best.
-    log_ratio = len(training.samples) / 2 * np.log1p(statistic)
-    yield weighted_by(np.sqrt(statistic) * np.exp(_SHARPNESS * (log_ratio - log_ratio.max())))
+    def _with_unit_diagonal(self, factors: np.ndarray) -> np.ndarray:
+        """The mean is over all samples, so a fold's penalty is smaller in step and its scores are no smaller."""
+        trace = squared_norms(factors * self.spread)
+        return factors * np.sqrt(self.training.residuals.shape[1] / trace) if trace else factors
 
 
-def _gene_statistics(training: TrainingSet, genes: GeneMatrix) -> tuple[np.ndarray, np.ndarray]:
-    """Each gene's spread, and a moderated F statistic for the outcome. Both allow for the covariates."""
-    root, known = np.sqrt(training.weights), training.unpenalised_axes
-    response = training.residuals[:, training.samples] / root
-    _, sizes, directions = np.linalg.svd(response - response @ known @ known.T, full_matrices=False)
-    directions = directions[sizes**2 > _ROUNDING * np.vdot(response, response)]
-
-    projections = (_on_all_samples(training, np.vstack([known.T, directions]) * root) @ genes.values.T) ** 2
-    by_covariates, by_outcome = (part.sum(axis=0) for part in np.split(projections, [known.shape[1]]))
-    total = genes.squares @ _on_all_samples(training, training.weights)
-    left = np.where(total - by_covariates > _ROUNDING * total, total - by_covariates, 0.0)
-    noise = np.sqrt(np.maximum(left - by_outcome, _ROUNDING * left))
-    return np.sqrt(left), (left > 0) * ratio(by_outcome, (noise + _NOISE_FLOOR * _typical(noise)) ** 2, 0.0)
-
-
-def _on_all_samples(training: TrainingSet, values: np.ndarray) -> np.ndarray:
-    """Pad the last axis with 0 for the held-out samples, which is cheaper than copying the genes without them."""
-    padded = np.zeros((*values.shape[:-1], training.residuals.shape[1]))
-    padded[..., training.samples] = values
-    return padded
-
-
-def _typical(spreads: np.ndarray) -> float:
+def typical(spreads: np.ndarray) -> float:
     """The median over the genes that vary."""
     return float(np.median(spreads[spreads > 0])) if spreads.any() else 0.0
-
-
-def _relative(values: np.ndarray) -> np.ndarray:
-    return values / (values.max() or 1.0)

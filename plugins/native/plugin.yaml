@@ -10,6 +10,11 @@ algorithms:
     citation: Hoerl and Kennard (1970). Ridge regression, biased estimation for nonorthogonal problems. Technometrics 12(1)
     implementation: blend
     explains: true
+    parameters:
+      assays:
+        description: The assays to use, numbered from 0 in the order of --data. By default, all.
+        anyOf: [{type: "null"}, {type: array, items: {type: integer, minimum: 0}}]
+        default: null
 
   - id: native/glm
     role: learner

@@ -20,6 +20,7 @@ class RiskSets:
         self.times, self.deaths = -negated, deaths.astype(np.float64)  # the distinct event times, falling
         self.last = np.searchsorted(-time, negated, side="right") - 1  # of each risk set
         self.passed = len(negated) - np.searchsorted(negated, -time)  # for each sample, event times up to its own
+        self.events = self.deaths.sum()
         self.saturated = -self.deaths @ np.log(self.deaths)  # the likelihood's upper bound
 
     def take(self, samples: np.ndarray) -> "RiskSets":
@@ -84,8 +85,8 @@ class Hazards:
         return np.vecdot(self.expected * directions, directions) - self._means(directions) ** 2 @ self.sets.deaths
 
     def information(self, directions: np.ndarray) -> np.ndarray:
-        """For a single fit, the negated Hessian in the basis of the directions."""
-        scaled, means = directions * np.sqrt(self.expected), self._means(directions) * np.sqrt(self.sets.deaths)
+        """For a single fit, the negated Hessian in the basis of 1 x directions x samples."""
+        scaled, means = directions[0] * np.sqrt(self.expected), self._means(directions[0]) * np.sqrt(self.sets.deaths)
         return scaled @ scaled.T - means @ means.T
 
     def _means(self, directions: np.ndarray) -> np.ndarray:

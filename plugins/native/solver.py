@@ -13,15 +13,22 @@ _LONGEST_MOVE = 2.0  # of any sample's linear predictor in a step without a line
 def newton(
     likelihood: Likelihood, basis: np.ndarray, ridge: np.ndarray, start: np.ndarray, offset: np.ndarray | float = 0.0
 ) -> np.ndarray:
-    """One fit to full precision. Step halving makes it converge from anywhere, at cubic cost."""
+    """One fit to full precision. Step halving makes it converge from anywhere, at cubic cost.
+
+    `basis` is rows x samples, or one such for each of the likelihood's predictors. Their coefficients lie end to end.
+    """
+    basis = np.broadcast_to(basis, (likelihood.width, *basis.shape[-2:]))
+
+    def predictors(coefficients: np.ndarray) -> np.ndarray:
+        return offset + (coefficients.reshape(len(basis), 1, -1) @ basis).ravel()
 
     def objective(coefficients: np.ndarray) -> float:
-        return float(likelihood.log_likelihood(offset + coefficients @ basis) - ridge @ coefficients**2 / 2)
+        return float(likelihood.log_likelihood(predictors(coefficients)) - ridge @ coefficients**2 / 2)
 
     current = start
     for _ in range(_NEWTON_STEPS):
-        derivatives = likelihood.at(offset + current @ basis)
-        gradient = basis @ derivatives.residuals - ridge * current
+        derivatives = likelihood.at(predictors(current))
+        gradient = (basis @ derivatives.residuals.reshape(len(basis), -1, 1)).ravel() - ridge * current
         step = np.linalg.solve(derivatives.information(basis) + np.diag(ridge), gradient)
         gain = gradient @ step
         if gain < _NEWTON_TOLERANCE:

@@ -11,16 +11,19 @@ from solver import newton
 
 # Covariates are unpenalised, up to rounding. If they separate the outcomes, the likelihood has no maximum. They then
 # get a normal prior with an SD of 2.5 for the effect of a category, or of two SDs of a number (Gelman et al. 2008).
-_NO_RIDGE, _WEAK_RIDGE = 1e-7, 1 / 2.5**2
+_NO_RIDGE, WEAK_RIDGE = 1e-7, 1 / 2.5**2
 # Under separation, ten times the negligible ridge moves a linear predictor by about log 10; otherwise by nothing.
 _SEPARATING_SHIFT = 0.1
-_NEGLIGIBLE = 1e-12  # an axis's share of the covariates' variance
+_NEGLIGIBLE = 1e-12  # an axis's share of a sum of squares
 
 
 class TrainingSet:
     """The training samples, with the null model: the one that has covariates and no genes."""
 
-    def __init__(self, everyone: Likelihood, covariates: np.ndarray, training: np.ndarray) -> None:
+    def __init__(
+        self, everyone: Likelihood, covariates: np.ndarray, training: np.ndarray, known_separated: bool = False
+    ) -> None:
+        """`training` marks its samples. Covariates that separate all the samples' outcomes do so in any fold too."""
         self.samples = np.flatnonzero(training)
         self.likelihood = everyone.take(self.samples)
         self._shares = training / len(self.samples)
@@ -35,15 +38,32 @@ class TrainingSet:
         self.covariate_loadings = loadings * scale
         self.unpenalised = np.vstack([np.ones(len(training)), loadings @ scaled])  # the intercept, then those
 
-        weak_ridge = _WEAK_RIDGE / np.append(1.0, variances[kept])
-        self.separated, self.null_coefficients = self._fit_null(weak_ridge)
+        weak_ridge = WEAK_RIDGE / np.append(1.0, variances[kept])
+        self.separated, self.null_coefficients = self._fit_null(weak_ridge, known_separated)
         self.null_ridge = weak_ridge if self.separated else np.full(len(weak_ridge), _NO_RIDGE)
         null = self.likelihood.at((self.null_coefficients @ self.unpenalised[:, self.samples]).ravel())
-        self.residuals = np.zeros((everyone.width, len(training)))
-        self.residuals[:, self.samples] = null.residuals.reshape(everyone.width, -1)
+        self.residuals = self.padded(null.residuals.reshape(everyone.width, -1))
         self.weights = null.weights  # for each training sample, roughly the Hessian's diagonal
         # An orthonormal basis of the unpenalised directions, once samples are scaled by their weights' roots.
         self.unpenalised_axes = np.linalg.qr((self.unpenalised[:, self.samples] * np.sqrt(self.weights)).T).Q
+
+    @property
+    def residual_axes(self) -> np.ndarray:
+        """Orthonormal rows that span what the null model leaves of the outcome, on the scale of `unpenalised_axes`."""
+        response, known = self.residuals[:, self.samples] / np.sqrt(self.weights), self.unpenalised_axes
+        _, sizes, directions = np.linalg.svd(response - response @ known @ known.T, full_matrices=False)
+        return directions[sizes**2 > _NEGLIGIBLE * np.vdot(response, response)]
+
+    def residuals_with(self, scores: np.ndarray) -> np.ndarray:
+        """For each of several fits of width 1, the residuals once its scores are added to the null model."""
+        predictors = self.null_coefficients @ self.unpenalised + scores[:, 0]
+        return self.padded(self.likelihood.at(predictors[:, self.samples]).residuals)
+
+    def padded(self, values: np.ndarray) -> np.ndarray:
+        """Fill the last axis with 0 for the held-out samples, which is cheaper than copying the genes without them."""
+        padded = np.zeros((*values.shape[:-1], len(self._shares)))
+        padded[..., self.samples] = values
+        return padded
 
     def standardise(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Rows with mean 0 and variance 1 on the training samples, and the factor used: 0 for a constant row."""
@@ -53,13 +73,14 @@ class TrainingSet:
         scaled *= scale[:, None]
         return scaled, scale
 
-    def _fit_null(self, weak_ridge: np.ndarray) -> tuple[bool, np.ndarray]:
-        width = self.likelihood.width
-        basis = np.kron(np.eye(width), self.unpenalised[:, self.samples])
-        held = newton(self.likelihood, basis, np.tile(weak_ridge, width), np.zeros(len(basis)))
-        nearly_free = newton(self.likelihood, basis, np.full(len(basis), 10 * _NO_RIDGE), held)
-        free = newton(self.likelihood, basis, np.full(len(basis), _NO_RIDGE), nearly_free)
-        separated = bool(np.abs((free - nearly_free) @ basis).max() > _SEPARATING_SHIFT)
+    def _fit_null(self, weak_ridge: np.ndarray, known_separated: bool) -> tuple[bool, np.ndarray]:
+        width, basis = self.likelihood.width, self.unpenalised[:, self.samples]
+        held = newton(self.likelihood, basis, np.tile(weak_ridge, width), np.zeros(width * len(basis)))
+        if known_separated:
+            return True, held.reshape(width, -1)
+        nearly_free = newton(self.likelihood, basis, np.full(len(held), 10 * _NO_RIDGE), held)
+        free = newton(self.likelihood, basis, np.full(len(held), _NO_RIDGE), nearly_free)
+        separated = bool(np.abs((free - nearly_free).reshape(width, -1) @ basis).max() > _SEPARATING_SHIFT)
         return separated, (held if separated else free).reshape(width, -1)
 
 

@@ -2,18 +2,19 @@
 
 import importlib
 
-import blend
 import numpy as np
 import p_values
 import scores
+from blend import BlendTrainer
 from harness_worker import Algorithm, Classes, Explanation, Fit, Prediction, Query, Ranking, Regression, Survival
 from information import Information, binned, mim
 from linear_model import LinearModel
+from null_model import NullModel
 from ridge_cox import RidgeCox
 
 _GREEDY = {"mrmr", "jmi", "jmim", "disr", "njmim", "cmim"}
 
-_ridge_cox = RidgeCox()
+_blend, _ridge_cox = BlendTrainer(), RidgeCox()
 
 
 def start(algorithms: list[Algorithm]) -> dict[str, str]:
@@ -53,7 +54,9 @@ def rank(fit: Fit) -> Ranking:
 def train(fit: Fit) -> LinearModel:
     if fit.algorithm.implementation == "ridge_cox":
         return _ridge_cox.train(fit)
-    return blend.train(fit, unpenalised=fit.features.covariate | (fit.algorithm.implementation == "glm"))
+    if fit.algorithm.implementation == "glm":
+        return NullModel(fit, unpenalised=np.ones(len(fit.features.rows), dtype=bool)).linear_model()
+    return _blend.train(fit)
 
 
 def predict(model: LinearModel, query: Query) -> Prediction:
