@@ -1,70 +1,23 @@
-"""The native linear learners, called in this process so that many small fits stay quick."""
+"""native/blend and native/glm, and what ridge Cox shares with them."""
 
-import importlib.util
+import sys
 
 import numpy as np
 import pytest
-from harness_worker import Algorithm, Classes, Features, Fit, Query, Regression, Survival
+from harness_worker import Classes, Regression, Survival
 from harness_worker.warning import take_warnings
 from scipy.special import expit, softmax
+from sklearn.feature_selection import f_regression
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.util import Surv
 
-from harness import resources
-
-KINDS = ["two classes", "three classes", "survival", "regression"]
-TIMES = np.array([0, 0.3, 1, 2])
-
-
-@pytest.fixture(scope="module")
-def train():
-    folder = resources.PLUGINS / "native"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(folder)
-        spec = importlib.util.spec_from_file_location("native_worker", folder / "worker.py")
-        worker = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(worker)
-
-    def call(x, y, covariates=0, learner="blend", groups=None):
-        take_warnings()
-        features = Features.of_matrix(x, np.arange(x.shape[1]) >= x.shape[1] - covariates)
-        parameters = {"penalty": "cv", "folds": 5}
-        return worker.train(Fit(Algorithm(learner, "learner", learner), parameters, 1, features, y, groups=groups))
-
-    return call
-
-
-def draw(kind, signal, rng):
-    """An outcome whose true linear predictor is the signal."""
-    if kind == "survival":
-        time, censoring = rng.exponential(size=len(signal)) / np.exp(signal), rng.exponential(3, len(signal))
-        return Survival(np.minimum(time, censoring), time < censoring)
-    if kind == "regression":
-        return Regression(50 + signal + rng.normal(size=len(signal)))
-    count = 2 if kind == "two classes" else 3
-    logits = signal[:, None] * np.arange(count) + rng.gumbel(size=(len(signal), count))
-    return Classes(tuple("abc"[:count]), logits.argmax(axis=1))
-
-
-def predict(model, x, y):
-    return model.predict(Query(None, Features.of_matrix(x), getattr(y, "names", ()), TIMES))
-
-
-def numbers(model, x, y):
-    """Probabilities, risks or values."""
-    return next(iter(vars(predict(model, x, y)).values()))
-
-
-def effects(model):
-    """The coefficients on the scale of `draw`'s signal."""
-    coefficients = model.explain().coefficients
-    return coefficients[:, 0] if coefficients.shape[1] == 1 else (coefficients[:, 2] - coefficients[:, 0]) / 2
+from tests.plugins.native_direct import KINDS, draw, effects, numbers, predict, train, worker
 
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(("learner", "covariates"), [("blend", 5), ("glm", 0)])
-def test_covariates_alone_give_the_unpenalised_fit_despite_redundant_columns(train, kind, learner, covariates):
+def test_covariates_alone_give_the_unpenalised_fit_despite_redundant_columns(kind, learner, covariates):
     rng = np.random.default_rng(0)
     x = np.c_[rng.normal(60, 10, 120), np.eye(3)[np.arange(120) % 3], np.full(120, 0.1)]
     y, plain = draw(kind, (x[:, 0] - 60) / 15 + x[:, 1], rng), x[:, :3] - x[:, :3].mean(axis=0)
@@ -79,7 +32,7 @@ def test_covariates_alone_give_the_unpenalised_fit_despite_redundant_columns(tra
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_covariate_and_a_gene_both_count_among_many_idle_genes(train, kind):
+def test_a_covariate_and_a_gene_both_count_among_many_idle_genes(kind):
     rng = np.random.default_rng(1)
     x = rng.normal(size=(400, 500))
     found = effects(train(x, draw(kind, 1.5 * x[:, 0] + x[:, -1], rng), covariates=1))
@@ -88,7 +41,7 @@ def test_a_covariate_and_a_gene_both_count_among_many_idle_genes(train, kind):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_many_samples_recover_the_true_coefficients_whatever_the_units(train, kind):
+def test_many_samples_recover_the_true_coefficients_whatever_the_units(kind):
     rng = np.random.default_rng(2)
     x = rng.normal(size=(4000, 8)) + rng.normal(size=(4000, 1))
     truth, units = np.array([1, -1, 0.5, 0, 0, 0, -0.5, 0.5]), np.array([1e-4, 1e4, 1, 1, 1, 1, 1, 10])
@@ -97,13 +50,13 @@ def test_many_samples_recover_the_true_coefficients_whatever_the_units(train, ki
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_noise_gives_nearly_the_same_prediction_to_everyone(train, kind):
+def test_noise_gives_nearly_the_same_prediction_to_everyone(kind):
     rng = np.random.default_rng(3)
     models = [train(rng.normal(size=(100, 200)), draw(kind, np.zeros(100), rng)) for _ in range(5)]
     assert np.median([np.linalg.norm(effects(model)) for model in models]) < 0.15  # the SD of new samples' predictors
 
 
-def test_probabilities_are_calibrated_on_new_samples(train):
+def test_probabilities_are_calibrated_on_new_samples():
     rng = np.random.default_rng(4)
     logits, codes = [], []
     for _ in range(10):
@@ -119,7 +72,7 @@ def test_probabilities_are_calibrated_on_new_samples(train):
 
 
 @pytest.mark.parametrize(("learner", "kind"), [*(("blend", kind) for kind in KINDS), ("ridge_cox", "survival")])
-def test_replicates_of_noise_give_no_confidence_when_their_groups_are_known(train, learner, kind):
+def test_replicates_of_noise_give_no_confidence_when_their_groups_are_known(learner, kind):
     rng, groups, sizes = np.random.default_rng(5), np.arange(90) // 3, []
     for _ in range(5):
         x = rng.normal(size=(30, 100))[groups] + rng.normal(0, 0.1, (90, 100))
@@ -130,7 +83,7 @@ def test_replicates_of_noise_give_no_confidence_when_their_groups_are_known(trai
 
 
 @pytest.mark.parametrize(("learner", "kind"), [*(("blend", kind) for kind in KINDS), ("ridge_cox", "survival")])
-def test_arithmetic_on_the_coefficients_gives_the_predictions(train, learner, kind):
+def test_arithmetic_on_the_coefficients_gives_the_predictions(learner, kind):
     rng = np.random.default_rng(6)
     x = rng.normal(8, 1, size=(120, 150))
     y = draw(kind, 16 - 3 * x[:, 7] + x[:, -1], rng)
@@ -143,7 +96,7 @@ def test_arithmetic_on_the_coefficients_gives_the_predictions(train, learner, ki
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_the_origin_and_common_unit_of_the_genes_and_constant_genes_change_nothing(train, kind):
+def test_the_origin_and_common_unit_of_the_genes_and_constant_genes_change_nothing(kind):
     rng = np.random.default_rng(7)
     x = rng.normal(size=(40, 60))
     y = draw(kind, 2 * x[:, 0], rng)
@@ -152,7 +105,7 @@ def test_the_origin_and_common_unit_of_the_genes_and_constant_genes_change_nothi
 
 
 @pytest.mark.parametrize("genes", [0, 50])
-def test_a_category_seen_in_one_class_only_gets_a_moderate_probability_and_a_warning(train, genes):
+def test_a_category_seen_in_one_class_only_gets_a_moderate_probability_and_a_warning(genes):
     rng = np.random.default_rng(8)
     y = Classes(("a", "b"), np.arange(60) % 2)
     x = np.c_[rng.normal(size=(60, genes)), np.arange(60) == 1]
@@ -164,7 +117,7 @@ def test_a_category_seen_in_one_class_only_gets_a_moderate_probability_and_a_war
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("genes", "covariates"), [(1, 0), (30, 0), (3, 12)])
 @pytest.mark.parametrize("groups", [None, "one", "the outcome"])
-def test_tiny_and_degenerate_outcomes_give_finite_predictions(train, genes, covariates, groups):
+def test_tiny_and_degenerate_outcomes_give_finite_predictions(genes, covariates, groups):
     for y in (
         Classes(("a", "b"), np.array([0, 1])),
         Classes(("a", "b", "c"), np.array([0, 0, 0, 0, 1, 2])),
@@ -180,7 +133,51 @@ def test_tiny_and_degenerate_outcomes_give_finite_predictions(train, genes, cova
         assert all(np.isfinite(answer).all() for answer in answers if answer is not None)
 
 
-def test_ridge_cox_warns_when_it_leaves_the_genes_out(train):
+def test_ridge_cox_warns_when_it_leaves_the_genes_out():
     y = draw("survival", np.zeros(30), np.random.default_rng(10))
     assert not effects(train(np.ones((30, 3)), y, learner="ridge_cox")).any()
     assert ["leaves them all out" in text for text in take_warnings()] == [True]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("useless", ["numbers", "sites"])
+def test_many_useless_covariates_cost_little_and_a_real_one_among_them_counts_in_full(kind, useless):
+    rng, agreements, sizes = np.random.default_rng(11), [], []
+    for _ in range(4):
+        signal, age = rng.normal(size=(2, 400))
+        genes = rng.normal(size=(400, 100)) + signal[:, None] * rng.normal(0, 0.5, 100)
+        idle = rng.normal(size=(400, 30)) if useless == "numbers" else np.eye(30)[rng.integers(30, size=400)]
+        x, truth = np.c_[genes, idle, age], 1.5 * signal + 1.5 * age
+        found = effects(train(x[:100], draw(kind, truth[:100], rng), covariates=31))
+        agreements.append(np.corrcoef(x[100:] @ found, truth[100:])[0, 1])
+        sizes.append(found[-1])
+    assert np.mean(agreements) > 0.9
+    assert np.mean(sizes) == pytest.approx(1.5, abs=0.35)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("strength", [0, 1.5])
+def test_behind_a_ranker_predictors_are_spread_as_the_true_ones_are(kind, strength):
+    rng, spreads = np.random.default_rng(12), []
+    for _ in range(5):
+        signal = rng.normal(size=280)
+        x = rng.normal(size=(280, 1000)) + signal[:, None] * (np.arange(1000) < 20)
+        y = draw(kind, strength * signal[:80], rng)
+        target = np.log(y.time) if kind == "survival" else list(vars(y).values())[-1]
+        ranked = np.sort(np.argsort(-f_regression(x[:80], target)[0])[:20])
+        spreads.append(np.std(x[80:, ranked] @ effects(train(x[:80], y, ranked=ranked))))
+    assert 0.6 * strength <= np.median(spreads) < 1.1 * strength + 0.15
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("genes", [250, 600])
+def test_krylov_subspaces_give_the_predictions_of_the_exact_fits(monkeypatch, kind, genes):
+    rng = np.random.default_rng(13)
+    factors = rng.normal(size=(500, 5))
+    x = rng.normal(size=(500, genes)) + factors @ rng.normal(0, 0.5, (5, genes))
+    y = draw(kind, factors[:400, 0] + x[:400, -1] / 2 + x[:400, :40].sum(axis=1) / 10, rng)
+    worker()
+    quick = x[400:] @ effects(train(x[:400], y, covariates=1))
+    monkeypatch.setattr(sys.modules["members"], "_KRYLOV_FROM", np.inf)
+    exact = x[400:] @ effects(train(x[:400], y, covariates=1))
+    assert 0 < np.std(quick - exact) < 0.02 * np.std(exact)
