@@ -17,6 +17,7 @@ from harness.engine.planning.task_data import LoadedData
 from harness.engine.storing.entries import Entry, Failure, Key, LearnerFit, RankerFit
 from harness.evaluation import choosing
 from harness.outcomes.base import Outcome, Prediction
+from harness.outcomes.metric import defined_mean
 from harness.preprocessing.pipeline import Pipeline
 
 # The candidates whose predictions make a model's, with their weights. It is empty if every candidate is out.
@@ -130,7 +131,7 @@ class Split:
                     self.truth(fold).scores(analysis.metric, [unpacked(results[at][number].arrays) for at in complete])  # type: ignore[union-attr]
                     for number, fold in enumerate(self.inner_folds(analysis.inner))
                 ]
-                means[complete] = choosing.mean_scores(np.array(scores))
+                means[complete] = defined_mean(np.array(scores))
             self._inner_scores[analysis, model] = means
         return self._inner_scores[analysis, model]
 

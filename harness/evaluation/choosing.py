@@ -10,12 +10,6 @@ _LEAST_WEIGHT = 0.01  # of the largest: a lighter member is not worth its place 
 _WEIGHT_RIDGE = 8  # in units of the best model's squared error on one sample
 
 
-def mean_scores(scores: np.ndarray) -> np.ndarray:
-    """From splits x candidates: each candidate's mean over the splits where its score is defined."""
-    defined = (~np.isnan(scores)).sum(axis=0)
-    return np.nansum(scores, axis=0) / np.where(defined, defined, np.nan)
-
-
 def best(scores: np.ndarray) -> int | None:
     """The place of the highest score. Ties go to the first, and NaN never wins."""
     winner, highest = None, -math.inf

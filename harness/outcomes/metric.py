@@ -51,6 +51,12 @@ def weighted_mean(terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return np.einsum("ms,sd->md", terms.astype(np.float64, copy=False), weights) / weights.sum(axis=0)
 
 
+def defined_mean(values: np.ndarray, axis: int = 0) -> np.ndarray:
+    """NaN is left out. Unlike `np.nanmean`, it does not warn where nothing is left."""
+    count = np.count_nonzero(~np.isnan(values), axis=axis)
+    return np.nansum(values, axis=axis) / np.where(count, count, np.nan)
+
+
 def weight_below(scores: np.ndarray, weights: np.ndarray, *limits: tuple[np.ndarray, Any]) -> list[np.ndarray]:
     """For each (limits, side), models x limits x draws: the weight of the samples that score below each limit.
 
@@ -61,6 +67,6 @@ def weight_below(scores: np.ndarray, weights: np.ndarray, *limits: tuple[np.ndar
     running = np.zeros((len(scores), len(weights) + 1, weights.shape[1]), dtype=weights.dtype)
     np.cumsum(weights[order], axis=1, out=running[:, 1:])
     return [
-        running[models, np.array([own.searchsorted(limit, side) for own, limit in zip(ordered, each, strict=True)])]
+        running[models, np.array([row.searchsorted(limit, side) for row, limit in zip(ordered, each, strict=True)])]
         for each, side in limits
     ]

@@ -12,6 +12,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtridf, stdtrit
 
+from harness.outcomes.metric import defined_mean
+
 LEVEL = 0.05
 ROUNDING = 1e-12
 # On noise, a pair of samples moves the score once with each of them tested, and the jackknife sees one of the two.
@@ -153,9 +155,3 @@ def paired_test(
         margin = np.maximum(margin, -ndtri(LEVEL / 2) * least_error)
         p_value = np.maximum(p_value, 2 * ndtr(-size / least_error))
     return (mean - margin).clip(-width, width), (mean + margin).clip(-width, width), p_value
-
-
-def defined_mean(values: np.ndarray, axis: int = 0) -> np.ndarray:
-    """NaN is left out. Unlike `np.nanmean`, it does not warn where nothing is left."""
-    count = np.count_nonzero(~np.isnan(values), axis=axis)
-    return np.nansum(values, axis=axis) / np.where(count, count, np.nan)

@@ -8,9 +8,9 @@ from sksurv.nonparametric import kaplan_meier_estimator
 from sksurv.util import Surv
 
 from harness.outcomes.classes.outcome import ClassOutcome, ClassPrediction
-from harness.outcomes.survival import metrics as survival
 from harness.outcomes.survival.kaplan_meier import kaplan_meier
 from harness.outcomes.survival.outcome import SurvivalOutcome, SurvivalPrediction
+from harness.outcomes.survival.truth import time_grid
 from tests.support import scores as all_scores
 
 
@@ -98,7 +98,7 @@ def test_survival_scores_equal_scikit_survivals(seed):
     random = np.random.RandomState(seed)
     (train, _), (test, risk) = survival_data(random, 150), survival_data(random, 70)
     # scikit-survival refuses times outside the test rows' follow-up, and test rows past the training rows'.
-    cutoff = survival.time_grid(train)[-1] * 0.99
+    cutoff = time_grid(train)[-1] * 0.99
     test = SurvivalOutcome(np.minimum(test.time, cutoff * 1.001), test.event & (test.time < cutoff))
     times = np.linspace(test.time.min() * 1.001, min(cutoff, test.time.max() * 0.999), 101)
     curves = np.exp(-np.outer(np.exp(risk), times))
@@ -120,7 +120,7 @@ def test_tied_times_in_kaplan_meier_and_harrells_c(seed):
     tied = SurvivalOutcome(outcome.time.round(1), outcome.event)
     times, curve = kaplan_meier_estimator(tied.event, tied.time)
     assert kaplan_meier(tied.time, tied.event, times) == pytest.approx(curve)
-    grid = survival.time_grid(tied)
+    grid = time_grid(tied)
     scores = all_scores(replace(tied, times=grid), SurvivalPrediction(risk, np.ones((80, len(grid)))))
     assert scores["c_index"] == pytest.approx(sksurv.concordance_index_censored(tied.event, tied.time, risk)[0])
 
@@ -152,7 +152,7 @@ def test_a_coin_has_an_ibs_of_a_quarter_on_heavily_tied_times(seed):
 
 
 def test_the_time_grid_ends_where_a_tenth_are_still_at_risk():
-    assert survival.time_grid(SurvivalOutcome(np.arange(1.0, 51), np.ones(50, dtype=bool)))[-1] == 46
+    assert time_grid(SurvivalOutcome(np.arange(1.0, 51), np.ones(50, dtype=bool)))[-1] == 46
 
 
 def test_max_time_ends_the_follow_up_of_every_score():
@@ -166,5 +166,5 @@ def test_max_time_ends_the_follow_up_of_every_score():
 
 
 def test_the_time_grid_ends_where_a_fifth_are_still_followed():
-    grid = survival.time_grid(SurvivalOutcome(np.arange(1.0, 13), np.zeros(12, dtype=bool)))
+    grid = time_grid(SurvivalOutcome(np.arange(1.0, 13), np.zeros(12, dtype=bool)))
     assert (len(grid), grid[0], grid[-1]) == (101, 0, 9)

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from harness.outcomes import base
 from harness.outcomes.classes.outcome import ClassOutcome, ClassPrediction
 from harness.outcomes.regression.outcome import RegressionOutcome, RegressionPrediction
 from harness.outcomes.survival.outcome import SurvivalOutcome, SurvivalPrediction
@@ -34,7 +33,7 @@ CASES = {"two": lambda r: classes(r, 2), "four": lambda r: classes(r, 4), "survi
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("case", CASES)
 def test_weights_score_as_repeated_samples_do(case, seed, monkeypatch):
-    monkeypatch.setattr(base, "_CELLS_AT_ONCE", 1000)  # so that the models come in several parts
+    monkeypatch.setattr("harness.outcomes.truth._CELLS_AT_ONCE", 1000)  # so that the models come in several parts
     random = np.random.RandomState(seed)
     truth, predictions = CASES[case](random)
     weights = random.poisson(np.linspace(0.05, 1.5, 25), (SAMPLES, 25))

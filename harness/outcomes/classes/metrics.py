@@ -1,28 +1,23 @@
 """The metrics of class predictions. With over two classes, those of one class are averaged over the tested classes."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from harness.outcomes.metric import Metric, by_name, weight_below, weighted_mean
-
-if TYPE_CHECKING:
-    from harness.outcomes.classes.outcome import ClassOutcome, ClassPrediction
+from harness.outcomes.classes.truth import ClassPrediction, ClassTruth
+from harness.outcomes.metric import Metric, by_name, defined_mean, weight_below, weighted_mean
 
 _EPSILON = float(np.finfo(np.float64).eps)
 
 
-def _area(of_class: Callable, truth: ClassOutcome, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
+def _area(of_class: Callable, truth: ClassTruth, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
     areas = [
         of_class(truth.codes == code, prediction.probabilities[:, :, code], weights) for code in truth.scored_codes
     ]
-    return _defined_mean(np.stack(areas, axis=1))
+    return defined_mean(np.stack(areas, axis=1), axis=1)
 
 
 def _roc_area(is_positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -40,19 +35,19 @@ def _average_precision(is_positive: np.ndarray, scores: np.ndarray, weights: np.
     return np.where(weights[~is_positive].any(axis=0), total / positives.sum(axis=0), np.nan)
 
 
-def _brier(truth: ClassOutcome, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
+def _brier(truth: ClassTruth, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
     return weighted_mean(((prediction.probabilities - truth.indicators) ** 2)[:, :, truth.scored_codes].sum(2), weights)
 
 
-def _log_loss(truth: ClassOutcome, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
+def _log_loss(truth: ClassTruth, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
     return weighted_mean(-np.log(prediction.probabilities[:, truth.indicators].clip(_EPSILON, 1 - _EPSILON)), weights)
 
 
-def _accuracy(truth: ClassOutcome, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
+def _accuracy(truth: ClassTruth, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
     return weighted_mean(prediction.predicted == truth.codes, weights)
 
 
-def _error_rate(truth: ClassOutcome, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
+def _error_rate(truth: ClassTruth, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
     return weighted_mean(prediction.predicted != truth.codes, weights)
 
 
@@ -66,7 +61,7 @@ class _Counts:
     hits: np.ndarray
 
     @classmethod
-    def of(cls, truth: ClassOutcome, prediction: ClassPrediction, weights: np.ndarray) -> _Counts:
+    def of(cls, truth: ClassTruth, prediction: ClassPrediction, weights: np.ndarray) -> "_Counts":
         weights, is_class = weights.astype(np.float64, copy=False), truth.indicators.T
         is_called = prediction.predicted[:, None, :] == np.arange(len(is_class))[:, None]
         return cls(weights.sum(axis=0), is_class @ weights, is_called @ weights, (is_called & is_class) @ weights)
@@ -76,7 +71,7 @@ class _Counts:
         return self.total - self.actual - self.called + self.hits
 
 
-def _mcc(truth: ClassOutcome, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
+def _mcc(truth: ClassTruth, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
     """A model that calls one class scores 0."""
     n = _Counts.of(truth, prediction, weights)
     of_truth, of_calls = n.total**2 - (n.actual**2).sum(axis=0), n.total**2 - (n.called**2).sum(axis=1)
@@ -84,12 +79,12 @@ def _mcc(truth: ClassOutcome, prediction: ClassPrediction, weights: np.ndarray) 
     return shared / np.sqrt(of_truth * np.where(of_calls > 0, of_calls, 1))
 
 
-def _balanced_accuracy(truth: ClassOutcome, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
+def _balanced_accuracy(truth: ClassTruth, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
     n = _Counts.of(truth, prediction, weights)
-    return np.where(np.count_nonzero(n.actual, axis=0) > 1, _defined_mean(n.hits / n.actual), np.nan)
+    return np.where(np.count_nonzero(n.actual, axis=0) > 1, defined_mean(n.hits / n.actual, axis=1), np.nan)
 
 
-def _rate(name: str, truth: ClassOutcome, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
+def _rate(name: str, truth: ClassTruth, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
     """A class that is never called has a PPV of 0, and one that is always called an NPV of 0."""
     n = _Counts.of(truth, prediction, weights)
     others = n.total - n.actual
@@ -101,32 +96,32 @@ def _rate(name: str, truth: ClassOutcome, prediction: ClassPrediction, weights: 
         "specificity": (n.true_negatives, others, others),
     }[name]
     rates = np.where(needed > 0, np.where(whole > 0, part / whole, 0), np.nan)
-    return _defined_mean(np.where(n.actual > 0, rates, np.nan)) if truth.positive is None else rates[:, truth.positive]
+    return (
+        defined_mean(np.where(n.actual > 0, rates, np.nan), axis=1)
+        if truth.positive is None
+        else rates[:, truth.positive]
+    )
 
 
-def _complement(name: str, truth: ClassOutcome, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
+def _complement(name: str, truth: ClassTruth, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
     return 1 - _rate(name, truth, prediction, weights)
 
 
-def _defined_mean(per_class: np.ndarray) -> np.ndarray:
-    return np.nansum(per_class, axis=1) / (~np.isnan(per_class)).sum(axis=1)
-
-
-def _all_samples(truth: ClassOutcome, weights: np.ndarray) -> float:
+def _all_samples(truth: ClassTruth, weights: np.ndarray) -> float:
     return float(weights.sum())
 
 
-def _class_size(truth: ClassOutcome, weights: np.ndarray) -> float:
+def _class_size(truth: ClassTruth, weights: np.ndarray) -> float:
     """The harmonic mean of the classes' sizes, which is near the smallest."""
     sizes = np.bincount(truth.codes, weights)
     return float(1 / np.mean(1 / sizes[sizes > 0]))
 
 
-def _all_classes(truth: ClassOutcome, weights: np.ndarray) -> float:
+def _all_classes(truth: ClassTruth, weights: np.ndarray) -> float:
     return _class_size(truth, weights) * len(np.unique(truth.codes))
 
 
-def _auroc_trials(truth: ClassOutcome, weights: np.ndarray) -> float:
+def _auroc_trials(truth: ClassTruth, weights: np.ndarray) -> float:
     """A class's AUROC has a variance of at most A(1 - A) / its size (Birnbaum and Klose 1957).
 
     The mean over k classes holds k - 1 separate ones, as two classes have the same AUROC.
@@ -134,11 +129,11 @@ def _auroc_trials(truth: ClassOutcome, weights: np.ndarray) -> float:
     return _class_size(truth, weights) * max(len(np.unique(truth.codes)) - 1, 1)
 
 
-def _positives(truth: ClassOutcome, weights: np.ndarray) -> float:
+def _positives(truth: ClassTruth, weights: np.ndarray) -> float:
     return _all_classes(truth, weights) if truth.positive is None else float(weights @ (truth.codes == truth.positive))
 
 
-def _negatives(truth: ClassOutcome, weights: np.ndarray) -> float:
+def _negatives(truth: ClassTruth, weights: np.ndarray) -> float:
     return _all_samples(truth, weights) if truth.positive is None else float(weights @ (truth.codes != truth.positive))
 
 

@@ -1,8 +1,7 @@
-"""A class for each sample, and predictions of it."""
+"""Classes in the contract, in decisions, in tables and in saved models."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,80 +9,20 @@ import numpy as np
 from harness.data.clinical import find_level
 from harness.errors import InputError, listing
 from harness.options import Analysis
-from harness.outcomes.base import OUTPUT_TOLERANCE, Arrays, Outcome, Prediction, WorkerOutput
+from harness.outcomes.base import Outcome
 from harness.outcomes.classes.metrics import METRICS
 from harness.outcomes.classes.threshold import threshold_for
-from harness.outcomes.metric import Metric
+from harness.outcomes.classes.truth import ClassPrediction, ClassTruth
+from harness.outcomes.prediction import Arrays
+from harness.outcomes.roles import OUTPUT_TOLERANCE, WorkerOutput
 from harness.progress import Progress
 
 
-@dataclass(frozen=True, eq=False)
-class ClassPrediction(Prediction):
-    probabilities: np.ndarray  # samples x the task's classes
-    predicted: np.ndarray  # the library's own label, as a class code
-
-    @classmethod
-    def average(cls, predictions: Sequence[Self], weights: Sequence[float]) -> Self:
-        probabilities = super().average(predictions, weights).probabilities
-        return cls(probabilities, probabilities.argmax(axis=1))
-
-    @classmethod
-    def unpacked(cls, arrays: Arrays) -> Self:
-        return cls(arrays["probabilities"].reshape(len(arrays["predicted"]), -1), arrays["predicted"])
-
-
-@dataclass(frozen=True, eq=False)
-class ClassOutcome(Outcome):
+class ClassOutcome(ClassTruth, Outcome):
     kind, title, noun = "class", "Classes", "class"
-    per_sample = ("codes",)
-    prediction_type = ClassPrediction
     metrics = METRICS
     shown_metrics = ("auroc", "balanced_accuracy", "brier")
     default_learners = ("native/blend", "sklearn/logistic_regression", "sklearn/random_forest", "sklearn/svm")
-
-    labels: tuple[str, ...]  # as the user wrote them, sorted
-    codes: np.ndarray  # per sample, an index into `labels`
-    positive: int | None = None  # an index into `labels`; None unless there are two classes
-
-    @cached_property
-    def indicators(self) -> np.ndarray:
-        """Samples x classes: whether the sample is of the class."""
-        return self.codes[:, None] == np.arange(len(self.labels))
-
-    @property
-    def scored_codes(self) -> list[int]:
-        """The classes that a metric of one class is computed for."""
-        return list(range(len(self.labels))) if self.positive is None else [self.positive]
-
-    def metric_range(self, metric: Metric) -> tuple[float, float]:
-        return metric.low, 1.0 if metric.name == "brier" and self.positive is not None else metric.high
-
-    @property
-    def strata(self) -> np.ndarray:
-        return self.codes
-
-    @property
-    def required_strata(self) -> dict[int, str]:
-        return {code: f"class '{label}'" for code, label in enumerate(self.labels)}
-
-    @property
-    def is_informative(self) -> bool:
-        return len(self._present) > 1
-
-    @property
-    def smallest_group(self) -> float:
-        return float(self.indicators.sum(axis=0)[self._present].min())
-
-    @cached_property
-    def _present(self) -> np.ndarray:
-        return np.unique(self.codes)
-
-    def targets(self) -> dict[str, np.ndarray]:
-        return {self.labels[code]: self.indicators[:, code] for code in self.scored_codes}
-
-    @property
-    def direction_note(self) -> str:
-        return f" in {self.labels[self.scored_codes[0]]!r}" if len(self.scored_codes) == 1 else ""
 
     def contract_columns(self) -> Arrays:
         return {"class": np.searchsorted(self._present, self.codes).astype(np.int32)}

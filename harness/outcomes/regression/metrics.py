@@ -1,37 +1,32 @@
 """The metrics of predicted numbers."""
 
-from __future__ import annotations
-
 import math
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from harness.outcomes.metric import Metric, by_name, weight_below, weighted_mean
-
-if TYPE_CHECKING:
-    from harness.outcomes.regression.outcome import RegressionOutcome, RegressionPrediction
+from harness.outcomes.regression.truth import RegressionPrediction, RegressionTruth
 
 
-def _rmse(truth: RegressionOutcome, prediction: RegressionPrediction, weights: np.ndarray) -> np.ndarray:
+def _rmse(truth: RegressionTruth, prediction: RegressionPrediction, weights: np.ndarray) -> np.ndarray:
     """It is undefined for one sample, where a mean over splits would be the MAE under another name."""
     squared_error = weighted_mean((prediction.estimate - truth.value) ** 2, weights)
     return np.where(weights.sum(axis=0) > 1, np.sqrt(squared_error), np.nan)
 
 
-def _mae(truth: RegressionOutcome, prediction: RegressionPrediction, weights: np.ndarray) -> np.ndarray:
+def _mae(truth: RegressionTruth, prediction: RegressionPrediction, weights: np.ndarray) -> np.ndarray:
     return weighted_mean(np.abs(prediction.estimate - truth.value), weights)
 
 
-def _r2(truth: RegressionOutcome, prediction: RegressionPrediction, weights: np.ndarray) -> np.ndarray:
+def _r2(truth: RegressionTruth, prediction: RegressionPrediction, weights: np.ndarray) -> np.ndarray:
     """Against the training mean, which is all that a model without predictors could know. The baseline scores 0."""
     unexplained = weighted_mean((prediction.estimate - truth.value) ** 2, weights)
     total = weighted_mean(((truth.training or truth).value.mean() - truth.value[None]) ** 2, weights)
     return np.where((total > 0) & (weights.sum(axis=0) > 1), 1 - unexplained / total, np.nan)
 
 
-def _spearman(truth: RegressionOutcome, prediction: RegressionPrediction, weights: np.ndarray) -> np.ndarray:
+def _spearman(truth: RegressionTruth, prediction: RegressionPrediction, weights: np.ndarray) -> np.ndarray:
     """A model that gives every sample the same number scores 0."""
 
     def centred_ranks(values: np.ndarray) -> np.ndarray:

@@ -1,52 +1,24 @@
-"""A number for each sample, and predictions of it."""
+"""A numeric outcome in the contract, in tables and in saved models."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
-from harness.outcomes.base import Arrays, Outcome, Prediction, WorkerOutput
-from harness.outcomes.quantiles import equal_groups
+from harness.outcomes.base import Outcome
+from harness.outcomes.prediction import Arrays
 from harness.outcomes.regression.metrics import METRICS
+from harness.outcomes.regression.truth import RegressionPrediction, RegressionTruth
+from harness.outcomes.roles import WorkerOutput
 from harness.progress import Progress
 
-_MOST_STRATA = 5
-_LEAST_PER_STRATUM = 6
 
-
-@dataclass(frozen=True, eq=False)
-class RegressionPrediction(Prediction):
-    estimate: np.ndarray
-
-
-@dataclass(frozen=True, eq=False)
-class RegressionOutcome(Outcome):
+class RegressionOutcome(RegressionTruth, Outcome):
     kind, title, noun = "regression", "Regression", "outcome"
-    per_sample = ("value",)
-    prediction_type = RegressionPrediction
     metrics = METRICS
     shown_metrics = ("rmse", "r2", "spearman")
     default_learners = ("native/blend", "sklearn/ridge", "sklearn/svm")
-
-    value: np.ndarray
-
-    @property
-    def strata(self) -> np.ndarray:
-        """Quantiles, numbered without gaps even where tied values leave one empty."""
-        count = min(max(len(self) // _LEAST_PER_STRATUM, 1), _MOST_STRATA)
-        return np.unique(equal_groups(self.value, count), return_inverse=True)[1]
-
-    @property
-    def is_informative(self) -> bool:
-        return len(np.unique(self.value)) > 1
-
-    @property
-    def measure(self) -> np.ndarray:
-        return self.value
-
-    def targets(self) -> dict[str, np.ndarray]:
-        return {"": self.value}
 
     def contract_columns(self) -> Arrays:
         return {"value": self.value.astype(np.float64)}

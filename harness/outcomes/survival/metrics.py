@@ -1,40 +1,24 @@
 """The metrics of survival predictions."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from harness.outcomes.metric import Metric, by_name, weight_below, weighted_mean
 from harness.outcomes.survival.kaplan_meier import KaplanMeier
+from harness.outcomes.survival.truth import SurvivalPrediction, SurvivalTruth
 
-if TYPE_CHECKING:
-    from harness.outcomes.survival.outcome import SurvivalOutcome, SurvivalPrediction
-
-GRID_STEPS = 100
-_LEAST_UNCENSORED, _LEAST_AT_RISK = 0.2, 0.1  # the shares of the training samples that set the cut-off
 _CENSORING_FLOOR = 0.05  # inner splits reuse the outer grid, so their curve may fall further
 _TIED_RISK = 1e-8
 
 
-def uncensored(train: SurvivalOutcome, at: np.ndarray, just_before: bool = False) -> np.ndarray:
+def uncensored(train: SurvivalTruth, at: np.ndarray, just_before: bool = False) -> np.ndarray:
     """The probability of still being followed."""
     censoring = KaplanMeier.of(train.time, train.event).of_censoring()
     return np.maximum(censoring.survival(at, just_before), _CENSORING_FLOOR)
 
 
-def cut_off(train: SurvivalOutcome) -> float:
-    """The last time at which enough samples are followed. Past it, a few of them would decide the score."""
-    return KaplanMeier.of(train.time, train.event).followed_until(_LEAST_UNCENSORED, _LEAST_AT_RISK)
-
-
-def time_grid(train: SurvivalOutcome) -> np.ndarray:
-    return np.linspace(0, train.max_time or max(cut_off(train), train.earliest_end), GRID_STEPS + 1)
-
-
-def brier_errors(truth: SurvivalOutcome, curves: np.ndarray) -> np.ndarray:
+def brier_errors(truth: SurvivalTruth, curves: np.ndarray) -> np.ndarray:
     """Samples x times. The mean square over samples is the Brier score at each time."""
     train, event_free = truth.training or truth, truth.time[:, None] > truth.times
     after_event = truth.event / uncensored(train, truth.time, just_before=True)
@@ -42,24 +26,24 @@ def brier_errors(truth: SurvivalOutcome, curves: np.ndarray) -> np.ndarray:
     return (curves - event_free) * np.sqrt(weights)
 
 
-def _ibs(truth: SurvivalOutcome, prediction: SurvivalPrediction, weights: np.ndarray) -> np.ndarray:
+def _ibs(truth: SurvivalTruth, prediction: SurvivalPrediction, weights: np.ndarray) -> np.ndarray:
     times = truth.times[truth.times <= truth.scored_until]
     integrals = np.trapezoid(brier_errors(truth, prediction.curves)[..., : len(times)] ** 2, times)
     return weighted_mean(integrals / np.ptp(times), weights)
 
 
-def _harrell_c(truth: SurvivalOutcome, prediction: SurvivalPrediction, weights: np.ndarray) -> np.ndarray:
+def _harrell_c(truth: SurvivalTruth, prediction: SurvivalPrediction, weights: np.ndarray) -> np.ndarray:
     return _concordance(
         truth, prediction.risk, weights, (truth.event & (truth.time <= (truth.max_time or np.inf))) * 1.0
     )
 
 
-def _uno_c(truth: SurvivalOutcome, prediction: SurvivalPrediction, weights: np.ndarray) -> np.ndarray:
+def _uno_c(truth: SurvivalTruth, prediction: SurvivalPrediction, weights: np.ndarray) -> np.ndarray:
     followed, end = uncensored(truth.training or truth, truth.time), min(truth.times[-1], truth.scored_until)
     return _concordance(truth, prediction.risk, weights, (truth.event & (truth.time < end)) / followed**2)
 
 
-def _concordance(truth: SurvivalOutcome, risk: np.ndarray, weights: np.ndarray, of_event: np.ndarray) -> np.ndarray:
+def _concordance(truth: SurvivalTruth, risk: np.ndarray, weights: np.ndarray, of_event: np.ndarray) -> np.ndarray:
     """The weighted share of pairs in which the earlier event has the higher risk, in about n log n steps.
 
     Samples are numbered by time. Each pair is counted at the highest bit in which its two numbers differ, so one
@@ -83,7 +67,7 @@ def _concordance(truth: SurvivalOutcome, risk: np.ndarray, weights: np.ndarray, 
     return credit / np.einsum("sd,sd->d", weights.sum(axis=0) - not_later[0], of_earlier)
 
 
-def _event_trials(truth: SurvivalOutcome, weights: np.ndarray) -> float:
+def _event_trials(truth: SurvivalTruth, weights: np.ndarray) -> float:
     """Each event is compared with many samples, and is worth about two trials."""
     return 2 * float(weights @ truth.event)
 

@@ -1,7 +1,7 @@
-"""A time and an event for each sample, and predictions of them."""
+"""Survival in the contract, in risk groups, in tables and in saved models."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,94 +9,25 @@ import pandas as pd
 
 from harness.data.account import counted
 from harness.options import Analysis
-from harness.outcomes.base import OUTPUT_TOLERANCE, Arrays, Outcome, Prediction, WorkerOutput
+from harness.outcomes.base import Outcome
+from harness.outcomes.prediction import Arrays
+from harness.outcomes.roles import OUTPUT_TOLERANCE, WorkerOutput
 from harness.outcomes.survival.kaplan_meier import kaplan_meier
-from harness.outcomes.survival.metrics import METRICS, brier_errors, cut_off, time_grid
+from harness.outcomes.survival.metrics import METRICS, brier_errors
 from harness.outcomes.survival.time_points import risk_at, risk_column
+from harness.outcomes.survival.truth import SurvivalPrediction, SurvivalTruth, cut_off
 from harness.progress import Progress
 
 # A new cohort that was followed this many times longer or shorter probably has its times in other units.
 _MOST_FOLLOW_UP_RATIO = 8
 RISK_GROUPS = ("low", "middle", "high")
-_SAME_CURVE = 1e-10
 
 
-@dataclass(frozen=True, eq=False)
-class SurvivalPrediction(Prediction):
-    risk: np.ndarray  # higher is earlier
-    curves: np.ndarray  # samples x the outcome's `times`
-
-    @classmethod
-    def average(cls, predictions: Sequence[Self], weights: Sequence[float]) -> Self:
-        """Libraries put risks on scales of their own, so the average's risk is the share of follow-up that is lost."""
-        curves = super().average(predictions, weights).curves
-        return cls(1 - curves.mean(axis=1), curves)
-
-    def packed(self) -> Arrays:
-        """The curves of a Cox model are all powers of one curve, which takes a hundredth of the space."""
-        reference = self.curves[self.curves[:, -1].argmax()]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            # Each curve is compared where it is lowest but has not yet underflowed.
-            last = np.maximum((self.curves > _SAME_CURVE).sum(axis=1) - 1, 0)
-            powers = np.log(self.curves[np.arange(len(last)), last]) / np.log(reference[last])
-            powers = np.nan_to_num(powers, nan=1.0)
-            if np.abs(reference ** powers[:, None] - self.curves).max() < _SAME_CURVE:
-                return {"risk": self.risk, "curve": reference.copy(), "powers": powers}
-        return {"risk": self.risk, "curves": self.curves.ravel().astype(np.float32)}
-
-    @classmethod
-    def unpacked(cls, arrays: Arrays) -> Self:
-        curves = arrays["curves"] if "curves" in arrays else arrays["curve"] ** arrays["powers"][:, None]
-        return cls(arrays["risk"], curves.reshape(len(arrays["risk"]), -1).astype(np.float64, copy=False))
-
-
-@dataclass(frozen=True, eq=False)
-class SurvivalOutcome(Outcome):
+class SurvivalOutcome(SurvivalTruth, Outcome):
     kind, title, noun = "survival", "Survival", "event"
-    per_sample = ("time", "event")
-    prediction_type = SurvivalPrediction
     metrics = METRICS
     shown_metrics = ("ibs", "c_index", "uno_c")
     default_learners = ("native/blend", "native/ridge_cox")
-    direction_note = " with higher risk"
-
-    time: np.ndarray  # float64, never negative
-    event: np.ndarray  # bool; False is censored
-    times: np.ndarray = field(default_factory=lambda: np.empty(0))  # where curves are evaluated; see `fixed_by`
-    max_time: float | None = None  # where the user ends the follow-up for scores
-    reported_times: tuple[float, ...] = ()  # at which each patient's risk is given and scored
-    time_unit: str | None = None
-    earliest_end: float = 0.0  # of `times`, where a reported time is later than a training set's cut-off may be
-    scored_until: float = np.inf  # for a new cohort, whose scores may end before `times` do
-
-    def fixed_by(self, train: np.ndarray) -> Self:
-        return replace(self, times=time_grid(self.take(train)))
-
-    @property
-    def grid_settings(self) -> Any:
-        return (self.max_time, self.earliest_end) if self.earliest_end else self.max_time
-
-    @property
-    def strata(self) -> np.ndarray:
-        return self.event.astype(np.int64)
-
-    @property
-    def required_strata(self) -> dict[int, str]:
-        return {1: "the event"}
-
-    @property
-    def is_informative(self) -> bool:
-        return bool(self.event.any())
-
-    @property
-    def measure(self) -> np.ndarray:
-        return self.time
-
-    def targets(self) -> dict[str, np.ndarray]:
-        """Martingale residuals, which are high for an event that came sooner than most."""
-        event_times = np.sort(self.time[self.event])
-        hazard = np.r_[0, np.cumsum(1 / (len(self) - np.sort(self.time).searchsorted(event_times)))]
-        return {"": self.event - hazard[event_times.searchsorted(self.time, "right")]}
 
     def contract_columns(self) -> Arrays:
         return {"time": self.time.astype(np.float64), "event": self.event.astype(bool)}

@@ -12,8 +12,8 @@ from harness.data.selection import Selection
 from harness.errors import InputError, listing
 from harness.options import TaskSpec
 from harness.outcomes.survival.events import is_death_of_known_cause, meaning, read_events
-from harness.outcomes.survival.metrics import cut_off
 from harness.outcomes.survival.outcome import SurvivalOutcome
+from harness.outcomes.survival.truth import cut_off
 
 _NEARLY_ALL = 0.8  # the share of the censored among those without a time that shows a missing source of times
 _LOST_TO_WARN, _LOST_TO_REFUSE = 0.1, 0.4  # shares of the censored that have no time

@@ -6,8 +6,8 @@ import numpy as np
 
 from harness.outcomes.metric import Metric, weight_below, weighted_mean
 from harness.outcomes.survival.metrics import uncensored
-from harness.outcomes.survival.outcome import SurvivalOutcome, SurvivalPrediction
 from harness.outcomes.survival.time_points import risk_at
+from harness.outcomes.survival.truth import SurvivalPrediction, SurvivalTruth
 
 
 def metrics_at(time: float) -> dict[str, Metric]:
@@ -17,18 +17,18 @@ def metrics_at(time: float) -> dict[str, Metric]:
     }
 
 
-def _cases_and_controls(time: float, truth: SurvivalOutcome) -> tuple[np.ndarray, np.ndarray]:
+def _cases_and_controls(time: float, truth: SurvivalTruth) -> tuple[np.ndarray, np.ndarray]:
     """Who had the event by that time, and who was followed past it. Those censored before are neither."""
     return truth.event & (truth.time <= time), truth.time > time
 
 
-def _censoring_weights(time: float, truth: SurvivalOutcome) -> np.ndarray:
+def _censoring_weights(time: float, truth: SurvivalTruth) -> np.ndarray:
     """1 / G(T-) for an event at T, and 1 / G(t) for a control, where G is the chance of being uncensored."""
     train, (cases, controls) = truth.training or truth, _cases_and_controls(time, truth)
     return cases / uncensored(train, truth.time, just_before=True) + controls / uncensored(train, np.array([time]))
 
 
-def _auc(time: float, truth: SurvivalOutcome, prediction: SurvivalPrediction, weights: np.ndarray) -> np.ndarray:
+def _auc(time: float, truth: SurvivalTruth, prediction: SurvivalPrediction, weights: np.ndarray) -> np.ndarray:
     """The weighted share of pairs in which a case has a higher risk than a control (Uno et al. 2007)."""
     risk, (cases, controls) = risk_at(time, truth.times, prediction.curves), _cases_and_controls(time, truth)
     of_cases, of_controls = (_censoring_weights(time, truth)[:, None] * weights)[cases], weights[controls]
@@ -40,14 +40,14 @@ def _auc(time: float, truth: SurvivalOutcome, prediction: SurvivalPrediction, we
     return np.where(np.isnan(risk).any(), np.nan, area)
 
 
-def _brier(time: float, truth: SurvivalOutcome, prediction: SurvivalPrediction, weights: np.ndarray) -> np.ndarray:
+def _brier(time: float, truth: SurvivalTruth, prediction: SurvivalPrediction, weights: np.ndarray) -> np.ndarray:
     """The weighted mean of (had the event - risk)^2 (Graf et al. 1999). It is undefined once follow-up has ended."""
     risk, (cases, controls) = risk_at(time, truth.times, prediction.curves), _cases_and_controls(time, truth)
     score = weighted_mean((cases - risk) ** 2 * _censoring_weights(time, truth), weights)
     return score if controls.any() or truth.training else np.full_like(score, np.nan)
 
 
-def _auc_trials(time: float, truth: SurvivalOutcome, worth: np.ndarray) -> float:
+def _auc_trials(time: float, truth: SurvivalTruth, worth: np.ndarray) -> float:
     """As for the AUROC: the harmonic mean of the numbers of cases and controls."""
     cases, controls = (float(worth @ side) for side in _cases_and_controls(time, truth))
     return 2 * cases * controls / (cases + controls) if cases and controls else 0.0

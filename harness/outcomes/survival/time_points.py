@@ -21,7 +21,7 @@ _ROUNDED_UP = 1.001  # a time at the end of the grid may have grown so much by a
 _DEFAULT_COUNT = 3
 _LEAST_EVENTS = 5  # by a default time; with fewer, its AUC says next to nothing
 # The shares of all samples that must be uncensored, and at risk. They are above those that end a training set's
-# curves (`metrics.cut_off`), so that the curves of every split get this far.
+# curves (`truth.cut_off`), so that the curves of every split get this far.
 _WELL_FOLLOWED, _WELL_POPULATED = 0.3, 0.2
 
 
