@@ -22,7 +22,7 @@ def leaderboard(task: TaskView, most: int) -> Listing:
     columns[words.capitalised(metric.title)] = numbers(board["mean"])
     columns["95% interval"] = intervals(board["ci_low"], board["ci_high"])
     for against in ("best", "baseline", "control", "clinical"):
-        if (p_values := task.comparisons(against)["p_holm"].reindex(labels)).notna().any():
+        if (p_values := task.comparisons(against)["p_adjusted"].reindex(labels)).notna().any():
             columns[f"p against {against}"] = numbers(p_values, words.p_value)
     for name in [name for name in KINDS[task.record.outcome].outcome.shown_metrics if name != metric.name][:2]:
         columns[words.capitalised(METRICS[name].title)] = numbers(task.means[name].loc[labels])
@@ -34,8 +34,8 @@ def leaderboard(task: TaskView, most: int) -> Listing:
         columns["Failed"] = counts(board["failed"])
     note = (
         f"Means over the splits; {'higher' if metric.higher_is_better else 'lower'} {metric.title} is better. "
-        "Intervals and p-values allow for the overlap of splits, and each column of p-values "
-        "has Holm's adjustment."
+        "Intervals and p-values allow for the overlap of splits, the best model's interval for its being picked, "
+        "and each column of p-values for their number."
     )
     if len(board) < len(task.board):
         note += f" summary.tsv has all {len(task.board):,} models."
@@ -68,7 +68,9 @@ def standings(rows: pd.DataFrame) -> Listing:
     columns["Mean rank"] = numbers(rows["mean_rank"], "{:.1f}".format)
     is_control = rows["label"] == rows["other"]
     columns |= {name.title(): counts(rows[name].mask(is_control)) for name in ("wins", "ties", "losses")}
-    note = f"Wins, ties and losses are against the control, {rows['other'].iloc[0]}."
+    controls = rows["other"].unique()
+    control = f"the control, {controls[0]}" if len(controls) == 1 else "the same learner with the control's ranker"
+    note = f"Wins, ties and losses are against {control}."
     if rows["p_holm"].notna().any():
         columns["Adjusted p"] = numbers(rows["p_holm"], words.p_value)
         note += " So is Wilcoxon's signed-rank test over the datasets, with Holm's adjustment."

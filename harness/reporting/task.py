@@ -14,7 +14,8 @@ from harness.reporting.breakdowns import Breakdowns
 from harness.reporting.folder import RunFolder
 from harness.reporting.predictions import Predictions
 from harness.results.across import tasks_by_metric
-from harness.results.leaderboard import model_label, ranked
+from harness.results.columns import RECOMMENDED
+from harness.results.leaderboard import model_label, ranked, with_winners_interval
 from harness.results.tables import NAME, OTHER
 
 MOST_ROWS = 60  # A figure with a row for each model shows this many.
@@ -39,6 +40,7 @@ class TaskView:
         whole &= set(board["analysis"]) <= set(self.analyses) and BASELINE in set(board["algorithm"])
         if not whole or board.duplicated(NAME).any() or board[["splits", "failed"]].isna().any(axis=None):
             raise self.run.damaged("summary.tsv", f"its rows for the task '{self.name}' do not match run.json")
+        board = with_winners_interval(board, self._own_rows("winner"))
         return board.assign(label=self.labels(board), place=board.index + 1)
 
     @cached_property
@@ -76,6 +78,14 @@ class TaskView:
         return self.winner
 
     @cached_property
+    def recommended(self) -> pd.Series | None:
+        """The leaderboard's row of the model to train. Runs before release 0.3.0 name none."""
+        if self.winner is None:
+            return None
+        rows = self.board[(self.board[NAME] == self.winner[RECOMMENDED].to_list()).all(axis=1)]
+        return rows.iloc[0] if len(rows) else None
+
+    @cached_property
     def scores(self) -> pd.DataFrame:
         """Splits x labels, for the task's metric."""
         rows = self.rows("metrics")
@@ -100,6 +110,12 @@ class TaskView:
     def comparisons(self, against: str) -> pd.DataFrame:
         """Indexed by label. `other` is the label of what each is compared with."""
         rows = self._comparisons
+        return rows[rows["against"] == against].drop_duplicates("label").set_index("label")
+
+    def secondary_comparisons(self, against: str) -> pd.DataFrame:
+        """Likewise on the secondary metric, which only survival has."""
+        rows = self.rows("secondary_comparisons")
+        rows = rows.assign(other=self.labels(rows, OTHER))
         return rows[rows["against"] == against].drop_duplicates("label").set_index("label")
 
     def rows(self, name: str) -> pd.DataFrame:

@@ -11,11 +11,13 @@ from harness.outcomes import METRICS
 from harness.results.columns import NAME, OTHER, RUN_TABLES
 from harness.results.intervals import LEVEL
 from harness.results.record import TaskRecord
-from harness.results.significance import holm, verdicts
+from harness.results.significance import NOT_TESTED, holm, verdicts
 
 LEAST_DATASETS = 6  # with fewer, no signed-rank p-value can be under 0.05
 MOST_IN_WINS = 100
 _JUST_BELOW = 1e-9
+
+Name = tuple[str, str, str]  # a model's analysis, algorithm and ranker
 
 
 def tasks_by_metric(tasks: Mapping[str, TaskRecord]) -> dict[str, list[str]]:
@@ -55,19 +57,22 @@ def across_tables(
         by_dataset = by_task.T.groupby(dataset_of).mean().T.round(12)
         # That learners beat the baseline is no news, and would be enough to pass Friedman's test.
         of_learners = by_dataset.drop(BASELINE, level="algorithm", errors="ignore")
-        friedman = _friedman(of_learners, metric)
-        table = _against_control(by_task, by_dataset, control, METRICS[metric].sign, friedman)
+        table = _against_control(by_task, by_dataset, control, METRICS[metric].sign)
         table.insert(len(NAME), "mean_rank", mean_ranks.to_numpy())
         table.insert(len(NAME), "metric", metric)
         dataset_ranks = of_learners.rank(ascending=False).mean(axis=1).reindex(by_task.index)
-        yield "mean_ranks.tsv", table.assign(dataset_rank=dataset_ranks.to_numpy())
+        table["dataset_rank"] = dataset_ranks.to_numpy()
+        to_best = _signed_rank_tests((by_dataset - by_dataset.iloc[0]).iloc[1:]).reindex(by_task.index)
+        table["p_holm_best"] = to_best["p_holm"].to_numpy()
+        table["verdict_best"] = to_best["verdict"].fillna(NOT_TESTED).to_numpy()
+        yield "mean_ranks.tsv", table
         yield "wins.tsv", _wins(by_task.head(MOST_IN_WINS), metric)
         cells = ranks.stack().rename("rank").reset_index().merge(summary[summary["metric"] == metric])
         yield (
             "task_scores.tsv",
             cells.assign(dataset=cells["task"].map(dataset_of))[list(RUN_TABLES["task_scores"].columns)],
         )
-        if len(friedman):
+        if len(friedman := _friedman(of_learners, metric)):
             yield "friedman.tsv", friedman
 
 
@@ -78,6 +83,7 @@ def _friedman(by_dataset: pd.DataFrame, metric: str) -> pd.DataFrame:
         return RUN_TABLES["friedman"].of_rows()
     from scipy import stats
 
+    # CD = q sqrt(k (k + 1) / (12 N)), with q from the studentized range (Demšar 2006).
     spread = math.sqrt(models * (models + 1) / (12 * datasets))
     critical = stats.studentized_range.isf(LEVEL, models, math.inf) * spread
     return RUN_TABLES["friedman"].of_rows(
@@ -85,29 +91,47 @@ def _friedman(by_dataset: pd.DataFrame, metric: str) -> pd.DataFrame:
     )
 
 
-def _against_control(
-    by_task: pd.DataFrame, by_dataset: pd.DataFrame, control: str, sign: int, friedman: pd.DataFrame
-) -> pd.DataFrame:
-    """One control serves all: of its models, the first by name that has no ranker, whatever its results."""
-    reference = min(by_task.index, key=lambda name: (name[1] != control, name[1] != BASELINE, bool(name[2]), name))
-    gaps, dataset_gaps = ((table - table.loc[reference]).round(12).to_numpy() for table in (by_task, by_dataset))
-    is_other = np.array([name != reference for name in by_task.index])
-    p_values = np.full(len(gaps), np.nan)
-    if by_dataset.shape[1] >= LEAST_DATASETS:
-        p_values[is_other] = [_wilcoxon(own) for own in dataset_gaps[is_other]]
-    adjusted, median = holm(p_values), np.median(dataset_gaps, axis=1)
-    # Two learners are said to differ only if Friedman's test also finds that learners differ.
-    is_between_learners = (by_task.index.get_level_values("algorithm") != BASELINE) & (reference[1] != BASELINE)
-    gated = np.maximum(adjusted, is_between_learners * max(friedman["p_value"], default=0))
+def _against_control(by_task: pd.DataFrame, by_dataset: pd.DataFrame, control: str, sign: int) -> pd.DataFrame:
+    names = list(by_task.index)
+    references = [_reference(name, names, control) for name in names]
+    gaps, dataset_gaps = (table - table.loc[references].to_numpy() for table in (by_task, by_dataset))
+    is_compared = [name != reference for name, reference in zip(names, references, strict=True)]
+    tests = _signed_rank_tests(dataset_gaps[is_compared]).reindex(by_task.index)
     return by_task.index.to_frame(index=False).assign(
         tasks=by_task.shape[1],
         datasets=by_dataset.shape[1],
-        **dict(zip(OTHER, reference, strict=True)),
-        **_tally(gaps),
-        median_difference=sign * median + 0.0,
-        p_value=p_values,
-        p_holm=adjusted,
-        verdict=verdicts(np.where(median, median, dataset_gaps.mean(axis=1)), gated),
+        **dict(zip(OTHER, zip(*references, strict=True), strict=True)),
+        **_tally(gaps.round(12).to_numpy()),
+        median_difference=sign * np.median(dataset_gaps.round(12), axis=1) + 0.0,
+        p_value=tests["p_value"].to_numpy(),
+        p_holm=tests["p_holm"].to_numpy(),
+        verdict=tests["verdict"].fillna(NOT_TESTED).to_numpy(),
+    )
+
+
+def _reference(name: Name, names: list[Name], control: str) -> Name:
+    """What a model is compared with, whatever the results.
+
+    If the control is a ranker, that is the same learner behind it. If it is a learner, one of its models serves all:
+    the first by name that has no ranker.
+    """
+    analysis, algorithm, _ = name
+    if behind_control := [other for other in names if other[2] == control]:
+        return min(behind_control, key=lambda other: (other[1] != algorithm, other[0] != analysis, other))
+    return min(names, key=lambda other: (other[1] != control, other[1] != BASELINE, bool(other[2]), other))
+
+
+def _signed_rank_tests(differences: pd.DataFrame) -> pd.DataFrame:
+    """Wilcoxon's test of each row of models x datasets, with Holm's adjustment. It gives every verdict across tasks.
+
+    Unlike Nemenyi's, its result for two models does not depend on which others ran (Benavoli et al. 2016).
+    """
+    values = differences.round(12).to_numpy()
+    p_values = np.array([_wilcoxon(row) if len(row) >= LEAST_DATASETS else np.nan for row in values])
+    adjusted, medians = holm(p_values), np.median(values, axis=1)
+    leads = np.where(medians, medians, values.mean(axis=1))
+    return pd.DataFrame(
+        {"p_value": p_values, "p_holm": adjusted, "verdict": verdicts(leads, adjusted)}, differences.index
     )
 
 
@@ -119,10 +143,10 @@ def _wilcoxon(differences: np.ndarray) -> float:
 
 def _wins(by_task: pd.DataFrame, metric: str) -> pd.DataFrame:
     names, values = by_task.index.to_frame(index=False), by_task.to_numpy()
-    own, other = np.nonzero(~np.eye(len(values), dtype=bool))
-    sides = [names.take(own), names.take(other).set_axis(OTHER, axis=1)]
+    first, second = np.nonzero(~np.eye(len(values), dtype=bool))
+    sides = [names.take(first), names.take(second).set_axis(OTHER, axis=1)]
     pairs = pd.concat([side.reset_index(drop=True) for side in sides], axis=1)
-    return pairs.assign(metric=metric, **_tally(values[own] - values[other]))
+    return pairs.assign(metric=metric, **_tally(values[first] - values[second]))
 
 
 def _tally(gaps: np.ndarray) -> dict[str, np.ndarray]:

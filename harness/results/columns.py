@@ -45,6 +45,7 @@ PAIRED_TEST = (
     | numbers("p_adjusted")
 )
 _RECOMMENDED = texts("recommended_analysis", "recommended_algorithm", "recommended_ranker")
+_ADVICE = _RECOMMENDED | texts("recommended_because", "recommended_beats_baseline", "secondary_beats_baseline")
 _HOLM = {"p_adjusted": "p_holm"}
 _UNTESTED = (
     "This run's tests and intervals are those of release 0.1.0, which were too optimistic. "
@@ -83,10 +84,9 @@ RUN_TABLES = _OF_BOTH | {
         | texts("metric")
         | numbers("apparent", "corrected", *_INTERVAL, "candidates", "splits", "baseline")
         | texts("beats_baseline", "corrected_note", "baseline_note")
-        | _RECOMMENDED
-        | texts("recommended_because"),
+        | _ADVICE,
         added={"baseline": nan, "beats_baseline": "not tested", "baseline_note": _UNTESTED}
-        | dict.fromkeys(["corrected_note", *_RECOMMENDED, "recommended_because"], ""),
+        | dict.fromkeys(["corrected_note", *_ADVICE], ""),
     ),
     "comparisons": Table(_MODEL | texts("against") | PAIRED_TEST, added={"verdict": "not tested"}, formerly=_HOLM),
     "secondary_comparisons": Table(_MODEL | texts("against") | PAIRED_TEST, optional=True),
@@ -102,9 +102,10 @@ RUN_TABLES = _OF_BOTH | {
         | _OTHER
         | numbers("wins", "ties", "losses", "median_difference", "p_value", "p_holm")
         | texts("verdict")
-        | numbers("dataset_rank"),
+        | numbers("dataset_rank", "p_holm_best")
+        | texts("verdict_best"),
         optional=True,
-        added={"verdict": "not tested", "dataset_rank": nan},
+        added={"verdict": "not tested", "dataset_rank": nan, "p_holm_best": nan, "verdict_best": "not tested"},
     ),
     "wins": Table(_NAME | _OTHER | texts("metric") | numbers("wins", "ties", "losses")),
     "task_scores": Table(_MODEL | texts("metric", "dataset") | numbers("mean", "rank", "failed"), optional=True),

@@ -2,20 +2,20 @@
 
 from harness.results.paired import paired_tests
 from harness.results.significance import BETTER
-from harness.results.standings import Standings, is_baseline
 from harness.results.task_results import ModelResults
 from harness.results.uncertainty import Uncertainty
 
 BLEND = "native/blend"
-# The reasons: the model scored best; it is the blend, and none is shown to be better; it is shown to beat the blend.
 SCORED_BEST, NOT_BEATEN, BEATS_BLEND = "scored best", "not beaten", "beats the blend"
+EXPLANATIONS = {
+    SCORED_BEST: "it scored best",
+    NOT_BEATEN: "no model is shown to be better, and the blend is more dependable than one that leads by chance",
+    BEATS_BLEND: f"it is shown to be better than {BLEND}",
+}
 
 
-def recommended(uncertainty: Uncertainty, standings: Standings) -> tuple[ModelResults, str] | None:
-    """The model and the reason, unless no learner has a score."""
-    learners = [model for model in standings.models if not is_baseline(model)]
-    if not learners:
-        return None
+def recommended(uncertainty: Uncertainty, learners: list[ModelResults]) -> tuple[ModelResults, str]:
+    """The model and the reason, from the learners in the order of their scores."""
     blend = next((model for model in learners if model.model.algorithm == BLEND), learners[0])
     if blend is learners[0]:
         return blend, SCORED_BEST

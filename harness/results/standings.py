@@ -24,10 +24,13 @@ class Standings:
         complete = [model for model in models if not model.failed]
         splits = min((model.analysis.splits for model in complete), default=0)
         scores = {model: float(defined_mean(model.scores(metric.name)[:splits])) for model in complete}
-        order = sorted(
-            (m for m in complete if not np.isnan(scores[m])), key=lambda m: -metric.sign * round(scores[m], 12)
-        )
+        scored = [model for model in complete if not np.isnan(scores[model])]
+        order = sorted(scored, key=lambda model: -metric.sign * round(scores[model], 12))
         return cls(order, [scores[model] for model in order], splits)
+
+    @property
+    def learners(self) -> list[ModelResults]:
+        return [model for model in self.models if not is_baseline(model)]
 
 
 def distinct_models(task: TaskResults) -> list[ModelResults]:

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from harness.results import nested
-from harness.results.columns import MODEL, RUN_TABLES
+from harness.results.columns import MODEL, RECOMMENDED, RUN_TABLES
 from harness.results.intervals import LEVEL, ROUNDING, interval
 from harness.results.recommendation import recommended
 from harness.results.significance import BETTER, NOT_SHOWN, NOT_TESTED
 from harness.results.standings import Standings, distinct_models, is_baseline
-from harness.results.task_results import ModelResults
+from harness.results.task_results import ModelResults, TaskResults
 from harness.results.uncertainty import Uncertainty
 
 _COMBINE = "--combine best adds a model that picks on training samples alone"
@@ -26,7 +26,11 @@ _CHANCE_NOTE = "The test sets are too small to tell predictions from guesses. Us
 
 
 def winner_table(
-    uncertainty: Uncertainty, standings: Standings, comparisons: pd.DataFrame, permutations: pd.DataFrame | None = None
+    uncertainty: Uncertainty,
+    standings: Standings,
+    comparisons: pd.DataFrame,
+    permutations: pd.DataFrame | None = None,
+    secondary_comparisons: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """One row, or none if no model has a score."""
     if not standings.models:
@@ -40,13 +44,34 @@ def winner_table(
     quoted = [corrected, *((low, high) if baseline.standard_error[0] < ROUNDING else ())]
     if beats == "yes" and any(metric.sign * (value - baseline.mean[0]) <= 0 for value in quoted):
         beats = NOT_SHOWN
-    why_not = _METRIC_NOTE.format(metric.title, metric.correctable_as) if metric.correctable_as else _SMALL_NOTE
-    why_not = why_not if task.plan.resampler.cohorts is None else _COHORTS_NOTE
-    row = (*best.name, metric.name, standings.scores[0], corrected, low, high, len(standings.models), standings.splits)
-    notes = (why_not if math.isnan(corrected) else "", baseline_note)
-    choice = recommended(uncertainty, standings)
-    recommendation = (*choice[0].name[1:], choice[1]) if choice else ("", "", "", "")
-    return RUN_TABLES["winner"].of_rows([(*row, baseline.mean[0], beats, *notes, *recommendation)])
+    row = dict(zip(MODEL, best.name, strict=True)) | {
+        "metric": metric.name,
+        "apparent": standings.scores[0],
+        "corrected": corrected,
+        "ci_low": low,
+        "ci_high": high,
+        "candidates": len(standings.models),
+        "splits": standings.splits,
+        "baseline": baseline.mean[0],
+        "beats_baseline": beats,
+        "corrected_note": _why_uncorrected(task) if math.isnan(corrected) else "",
+        "baseline_note": baseline_note,
+    }
+    if standings.learners:
+        model, reason = recommended(uncertainty, standings.learners)
+        row |= dict(zip(RECOMMENDED, model.name[1:], strict=True))
+        row["recommended_because"] = reason
+        row["recommended_beats_baseline"] = beats if model is best else _verdict(model, comparisons, permutations)[0]
+        if secondary_comparisons is not None:
+            row["secondary_beats_baseline"] = _verdict(standings.learners[0], secondary_comparisons)[0]
+    return RUN_TABLES["winner"].of_rows([[row.get(column, "") for column in RUN_TABLES["winner"].columns]])
+
+
+def _why_uncorrected(task: TaskResults) -> str:
+    if task.plan.resampler.cohorts is not None:
+        return _COHORTS_NOTE
+    metric = task.metric
+    return _METRIC_NOTE.format(metric.title, metric.correctable_as) if metric.correctable_as else _SMALL_NOTE
 
 
 def _corrected(uncertainty: Uncertainty, standings: Standings) -> list[float]:
@@ -55,7 +80,7 @@ def _corrected(uncertainty: Uncertainty, standings: Standings) -> list[float]:
     metric, bounds = task.metric, uncertainty.bounds(task.metric)
     score = uncertainty.scores(metric, [best], standings.splits)
     ends = uncertainty.intervals(metric, [best], score)[:, 0]
-    learners = sorted((model for model in standings.models if not is_baseline(model)), key=lambda model: model.name)
+    learners = sorted(standings.learners, key=lambda model: model.name)
     if is_baseline(best) or len(learners) == 1:
         return [apparent, *ends]
 
@@ -77,16 +102,20 @@ def _corrected(uncertainty: Uncertainty, standings: Standings) -> list[float]:
     return np.clip([corrected, *ends], bounds.low, bounds.high).round(12).tolist()
 
 
-def _verdict(best: ModelResults, comparisons: pd.DataFrame, permutations: pd.DataFrame | None) -> tuple[str, str]:
+def _verdict(
+    model: ModelResults, comparisons: pd.DataFrame, permutations: pd.DataFrame | None = None
+) -> tuple[str, str]:
     """It beats the baseline if every test that could be made says so. Each allows for the number of models."""
-
-    def row_of_best(table: pd.DataFrame) -> pd.Series:
-        return table[(table[MODEL] == list(best.name)).all(axis=1)].iloc[0]
-
-    paired = row_of_best(comparisons[comparisons["against"] == "baseline"])
+    paired = _row_of(model, comparisons[comparisons["against"] == "baseline"])
     passed = [] if paired["verdict"] == NOT_TESTED else [paired["verdict"] == BETTER]
-    if permutations is not None and 1 / (row_of_best(permutations)["permutations"] + 1) < LEVEL:
-        passed.append(row_of_best(permutations)["p_adjusted"] < LEVEL)
+    if permutations is not None:
+        shuffled = _row_of(model, permutations)
+        if 1 / (shuffled["permutations"] + 1) < LEVEL:
+            passed.append(shuffled["p_adjusted"] < LEVEL)
     if not passed:
         return NOT_TESTED, _ONE_SPLIT_NOTE if paired["splits"] < 2 else _CHANCE_NOTE
     return "yes" if all(passed) else NOT_SHOWN, ""
+
+
+def _row_of(model: ModelResults, table: pd.DataFrame) -> pd.Series:
+    return table[(table[MODEL] == list(model.name)).all(axis=1)].iloc[0]

@@ -84,10 +84,11 @@ def _write_statistics(uncertainty: Uncertainty, study: Study, store: Store, fold
     standings = Standings.among(distinct_models(task), task.metric)
     comparisons = comparison_table(uncertainty, standings, study.control)
     append_table(folder / "comparisons.tsv", comparisons)
-    if secondary := task.plan.outcome.metrics.get(task.metric.secondary_metric):
-        table = comparison_table(uncertainty, standings, study.control, secondary)
-        append_table(folder / "secondary_comparisons.tsv", table)
-    append_table(folder / "winner.tsv", winner_table(uncertainty, standings, comparisons, permutations))
+    secondary = None
+    if metric := task.plan.outcome.metrics.get(task.metric.secondary_metric):
+        secondary = comparison_table(uncertainty, standings, study.control, metric)
+        append_table(folder / "secondary_comparisons.tsv", secondary)
+    append_table(folder / "winner.tsv", winner_table(uncertainty, standings, comparisons, permutations, secondary))
     if len(gains := gain_table(uncertainty)):
         append_table(folder / "gains.tsv", gains)
     if task.plan.resampler.cohort_names:

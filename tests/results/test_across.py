@@ -9,11 +9,11 @@ from harness.results.significance import holm
 
 
 def tables(scores, metric="auroc", datasets=None, failed=(), control="baseline"):
-    """`scores` is algorithm -> a score for each task, or None where the task lacks it."""
+    """`scores` is algorithm, or algorithm+ranker, -> a score for each task, or None where the task lacks it."""
     rows = [
-        (f"t{task}", "main", algorithm, "", metric, score, int((algorithm, task) in failed))
-        for algorithm, own in scores.items()
-        for task, score in enumerate(own)
+        (f"t{task}", "main", *algorithm.partition("+")[::2], metric, score, int((algorithm, task) in failed))
+        for algorithm, by_task in scores.items()
+        for task, score in enumerate(by_task)
         if score is not None
     ]
     summary = pd.DataFrame(rows, columns=["task", "analysis", "algorithm", "ranker", "metric", "mean", "failed"])
@@ -81,3 +81,23 @@ def test_failing_never_helps_and_absent_models_are_left_out():
     ranks = tables(scores, failed={("m/a", 0), ("m/a", 1)}, control="m/b")["mean_ranks.tsv"].set_index("algorithm")
     assert ranks["mean_rank"].to_dict() == {"baseline": 1.5, "m/b": 1.5, "m/a": 3}
     assert ranks.loc["m/a", ["other_algorithm", "losses"]].tolist() == ["m/b", 2]
+
+
+def test_a_ranker_as_the_control_is_compared_behind_the_same_learner():
+    strong, weak = np.linspace(0.8, 0.9, 10), np.linspace(0.6, 0.7, 10)
+    scores = {"m/a+r/mine": strong, "m/a+r/old": strong - 0.01, "m/b+r/mine": weak, "m/b+r/old": weak + 0.01}
+    ranks = tables({"baseline": [0.5] * 10, **scores}, control="r/mine")["mean_ranks.tsv"].query("ranker == 'r/old'")
+    assert ranks[["algorithm", "other_algorithm", "other_ranker", "verdict"]].to_numpy().tolist() == [
+        ["m/a", "m/a", "r/mine", "worse"],
+        ["m/b", "m/b", "r/mine", "better"],
+    ]
+
+
+def test_one_test_gives_the_verdicts_against_the_control_and_the_leader():
+    """m/a wins every task narrowly, which tests of mean ranks miss among erratic learners."""
+    leader = np.linspace(0.7, 0.9, 10)
+    erratic = {f"m/{shift}": leader + np.roll([0.1, -0.1, -0.12, 0.08, -0.11] * 2, shift) for shift in range(3)}
+    found = tables({"baseline": [0.5] * 10, "m/a": leader, "m/b": leader - 0.001, **erratic}, control="m/b")
+    ranks = found["mean_ranks.tsv"].set_index("algorithm")
+    assert found["friedman.tsv"]["p_value"].item() > 0.05 and ranks.loc["m/a", "verdict"] == "better"
+    assert ranks.loc[["m/a", "m/b", "m/0"], "verdict_best"].tolist() == ["not tested", "worse", "not shown"]

@@ -65,10 +65,7 @@ def test_the_terminal_gives_the_verdict_and_the_corrected_score(run, capsys):
     results = run(**CENTROID, rankers=["none", "debug/difference"], num_features="3", iterations=10)
     print_results(results)
     text, winner = capsys.readouterr().out, results.table("winner").iloc[0]
-    assert (
-        "predicts Class better than chance" in text
-        and f"optimism-corrected AUROC {winner['corrected']:.3f} (95%" in text
-    )
+    assert "better than chance" in text and f"optimism-corrected AUROC {winner['corrected']:.3f} (95%" in text
     gain = results.table("gains").iloc[0]
     means = results.leaderboard().set_index(["algorithm", "ranker"])["mean"]["debug/centroid"]
     assert (gain["gain"], gain["difference"]) == ("selection", pytest.approx(means["debug/difference"] - means[""]))

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 from harness.outcomes import KINDS
 from harness.outcomes.classes.outcome import ClassOutcome
 from harness.results import nested
+from harness.results.intervals import Bounds, Estimate, paired_test
 from harness.results.scores import cohort_table, summary_table
 from harness.results.uncertainty import Uncertainty
 from tests.results.simulation import judged_by, made_up, noise, simulated_task, statistics, two_classes
@@ -205,13 +208,12 @@ def test_thirty_small_classes_that_are_told_apart_beat_the_baseline():
     assert found["apparent"] == 1 and found["ci_low"] > 0.95 and found["beats_baseline"] == "yes"
 
 
-def test_a_small_lead_that_most_samples_share_is_shown(random):
-    """A binomial floor would hide every difference under 4 / the size of a class, which is 0.04 here."""
-    outcome = two_classes(200)
-    clear = random.normal(size=(200, 1)) + 3 * outcome.codes[:, None]
-    features = {"m/clear": clear, "m/blurred": clear + random.normal(0, 0.7, clear.shape)}
-    row = statistics(simulated_task(outcome, {"main": (20, features)}), "m/blurred")[0].query("against == 'control'")
-    assert 0 < row["difference"].item() < 0.035 and row["verdict"].item() == "better"
+def test_the_binomial_floor_hides_no_small_lead_between_learners():
+    """With 50 samples a class, a binomial count could not show a difference under 0.07."""
+    lead = Estimate(*np.array([[0.03], [0.01], [60], [50]]), influence=np.zeros((1, 1)))
+    assert paired_test(lead, Bounds(0, 1, trials=50))[2] == pytest.approx(2 * stats.t.sf(3, 60))
+    assert paired_test(lead, Bounds(0, 1, trials=50), with_baseline=True)[2] > 0.05
+    assert paired_test(replace(lead, standard_error=np.zeros(1)), Bounds(0, 1, trials=3))[2] > 0.05
 
 
 @pytest.mark.parametrize(

@@ -11,17 +11,20 @@ from harness.reporting import drawing
 from harness.reporting.drawing import BLUE, GREY, INK, MOST_ROWS, Figure, cut_note
 from harness.reporting.figures.scores import LEAST_SECONDS
 from harness.reporting.task import LEADERS, TaskGroup
+from harness.reporting.words import p_clause
 from harness.results.across import signed_scores
+
+_IN_THE_OUTCOMES_UNITS = ("rmse", "mae")
 
 
 def main_figures(group: TaskGroup, standings: pd.DataFrame) -> Iterator[Figure]:
-    yield from _critical_difference(group, standings)
     yield _heat_map(group, _by_task(group, standings))
 
 
 def further_figures(group: TaskGroup, standings: pd.DataFrame) -> Iterator[Figure]:
     by_task = _by_task(group, standings)
     yield _mean_ranks(by_task)
+    yield from _critical_difference(group, standings)
     yield _wins(group, by_task)
     yield from _relative(group, by_task)
 
@@ -37,7 +40,7 @@ def _by_task(group: TaskGroup, standings: pd.DataFrame) -> pd.DataFrame:
 
 def _critical_difference(group: TaskGroup, standings: pd.DataFrame) -> Iterator[Figure]:
     """Demšar's diagram, with all names on one side, as they can be long."""
-    for difference in group.friedman["critical_difference"].dropna():
+    for difference, p_value in group.friedman[["critical_difference", "p_value"]].dropna().to_numpy():
         learners = standings.dropna(subset="dataset_rank").sort_values("dataset_rank", kind="stable")
         table = learners[["label", "dataset_rank"]].head(MOST_ROWS).assign(critical_difference=difference)
         ranks = table["dataset_rank"].to_numpy()
@@ -46,29 +49,43 @@ def _critical_difference(group: TaskGroup, standings: pd.DataFrame) -> Iterator[
             (first, last) for first, last in enumerate(last_alike) if first < last > last_alike[:first].max(initial=0)
         ]
         names = ["critical difference", *[""] * len(cliques), *table["label"]]
-        axes, rows = (
-            drawing.row_panel(names, "mean rank over the datasets (1 is best)"),
-            np.arange(len(ranks)) + len(cliques) + 1,
-        )
+        axes = drawing.row_panel(names, "mean rank over the datasets (1 is best)")
+        rows = np.arange(len(ranks)) + len(cliques) + 1
         axes.plot([1, 1 + difference], [0, 0], "|-", color=INK, markersize=7)
         for row, (first, last) in enumerate(cliques, 1):
             axes.plot(ranks[[first, last]], [row, row], color=INK, linewidth=4, solid_capstyle="round")
         axes.vlines(ranks, 0.6, rows, color=BLUE, linewidth=0.7)
         axes.plot(ranks, rows, "o", color=BLUE)
         caption = (
-            f"A thick bar joins learners whose mean ranks are less than {difference:.2f} apart, which Nemenyi's test "
-            f"cannot tell from each other at the 5% level.{cut_note(len(learners))}"
+            f"For papers that ask for it (Friedman's {p_clause(p_value)}). A thick bar joins learners whose mean ranks "
+            f"are within Nemenyi's critical difference of {difference:.2f}. A bar is no verdict: it depends on which "
+            f"other learners ran, so the verdicts come from Wilcoxon's test.{cut_note(len(learners))}"
         )
         yield Figure("critical_difference", "Critical-difference diagram", caption, table, axes)
 
 
 def _heat_map(group: TaskGroup, by_task: pd.DataFrame) -> Figure:
-    scores = (group.metric.sign * by_task).where(np.isfinite(by_task))
-    ranks = by_task.rank(ascending=False).where(scores.notna())
-    turned = len(by_task.columns) > len(by_task)
-    shades, written = ((own.T if turned else own).iloc[:MOST_ROWS, :MOST_ROWS] for own in (ranks, scores))
-    axes = drawing.heat_map(shades, "shaded by rank within the task", (1, len(by_task)), ".2f", False, written)
-    caption = f"The mean {group.metric.title}. Darker is better, and grey failed.{cut_note(max(by_task.shape))}"
+    metric, scores = group.metric, (group.metric.sign * by_task).where(np.isfinite(by_task))
+
+    def fitted(table: pd.DataFrame) -> pd.DataFrame:
+        return (table.T if len(table.columns) > len(table) else table).iloc[:MOST_ROWS, :MOST_ROWS]
+
+    if metric.name in _IN_THE_OUTCOMES_UNITS:
+        ranks = by_task.rank(ascending=False).where(scores.notna())
+        axes = drawing.heat_map(
+            fitted(ranks),
+            "rank within the task",
+            (1, len(by_task)),
+            ".2f",
+            more_is_darker=False,
+            written=fitted(scores),
+        )
+        caption = f"Each task's {metric.title} has its own units, so the shade is the rank within the task."
+    else:
+        limits = (scores.min(axis=None), scores.max(axis=None))
+        axes = drawing.heat_map(fitted(scores), metric.title, limits, ".2f", more_is_darker=metric.higher_is_better)
+        caption = f"The mean {metric.title}."
+    caption += f" Darker is better, and grey failed.{cut_note(max(by_task.shape))}"
     return Figure("heat_map", "Each model in each task", caption, scores.reset_index(), axes)
 
 

@@ -1,4 +1,4 @@
-"""The best model against the control and the other models."""
+"""The best model against the control and the other models, and which one to use."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,7 @@ from harness.options import BASELINE
 from harness.reporting.findings.finding import MOST_NAMED, Finding, Weight, difference
 from harness.reporting.task import TaskView
 from harness.reporting.words import series
+from harness.results.recommendation import EXPLANATIONS, SCORED_BEST
 
 _VERDICTS = {
     "better": "does better than",
@@ -17,8 +18,15 @@ _VERDICTS = {
 
 def findings(task: TaskView) -> Iterator[Finding]:
     if task.best["label"] != BASELINE:
+        yield from _recommendation(task)
         yield from _control(task)
         yield Finding(_others(task), Weight.DETAIL)
+
+
+def _recommendation(task: TaskView) -> Iterator[Finding]:
+    model, reason = task.recommended, task.best["recommended_because"]
+    if model is not None and reason != SCORED_BEST:
+        yield Finding(f"The model to use is {model['label']}, which `harness train` takes: {EXPLANATIONS[reason]}.")
 
 
 def _control(task: TaskView) -> Iterator[Finding]:
@@ -27,7 +35,7 @@ def _control(task: TaskView) -> Iterator[Finding]:
         test = tests.loc[label]
         text = f"{label} {_VERDICTS[test['verdict']]} the control, {test['other']}: {difference(test)}."
         yield Finding(f"{text} The control failed on some splits, which are left out." if test["failed"] else text)
-    elif task.best["algorithm"] == task.run.record.control:
+    elif task.run.record.control in (task.best["algorithm"], task.best["ranker"]):
         yield Finding("The best model is the control itself.")
 
 
