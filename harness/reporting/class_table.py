@@ -27,6 +27,8 @@ def class_listing(breakdowns: Breakdowns, markers: pd.DataFrame, source: str) ->
         "Sensitivity is the share of a class's samples that are found, and PPV the share of its calls that are right. "
         "The AUROC sets each class against the rest, and can be high for a small class that is never called."
     )
+    if "algorithm" in table:
+        note += " These are means over the test sets, where one without a call of the class has a PPV of 0."
     if len(markers):
         genes = (markers["feature"][markers["direction"] == f"up in {name}"] for name in table["class"])
         columns["Markers"] = listing.texts(", ".join(names.head(_MARKERS_SHOWN)) or words.MISSING for names in genes)

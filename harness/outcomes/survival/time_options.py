@@ -26,7 +26,7 @@ def read(spec: TaskSpec, selection: Selection) -> SurvivalOutcome:
         _check_times(times, outcome, spec.max_time)
     if times:
         hint = "--times chooses others" if unit else "--time-unit names the unit, and --times chooses others"
-        named = ", ".join(time_points.in_words(time, unit) for time in times)
+        named = " and ".join(", ".join(time_points.in_words(time, unit) for time in times).rsplit(", ", 1))
         account.tell(f"Risks are reported at {named}." if spec.times else f"Risks are reported at {named}; {hint}.")
     is_late = times and not spec.max_time and times[-1] > time_points.well_followed_until(outcome.time, outcome.event)
     return replace(outcome, reported_times=times, time_unit=unit, earliest_end=times[-1] if is_late else 0.0)

@@ -11,6 +11,7 @@ from harness.reporting.validation import Validation
 from harness.results.diagnostics.scorer import ESTIMATE
 
 _MOST_LEVELS_NAMED = 3  # Of a column with more subgroups, only the lowest and the highest are named.
+_MOST_CLASSES_NAMED = 10
 _POOR_RECALL = 0.5
 
 
@@ -23,14 +24,14 @@ def _classes(breakdowns: Breakdowns) -> Iterator[Finding]:
     classes = breakdowns.classes[breakdowns.classes["samples"] > 0]
     if len(classes) < 2:
         return
+    sentences = []
     if len(never := classes[classes["called"] == 0]):
-        names = words.series((f"'{name}'" for name in never["class"]), MOST_NAMED, last="or")
-        missed = words.counted(never["samples"].sum(), "sample")
-        text = f"The model never calls {names}, so it gets {'those' if len(never) > 1 else 'that class'}"
-        yield Finding(f"{text} wrong every time ({missed}).", Weight.CAUTION)
-    if len(poor := classes[(classes["called"] > 0) & (classes["recall"] < _POOR_RECALL)]):
-        rates = (f"'{name}' ({recall:.0%})" for name, recall in zip(poor["class"], poor["recall"], strict=True))
-        yield Finding(f"The model finds under half of the samples of {words.series(rates, MOST_NAMED)}.")
+        names = words.series((f"'{name}'" for name in never["class"]), _MOST_CLASSES_NAMED, last="or")
+        sentences.append(f"The model never calls {names} ({words.counted(never['samples'].sum(), 'sample')}).")
+    if len(poor := classes[(classes["called"] > 0) & (classes["recall"] < _POOR_RECALL)].sort_values("recall")):
+        rates = (f"{recall:.0%} of '{name}'" for name, recall in zip(poor["class"], poor["recall"], strict=True))
+        sentences.append(f"{'It' if sentences else 'The model'} finds only {words.series(rates, _MOST_CLASSES_NAMED)}.")
+    yield Finding(" ".join(sentences), Weight.CAUTION)
 
 
 def _times(breakdowns: Breakdowns) -> Iterator[Finding]:

@@ -21,6 +21,7 @@ from harness.results.record import OutcomeRecord
 
 STRATA = "class"
 BASELINE_PREDICTS = "class frequencies"
+_MOST_TALLIED = 4  # More classes are counted in the table of each class alone.
 _MOST_CLASSES = 18  # More lines cannot be told apart by colour and dash.
 
 
@@ -37,7 +38,10 @@ def raised(record: OutcomeRecord) -> str:
 
 
 def tally(record: OutcomeRecord) -> str:
-    return series((f"{count:,} '{name}'" for name, count in record.classes.items()), 8)
+    sizes = record.classes.values()
+    if len(sizes) > _MOST_TALLIED:
+        return f"{len(sizes)} classes of {min(sizes):,} to {max(sizes):,}"
+    return series(f"{count:,} '{name}'" for name, count in record.classes.items())
 
 
 def columns(record: OutcomeRecord) -> tuple[list[str], list[str]]:
