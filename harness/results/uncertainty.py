@@ -103,6 +103,3 @@ def effective_counts(units: np.ndarray, strata: np.ndarray) -> np.ndarray:
     """What each sample adds to the effective sample size. A group with one outcome may be copies, and counts once."""
     has_one_outcome = np.bincount(np.unique(np.c_[units, strata], axis=0)[:, 0]) == 1
     return np.where(has_one_outcome, 1 / np.bincount(units), 1)[units]
-
-
-trials_worth = effective_counts  # until its last callers have moved

@@ -89,7 +89,7 @@ def test_survival_tables_agree_with_the_scores(tmp_path):
 def test_the_answer_covers_the_corrected_score_the_comparisons_and_the_failures(full_run):
     winner, text = Results(full_run).table("winner").iloc[0], answer(full_run)
     assert f"{winner['apparent']:.3f}" in text
-    for words in ("The baseline uses no predictors", "control", "Adding the genes to age"):
+    for words in ("better than chance", "control", "Adding the genes to age"):
         assert words in text
     page = (full_run / "report.html").read_text("utf-8")
     for detail in ("3 splits that all analyses share", "These data cannot tell"):
@@ -107,7 +107,7 @@ def test_a_clear_signal_in_grouped_samples_passes_the_permutation_test(plain_run
 def test_tasks_of_one_dataset_count_once_in_tests(many_tasks):
     first = Results(many_tasks).table("mean_ranks").iloc[0]
     assert first[["tasks", "datasets", "p_value"]].tolist() == [8, 7, 2 / 2**7]
-    assert "Better than the baseline by Wilcoxon's test" in answer(many_tasks)
+    assert "are better than the baseline" in answer(many_tasks)
     assert "Friedman M (1937). The use of ranks" in (many_tasks / "methods.md").read_text("utf-8")
 
 
@@ -188,7 +188,7 @@ def test_the_methods_text_comes_from_the_record(plain_run, full_run):
     ("options", "words"),
     [
         ({"signal": 0.0}, "No model (is shown to predict|predicts) status"),
-        ({"signal": 0.0, "task": SURVIVAL}, "No model predicts survival better"),
+        ({"signal": 0.0, "task": SURVIVAL}, "No model is shown to predict survival"),
         ({"algorithms": ["baseline"]}, "Only the baseline ran"),
         (
             {"algorithms": ["broken/always"], "task": SURVIVAL, "rankers": RANKERS[:2], "num_features": [5]},
