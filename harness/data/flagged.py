@@ -23,7 +23,7 @@ _SILENT = (
     r"^(silent|intron(ic)?|[35]'(utr|flank)|igr|(linc)?rna|targeted_region|splice_region|synonymous[_ ](variant|snv)"
     r"|(intron|intergenic|[35]_prime_utr|(up|down)stream_gene|non_coding_transcript(_exon)?|splice_region)_variant)$"
 )
-EFFECT = r"^(variant_classification|mutation[._ ]?type|effect|(one_)?consequence|exonicfunc\.refgene)$"
+EFFECT = r"^(variant[._ ]classification|mutation[._ ]?type|effect|(one_)?consequence|exonicfunc\.refgene)$"
 CONTROL_CLASSES = r"^(positive|negative|ligation|spikein|binding|purification)\d?$"  # NanoString's
 _MARKERS = (
     Marker(r"^(reverse|(eg\.is)?decoy)$", _YES, "decoys"),  # MaxQuant, Spectronaut

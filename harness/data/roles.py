@@ -23,6 +23,7 @@ _ALL_TEXT, _MOSTLY_TEXT = 0.99, 0.5  # shares of words among the filled cells
 _MOST_AMID = 0.1  # the largest share of the genes that can be clinical columns between other such columns
 _SAMPLES_TO_TELL = 10  # with fewer, a gene can have only whole numbers by chance
 _ROUNDED_FROM = 1000  # values this large are often saved without decimals
+_THOUSANDS = r"^-?\d{1,3}([.,'\x{2019}\x{a0}\x{202f} ]\d{3})+([.,]\d+)?$"
 _OVERRULE = "; --value-columns overrules this"
 
 
@@ -116,9 +117,18 @@ class _Roles(Grid):
             if per_gene:
                 self._set_text_genes_aside(text & self.is_gene)
             else:
+                self._refuse_thousands(text & self.is_sample)
                 self.is_sample &= ~text
         if names := _where(self.samples, before & ~self.is_sample):
             self.account.tell(f"In {self.table.label}, these describe the genes and are no samples: {listing(names)}.")
+
+    def _refuse_thousands(self, text: np.ndarray) -> None:
+        """Samples whose numbers have thousands separators must not pass for columns that describe the genes."""
+        genes, samples = np.flatnonzero(self.is_gene)[:_FEW].tolist(), np.flatnonzero(text).tolist()
+        grouped = matches(self.text(genes, samples).ravel(), _THOUSANDS).reshape(len(genes), len(samples))
+        if grouped.any(axis=0).sum() > 2:  # a gene's start and end may have them
+            gene, sample = np.argwhere(grouped)[0]
+            self.refuse(genes[gene], samples[sample], "not a plain number", "Save it without thousands separators.")
 
     def _set_text_genes_aside(self, text: np.ndarray) -> None:
         # A gene whose numbers have units or thousands separators must not pass for a text column.

@@ -8,7 +8,16 @@ import pandas as pd
 from harness.data import flagged
 from harness.data.cells import MISSING, WORD, is_number, matches
 from harness.data.layout import LayoutFlags
-from harness.data.names import ANY_ID, GENE_ANNOTATION, LONG_FEATURE, LONG_SAMPLE, PATIENT_ID, UNNAMED, is_like
+from harness.data.names import (
+    ANY_ID,
+    ASSAY_LIMIT,
+    GENE_ANNOTATION,
+    LONG_FEATURE,
+    LONG_SAMPLE,
+    PATIENT_ID,
+    UNNAMED,
+    is_like,
+)
 from harness.data.readers.measures import choose_measure, is_measure, is_qualifier
 from harness.data.table import Table
 
@@ -17,8 +26,8 @@ HEAD_ROWS = 1000
 MOST_COLUMNS = 300  # GDC's lists of mutations have 140
 
 # Patterns for headings, the likeliest first.
-_SAMPLES = (r"^tumor_sample_barcode$", LONG_SAMPLE, r"^(r\.)?file[._ ]?name$", PATIENT_ID)
-_FEATURES = (r"^(assay|hugo_symbol)$", LONG_FEATURE)
+_SAMPLES = (r"^tumor[._ ]sample[._ ]barcode$", LONG_SAMPLE, r"^(r\.)?file[._ ]?name$", PATIENT_ID)
+_FEATURES = (r"^(assay|hugo[._ ]symbol)$", LONG_FEATURE)
 _ASSAY_ID = r"^(olink|seq)[._ ]?id$"
 _VARIANT = rf"{flagged.EFFECT}|^(hgvs[pc].*|protein[._ ]change|amino_acid_change|tumor_seq_allele2|alt|mutation)$"
 
@@ -53,7 +62,7 @@ def find_columns(head: Table, flags: LayoutFlags) -> LongColumns | None:
     describes_rows = matches(header, f"{ANY_ID}|{GENE_ANNOTATION}|{LONG_SAMPLE}|{LONG_FEATURE}|{UNNAMED}")
     is_blank = (kinds == MISSING).all(axis=0)
     # A known measure counts even if its first rows are blank, or hold words such as 'Undetermined'.
-    is_named = np.array([is_measure(name) or name.casefold() == (flags.measure or "").casefold() for name in header])
+    is_named = np.array([is_measure(name) or _is_asked(name, flags) for name in header])
     is_values = (((numbers > words) & ~describes_rows) | is_named) & ~np.isin(header, flags.id_column)
     if (keys := _keys(head, flags, is_values, texts=np.flatnonzero((words > 0) & ~is_values).tolist())) is None:
         return None
@@ -69,7 +78,7 @@ def find_columns(head: Table, flags: LayoutFlags) -> LongColumns | None:
         for at, name in enumerate(header)
         if name
         and at not in (sample, feature, value, assay_id, *markers)
-        and not (is_named[at] or is_qualifier(name) or is_like(name, f"{GENE_ANNOTATION}|{LONG_FEATURE}"))
+        and not (is_named[at] or _qualifies(name) or is_like(name, f"{GENE_ANNOTATION}|{LONG_FEATURE}"))
         and (not is_blank[at] or name.casefold() in flags.named)
     ]
     # The columns of a list of mutations describe the mutations, even where a sample has only one.
@@ -118,20 +127,24 @@ def _keys(head: Table, flags: LayoutFlags, is_values: np.ndarray, texts: list[in
 def _value(head: Table, candidates: list[int], flags: LayoutFlags) -> tuple[int | None, tuple[str, ...]]:
     """The column of values, and the measures with that column's first."""
     names = [head.header[at] for at in candidates]
-    is_asked = (flags.measure or "").casefold() in map(str.casefold, names)
-    if not is_asked and (len(head.header) == 2 or matches(head.header, _VARIANT).any()):
-        # Two columns can only be a list of the genes that are mutated in each sample.
-        if len(head.header) == 2 or not any(is_measure(name) for name in names):
-            return None, (PRESENCE,)
-        if any(name.casefold() == "variant_classification" for name in head.header):
-            return None, (PRESENCE,)
-    if not is_asked:
-        names = [name for name in names if not is_qualifier(name) and name.casefold() not in flags.named]
-    if not is_asked and not any(map(is_measure, names)):
-        return (head.header.index(names[0]) if len(names) == 1 else None), tuple(names)
-    known = [name for name in names if is_asked or is_measure(name)]
-    measures = choose_measure(head.label, known, flags.measure if is_asked else None)
-    return head.header.index(measures[0]), measures
+    asked = [name for name in names if _is_asked(name, flags)]
+    known = [name for name in names if is_measure(name) and name not in asked]
+    # Two columns can only be a list of the genes that are mutated in each sample.
+    is_list = len(head.header) == 2 or (matches(head.header, _VARIANT).any() and not known)
+    if not asked and (is_list or matches(head.header, "^variant[._ ]classification$").any()):
+        return None, (PRESENCE,)
+    if measures := (*asked, *choose_measure(head.label, known, None)):
+        return head.header.index(measures[0]), measures
+    others = tuple(name for name in names if not _qualifies(name) and name.casefold() not in flags.named)
+    return head.header.index(others[0]) if len(others) == 1 else None, others
+
+
+def _qualifies(heading: str) -> bool:
+    return is_qualifier(heading) or is_like(heading, ASSAY_LIMIT)
+
+
+def _is_asked(heading: str, flags: LayoutFlags) -> bool:
+    return flags.measure is not None and heading.casefold() == flags.measure.casefold()
 
 
 def _distinct(head: Table, *columns: int) -> int:

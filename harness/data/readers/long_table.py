@@ -14,7 +14,7 @@ import pyarrow as pa
 from harness.data import flagged, limits
 from harness.data.account import counted
 from harness.data.cells import NUMBER, WORD, cell_text, check_marks, matches, parse_cells, strings
-from harness.data.layout import LayoutFlags
+from harness.data.layout import Layout, LayoutFlags
 from harness.data.missing import word_codes
 from harness.data.names import is_like
 from harness.data.readers.frames import read_frame
@@ -93,8 +93,9 @@ def read_long(head: Table, load: Loader, flags: LayoutFlags) -> Contents | None:
     frame = _pivot(long, values, absent=0.0 if lists_only_seen else np.nan)
     if lists_only_seen and not is_list and (zeros := int((frame.to_numpy() == 0).sum())):
         notices.append(f"{label} lists no zeros, so its {counted(zeros, 'absent value')} were taken as 0.")
-    layout = replace(
-        head.layout,
+    layout = Layout(
+        separator=head.layout.separator,
+        header_row=head.layout.header_row,
         genes_in="rows" if columns.are_sides_known else None,
         id_column=0,
         sample_column=header[columns.sample],
@@ -142,7 +143,7 @@ def _tell_apart(features: _Coded, ids: _Coded) -> _Coded:
     feature_of_id[ids.codes] = features.codes
     used = np.bincount(ids.codes, minlength=len(ids.names)) > 0
     is_shared = np.bincount(feature_of_id[used], minlength=len(features.names)) > 1
-    if not is_shared.any():
+    if not is_shared.any() or (feature_of_id[ids.codes] != features.codes).any():
         return features
     longer = features.names[feature_of_id] + "_" + ids.names
     codes, names = pd.factorize(np.concatenate([features.names, longer]), sort=True)

@@ -34,7 +34,7 @@ _PREFERRED = (*_PROTEIN, *_EXPRESSION, *_OTHER)
 _QUALIFIER = (
     r"(detection[._ ]?)?p[-._ ]?val(ue)?s?|detection([._ ]?score)?|(abs[._ ]?|detection[._ ]?)?calls?|flags?"
     r"|(bead[._ ]?|array[._ ]?)?(stderr|stdev)|(avg[._ ]?)?n?beads|narrays|(min|max)[._ ]signal"
-    r"|transcript_id|giswellabovebg|lod|missingfreq"
+    r"|transcript_id|giswellabovebg"
 )
 _ANY = f"{EXPRESSION}|{_QUALIFIER}"
 _FORMS = (

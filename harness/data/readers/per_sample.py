@@ -103,7 +103,7 @@ def _sample_file(path: Path, flags: LayoutFlags) -> SampleFile | None:
     header, width = rows[0], len(rows[0])
     if len(rows) < 2 or any(len(row) != width for row in rows) or not flags.named.isdisjoint(map(str.casefold, header)):
         return None
-    if _is_long(path, rows):
+    if width > 2 and _is_long(path, rows):
         return None
     numeric = is_number(parse_cells(strings([cell for row in rows for cell in row]))[1]).reshape(-1, width)
     bare = numeric[0, -1] and not is_like(header[0], f"{GENE_ANNOTATION}|{ANY_ID}|{UNNAMED}") and not flags.header_row
@@ -129,15 +129,18 @@ def _sample_file(path: Path, flags: LayoutFlags) -> SampleFile | None:
 
 
 def _is_long(path: Path, rows: Sequence[Sequence[str]]) -> bool:
-    """Whether the first rows are those of a long table: a gene repeats, or a column names other samples."""
-    header, *body = rows
-    samples = [at for at, name in enumerate(header) if at and is_like(name, f"{LONG_SAMPLE}|^(variable|var2)$")]
-    names_others = any(not _is_numeric(body[0][at]) and body[0][at] not in str(path) for at in samples)
-    return len(header) > 2 and (names_others or 2 * len({row[0] for row in body}) <= len(body) > 2)
+    """Whether the first rows are those of a long table: the genes repeat, or a column names other samples."""
+    for at, (heading, *cells) in enumerate(zip(*rows, strict=True)):
+        repeats = 2 * len(set(cells)) <= len(cells)
+        may_be_samples = len(rows[0]) == 3 and repeats and (heading == "name" or not is_like(heading, GENE_ANNOTATION))
+        has_samples = is_like(heading, LONG_SAMPLE) or (may_be_samples and not _are_numbers(cells))
+        if (at == 0 and repeats) or (has_samples and not all(cell in str(path) for cell in cells)):
+            return True
+    return False
 
 
-def _is_numeric(cell: str) -> bool:
-    return bool(is_number(parse_cells(strings([cell]))[1])[0])
+def _are_numbers(cells: Sequence[str]) -> bool:
+    return bool(is_number(parse_cells(strings(cells))[1]).all())
 
 
 def read(files: Mapping[Path, SampleFile], flags: LayoutFlags) -> Contents:
