@@ -50,6 +50,10 @@ class RunScorer(TaskResults):
         scores = super().weighted(metric, models, split, counted)
         return scores[:, 0] if weights is None else scores
 
+    def test_to_train(self, splits: int) -> float:
+        """A subgroup has its share of each test set, while the models are trained on everyone."""
+        return super().test_to_train(splits) * float(self._is_counted.mean())
+
     def values(self, **metrics: Metric) -> pd.DataFrame:
         models, table = list(self.models.values()), self._names()
         for name, metric in metrics.items():
