@@ -40,13 +40,11 @@ def read_rows(label: str, lines: Iterator[Line], name: str, flags: LayoutFlags, 
         raise InputError(f"{label} has no rows and columns under a header.", f"Check that it is complete; {hint}.")
     at = _find_header(rows) if flags.header_row is None else 0
     measures = source_measure(label, (text for _, text in head[: at + 1]))
-    genes_in = None
-    if flags.header_row is None and not flags.clinical and (ids := _row_of_ids(rows, at)) != at:
-        # The rows above the ids stay in the table, as the annotations that they are.
-        head.insert(at, head.pop(ids))
-        rows.insert(at, rows.pop(ids))
-        corner = rows[at].cells[0]
-        genes_in = "rows" if is_like(corner, PERSON_ID) else "columns" if is_like(corner, LONG_FEATURE) else None
+    ids = _row_of_ids(rows, at) if flags.header_row is None and not flags.clinical else at
+    genes_in = _genes_side(rows[ids].cells[0]) if ids > at else None
+    # The rows above the ids move below them, and stay in the table as the annotations that they are.
+    head.insert(at, head.pop(ids))
+    rows.insert(at, rows.pop(ids))
     (number, heading), body = head[at], rows[at + 1 :]
     header = split_cells(heading, separator)
     longer = [row for row in body if row.width == len(header) + 1]
@@ -59,7 +57,7 @@ def read_rows(label: str, lines: Iterator[Line], name: str, flags: LayoutFlags, 
     if flags.header_row == 0:
         header, number, heading, start, continued = [f"V{i + 1}" for i in range(len(header))], 0, "", 0, False
     notices = []
-    if at or 0 < head[1][0] < number:
+    if ids > 0:
         notices.append(f"In {label}, the header was taken to be line {number} ({flags.flag('header-row')}).")
     fitted = fit_rows(label, header, chain(head[start + continued :], lines), separator, notices, heading, hint)
     table = build_table(label, header, fitted, separator, Layout(name, number, genes_in, measures=measures), flags)
@@ -84,7 +82,7 @@ def _unquote(label: str, lines: Iterator[Line], name: str) -> Iterator[Line]:
         try:
             if name == "aligned":
                 cells = next(csv.reader([line.strip()], delimiter=" ", skipinitialspace=True), [])
-                line = join_cells(cells) + "\n" * line.endswith("\n")
+                line = join_cells(cells) + _line_end(line)
             elif '"' in line and not line.startswith("# "):
                 line = _unquote_line(line, lines, SEPARATORS[name])
         except csv.Error:
@@ -101,7 +99,11 @@ def _unquote_line(line: str, following: Iterator[Line], separator: str) -> str:
     cut = -1 if spanning else line.find(separator, line.rfind('"'))
     source = chain([line if cut < 0 else line[:cut]], (text for _, text in following) if spanning else ())
     cells = next(csv.reader(source, delimiter=separator, skipinitialspace=separator != " ", strict=spanning))
-    return join_cells(cells, separator) + ("\n" * line.endswith("\n") if cut < 0 else line[cut:])
+    return join_cells(cells, separator) + (_line_end(line) if cut < 0 else line[cut:])
+
+
+def _line_end(line: str) -> str:
+    return "\n" if line.endswith("\n") else ""
 
 
 def fit_rows(
@@ -238,3 +240,10 @@ def _row_of_ids(rows: list[_Row], first: int) -> int:
         if names_columns(row) and (is_text or is_like(row.cells[0], ANY_ID)):
             return at
     return first
+
+
+def _genes_side(heading: str) -> str | None:
+    """Where the genes are, by the first cell of the row that names the columns: `subject_id`, say, or `Assay`."""
+    if is_like(heading, PERSON_ID):
+        return "rows"
+    return "columns" if is_like(heading, LONG_FEATURE) else None
