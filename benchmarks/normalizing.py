@@ -7,8 +7,8 @@ import numpy as np
 from measuring import report
 
 from harness.conformance.bench import classes
-from harness.preprocessing.normalizing import NormalizeCounts
-from harness.preprocessing.pipeline import Predictors
+from harness.preprocessing.normalizing import DropAbsent, Normalize
+from harness.preprocessing.pipeline import Predictors, apply_step, fit_step
 
 GENES, SAMPLES, TRAINING_SAMPLES = 60_000, 1000, 667
 
@@ -19,11 +19,14 @@ def main() -> None:
     means, depths = np.exp(random.normal(0.5, 3.5, GENES)).clip(max=1e6), random.lognormal(0, 0.4, SAMPLES)
     data = Predictors(random.poisson(np.outer(means, depths)).astype(float), np.arange(GENES), np.zeros(GENES, bool))
     train, test = map(data.take, np.split(np.arange(SAMPLES), [TRAINING_SAMPLES]))
-    step, outcome = NormalizeCounts(), classes(np.arange(TRAINING_SAMPLES) % 2)
+    steps, outcome = (DropAbsent(), Normalize()), classes(np.arange(TRAINING_SAMPLES) % 2)
 
     def normalize() -> tuple[Predictors, Predictors]:
-        state, normalized = step.fit_and_apply(train, outcome)
-        return normalized, step.apply(state, test)
+        fitted, applied = train, test
+        for step in steps:
+            state, fitted = fit_step(step, fitted, outcome)
+            applied = apply_step(step, state, applied)
+        return fitted, applied
 
     started = time.process_time()
     kept = len(normalize()[0].genes)

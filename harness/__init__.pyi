@@ -20,10 +20,12 @@ def algorithms(pattern: str = '*', plugin: Sequence[str | Path] = (), stock: boo
     plugin: A plugin's folder.
     """
 
-def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, shard: str | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, times: Any = None, time_unit: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, subgroups: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> FitCount:
-    """Check a study and count its fits. Writes nothing and starts no worker.
+def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, shard: str | None = None, estimate: bool = False, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, times: Any = None, time_unit: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, subgroups: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, impute: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> FitCount:
+    """Check a study and count its fits. That writes nothing and starts no worker.
 
-    data: Expression matrix, or a pattern for several files.
+    With `estimate`, it also times a few fits, keeps them for the run, and gives the time and memory of the rest.
+
+    data: An assay's matrix, or a pattern for its samples' files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
     missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
@@ -56,8 +58,9 @@ def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = 
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     features: Use only these genes: a list, or another matrix.
     predictors: Any of genes, clinical, both. Default: both with covariates.
-    normalize: Default: auto, which tells counts, linear and log values apart.
+    normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).
+    impute: Default: low where a gap means below detection, else median.
     batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
     scale: Default: auto, which standardises for the learners that need it.
     metric: What to choose and sort by. Default: auroc, ibs or rmse.
@@ -94,10 +97,10 @@ def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = 
     executor: local, slurm or parsl.
     """
 
-def inspect(*, export: str | Path | None = None, figure: str | Path | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, name: Any = None) -> Inspection:
+def inspect(*, export: str | Path | None = None, figure: str | Path | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, normalize: Any = None, log2: Any = None, impute: Any = None, batch: Any = None, name: Any = None) -> Inspection:
     """The options are the task keys of a study file. `figure` names a file for the principal components.
 
-    data: Expression matrix, or a pattern for several files.
+    data: An assay's matrix, or a pattern for its samples' files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
     missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
@@ -125,8 +128,9 @@ def inspect(*, export: str | Path | None = None, figure: str | Path | None = Non
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     features: Use only these genes: a list, or another matrix.
-    normalize: Default: auto, which tells counts, linear and log values apart.
+    normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).
+    impute: Default: low where a gap means below detection, else median.
     batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
     name: Names the task and the output folder.
     """
@@ -134,7 +138,7 @@ def inspect(*, export: str | Path | None = None, figure: str | Path | None = Non
 def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = None, allow_missing_genes: bool = False, allow_scale_change: bool = False, align: bool = False, report: bool = True, progress: Progress | None = None, data: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, time: Any = None, event: Any = None, event_value: Any = None, max_time: Any = None, times: Any = None, time_unit: Any = None, exclude: Any = None, group: Any = None, subgroups: Any = None, keep: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> Predicted:
     """Outcome columns and `log2` are those of training, unless the options name others.
 
-    data: Expression matrix, or a pattern for several files.
+    data: An assay's matrix, or a pattern for its samples' files.
     clinical: Annotations, joined by sample id.
     missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
     feature_map: Rename features; repeats are averaged.
@@ -158,7 +162,7 @@ def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = N
     group: Patients or batches that stay on one side of a split.
     subgroups: Also score within each of its values, or 'age>=65'.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
-    normalize: Default: auto, which tells counts, linear and log values apart.
+    normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).
     batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
     figure_format: Also save the figures as pdf or png.
@@ -170,7 +174,7 @@ def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = N
     plugin: A plugin's folder.
     """
 
-def rank(*, num_features: int | str | None = None, output_dir: str | Path | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, rankers: Any = None, ranker_param: Any = None, rank_covariates: Any = None, seed: Any = None, name: Any = None, gene_sets: Any = None, top_genes: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> DataFrame:
+def rank(*, num_features: int | str | None = None, output_dir: str | Path | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, normalize: Any = None, log2: Any = None, impute: Any = None, batch: Any = None, rankers: Any = None, ranker_param: Any = None, rank_covariates: Any = None, seed: Any = None, name: Any = None, gene_sets: Any = None, top_genes: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None) -> DataFrame:
     """The columns are ranker, rank, feature, score, direction, and for tests p_value and fdr. NaN is no score.
 
     Without `num_features`, every feature is listed; a greedy ranker lists its first 100.
@@ -178,7 +182,7 @@ def rank(*, num_features: int | str | None = None, output_dir: str | Path | None
     If some rankers fail, FitError carries the others' table as `partial`.
 
     num_features: Counts, percentages or all.
-    data: Expression matrix, or a pattern for several files.
+    data: An assay's matrix, or a pattern for its samples' files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
     missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
@@ -206,8 +210,9 @@ def rank(*, num_features: int | str | None = None, output_dir: str | Path | None
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     features: Use only these genes: a list, or another matrix.
-    normalize: Default: auto, which tells counts, linear and log values apart.
+    normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).
+    impute: Default: low where a gap means below detection, else median.
     batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
     rankers: A ranker or a glob; none is all features.
     ranker_param: As --param, for a ranker.
@@ -230,10 +235,10 @@ def report(folder: str | Path | Results, progress: Progress | None = None, *, fi
     figure_format: Also save the figures as pdf or png.
     """
 
-def run(study: str | Path | None = None, *, output_dir: str | Path | None = None, report: bool = True, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, times: Any = None, time_unit: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, subgroups: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> Results:
+def run(study: str | Path | None = None, *, output_dir: str | Path | None = None, report: bool = True, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, times: Any = None, time_unit: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, subgroups: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, impute: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> Results:
     """Run a study file, or the study that the options describe. They are named as the keys of a study file.
 
-    data: Expression matrix, or a pattern for several files.
+    data: An assay's matrix, or a pattern for its samples' files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
     missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
@@ -266,8 +271,9 @@ def run(study: str | Path | None = None, *, output_dir: str | Path | None = None
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     features: Use only these genes: a list, or another matrix.
     predictors: Any of genes, clinical, both. Default: both with covariates.
-    normalize: Default: auto, which tells counts, linear and log values apart.
+    normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).
+    impute: Default: low where a gap means below detection, else median.
     batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
     scale: Default: auto, which standardises for the learners that need it.
     metric: What to choose and sort by. Default: auroc, ibs or rmse.
@@ -304,12 +310,12 @@ def run(study: str | Path | None = None, *, output_dir: str | Path | None = None
     executor: local, slurm or parsl.
     """
 
-def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, times: Any = None, time_unit: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, subgroups: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> int:
+def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | Path | None = None, retry_failed: bool = False, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, times: Any = None, time_unit: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, subgroups: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, impute: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, test_by: Any = None, iterations: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, folds: Any = None, seed: Any = None, name: Any = None, control: Any = None, permutations: Any = None, gene_sets: Any = None, top_genes: Any = None, figure_format: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, executor: Any = None, estimators: Any = None) -> int:
     """Compute shard I/N of a study into its store, on this machine. Gives the number of fits computed.
 
     Shards may run at once. They write no tables: `run` with the same arguments does that.
 
-    data: Expression matrix, or a pattern for several files.
+    data: An assay's matrix, or a pattern for its samples' files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
     missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
@@ -342,8 +348,9 @@ def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | 
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     features: Use only these genes: a list, or another matrix.
     predictors: Any of genes, clinical, both. Default: both with covariates.
-    normalize: Default: auto, which tells counts, linear and log values apart.
+    normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).
+    impute: Default: low where a gap means below detection, else median.
     batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
     scale: Default: auto, which standardises for the learners that need it.
     metric: What to choose and sort by. Default: auroc, ibs or rmse.
@@ -380,10 +387,10 @@ def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | 
     executor: local, slurm or parsl.
     """
 
-def train(run: str | Path | Results | None = None, *, output_dir: str | Path, task: str | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, times: Any = None, time_unit: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, seed: Any = None, name: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, estimators: Any = None) -> SavedModel:
+def train(run: str | Path | Results | None = None, *, output_dir: str | Path, task: str | None = None, progress: Progress | None = None, data: Any = None, cohort: Any = None, clinical: Any = None, missing: Any = None, feature_map: Any = None, genes_in: Any = None, separator: Any = None, header_row: Any = None, id_column: Any = None, value_columns: Any = None, measure: Any = None, keep_flagged: Any = None, clinical_separator: Any = None, clinical_header_row: Any = None, target: Any = None, outcome: Any = None, positive: Any = None, min_class_size: Any = None, time: Any = None, event: Any = None, event_value: Any = None, horizon: Any = None, max_time: Any = None, times: Any = None, time_unit: Any = None, covariates: Any = None, categorical: Any = None, exclude: Any = None, group: Any = None, keep: Any = None, features: Any = None, predictors: Any = None, normalize: Any = None, log2: Any = None, impute: Any = None, batch: Any = None, scale: Any = None, metric: Any = None, algorithms: Any = None, param: Any = None, tune: Any = None, tune_budget: Any = None, combine: Any = None, sensitivity: Any = None, specificity: Any = None, rankers: Any = None, ranker_param: Any = None, num_features: Any = None, rank_covariates: Any = None, inner_iterations: Any = None, inner_folds: Any = None, train_proportion: Any = None, seed: Any = None, name: Any = None, jobs: Any = None, runtime: Any = None, timeout: Any = None, memory: Any = None, scratch: Any = None, plugin: Any = None, estimators: Any = None) -> SavedModel:
     """Train one model on all samples, and save it: a finished run's winner, or the model that the options describe.
 
-    data: Expression matrix, or a pattern for several files.
+    data: An assay's matrix, or a pattern for its samples' files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
     missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
@@ -415,8 +422,9 @@ def train(run: str | Path | Results | None = None, *, output_dir: str | Path, ta
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     features: Use only these genes: a list, or another matrix.
     predictors: Any of genes, clinical, both. Default: both with covariates.
-    normalize: Default: auto, which tells counts, linear and log values apart.
+    normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).
+    impute: Default: low where a gap means below detection, else median.
     batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
     scale: Default: auto, which standardises for the learners that need it.
     metric: What to choose and sort by. Default: auroc, ibs or rmse.

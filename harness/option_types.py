@@ -14,6 +14,8 @@ from harness.errors import InputError
 
 Item = TypeVar("Item")
 
+NORMALIZE_KINDS = ("auto", "counts", "log", "intensity", "composition", "none")
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -112,6 +114,37 @@ def _source(value: Any) -> Any:
     return value
 
 
+@dataclass(frozen=True)
+class NamedSource:
+    """A file or table of --data, with the name of its assay."""
+
+    name: str
+    source: Any
+
+    @classmethod
+    def of_path(cls, path: Path, folder: Path) -> "NamedSource | None":
+        """Read NAME=FILE, unless that is the name of a file in the folder."""
+        match = re.fullmatch(r"([^=/\\]+)=(.+)", str(path))
+        return cls(match[1], Path(match[2])) if match and not (folder / path).exists() else None
+
+
+def _assay_sources(given: Any) -> list[Any]:
+    if isinstance(given, Mapping):
+        return [NamedSource(str(name), _source(one)) for name, sources in given.items() for one in as_list(sources)]
+    return [source if isinstance(source, NamedSource) else _source(source) for source in as_list(given)]
+
+
+def _normalizing(given: Any) -> list[str]:
+    texts = [f"{name}={kind}" for name, kind in given.items()] if isinstance(given, Mapping) else as_list(given)
+    kinds: dict[str, str] = {}
+    for name, _, kind in (str(text).rpartition("=") for text in texts):
+        if kind not in NORMALIZE_KINDS:
+            raise ValueError(f"{kind!r} should be one of {', '.join(NORMALIZE_KINDS)}")
+        if kinds.setdefault(name, kind) != kind:
+            raise ValueError(f"it is both {kinds[name]} and {kind}; write NAME=KIND for each assay")
+    return [f"{name}={kind}" if name else kind for name, kind in kinds.items()]
+
+
 def _gene_list(value: Any) -> Any:
     if isinstance(value, str | Path):
         return Path(value)
@@ -169,6 +202,15 @@ GeneList: TypeAlias = Annotated[
 ]
 OneOrMore: TypeAlias = Annotated[tuple[Item, ...], BeforeValidator(as_list), ScalarOrList(repeats=True)]
 CommaList: TypeAlias = Annotated[tuple[Item, ...], BeforeValidator(_comma_list), ScalarOrList(repeats=False)]
+_TEXTS_OR_MAPPING = WithJsonSchema({"type": ["string", "array", "object"], "items": {"type": "string"}})
+# Sources, of which any may be NAME=FILE; or a mapping from names to sources.
+AssaySources: TypeAlias = Annotated[
+    tuple[Any, ...], BeforeValidator(_assay_sources), ScalarOrList(repeats=True), _TEXTS_OR_MAPPING
+]
+# KIND for every assay, and NAME=KIND for one; or a mapping from names to kinds.
+Normalizing: TypeAlias = Annotated[
+    tuple[str, ...], BeforeValidator(_normalizing), ScalarOrList(repeats=True), _TEXTS_OR_MAPPING
+]
 NamedSources: TypeAlias = Annotated[dict[Text, Source], BeforeValidator(_named_sources)]
 Kept: TypeAlias = Annotated[dict[Text, OneOrMore[Text]], BeforeValidator(_kept)]
 # Algorithm id or glob -> parameter -> values

@@ -13,11 +13,13 @@ from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
 from harness.option_types import (
+    AssaySources,
     CommaList,
     GeneList,
     Heading,
     Kept,
     NamedSources,
+    Normalizing,
     OneOrMore,
     Parameters,
     Source,
@@ -64,8 +66,12 @@ class _ForAllTasks:
 class _Normalizing:
     """A task's normalisation. A study may also give it at its top, or in an analysis, which overrules."""
 
-    normalize: Literal["auto", "counts", "log", "none"] | None = option(
-        None, PREPARING, "", "Default: auto, which tells counts, linear and log values apart.", commands=INPUT.commands
+    normalize: Normalizing = option(
+        (),
+        PREPARING,
+        "[NAME=]KIND",
+        "What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.",
+        commands=INPUT.commands,
     )
 
 
@@ -75,7 +81,7 @@ class TaskSpec(_ForAllTasks, _Normalizing):
     """The files, samples, predictors and outcome of one task."""
 
     name: SkipJsonSchema[str] = DEFAULT_NAME
-    data: OneOrMore[Source] = option((), INPUT, "FILE", "Expression matrix, or a pattern for several files.")
+    data: AssaySources = option((), INPUT, "[NAME=]FILE", "An assay's matrix, or a pattern for its samples' files.")
     cohort: NamedSources = option(
         {}, INPUT, "NAME=FILE", "In place of --data: stack cohorts on their shared genes.", commands=_BUILDING
     )
@@ -94,6 +100,9 @@ class TaskSpec(_ForAllTasks, _Normalizing):
     clinical_header_row: int | None = option(None, LAYOUT, "N", "As --header-row, for --clinical.", ge=0)
     feature_map: Source | None = option(None, INPUT, "FILE", "Rename features; repeats are averaged.")
     log2: bool = option(False, PREPARING, "", "Take log2(x + 1).", "--log2/--no-log2", commands=INPUT.commands)
+    impute: Literal["median", "low"] | None = option(
+        None, PREPARING, "", "Default: low where a gap means below detection, else median.", commands=_BUILDING
+    )
     target: Text | None = option(None, OUTCOME, "COL", "The column of classes or numbers. Default: Class.")
     outcome: Literal["class", "regression"] | None = option(
         None, OUTCOME, "", "Default: regression for a number with over 10 distinct values.", commands=_BUILDING

@@ -9,10 +9,15 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema
 
 from harness.model.prediction_record import PredictionRecord
+from harness.model.record import ModelRecord
 from harness.results.record import RunRecord
 
 SCHEMAS = Path(__file__).resolve().parents[1] / "schemas"
-RECORDS: dict[str, type[BaseModel]] = {"run.json": RunRecord, "prediction.json": PredictionRecord}
+RECORDS: dict[str, type[BaseModel]] = {
+    "run.json": RunRecord,
+    "prediction.json": PredictionRecord,
+    "model.json": ModelRecord,
+}
 
 
 class WithoutTitles(GenerateJsonSchema):

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from harness.preprocessing.pipeline import FittedPipeline, Predictors
+from harness.preprocessing.pipeline import FittedPipeline, Predictors, fit_step
 from harness.preprocessing.saving import from_plain, to_plain
 from harness.progress import Progress
 
@@ -52,8 +52,8 @@ def fit_steps(steps, train, outcome=None):
     """The fitted pipeline, after a round trip through its saved form."""
     fitted = FittedPipeline()
     for step in steps:
-        fitted = fitted.then(step, state := step.fit(train, outcome))
-        train = step.apply(state, train)
+        state, train = fit_step(step, train, outcome)
+        fitted = fitted.then(step, state)
     return from_plain(json.loads(json.dumps(to_plain(fitted), allow_nan=False)))
 
 

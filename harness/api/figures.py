@@ -21,7 +21,7 @@ def save_components(task: Task | None, spec: TaskSpec, path: Path) -> None:
         raise InputError(f"Cannot tell the format of the figure {path}.", f"End its name in {listing(FIGURE_FORMATS)}.")
     if task is None:
         raise InputError("The figure needs an outcome.", "Name one with --target, or with --time and --event.")
-    steps = recipe_for(task, spec, spec.normalize or "auto").steps
+    steps = recipe_for(task, spec).steps
     read = LoadedData(task, {}, ()).predictors
     table = components_table(task.samples, read, normalized(read, steps, task.outcome), task.outcome)
     if table is None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from harness.api.setup import set_up
@@ -18,12 +19,12 @@ from harness.data.names import make_unique, split_comparison
 from harness.data.readers import hash_file
 from harness.data.selection import Selection
 from harness.errors import InputError
-from harness.option_types import as_list
+from harness.option_types import NamedSource, as_list
 from harness.options import TaskSpec, flag_name, with_keywords
-from harness.preprocessing.recipe import DESCRIBED, recipe_for
-from harness.preprocessing.scales import scale_of
+from harness.preprocessing.recipe import recipe_for
 from harness.progress import Progress
-from harness.tasks.load import make_task, names_outcome, select_samples
+from harness.tasks.assays import feature_columns, unique_labels
+from harness.tasks.load import make_task, names_outcome, select_samples, settled_assays
 from harness.tasks.quality import check_values, quality_warnings
 from harness.tasks.suggestions import suggest_outcomes
 from harness.tasks.task import Task
@@ -95,17 +96,19 @@ def inspect_task(spec: TaskSpec, export: Path | None = None) -> Inspection:
     account = selection.account
     task = make_task(spec, selection) if names_outcome(spec, selection) else None
     if task:
-        recipe = recipe_for(task, spec, spec.normalize or "auto")
+        recipe = recipe_for(task, spec)
         account.tell(*recipe.notices)
-        features, values, warnings = task.features, task.expression, [*quality_warnings(task), *recipe.warnings]
+        assays, features, values = task.assays, task.features, task.expression
+        warnings = [*quality_warnings(task), *recipe.warnings]
     else:
         selection.covariates(replace(spec, covariates=selection.covariate_names(spec, ())))
-        found = selection.dataset.expression(selection.rows, account)
+        assays, found = settled_assays(spec, selection.dataset.assays(selection.rows, account), selection)
         features, values = found.features, found.values
         warnings = check_values(tuple(selection.samples), values, selection.groups(spec.group))
-        account.tell(*[f"The values look like {DESCRIBED[scale_of(values)]}."] * bool(values.size))
+        account.tell(*(assay.finding for assay in assays))
+    labels = unique_labels(feature_columns(assays, np.array(features, object), np.arange(len(features))))
     index = pd.Index(selection.samples, name="sample")
-    expression = pd.DataFrame(values.T, index, list(features), copy=False)
+    expression = pd.DataFrame(values.T, index, labels, copy=False)
     cells, summaries = _clinical_columns(selection)
     clinical = pd.DataFrame(cells, index, dtype=object)
     tables = {"expression.tsv": expression, "clinical.tsv": clinical}
@@ -136,6 +139,8 @@ def _comma_separated(values: tuple[str, ...]) -> str:
 
 
 def _shown(value: object) -> str:
+    if isinstance(value, NamedSource):
+        return f"{value.name}={_shown(value.source)}"
     if isinstance(value, Path):
         return str(value.relative_to(Path.cwd()) if value.is_relative_to(Path.cwd()) else value)
     return str(value) if isinstance(value, str | int | float) else "FILE"

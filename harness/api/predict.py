@@ -9,15 +9,18 @@ import pandas as pd
 
 from harness.api.output import OutputFolder
 from harness.api.setup import Setup, set_up
+from harness.engine.executing.inputs import write_features
 from harness.errors import FitError, InputError
-from harness.model.cohort import Allowances, model_input
-from harness.model.folder import FITTED, SavedModel, fingerprints, read_model
+from harness.model.cohort import PredictOptions, model_input
+from harness.model.folder import FITTED, SavedModel, fingerprints, naming, read_model
 from harness.model.validation import Scored, cohort_record, prediction_record, predictions_table, trained_outcome
 from harness.option_types import as_list, as_path
 from harness.options import TaskSpec, with_keywords
 from harness.outcomes.base import Prediction
+from harness.preprocessing.pipeline import Predictors
 from harness.progress import Progress, Recorder
 from harness.results.tables import append_table
+from harness.tasks.assays import unique_labels
 from harness.tasks.load import load_cohort
 from harness.workers import calls
 from harness.workers.failure import FitFailure
@@ -59,17 +62,20 @@ def predict(
         progress.notice(notice)
     if given.aligns_column and cohort.batches is None:
         raise InputError(f"There is no column {given.batch!r} (--batch).", "Check its name, or use --align.")
-    allowed = Allowances(allow_missing_genes, allow_scale_change, align or given.aligns_column, given.normalize)
-    trained, decision = trained_outcome(saved, spec, progress), saved.record["decision"]
+    allowed = PredictOptions(
+        missing_genes=allow_missing_genes, scale_change=allow_scale_change, align=align or given.aligns_column
+    )
+    trained, decision = trained_outcome(saved, spec, progress), saved.details.decision
     inputs = [model_input(member, cohort, allowed, progress) for member in members]
-    answers = [_ask_worker(member, own.values, setup, progress) for member, own in zip(members, inputs, strict=True)]
-    weights = [member["weight"] for member in saved.record.get("members", ())]
+    answers = [
+        _ask_worker(member, read.predictors, setup, progress) for member, read in zip(members, inputs, strict=True)
+    ]
+    weights = [member.weight for member in saved.details.members]
     prediction = trained.decided(trained.prediction_type.average(answers, weights) if weights else answers[0], decision)
 
     scored = Scored.of(trained, cohort, prediction, progress)
-    if scored and (
-        seen := np.isin(fingerprints(cohort.samples, inputs[0].values), saved.record["fingerprints"])[scored.rows].sum()
-    ):
+    in_training = np.isin(fingerprints(cohort.samples, inputs[0].predictors.values), saved.details.fingerprints)
+    if scored and (seen := in_training[scored.rows].sum()):
         progress.warning(
             f"{seen:,} of the {len(scored.rows):,} scored samples trained this model, so its scores flatter it."
         )
@@ -78,7 +84,7 @@ def predict(
             **trained.decision_columns(prediction, decision)
         ),
         **trained.prediction_tables(cohort.samples, prediction),
-        "shift": pd.concat([own.shift for own in inputs]).drop_duplicates("feature"),
+        "shift": pd.concat([read.shift for read in inputs]).drop_duplicates(naming(saved.genes)),
     }
     if (saved.folder / "importance.tsv").exists():  # a model of format 1 has none
         tables["importance"] = saved.table("importance").head(_REPORTED_FEATURES)
@@ -106,42 +112,44 @@ def _write(tables: dict[str, pd.DataFrame], folder: Path) -> None:
 
 
 def _cohort_spec(model: SavedModel, given: TaskSpec, log2: bool | None) -> TaskSpec:
-    trained = model.record["input"]
-    if (given.target and trained["event"] and not trained["horizon"]) or (given.event and not trained["event"]):
+    trained = model.details.input
+    if (given.target and trained.event and not trained.horizon) or (given.event and not trained.event):
         raise InputError(
-            f"The model predicts a {model.record['outcome']['kind']} outcome, but these flags name the other kind.",
+            f"The model predicts a {model.details.outcome['kind']} outcome, but these flags name the other kind.",
             "Name classes or numbers with --target, and survival with --time and --event.",
         )
     if not given.target:
         given = replace(
             given,
-            target=trained["target"],
-            time=given.time or tuple(trained["time"]),
-            event=given.event or trained["event"],
+            target=trained.target,
+            time=given.time or tuple(trained.time),
+            event=given.event or trained.event,
             # Another column may code its events in another way.
-            event_value=given.event_value or (() if given.event else tuple(as_list(trained["event_value"]))),
-            horizon=trained["horizon"],
+            event_value=given.event_value or (() if given.event else tuple(as_list(trained.event_value))),
+            horizon=trained.horizon,
         )
     return replace(
         given,
-        outcome=None if trained["event"] else model.record["outcome"]["kind"],
-        log2=trained["log2"] if log2 is None else log2,
-        batch=given.batch or trained["batch"],
-        group=given.group or trained["group"],
-        measure=given.measure or trained.get("measure"),
-        id_column=given.id_column or tuple(trained.get("id_column", ())),
-        covariates=tuple(coding["name"] for coding in model.record["covariates"]),
-        categorical=tuple(coding["name"] for coding in model.record["covariates"] if coding["levels"]),
+        outcome=None if trained.event else model.details.outcome["kind"],
+        log2=trained.log2 if log2 is None else log2,
+        batch=given.batch or trained.batch,
+        group=given.group or trained.group,
+        measure=given.measure or trained.measure,
+        id_column=given.id_column or tuple(trained.id_column),
+        missing=given.missing or tuple(trained.missing),
+        keep_flagged=given.keep_flagged or trained.keep_flagged,
+        covariates=tuple(coding.name for coding in model.details.covariates),
+        categorical=tuple(coding.name for coding in model.details.covariates if coding.levels),
     )
 
 
-def _ask_worker(model: SavedModel, values: np.ndarray, setup: Setup, progress: Progress) -> Prediction:
-    recorded = model.record.get("packages", [])
+def _ask_worker(model: SavedModel, data: Predictors, setup: Setup, progress: Progress) -> Prediction:
+    recorded = model.details.packages
     opening = pool_as_recorded(setup.runtime, model.algorithm(), recorded, setup.limits, setup.scratch, progress)
     try:
         with opening as (pool, algorithm), pool.exchange.files() as files:
-            labels = model.features["feature"].tolist() if algorithm.feature_names else None
-            test = files.features(values, int((model.features["kind"] != "gene").sum()), labels)
+            labels = unique_labels(model.features) if algorithm.feature_names else None
+            test = write_features(files, data, labels)
             return calls.predict_saved(pool, algorithm, model.folder / FITTED, model.outcome, test)
     except FitFailure as failure:
         raise FitError(failure.report(f"The model in {model.folder}")) from None

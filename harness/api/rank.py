@@ -85,7 +85,7 @@ def _ranking_table(split: Split, directions: pd.Series, cut: bool, progress: Pro
             columns = {
                 "ranker": algorithm.id,
                 "rank": np.arange(1, len(entry.order) + 1),
-                "feature": split.data.names[entry.order],
+                **split.data.feature_columns(entry.order),
             }
             own = pd.DataFrame(columns).assign(
                 score=pd.Series(entry.arrays["scores"]), direction=directions[entry.order].to_numpy()

@@ -22,7 +22,9 @@ def print_next_step(results: Results) -> None:
     tasks = results.details.tasks
     if (results.summary["algorithm"] != BASELINE).any():
         task = f" --task {shlex.quote(next(iter(tasks)))}" if len(tasks) > 1 else ""
-        say(f"Train the recommended model on all samples: harness train {shlex.quote(str(results.folder))}{task} -o model")
+        say(
+            f"Train the recommended model on all samples: harness train {shlex.quote(str(results.folder))}{task} -o model"
+        )
 
 
 def print_model(model: SavedModel) -> None:

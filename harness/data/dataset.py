@@ -1,26 +1,29 @@
 """A dataset: the expression files of a task, joined to its annotations."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
 from harness.data.account import Account
 from harness.data.clinical import Clinical
-from harness.data.features import Expression, map_features, stack, take_log2, unique_names
+from harness.data.features import STACKED, Expression, map_features, names_any, stack, take_log2, unique_names
 from harness.data.genes import without_version
-from harness.data.ids import PATIENT_LENGTH, barcode
+from harness.data.ids import PATIENT_LENGTH, barcode, match_ids
 from harness.data.join import Joined, in_order, join_matrices, join_sheets, require_ids
 from harness.data.layout import LayoutFlags
 from harness.data.matrix import Matrix
-from harness.data.names import globbed, id_rank, repeated, split_comparison
+from harness.data.names import globbed, id_rank, make_unique, repeated, split_comparison
 from harness.data.readers import firehose, gdc, read_inputs
 from harness.data.readers.sample_sheet import name_samples
 from harness.data.roles import find_layout
 from harness.data.sheet import Sheet, sheet_of
 from harness.data.table import Contents
 from harness.errors import InputError, did_you_mean, listing
+from harness.option_types import NamedSource
 from harness.options import TaskSpec, flag_name
 
 DEFAULT_TARGET = "Class"
@@ -34,6 +37,7 @@ class _Part:
     name: str
     label: str
     matrices: list[Matrix]
+    assay_names: Sequence[str]  # for each matrix
     positions: list[np.ndarray]  # of the part's samples in each matrix
     annotations: list[Sheet]  # that came with the matrices
 
@@ -62,9 +66,10 @@ class Dataset:
         """Whether a clinical column stands in one table with the genes."""
         return any(column in matrix.annotations.names for part in self.parts for matrix in part.matrices)
 
-    def expression(self, rows: np.ndarray, account: Account) -> Expression:
+    def assays(self, rows: np.ndarray, account: Account) -> list[Expression]:
+        """The values of some samples. Stacked cohorts make one assay."""
         if not self.parts:
-            return Expression((), np.empty((0, len(rows))))
+            return []
         starts = np.cumsum([0] + [len(part.positions[0]) for part in self.parts])
         owner = np.searchsorted(starts, rows, side="right") - 1
         found = {
@@ -74,24 +79,44 @@ class Dataset:
             account.tell("Values were replaced by log2(x + 1).")
         if len(found) == 1:
             return found.popitem()[1]
-        stacked = stack(found, account)
-        return Expression(stacked.features, stacked.values.take(np.argsort(np.argsort(owner, kind="stable")), axis=1))
+        stacked = stack({cohort: assay for cohort, [assay] in found.items()}, account)
+        return [replace(stacked, values=stacked.values.take(np.argsort(np.argsort(owner, kind="stable")), axis=1))]
 
-    def _of_part(self, index: int, rows: np.ndarray, start: int, account: Account) -> Expression:
-        part = self.parts[index]
-        blocks = [m.gather(at[rows - start]) for m, at in zip(part.matrices, part.positions, strict=True) if m.features]
-        if not blocks:
+    def _of_part(self, index: int, rows: np.ndarray, start: int, account: Account) -> list[Expression]:
+        part, by_assay = self.parts[index], defaultdict(list)
+        for name, matrix, positions in zip(part.assay_names, part.matrices, part.positions, strict=True):
+            if matrix.features:
+                by_assay[name].append((matrix, positions[rows - start]))
+        if not by_assay:
             raise InputError(
                 f"{part.label} holds no numbers that could be genes.",
                 "Give annotations as --clinical and name the predictors with --covariate, or check --genes-in.",
             )
-        names = tuple(chain.from_iterable(matrix.features for matrix in part.matrices))
-        found = Expression(
-            names if self.feature_map else unique_names(names, account), np.vstack(blocks) if blocks[1:] else blocks[0]
-        )
-        if self.log2:
-            take_log2(found, self.clinical.samples[rows].tolist(), part.label)
-        return map_features(found, self.feature_map, part.label, account) if self.feature_map else found
+        assays = [_gathered(name, pieces, part) for name, pieces in by_assay.items()]
+        for assay in assays if self.log2 else ():
+            take_log2(assay, self.clinical.samples[rows].tolist(), part.label)
+        # A map of one assay's probes leaves the other assays as they are.
+        mapped = [assay for assay in assays if self.feature_map and names_any(self.feature_map, assay.features)]
+        return [
+            map_features(assay, self.feature_map, part.label, account)
+            if self.feature_map and assay in (mapped or assays)
+            else replace(assay, features=unique_names(assay.features, account))
+            for assay in assays
+        ]
+
+
+def _gathered(name: str, pieces: list[tuple[Matrix, np.ndarray]], part: _Part) -> Expression:
+    """One assay from its matrices, each with the positions of the samples to take."""
+    blocks, first = [matrix.gather(positions) for matrix, positions in pieces], pieces[0][0]
+    others = [matrix for matrix in part.matrices if matrix is not first]
+    everyone = {sample for matrix in others for sample in matrix.samples}
+    return Expression(
+        features=tuple(chain.from_iterable(matrix.features for matrix, _ in pieces)),
+        values=np.vstack(blocks) if blocks[1:] else blocks[0],
+        name=name,
+        measure=next(iter(first.layout.measures), None),
+        lacking=len(everyone) - len(match_ids(sorted(everyone), first.samples).keys) if others else 0,
+    )
 
 
 def load_dataset(spec: TaskSpec, account: Account, model_genes: Iterable[str] | None = None) -> Dataset:
@@ -107,7 +132,8 @@ def load_dataset(spec: TaskSpec, account: Account, model_genes: Iterable[str] | 
     files = read_inputs(spec.clinical, "clinical", clinical_flags, account.hashes)
     sheets = [_sheet(file, clinical_flags, account) for file in files if not file.by_position]
     sheets = gdc.with_latest_contact(sheets, account)
-    inputs = {name: [spec.cohort[name]] for name in sorted(spec.cohort)} or {"data": list(spec.data)}
+    cohorts = {name: [NamedSource(STACKED, spec.cohort[name])] for name in sorted(spec.cohort)}
+    inputs: Mapping[str, Sequence[object]] = cohorts or {"data": spec.data}
     parts = [_part(name, given, flags, sheets, for_training, account) for name, given in inputs.items() if given]
     samples = tuple(name for part in parts for name in part.samples) if parts else _clinical_samples(sheets)
     if twice := repeated(samples):
@@ -141,17 +167,33 @@ def _layout_flags(spec: TaskSpec) -> tuple[LayoutFlags, LayoutFlags]:
     named = frozenset(
         column.strip().casefold() for column in (*columns, *(split_comparison(key)[0] for key in spec.keep)) if column
     )
-    own = (spec.separator, spec.header_row, spec.genes_in, spec.id_column, spec.value_columns, spec.measure)
-    globs = () if spec.clinical else spec.covariates  # beside a clinical table, 'AGE*' must not catch the gene AGER
-    ids = (*spec.id_column, firehose.PATIENT_ROW)
-    clinical = LayoutFlags(spec.clinical_separator, spec.clinical_header_row, None, ids, named=named, clinical=True)
-    return LayoutFlags(*own, spec.exclude, named, globs), clinical
+    common = LayoutFlags(named=named, missing=spec.missing, keep_flagged=spec.keep_flagged)
+    of_matrices = replace(
+        common,
+        separator=spec.separator,
+        header_row=spec.header_row,
+        genes_in=spec.genes_in,
+        id_column=spec.id_column,
+        value_columns=spec.value_columns,
+        measure=spec.measure,
+        exclude=spec.exclude,
+        # Beside a clinical table, 'AGE*' must not catch the gene AGER.
+        covariate_globs=() if spec.clinical else spec.covariates,
+    )
+    of_clinical = replace(
+        common,
+        separator=spec.clinical_separator,
+        header_row=spec.clinical_header_row,
+        id_column=(*spec.id_column, firehose.PATIENT_ROW),
+        clinical=True,
+    )
+    return of_matrices, of_clinical
 
 
 def _part(
     name: str, inputs: Sequence[object], flags: LayoutFlags, sheets: list[Sheet], for_training: bool, account: Account
 ) -> _Part:
-    files = read_inputs(inputs, name, flags, account.hashes)
+    assay_names, files = zip(*_read_assays(inputs, name, flags, account), strict=True)
     if not all(file.table for file in files):
         raise InputError("A CLS file holds classes, not expression.", "Give it as --clinical.")
     tables = [
@@ -171,7 +213,29 @@ def _part(
     matrices = [found[at] for at in range(len(tables))]
     annotations = [sheet_of(file.annotations, LayoutFlags()) for file in files if file.annotations]
     label = " and ".join(table.label for table in tables)
-    return _Part(name, label, matrices, join_matrices(matrices, account), annotations)
+    return _Part(name, label, matrices, assay_names, join_matrices(matrices, account), annotations)
+
+
+def _read_assays(
+    inputs: Sequence[object], role: str, flags: LayoutFlags, account: Account
+) -> list[tuple[str, Contents]]:
+    """Each table with the name of its assay: the one given, or else its file's."""
+    read, named = [], [source for source in inputs if isinstance(source, NamedSource)]
+    for name in dict.fromkeys(source.name for source in named):
+        sources = [source.source for source in named if source.name == name]
+        label = name if role == "data" else role
+        read += [(name, file) for file in read_inputs(sources, label, flags, account.hashes)]
+    # These are read together, as they may be the files of single samples, which make one table.
+    unnamed = [source for source in inputs if not isinstance(source, NamedSource)]
+    files = read_inputs(unnamed, role, flags, account.hashes) if unnamed else []
+    taken = list(dict.fromkeys(name for name, _ in read))
+    return [*read, *zip(make_unique([*taken, *map(_stem, files)])[len(taken) :], files, strict=True)]
+
+
+def _stem(file: Contents) -> str:
+    """The name of a table's file, without its endings. Tables that come from no single file share a name."""
+    label = file.table.label if file.table and not file.sample_files else ""
+    return Path(label.removesuffix(".gz")).stem if Path(label).is_absolute() else STACKED
 
 
 def _sheet(file: Contents, flags: LayoutFlags, account: Account) -> Sheet:

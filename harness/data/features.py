@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,14 +13,20 @@ from harness.data.names import GENE_SYMBOL, is_like, make_unique
 from harness.data.sheet import Sheet
 from harness.errors import InputError, listing
 
+STACKED = "expression"  # the name of the one assay that cohorts are stacked into
 _DATE = r"^(\d\d?-(mar|sep|oct|dec)$|\d{4}-\d\d-\d\d$)"
 _MOST_UNCLEAR = 0.05  # the largest share of genes with repeated names that stacking leaves out
 
 
 @dataclass(frozen=True, eq=False)
 class Expression:
+    """The values of one assay."""
+
     features: tuple[str, ...]
     values: np.ndarray  # features x samples
+    name: str = ""
+    measure: str | None = None  # what the source calls the values, such as NumReads
+    lacking: int = 0  # how many samples of the other assays it lacks
 
 
 def unique_names(names: tuple[str, ...], account: Account) -> tuple[str, ...]:
@@ -80,7 +86,13 @@ def map_features(expression: Expression, sheet: Sheet, label: str, account: Acco
     mapped = counted(len(expression.features) - len(unmapped), "feature")
     account.tell(f"--feature-map turned {mapped} of {label} into {len(rows):,}, averaging repeats.")
     account.leave_out("features", f"{sheet.label} gives no new name", unmapped)
-    return Expression(tuple(genes_sorted), values)
+    return replace(expression, features=tuple(genes_sorted), values=values)
+
+
+def names_any(sheet: Sheet, features: Sequence[str]) -> bool:
+    """Whether a --feature-map is about these features, under their old names or their new ones."""
+    listed = set(map(without_version, (*sheet.names, *sheet.cells.ravel())))
+    return not listed.isdisjoint(map(without_version, features))
 
 
 def _read_map(sheet: Sheet, features: set[str]) -> dict[str, set[str]]:
@@ -125,4 +137,5 @@ def stack(cohorts: Mapping[str, Expression], account: Account) -> Expression:
     account.leave_out("features", "a repeated name does not say which is which in another cohort", unclear)
     account.leave_out("features", "of being absent from some cohort", lost - unclear)
     values = np.hstack([cohort.values[at] for cohort, at in pieces])
-    return Expression(tuple(make_unique([names[at] for at in shared])), values)
+    measure = first.measure if all(other.measure == first.measure for other in others) else None
+    return Expression(tuple(make_unique([names[at] for at in shared])), values, STACKED, measure)

@@ -1,13 +1,12 @@
 """A new cohort's covariates, checked against those that a model was trained on."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from harness.data.clinical import find_level
 from harness.errors import InputError, listing
 from harness.model.folder import SavedModel
+from harness.model.record import CovariateRecord
 from harness.progress import Progress
 from harness.tasks.task import Cohort
 
@@ -19,8 +18,8 @@ _FEWEST_FOR_A_MEDIAN = 5
 def model_covariates(model: SavedModel, cohort: Cohort, insist: bool, progress: Progress) -> dict[str, np.ndarray]:
     """The covariates by their training names, with levels spelled as in training."""
     columns = {}
-    for coding in model.record["covariates"]:
-        name, levels = coding["name"], coding["levels"]
+    for coding in model.details.covariates:
+        name, levels = coding.name, coding.levels
         column = cohort.covariates[name].to_numpy()
         if levels is not None:
             column = np.array([None if pd.isna(one) else find_level(one, levels) or one for one in column], object)
@@ -39,19 +38,20 @@ def model_covariates(model: SavedModel, cohort: Cohort, insist: bool, progress: 
     return columns
 
 
-def _change_of_units(coding: dict[str, Any], values: np.ndarray) -> str | None:
+def _change_of_units(coding: CovariateRecord, values: np.ndarray) -> str | None:
     if not len(values):
         return None
-    median, trained = float(np.median(values)), coding["fill"]
+    median, trained = float(np.median(values)), float(coding.fill)
     # One patient may lie well outside the usual range, but a cohort's median does not.
     margin = 1 if len(values) >= _FEWEST_FOR_A_MEDIAN else _OTHER_UNITS
-    low, high = coding["usual"] if trained >= 0 else (-coding["usual"][1], -coding["usual"][0])
+    usual = coding.usual or [trained, trained]
+    low, high = usual if trained >= 0 else (-usual[1], -usual[0])
     size = median if trained >= 0 else -median
     above = 0 < max(high * margin, abs(trained) * _OTHER_UNITS) < abs(size)
     below = 0 < size < min(low / margin, abs(trained) / _OTHER_UNITS)
     if not (above or below):
         return None
     return (
-        f"The covariate '{coding['name']}' is not on the scale that the model was trained on: "
+        f"The covariate '{coding.name}' is not on the scale that the model was trained on: "
         f"its median is {median:g} here and was {trained:g}."
     )

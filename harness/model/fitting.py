@@ -10,8 +10,9 @@ from harness.engine.planning.plan import AnalysisPlan
 from harness.engine.split import Choice, LearnerJob, Split
 from harness.engine.storing.entries import Failure
 from harness.errors import FitError, InputError
-from harness.model.folder import MEMBERS, SavedModel, write_model
+from harness.model.folder import MEMBERS, SavedModel, naming, write_model
 from harness.model.member import FinalFit, fit_candidate
+from harness.model.record import MemberRecord
 from harness.preprocessing.pipeline import FittedPipeline
 from harness.progress import Recorder
 from harness.results import history
@@ -42,7 +43,7 @@ def fit_final_model(split: Split, pool: WorkerPool, folder: Path, progress: Reco
         "warnings": progress.warnings,
     }
     for fit in dict.fromkeys([*fits, final]):
-        write_model(replace(fit.model, record={**fit.model.record, **added}))
+        write_model(replace(fit.model, details=fit.model.details.model_copy(update=added)))
         for name, table in fit.tables.items():
             append_table(fit.model.folder / f"{name}.tsv", table)
     rows = [row for row in history.tuning_rows(split) if row[2:4] == (model.algorithm, model.ranker)]
@@ -67,19 +68,19 @@ def _choice(split: Split, analysis: AnalysisPlan, model: Model, progress: Record
 def _average(fits: list[FinalFit], weights: list[float], algorithm: str, folder: Path) -> FinalFit:
     """The members are whole models in folders of their own. This describes what they use together."""
     members = [fit.model for fit in fits]
-    features = pd.concat([member.features for member in members]).drop_duplicates(["feature", "kind"])
+    features = pd.concat([member.features for member in members])
+    features = features.drop_duplicates([*naming(features), "kind"])
     features = features.sort_values("kind", ascending=False, kind="stable", ignore_index=True)
-    record = {
-        **members[0].record,
+    changed = {
         "algorithm": algorithm,
         "parameters": {},
         "chosen": {},
         "ranker": None,
         "features": len(features),
         "importance": "the members' importances, each as a share of its total, in the members' weights",
-        "versions": {plugin: own for member in members for plugin, own in member.record["versions"].items()},
+        "versions": {plugin: own for member in members for plugin, own in member.details.versions.items()},
         "members": [
-            {"algorithm": member.record["algorithm"], "weight": weight}
+            MemberRecord(algorithm=member.details.algorithm, weight=weight)
             for member, weight in zip(members, weights, strict=True)
         ],
     }
@@ -87,8 +88,9 @@ def _average(fits: list[FinalFit], weights: list[float], algorithm: str, folder:
     for fit, weight in zip(fits, weights, strict=True):
         own = fit.tables["importance"]["importance"].clip(lower=0)
         shares.append(fit.tables["importance"].assign(importance=weight * own / (own.sum() or 1)))
-    by_feature = pd.concat(shares).sort_values("importance", ascending=False).groupby("feature", sort=False)
+    by_feature = pd.concat(shares).sort_values("importance", ascending=False).groupby(naming(features), sort=False)
     importance = by_feature.agg({"importance": "sum", "direction": "first"}).reset_index()
     tables = {"importance": importance.sort_values("importance", ascending=False, kind="stable")}
     prediction = type(fits[0].prediction).average([fit.prediction for fit in fits], weights)
+    record = members[0].details.model_copy(update=changed)
     return FinalFit(SavedModel(folder, record, features, members[0].genes, FittedPipeline()), prediction, tables)

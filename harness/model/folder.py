@@ -2,34 +2,39 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import ValidationError
 
 import harness
 from harness.digests import digest
-from harness.documents import schema_problem
 from harness.errors import InputError
-from harness.model.migration import from_format_1
+from harness.model.format_2_steps import FORMAT_2_STEPS
+from harness.model.migration import from_format_1, with_one_assay
+from harness.model.record import ModelRecord
 from harness.outcomes import KINDS
 from harness.outcomes.base import Outcome
 from harness.preprocessing.pipeline import FittedPipeline
 from harness.preprocessing.saving import from_plain, to_plain
 from harness.results.tables import append_table, read_table
+from harness.tasks import kinds
+from harness.tasks.assays import Assay
 from harness.workers.manifest import MANIFEST, Algorithm, read_manifest
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FITTED, MEMBERS = "fitted", "members"
-_FEATURES = ["feature", "kind", "rank", "fill", "centre", "spread"]
-_GENES = ["feature", "mean", "sd", "normalized_mean", "normalized_sd"]
+_FEATURE_NUMBERS = ["rank", "fill", "centre", "spread"]
+_GENE_NUMBERS = ["mean", "sd", "normalized_mean", "normalized_sd"]
 
 
 @dataclass(frozen=True, eq=False)
 class SavedModel:
     folder: Path
-    record: dict[str, Any]  # model.json, which `schemas/model.json` describes
+    details: ModelRecord
     features: pd.DataFrame  # the learner's inputs in its own order, with their preprocessing
     genes: pd.DataFrame  # every gene of the training file; one that normalising left out has no normalized_mean
     pipeline: FittedPipeline  # from the values of `genes` and the covariates to those of `features`
@@ -39,7 +44,7 @@ class SavedModel:
         return str(self.folder)
 
     def __repr__(self) -> str:
-        return f"<model of {self.record['algorithm']} in {self.folder}>"
+        return f"<model of {self.details.algorithm} in {self.folder}>"
 
     def predict(self, data: Any = None, **options: Any) -> Any:
         """The same as `harness.predict(model, data=data, ...)`."""
@@ -52,16 +57,36 @@ class SavedModel:
         return read_table(path)
 
     @property
+    def record(self) -> dict[str, Any]:
+        """model.json, as plain data."""
+        return self.details.model_dump(mode="json")
+
+    @cached_property
+    def assays(self) -> tuple[Assay, ...]:
+        """With their rows of `genes`."""
+        stops = np.cumsum([assay.features for assay in self.details.assays]).tolist()
+        return tuple(
+            Assay(assay.name, stop - assay.features, stop, kinds.KINDS[assay.kind], assay.reason)
+            for assay, stop in zip(self.details.assays, stops, strict=True)
+        )
+
+    @cached_property
+    def used_genes(self) -> np.ndarray:
+        """The rows of `genes` that the learner gets."""
+        used, columns = self.features[self.features["kind"] == "gene"], naming(self.genes)
+        return pd.MultiIndex.from_frame(self.genes[columns]).get_indexer(pd.MultiIndex.from_frame(used[columns]))
+
+    @property
     def outcome(self) -> Outcome:
-        saved = self.record["outcome"]
+        saved = self.details.outcome
         return KINDS[saved["kind"]].outcome.from_saved(saved)
 
     def algorithm(self) -> Algorithm:
         """From the model's own copy of the plugin, so that a later release uses the libraries that trained it."""
         for algorithm in read_manifest(self.folder / "plugin"):
-            if (algorithm.role, algorithm.id) == ("learner", self.record["algorithm"]):
-                return algorithm.for_outcome(self.record["outcome"]["kind"])
-        raise _damaged(self.folder / "plugin" / MANIFEST, f"it lacks {self.record['algorithm']}")
+            if (algorithm.role, algorithm.id) == ("learner", self.details.algorithm):
+                return algorithm.for_outcome(self.details.outcome["kind"])
+        raise _damaged(self.folder / "plugin" / MANIFEST, f"it lacks {self.details.algorithm}")
 
 
 def fingerprints(samples: tuple[str, ...], values: np.ndarray) -> list[str]:
@@ -70,11 +95,15 @@ def fingerprints(samples: tuple[str, ...], values: np.ndarray) -> list[str]:
 
 
 def write_model(model: SavedModel) -> None:
-    record = {"format_version": FORMAT_VERSION, **model.record}
-    (model.folder / "model.json").write_text(json.dumps(record, indent=2, ensure_ascii=False) + "\n", "utf-8")
+    (model.folder / "model.json").write_text(model.details.model_dump_json(indent=2) + "\n", "utf-8")
     (model.folder / "steps.json").write_text(json.dumps(to_plain(model.pipeline), ensure_ascii=False) + "\n", "utf-8")
-    append_table(model.folder / "features.tsv", model.features[_FEATURES])
-    append_table(model.folder / "genes.tsv", model.genes[_GENES])
+    append_table(model.folder / "features.tsv", model.features[[*naming(model.features), "kind", *_FEATURE_NUMBERS]])
+    append_table(model.folder / "genes.tsv", model.genes[[*naming(model.genes), *_GENE_NUMBERS]])
+
+
+def naming(table: pd.DataFrame) -> list[str]:
+    """The columns that tell a table's features apart."""
+    return ["feature", "assay"] if "assay" in table else ["feature"]
 
 
 def read_model(folder: Path) -> SavedModel:
@@ -84,29 +113,33 @@ def read_model(folder: Path) -> SavedModel:
             f"{folder} is not a model: it has no model.json.", "Name the folder that `harness train` made."
         )
     try:
-        record = json.loads(path.read_bytes())
-        if (version := record["format_version"]) not in range(1, FORMAT_VERSION + 1):
+        written = json.loads(path.read_bytes())
+        if (version := written["format_version"]) not in range(1, FORMAT_VERSION + 1):
             raise InputError(
                 f"The model {folder} has format {version}, and this release reads formats up to {FORMAT_VERSION}.",
                 "Upgrade omics-harness.",
             )
-        if problem := schema_problem(record, "model"):
-            raise _damaged(path, problem)
-        path = folder / "genes.tsv"
-        genes = read_table(path)
-        path = folder / "features.tsv"
-        features = read_table(path).astype(dict.fromkeys(_FEATURES[2:], float))[_FEATURES]
+        record = ModelRecord.model_validate(written)
+        KINDS[record.outcome["kind"]].outcome.from_saved(record.outcome)
+        genes = read_table(path := folder / "genes.tsv")
+        features = read_table(path := folder / "features.tsv").astype(dict.fromkeys(_FEATURE_NUMBERS, float))
         if version == 1:
             record, genes, pipeline = from_format_1(record, features, genes)
         else:
-            pipeline = from_plain(json.loads((path := folder / "steps.json").read_bytes()))
+            pipeline = from_plain(json.loads((path := folder / "steps.json").read_bytes()), FORMAT_2_STEPS)
         path = folder / "genes.tsv"
-        genes = genes.astype(dict.fromkeys(_GENES[1:], float))[_GENES]
+        genes = genes.astype(dict.fromkeys(_GENE_NUMBERS, float))
+        record = with_one_assay(record, genes) if version < 3 else record
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise _damaged(path, f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise _damaged(path, getattr(error, "strerror", None) or str(error)) from None
-    if len(features) != record["features"] or features[["centre", "spread"]].isna().any(axis=None):
-        raise _damaged(folder / "features.tsv", f"it should describe {record['features']:,} features")
-    members = tuple(read_model(folder / MEMBERS / str(at + 1)) for at in range(len(record.get("members", ()))))
+    if len(features) != record.features or features[["centre", "spread"]].isna().any(axis=None):
+        raise _damaged(folder / "features.tsv", f"it should describe {record.features:,} features")
+    if len(genes) != sum(assay.features for assay in record.assays):
+        raise _damaged(folder / "genes.tsv", "it should list every gene of the model's assays")
+    members = tuple(read_model(folder / MEMBERS / str(at + 1)) for at in range(len(record.members)))
     if not members and not (folder / FITTED).is_dir():
         raise _damaged(folder / FITTED, "it is missing")
     return SavedModel(folder, record, features, genes, pipeline, members)

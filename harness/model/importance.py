@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from harness.engine.executing.inputs import write_features
 from harness.engine.planning.resampling import Design
 from harness.engine.split import Split
+from harness.model.folder import naming
 from harness.outcomes.base import Outcome
 from harness.preprocessing.pipeline import Predictors
 from harness.workers import calls
@@ -22,7 +24,11 @@ _CELLS_AT_ONCE = 20_000_000
 
 
 def importance_table(
-    names: np.ndarray, used: Predictors, outcome: Outcome, explanation: Explanation | None, permuted: np.ndarray | None
+    named: pd.DataFrame,
+    used: Predictors,
+    outcome: Outcome,
+    explanation: Explanation | None,
+    permuted: np.ndarray | None,
 ) -> pd.DataFrame:
     """A linear model's importance is its coefficient times the feature's standard deviation."""
     correlations = effects = outcome.correlations(used.values)
@@ -34,8 +40,8 @@ def importance_table(
         if explanation.importance.min() < 0 and correlations.shape[1] == 1:  # signed weights
             effects = outcome.toward_targets(explanation.importance[:, None])
     else:
-        importance = np.zeros(len(names)) if permuted is None else permuted
-    table = pd.DataFrame({"feature": names, "importance": importance, "direction": outcome.directions(effects)})
+        importance = np.zeros(len(named)) if permuted is None else permuted
+    table = named.assign(importance=importance, direction=outcome.directions(effects))
     # Many features often tie at 0 or are not measured. The one that goes more with the outcome then comes first.
     order = np.lexsort((-np.abs(correlations).max(axis=1), -np.nan_to_num(importance, nan=-np.inf)))
     return table.take(order).reset_index(drop=True)
@@ -47,7 +53,8 @@ def coefficient_table(features: pd.DataFrame, outcome: Outcome, explanation: Exp
     slopes = explanation.coefficients / features["spread"].to_numpy()[:, None]
     intercepts = explanation.intercepts - features["centre"].to_numpy() @ slopes
     columns = outcome.coefficient_columns(np.vstack([intercepts, slopes]))
-    return pd.DataFrame({"feature": [INTERCEPT, *features["feature"]], **columns})
+    named = {column: [INTERCEPT if column == "feature" else "", *features[column]] for column in naming(features)}
+    return pd.DataFrame(named | columns)
 
 
 def permutation_importance(
@@ -71,7 +78,7 @@ def permutation_importance(
         truth, test = outcome.truth(fold.train, held_out), used.values[:, held_out]
         saved = pool.exchange.folder.parent / pool.exchange.new_name("held-out")
         with pool.exchange.files() as files:
-            train = files.features(used.values[:, fold.train], len(used.coded), labels)
+            train = write_features(files, used.take(fold.train), labels)
             known = files.outcome(outcome.take(fold.train), None if groups is None else groups[fold.train])
             calls.train_and_save(pool, replace(training, features=train, outcome=known), saved)
         for start in range(0, len(shuffled), copies):
@@ -80,7 +87,7 @@ def permutation_importance(
             for copy, feature in enumerate(some, 1):
                 values[feature, copy] = random.permutation(test[feature])
             with pool.exchange.files() as files:
-                query = files.features(values.reshape(features, -1), len(used.coded), labels)
+                query = write_features(files, replace(used, values=values.reshape(features, -1)), labels)
                 prediction = calls.predict_saved(pool, training.algorithm, saved, known.outcome, query)
             places = np.arange(query.samples).reshape(-1, len(held_out))
             losses = np.array([np.square(truth.residuals(prediction.take(own))).sum() for own in places])

@@ -9,20 +9,22 @@ import numpy as np
 import pandas as pd
 
 from harness import __version__
-from harness.engine.executing.inputs import FoldInputs
+from harness.engine.executing.inputs import FoldInputs, write_features
 from harness.engine.executing.runner import learner_training
 from harness.engine.planning.candidates import Candidate
 from harness.engine.planning.plan import AnalysisPlan
 from harness.engine.split import LearnerJob, Split, selection
 from harness.engine.storing.entries import RankerFit, Success
 from harness.errors import FitError
-from harness.model.folder import FITTED, SavedModel, fingerprints
+from harness.model.folder import FITTED, FORMAT_VERSION, SavedModel, fingerprints
 from harness.model.importance import coefficient_table, importance_table, permutation_importance
+from harness.model.record import InputRecord, ModelRecord
 from harness.outcomes.base import Prediction
 from harness.preprocessing.basic import CodeCovariates, RankWithinSamples, Scale, Select, medians
 from harness.preprocessing.pipeline import FittedPipeline, Predictors
 from harness.preprocessing.scales import Reference
 from harness.progress import Recorder
+from harness.results.assays import assay_records
 from harness.tasks.load import batch_column
 from harness.workers import calls
 from harness.workers.failure import FitFailure
@@ -30,7 +32,7 @@ from harness.workers.manifest import copy_plugin
 from harness.workers.pool import WorkerPool
 
 # `predict` takes these options over from training.
-_TAKEN_OVER = ("target", "time", "event", "event_value", "horizon", "group", "log2", "measure", "id_column")
+_TAKEN_OVER = InputRecord.model_fields.keys() - {"batch"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +57,9 @@ def fit_candidate(split: Split, job: LearnerJob, pool: WorkerPool, folder: Path,
             genes, coded = np.sort(places[places < data.genes]), split.data.names[places[places >= data.genes]]
             select = Select(tuple(genes.tolist()), tuple(coded))
             fitted, used = fitted.then(select, {}), select.apply({}, used)
-        labels = split.data.names[data.places(used)].tolist() if training.algorithm.feature_names else None
-        features = files.features(used.values, len(used.coded), labels)
-        training = replace(training, features=features, index=None, count=0)
+        places = data.places(used)
+        labels = split.data.labels(places) if training.algorithm.feature_names else None
+        features = write_features(files, used, labels)
         try:
             usage = calls.train_and_save(pool, training, folder / FITTED)
             prediction = calls.predict_saved(pool, training.algorithm, folder / FITTED, split.outcome, features)
@@ -65,32 +67,32 @@ def fit_candidate(split: Split, job: LearnerJob, pool: WorkerPool, folder: Path,
             permuted = (
                 None
                 if explanation or prediction.is_constant
-                else permutation_importance(split, pool, training, used, labels)
+                else permutation_importance(split, pool, replace(training, index=None, count=0), used, labels)
             )
         except FitFailure as failure:
             raise FitError(failure.report(training.algorithm.id)) from None
     for warning in [*usage.warnings, *(ranking.warnings if isinstance(ranking, Success) else ())]:
         progress.warning(f"{training.algorithm.id}: {warning}")
 
-    places = data.places(used)
-    table = _feature_table(prepared.fitted, used, np.searchsorted(inputs.places(pipeline), places))
-    table = table.assign(feature=split.data.names[places], rank=pd.array([*map(ranks.get, places.tolist())], "Int64"))
-    genes_table, scale = _gene_table(split, analysis, fitted)
+    named = pd.DataFrame(split.data.feature_columns(places))
+    table = named.join(_feature_table(prepared.fitted, used, np.searchsorted(inputs.places(pipeline), places)))
+    table = table.assign(rank=pd.array([*map(ranks.get, places.tolist())], "Int64"))
+    genes_table, sample_sizes = _gene_table(split, analysis, fitted)
     ranked_with = json.loads(ranking.versions) if isinstance(ranking, Success) else {}
-    record = {
+    record = ModelRecord(
         **_describe(split, analysis, candidate),
-        **scale,
-        "seed": training.seed,
-        "features": len(places),
-        "covariates": (fitted.state(CodeCovariates) or {}).get("codings", []),
-        "fingerprints": fingerprints(data.task.samples, used.values),
-        "runtime": pool.runtime.name,
-        "versions": {**ranked_with, training.algorithm.plugin.name: pool.versions[training.algorithm.plugin]},
-        "packages": pool.packages[training.algorithm.plugin],
-        "importance": "the library's own weights or importances" if explanation else "permutation, on held-out rows",
-    }
+        sample_sizes=sample_sizes,
+        seed=training.seed,
+        features=len(places),
+        covariates=(fitted.state(CodeCovariates) or {}).get("codings", []),
+        fingerprints=fingerprints(data.task.samples, fitted.apply(split.data.predictors).values),
+        runtime=pool.runtime.name,
+        versions={**ranked_with, training.algorithm.plugin.name: pool.versions[training.algorithm.plugin]},
+        packages=pool.packages[training.algorithm.plugin],
+        importance="the library's own weights or importances" if explanation else "permutation, on held-out rows",
+    )
     copy_plugin(training.algorithm, folder / "plugin")
-    tables = {"importance": importance_table(split.data.names[places], used, split.outcome, explanation, permuted)}
+    tables = {"importance": importance_table(named, used, split.outcome, explanation, permuted)}
     # Ranks within a sample are no values that a spreadsheet would have.
     if explanation and explanation.coefficients is not None and fitted.state(RankWithinSamples) is None:
         tables["coefficients"] = coefficient_table(table, split.outcome, explanation)
@@ -107,24 +109,27 @@ def _feature_table(fitted: FittedPipeline, used: Predictors, rows: np.ndarray) -
     )
 
 
-def _gene_table(split: Split, analysis: AnalysisPlan, fitted: FittedPipeline) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """What a new cohort's genes are compared with, and what model.json says of their scale."""
+def _gene_table(
+    split: Split, analysis: AnalysisPlan, fitted: FittedPipeline
+) -> tuple[pd.DataFrame, tuple[float, float]]:
+    """What a new cohort's genes are compared with, and how small and large a whole sample was."""
     data = split.data.predictors
     if analysis.predictors == "clinical":
         data = Select().apply({}, data)
-    normalized = fitted.parted()[0].apply(data)
+    normalized = fitted.split_after_normalization()[0].apply(data)
     read, reference = Reference.of(data.values), Reference.of(normalized.values)
-    table = pd.DataFrame({"feature": split.data.names[data.genes], "mean": read.mean, "sd": read.sd})
+    table = pd.DataFrame({**split.data.feature_columns(data.genes), "mean": read.mean, "sd": read.sd})
     table = table.join(
         pd.DataFrame({"normalized_mean": reference.mean, "normalized_sd": reference.sd}, normalized.genes)
     )
-    return table, {"input_scale": analysis.recipe.scale, "sample_sizes": reference.sizes}
+    return table, reference.sizes
 
 
 def _describe(split: Split, analysis: AnalysisPlan, candidate: Candidate) -> dict[str, Any]:
     data, learner, ranker = split.plan.data, candidate.learner, candidate.ranker
     assert learner is not None
     return {
+        "format_version": FORMAT_VERSION,
         "harness_version": __version__,
         "algorithm": learner.algorithm.id,
         "parameters": learner.parameters,
@@ -135,5 +140,6 @@ def _describe(split: Split, analysis: AnalysisPlan, candidate: Candidate) -> dic
         "outcome": {"kind": split.outcome.kind, **split.outcome.saved()},
         "input": {key: getattr(data.spec, key) for key in _TAKEN_OVER} | {"batch": batch_column(data.spec)},
         "samples": len(data.task.samples),
+        "assays": [] if analysis.predictors == "clinical" else assay_records(analysis.recipe),
         "input_hashes": data.task.input_hashes,
     }

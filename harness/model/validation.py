@@ -94,7 +94,7 @@ def cohort_record(kind: str, spec: TaskSpec, cohort: Cohort, scored: Scored | No
 
 def prediction_record(model: SavedModel, cohort: CohortRecord, runtime: str, said: Recorder) -> PredictionRecord:
     members = model.members or (model,)
-    sentences = (step.sentence for member in members for step, _ in member.pipeline.steps if step.sentence)
+    sentences = (sentence for member in members for sentence in member.details.preprocessing)
     return PredictionRecord(
         harness_version=__version__,
         runtime=runtime,

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from harness.outcomes.base import Outcome
-from harness.preprocessing.pipeline import Predictors, State, Step
+from harness.preprocessing.pipeline import Predictors, Profile, State, Step
 
 # A constant feature's spread can come out as rounding error rather than 0.
 _ROUNDING = 1e-13
@@ -20,10 +20,15 @@ _USUAL_RANGE = (0.05, 0.95)  # the quantiles of a covariate that a new cohort's 
 class Select(Step):
     """Keep some genes, by their place among the task's, and some coded covariates, by name."""
 
-    name, learns, sentence = "select", False, ""
+    name, learns = "select", False
 
     genes: tuple[int, ...] = ()
     coded: tuple[str, ...] = ()
+    listed: bool = False  # whether the user listed them, which the methods text must say
+
+    @property
+    def sentence(self) -> str:
+        return f"Only the {len(self.genes):,} features of a list given beforehand were used." if self.listed else ""
 
     def rows(self, data: Predictors) -> np.ndarray:
         return np.flatnonzero(np.r_[np.isin(data.genes, self.genes), np.isin(data.coded, self.coded)])
@@ -35,11 +40,14 @@ class Select(Step):
 
 @dataclass(frozen=True, eq=False)
 class RankWithinSamples(Step):
-    name, learns, needs_all_genes = "rank_within_samples", False, True
+    name, learns = "rank_within_samples", False
     sentence = "Each value was replaced by its rank among the genes of its own sample."
 
     def apply(self, state: State, data: Predictors) -> Predictors:
-        return replace(data, values=np.array(pd.DataFrame(data.values).rank(pct=True), order="C"))
+        return replace(data, values=np.array(pd.DataFrame(data.values).rank(pct=True), order="C"), relative=())
+
+    def profile(self, state: State, genes: np.ndarray) -> Profile:
+        return Profile(genes, "ranks each sample's genes", enough=1000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,14 +55,25 @@ class Impute(Step):
     name = "impute"
 
     has_gaps: bool = False  # in the task's own data, which only the methods text needs to know
+    fill: str = "median"  # or "low" or "high", where a gap is a value beyond the limit of detection
 
     @property
     def sentence(self) -> str:
-        return "Missing expression values were replaced by the gene's median in the training samples." * self.has_gaps
+        if not self.has_gaps:
+            return ""
+        if self.fill == "median":
+            return "Missing values were replaced by the feature's median in the training samples."
+        return (
+            "Missing values were taken to be beyond the limit of detection, and replaced by the feature's "
+            f"{self.fill}est value in the training samples."
+        )
 
     def fit(self, train: Predictors, outcome: Outcome) -> State:
         rows = np.flatnonzero(train.may_be_missing[train.genes])
-        return {"rows": rows, "fill": medians(train.values[rows])}
+        if self.fill == "median":
+            return {"rows": rows, "fill": medians(train.values[rows])}
+        extreme = np.fmin if self.fill == "low" else np.fmax
+        return {"rows": rows, "fill": np.nan_to_num(extreme.reduce(train.values[rows], axis=1))}
 
     def apply(self, state: State, data: Predictors) -> Predictors:
         rows = state["rows"]
@@ -115,7 +134,7 @@ class Scale(Step):
     def apply(self, state: State, data: Predictors) -> Predictors:
         values = data.values - state["centre"][:, None]
         values /= state["spread"][:, None]
-        return replace(data, values=values)
+        return replace(data, values=values, relative=())
 
 
 def medians(values: np.ndarray) -> np.ndarray:

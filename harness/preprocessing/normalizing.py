@@ -1,123 +1,139 @@
-"""The steps that drop genes which are hardly expressed, and bring counts and intensities to a log scale."""
+"""The steps that bring a linear assay to a log scale. No result depends on the assay's unit."""
 
+import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from harness.outcomes.base import Outcome
-from harness.preprocessing.pipeline import Predictors, State, Step
-from harness.preprocessing.scales import on_log_scale, signed_log
-from harness.preprocessing.tmm import TrimmedMean, reference_sample, samples_of
+from harness.preprocessing.basic import medians
+from harness.preprocessing.pipeline import Predictors, Profile, State, Step
+from harness.tasks.kinds import probe
 
-# These four are the defaults of edgeR's filterByExpr, and the prior count is that of its cpm.
-_LEAST_COUNT, _LEAST_TOTAL_COUNT, _LARGE_GROUP, _SHARE_OF_LARGE_GROUP = 10, 15, 10, 0.7
-_PRIOR_COUNT = 2
-_LEAST_LOG_VALUE = 1.0  # log2(x + 1) of one transcript per million
-_LEAST_KEPT_SHARE = 0.05  # if fewer genes pass, the threshold does not suit the data's units
-_ROWS_AT_ONCE = 256
+_LEAST_PRESENT = 0.05  # of the training samples
+_FEWEST_REFERENCE_GENES, _MOST_REFERENCE_GENES = 50, 2000
+_OFFSET_QUANTILE = 0.05
+_NOISE_QUANTILE = 0.1  # where background was subtracted, values this far below 0 show how large the noise is
 
 
 @dataclass(frozen=True, eq=False)
-class TakeLog(Step):
-    name, learns, normalizes = "log", False, True
+class DropAbsent(Step):
+    name, normalizes = "drop_absent", True
+    sentence = "Features that were zero or missing in nearly all training samples were left out."
 
-    signed: bool = False  # whether the data have negative values, which only the methods text needs to know
+    spared: tuple[int, ...] = ()  # the places of the genes that the user listed
+
+    def fit(self, train: Predictors, outcome: Outcome) -> State:
+        # A marker of a small class must stay, even if only half of that class has it.
+        fewest = max(min(_LEAST_PRESENT * train.values.shape[1], outcome.smallest_group / 2), 1)
+        kept = ((train.values > 0).sum(axis=1) >= fewest) | np.isin(train.genes, self.spared)
+        return {"rows": np.flatnonzero(kept) if kept.any() else np.arange(len(kept))}
+
+    def apply(self, state: State, data: Predictors) -> Predictors:
+        return data if len(state["rows"]) == len(data.values) else data.take_genes(state["rows"])
+
+
+@dataclass(frozen=True, eq=False)
+class Normalize(Step):
+    """log2(1 + x / (s c)), where s is the sample's size factor and c an offset that keeps zeros finite."""
+
+    name, normalizes = "normalize", True
+
+    zeros_are_gaps: bool = False
 
     @property
     def sentence(self) -> str:
-        return f"Values were transformed to {'sign(x) log2(|x| + 1)' if self.signed else 'log2(x + 1)'}."
-
-    def apply(self, state: State, data: Predictors) -> Predictors:
-        return replace(data, values=signed_log(data.values))
-
-
-@dataclass(frozen=True, eq=False)
-class TakeLogByBatch(Step):
-    name, learns, normalizes, reads = "log_by_batch", False, True, "batches"
-    sentence = (
-        "The cohorts came on different scales. Counts were transformed to log2 counts per million and other linear "
-        "values to log2(x + 1), each sample on its own."
-    )
-
-    scales: dict[str, str]
-
-    def apply(self, state: State, data: Predictors) -> Predictors:
-        values = data.values.copy()
-        for batch, scale in self.scales.items() if data.batches is not None else ():
-            values[:, data.batches == batch] = on_log_scale(values[:, data.batches == batch], scale)
-        return replace(data, values=values)
-
-
-@dataclass(frozen=True, eq=False)
-class DropUnexpressed(Step):
-    """For values that are log2(x + 1) already."""
-
-    name, normalizes = "drop_unexpressed", True
-    sentence = "Genes that reached a value of 1 in too few training samples were left out as hardly expressed."
+        return (
+            f"{'Zeros were taken as missing. Each' if self.zeros_are_gaps else 'Each'} sample was divided by its size "
+            "factor, the median of its ratios to the training samples' geometric means over the most abundant features "
+            "(Anders and Huber 2010). Values were then transformed to log2(1 + x/c), where c was the 5th percentile of "
+            "the positive training values."
+        )
 
     def fit(self, train: Predictors, outcome: Outcome) -> State:
-        expressed = (train.values >= _LEAST_LOG_VALUE) | (train.values <= -_LEAST_LOG_VALUE)
-        return {"rows": _expressed_rows(expressed.sum(axis=1) >= _fewest_samples(outcome), train.values, outcome)}
+        rows = _abundant_rows(train.values)
+        state = {"reference_rows": rows, "reference": _geometric_means(train.values[rows])}
+        probed = probe(train.values)
+        probed = probed / size_factors(probed[rows], state["reference"])
+        if not (probed > 0).any():
+            return {**state, "offset": 1.0}
+        noise = -np.nanquantile(probed, _NOISE_QUANTILE) if (probed < 0).any() else 0
+        return {**state, "offset": float(max(np.quantile(probed[probed > 0], _OFFSET_QUANTILE), noise))}
 
     def apply(self, state: State, data: Predictors) -> Predictors:
-        return replace(data, values=data.values[state["rows"]], genes=data.genes[state["rows"]])
+        sizes = size_factors(data.values[state["reference_rows"]], state["reference"])
+        values = signed_log(data.values / (sizes * state["offset"]))
+        if self.zeros_are_gaps:
+            values[values == 0] = np.nan
+        span = self.span or (0, len(data.may_be_missing))
+        return _with_gaps(replace(data, values=values, relative=(*data.relative, span)), self.zeros_are_gaps)
+
+    def profile(self, state: State, genes: np.ndarray) -> Profile:
+        return Profile(genes[state["reference_rows"]], "judges each sample's depth", enough=100)
 
 
 @dataclass(frozen=True, eq=False)
-class NormalizeCounts(Step):
-    """edgeR's filter, TMM and log2 counts per million. The training rows fix all that a sample is compared with."""
+class LogEachFeature(Step):
+    """For separate measurements with units of their own: log2(1 + x / c), with an offset c for each."""
 
-    name, normalizes, needs_all_genes = "normalize_counts", True, True
-    sentence = (
-        "Genes that were hardly expressed in the training samples were left out (Chen et al. 2016). Sequencing depth "
-        "was corrected by the trimmed mean of M-values against one training sample (Robinson and Oshlack 2010), and "
-        "counts were transformed to log2 counts per million with a prior count of 2."
-    )
+    name, normalizes = "log_each_feature", True
+
+    zeros_are_gaps: bool = False
+
+    @property
+    def sentence(self) -> str:
+        return (
+            f"{'Zeros were taken as missing. Each' if self.zeros_are_gaps else 'Each'} feature was transformed to "
+            "log2(1 + x/c), where c was half its smallest positive training value."
+        )
 
     def fit(self, train: Predictors, outcome: Outcome) -> State:
-        return self.fit_and_apply(train, outcome)[0]
-
-    def fit_and_apply(self, train: Predictors, outcome: Outcome) -> tuple[State, Predictors]:
-        counts = np.nan_to_num(train.values) if train.may_be_missing.any() else train.values
-        depths = np.maximum(counts.sum(axis=0), 1)
-        enough = counts >= _LEAST_COUNT * (depths / np.median(depths))
-        kept = (enough.sum(axis=1) >= _fewest_samples(outcome)) & (counts.sum(axis=1) >= _LEAST_TOTAL_COUNT)
-        rows = _expressed_rows(kept, counts, outcome)
-        reference = counts[rows, reference_sample(counts, rows)]
-        totals, factors = _totals_and_factors(counts, rows, reference)
-        centre = float(np.exp(np.log(factors).mean()))
-        sizes = totals * factors / centre
-        state = {"rows": rows, "reference": reference, "mean_factor": centre, "mean_size": float(sizes.mean())}
-        return state, self._log_counts(state, train, sizes)
+        values = train.values
+        smallest = np.where(values > 0, values, np.inf).min(axis=1) / 2
+        # A feature that goes below 0 is a difference, and its values near 0 are not small ones.
+        offsets = np.where((values < 0).any(axis=1), np.fmax.reduce(np.abs(values), axis=1), smallest)
+        return {"offsets": np.where(np.isfinite(offsets), offsets, 1.0)}
 
     def apply(self, state: State, data: Predictors) -> Predictors:
-        totals, factors = _totals_and_factors(data.values, state["rows"], state["reference"])
-        return self._log_counts(state, data, totals * factors / state["mean_factor"])
-
-    def _log_counts(self, state: State, data: Predictors, sizes: np.ndarray) -> Predictors:
-        # The prior count grows with a sample's depth, so a count of 0 gives the same value at every depth.
-        rows, prior = state["rows"], _PRIOR_COUNT / state["mean_size"]
-        per_million, values = 1e6 / (1 + 2 * prior), np.empty((len(rows), len(sizes)))
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            block = np.maximum(data.values[rows[start : start + _ROWS_AT_ONCE]], 0)
-            block *= per_million / sizes
-            block += per_million * prior
-            np.log2(block, out=values[start : start + _ROWS_AT_ONCE])
-        return replace(data, values=values, genes=data.genes[rows])
+        values = signed_log(data.values / state["offsets"][:, None])
+        if self.zeros_are_gaps:
+            values[values == 0] = np.nan
+        return _with_gaps(replace(data, values=values), self.zeros_are_gaps)
 
 
-def _totals_and_factors(counts: np.ndarray, rows: np.ndarray, reference: np.ndarray) -> np.ndarray:
-    trimmed = TrimmedMean(reference)
-    return np.array([trimmed.total_and_factor(sample) for sample in samples_of(counts, rows)]).reshape(-1, 2).T
+def signed_log(values: np.ndarray) -> np.ndarray:
+    """sign(x) log2(1 + |x|)."""
+    logs = np.abs(values)
+    logs += 1
+    return np.copysign(np.log2(logs, out=logs), values, out=logs)
 
 
-def _fewest_samples(outcome: Outcome) -> float:
-    """How many samples must express a gene. A marker of the smallest class must pass."""
-    size = outcome.smallest_group
-    return min(size, _LARGE_GROUP + (size - _LARGE_GROUP) * _SHARE_OF_LARGE_GROUP) - 1e-9
+def size_factors(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    """Each sample's median ratio to the reference, over the genes that it has; 1 if it has none."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.exp(medians(np.log(np.where(values > 0, values / reference[:, None], np.nan)).T))
 
 
-def _expressed_rows(kept: np.ndarray, values: np.ndarray, outcome: Outcome) -> np.ndarray:
-    if kept.mean() < _LEAST_KEPT_SHARE:
-        kept = (np.abs(values) > 0).sum(axis=1) >= _fewest_samples(outcome)
-    return np.flatnonzero(kept) if kept.any() else np.arange(len(kept))
+def _abundant_rows(values: np.ndarray) -> np.ndarray:
+    """The quarter of the genes that are most often present and, among those, highest."""
+    probed = np.fmax(probe(values), 0)
+    level = probed @ (1 / np.maximum(probed.sum(axis=0), np.finfo(float).tiny ** 0.5))
+    presence = np.round((probed > 0).mean(axis=1), 1)
+    count = np.clip(len(values) // 4, _FEWEST_REFERENCE_GENES, _MOST_REFERENCE_GENES)
+    return np.sort(np.lexsort((-level, -presence))[:count])
+
+
+def _geometric_means(values: np.ndarray) -> np.ndarray:
+    """Of each gene's positive values, at the typical total. Dividing by the totals keeps zeros from biasing them."""
+    totals = np.fmax(values, 0).sum(axis=0)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        log_shares = np.log(np.where(values > 0, values / totals, np.nan))
+        return np.exp(np.nanmean(log_shares, axis=1) + np.log(totals[totals > 0]).mean())
+
+
+def _with_gaps(data: Predictors, anywhere: bool) -> Predictors:
+    if not anywhere:
+        return data
+    may_be_missing = data.may_be_missing.copy()
+    may_be_missing[data.genes] = True
+    return replace(data, may_be_missing=may_be_missing)

@@ -13,6 +13,8 @@ from harness.outcomes.base import Outcome
 
 # What a step has learned: arrays, and plain data that JSON can hold.
 State = dict[str, Any]
+# Some of the task's genes, from one place up to another. Each assay is one.
+Span = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,8 @@ class Predictors:
     covariates: Mapping[str, np.ndarray] = field(default_factory=dict)  # as they were read
     coded: tuple[str, ...] = ()  # the names of the rows that covariates have become
     batches: np.ndarray | None = None
+    assays: tuple[Span, ...] = ()
+    relative: tuple[Span, ...] = ()  # the assays whose values are now logarithms relative to a size factor
 
     def take(self, samples: np.ndarray) -> Self:
         return replace(
@@ -33,6 +37,34 @@ class Predictors:
             covariates={name: column[samples] for name, column in self.covariates.items()},
             batches=None if self.batches is None else self.batches[samples],
         )
+
+    def take_genes(self, rows: np.ndarray | slice) -> Self:
+        return replace(self, values=self.values[rows], genes=self.genes[rows], coded=())
+
+    def rows_of(self, span: Span) -> slice:
+        return slice(*np.searchsorted(self.genes, span))
+
+    @property
+    def assay_numbers(self) -> np.ndarray:
+        """For each row, the number of its assay; -1 for a covariate."""
+        numbers = np.searchsorted([stop for _, stop in self.assays], self.genes, side="right")
+        return np.r_[numbers, np.full(len(self.coded), -1)].astype(np.int32)
+
+    @property
+    def is_relative(self) -> np.ndarray:
+        flags = np.zeros(len(self.values), bool)
+        for span in self.relative:
+            flags[self.rows_of(span)] = True
+        return flags
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """The genes from which a step works out something of a whole sample. New data must have many of them."""
+
+    genes: np.ndarray  # places among the task's genes
+    purpose: str  # completes "The model ... among 2,000 genes"
+    enough: int  # with this many, if they are not just the model's own, the result is near enough
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +76,11 @@ class Step(ABC):
     learns: ClassVar[bool] = True
     # The field of `Predictors`, beside the genes' values, that the step reads. Its content then decides a fit.
     reads: ClassVar[str | None] = None
-    # Whether a gene's result depends on the sample's other genes, so that a new cohort must have those too.
-    needs_all_genes: ClassVar[bool] = False
     # Whether it is one of the first steps, which make samples comparable whatever the analysis.
     normalizes: ClassVar[bool] = False
+
+    # The assay that it takes, leaving the others as they are. None takes all features.
+    span: Span | None = field(default=None, kw_only=True)
 
     def fit(self, train: Predictors, outcome: Outcome) -> State:
         return {}
@@ -60,6 +93,10 @@ class Step(ABC):
     def apply(self, state: State, data: Predictors) -> Predictors:
         """The predictors after this step."""
 
+    def profile(self, state: State, genes: np.ndarray) -> Profile | None:
+        """What the fitted step needs of a new sample beyond a gene's own value. `genes` are those that it is given."""
+        return None
+
     @property
     @abstractmethod
     def sentence(self) -> str:
@@ -70,9 +107,40 @@ class Step(ABC):
         return digest(self.name, asdict(self))
 
 
+def fit_step(step: Step, train: Predictors, outcome: Outcome) -> tuple[State, Predictors]:
+    """Fit a step on its assay, and give the training rows after it."""
+    block = _block(step, train)
+    state, changed = step.fit_and_apply(block, outcome) if len(block.values) or not step.span else ({}, block)
+    return state, _with_block(step, train, block, changed)
+
+
+def apply_step(step: Step, state: State, data: Predictors) -> Predictors:
+    block = _block(step, data)
+    return _with_block(step, data, block, step.apply(state, block)) if len(block.values) or not step.span else data
+
+
+def _block(step: Step, data: Predictors) -> Predictors:
+    return data if step.span is None else data.take_genes(data.rows_of(step.span))
+
+
+def _with_block(step: Step, data: Predictors, block: Predictors, changed: Predictors) -> Predictors:
+    if changed is block:
+        return data
+    if step.span is None or len(block.values) == len(data.values):
+        return changed
+    rows = data.rows_of(step.span)
+    return replace(
+        changed,
+        values=np.vstack([data.values[: rows.start], changed.values, data.values[rows.stop :]]),
+        genes=np.r_[data.genes[: rows.start], changed.genes, data.genes[rows.stop :]],
+        coded=data.coded,
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Pipeline:
     steps: tuple[Step, ...] = ()
+    assay_names: Mapping[Span, str] = field(default_factory=dict)  # for the methods text, if there are several
 
     @cached_property
     def key(self) -> str:
@@ -80,7 +148,16 @@ class Pipeline:
 
     @property
     def sentences(self) -> list[str]:
-        return [step.sentence for step in self.steps if step.sentence]
+        """Each distinct sentence once, led by the assays that it is about unless it is about all."""
+        spans: dict[str, list[Span | None]] = {}
+        for step in (step for step in self.steps if step.sentence):
+            spans.setdefault(step.sentence, []).append(step.span)
+        sentences = []
+        for text, about in spans.items():
+            names = [name for span, name in self.assay_names.items() if span in about]
+            is_general = len(names) in (0, len(self.assay_names))
+            sentences.append(text if is_general else f"In {' and '.join(names)}, {text[0].lower()}{text[1:]}")
+        return sentences
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,14 +169,26 @@ class FittedPipeline:
 
     def apply(self, data: Predictors) -> Predictors:
         for step, state in self.steps:
-            data = step.apply(state, data)
+            data = apply_step(step, state, data)
         return data
 
-    def parted(self) -> tuple["FittedPipeline", "FittedPipeline"]:
+    def profiles(self, genes: int) -> list[Profile]:
+        """What its steps need of a new sample, for a task with this many genes."""
+        data, needed = Predictors(np.empty((genes, 0)), np.arange(genes), np.ones(genes, bool)), []
+        for step, state in self.steps:
+            if step.reads:  # such steps drop no gene
+                continue
+            if len(given := _block(step, data).genes) and (profile := step.profile(state, given)):
+                needed.append(profile)
+            if step.normalizes or not step.learns:
+                data = apply_step(step, state, data)
+        return needed
+
+    def split_after_normalization(self) -> tuple["FittedPipeline", "FittedPipeline"]:
         """The steps up to the last one that normalises, and the rest."""
         end = max((number for number, (step, _) in enumerate(self.steps, 1) if step.normalizes), default=0)
         return FittedPipeline(self.steps[:end]), FittedPipeline(self.steps[end:])
 
     def state(self, kind: type[Step]) -> State | None:
-        """What the step of this kind has learned; None if there is no such step."""
+        """What the first step of this kind has learned; None if there is no such step."""
         return next((state for step, state in self.steps if isinstance(step, kind)), None)

@@ -1,7 +1,8 @@
-"""Which steps a task gets: from its options, and from what its values turn out to be."""
+"""Which steps each assay of a task gets, and what the user is told of them."""
 
 import itertools
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,30 +11,71 @@ from harness.data.account import counted
 from harness.data.readers.gene_lists import find_listed, read_gene_list
 from harness.errors import InputError, listing
 from harness.options import NO_BATCH, TaskSpec
+from harness.outcomes.base import Outcome
 from harness.preprocessing.aligning import FEWEST_TO_ALIGN, Align
 from harness.preprocessing.basic import CodeCovariates, Impute, RankWithinSamples, Scale, Select
-from harness.preprocessing.normalizing import DropUnexpressed, NormalizeCounts, TakeLog, TakeLogByBatch
-from harness.preprocessing.pipeline import Pipeline, Step
-from harness.preprocessing.scales import COUNTS, LINEAR, LOG, Reference, on_log_scale, scale_of
-from harness.preprocessing.thinning import EvenDepth, depth_follows_outcome
+from harness.preprocessing.normalizing import DropAbsent, LogEachFeature, Normalize
+from harness.preprocessing.pipeline import Pipeline, Predictors, Span, Step
+from harness.preprocessing.scales import Reference, on_log_scale
+from harness.preprocessing.thinning import Thin, depth_follows_outcome, libraries_to_thin, size_of_a_read
+from harness.tasks.assays import Assay, overruled
+from harness.tasks.kinds import COMPOSITION, COUNTS, INTENSITY, LINEAR, side_of_gaps
 from harness.tasks.task import Task
 
-# A shorter list of --features is a signature, whose own counts would be a poor guide to sequencing depth.
+# A shorter list of --features is a signature, whose own values would be a poor guide to a sample's depth.
 _FEWEST_GENES_FOR_DEPTH = 1000
+_FEWEST_GENES_TO_ASK = 20  # a narrower table of whole numbers is measurements, not a sequencing run
+_MOST_NEGATIVE_COUNTS = 0.01  # a few, left by a subtraction, do no harm
 _COMPARED_GENES = 2000
 _MOST_COMPARED_COHORTS = 30
-MIXED = "mixed"
-DESCRIBED = {COUNTS: "counts", LINEAR: "linear amounts", LOG: "logs or ratios"}
+_FILLS = {"median": "median", "low": "lowest value", "high": "highest value"}
+
+
+@dataclass(frozen=True)
+class AssayRecipe:
+    """What is done to one assay."""
+
+    assay: Assay
+    steps: tuple[Step, ...]  # those that normalise it
+    kept: int  # of its features, as the steps leave them when they are fitted on all samples
+    missing: float  # the share of their values that are gaps
+    fill: str
+
+    @property
+    def span(self) -> Span:
+        return self.assay.span
+
+    @property
+    def has_size_factors(self) -> bool:
+        return any(isinstance(step, Normalize) for step in self.steps)
+
+    @property
+    def notice(self) -> str:
+        assay, done = self.assay, "They are used as they are"
+        if assay.kind.is_linear:
+            done = "Each sample is corrected for its depth, and" if self.has_size_factors else "Of each feature,"
+            done += " logarithms are taken"
+        parts = [
+            f"{assay.finding} {done} (--normalize {assay.kind.flag}).",
+            f"{self.kept:,} of its {counted(assay.size, 'feature')} are kept.",
+        ]
+        if self.missing:
+            gaps = "zero or missing" if assay.kind == INTENSITY else "missing"
+            flag = "median" if self.fill == "median" else "low"
+            share = f"{100 * self.missing:.2g}%"
+            parts.append(f"{share} of values are {gaps}, and get the feature's {_FILLS[self.fill]} (--impute {flag}).")
+        if assay.lacking:
+            parts.append(f"It lacks {counted(assay.lacking, 'sample')} of the other assays, which cannot be used.")
+        return " ".join(parts)
 
 
 @dataclass(eq=False)
 class Recipe:
     """What is done to a task's genes before any analysis, and what the user is told of it."""
 
-    genes: int  # how many are on offer, before those that are hardly expressed are left out
-    scale: str = LOG  # of the values as they were read
-    steps: list[Step] = field(default_factory=list)
-    has_gaps: bool = False
+    genes: int  # how many are on offer, before those that are nearly always absent are left out
+    assays: list[AssayRecipe] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)  # of all assays: normalising, aligning and --features
     notices: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -41,82 +83,106 @@ class Recipe:
         """`predictors` is "genes", "clinical" or "both"."""
         steps: list[Step] = [Select()]
         if predictors != "clinical":
-            steps = [*self.steps, *[RankWithinSamples()] * (scale == "rank"), Impute(self.has_gaps)]
+            ranking = [RankWithinSamples(span=assay.span) for assay in self.assays] if scale == "rank" else []
+            imputing = [Impute(assay.missing > 0, assay.fill, span=assay.span) for assay in self.assays]
+            steps = [*self.steps, *ranking, *imputing]
         if predictors != "genes":
             steps.append(CodeCovariates())
         if scale != "none":
             steps.append(Scale("covariates" if scale == "rank" else scale))
-        return Pipeline(tuple(steps))
+        return Pipeline(tuple(steps), {assay.span: assay.assay.name for assay in self.assays})
 
 
-def recipe_for(task: Task, spec: TaskSpec, normalize: str, ranks_within_samples: bool = False) -> Recipe:
-    recipe = Recipe(len(task.features), has_gaps=bool(np.isnan(task.expression).any()))
+def recipe_for(task: Task, spec: TaskSpec, normalize: Sequence[str] = (), ranks_within_samples: bool = False) -> Recipe:
+    """`normalize` is an analysis's own, which overrules the kinds that the task's assays have."""
+    recipe = Recipe(len(task.features))
     if not task.features:
         return recipe
-    recipe.scale = scale_of(task.expression)
-    batches = sorted(set(task.batches)) if task.batches is not None else []
-    scales = dict.fromkeys(batches, recipe.scale)
-    if normalize == "auto" and not spec.log2 and not spec.aligns_column:
-        scales = {name: scale_of(task.expression[:, task.batches == name]) for name in batches}
-    if len(set(scales.values())) > 1:
-        recipe.scale, recipe.steps = MIXED, [TakeLogByBatch(scales)]
-        found = "; ".join(f"{name}: {DESCRIBED[scale]}" for name, scale in scales.items())
-        recipe.notices.append(f"The cohorts' values differ in kind ({found}), so each is brought to a log scale.")
-    else:
-        _normalize(recipe, task, spec, normalize)
+    listed = None if spec.features is None else _listed_genes(recipe, task.features, spec.features)
+    for assay in overruled(task.assays, normalize):
+        recipe.assays.append(
+            done := _assay_recipe(assay, task.expression[assay.rows], task.outcome, listed, spec.impute)
+        )
+        recipe.steps += done.steps
+        recipe.notices.append(done.notice)
+        if any(isinstance(step, Thin) and step.expected for step in done.steps):
+            recipe.warnings.append(
+                f"Sequencing depth goes with the outcome in {assay.name!r}, and a model could tell shallow libraries "
+                "by their noise. Deeper libraries are therefore thinned for training, which costs some precision."
+            )
     if spec.aligns_column or (spec.batch != NO_BATCH and not ranks_within_samples):
-        _align(recipe, task, spec, scales if normalize != "none" else dict.fromkeys(scales, LOG))
-    if spec.features is not None:
-        _select(recipe, task, spec.features)
+        _align(recipe, task, spec)
+    if listed is not None:
+        recipe.genes = len(listed)
+        needs_profiles = len(listed) < _FEWEST_GENES_FOR_DEPTH and any(one.has_size_factors for one in recipe.assays)
+        recipe.steps.insert(len(recipe.steps) if needs_profiles else 0, Select(listed, listed=True))
     return recipe
 
 
-def _normalize(recipe: Recipe, task: Task, spec: TaskSpec, normalize: str) -> None:
-    method = {COUNTS: "counts", LINEAR: "log", LOG: "none"}[recipe.scale] if normalize == "auto" else normalize
-    negative, filtered = bool((task.expression < 0).any()), "genes that are hardly expressed are left out"
-    if spec.log2 and normalize != "none":
-        recipe.steps.append(DropUnexpressed())
-        recipe.notices.append(f"--log2 takes the place of normalising; {filtered}.")
-        return
-    if normalize in ("counts", "log"):  # the user knows better what the values are
-        recipe.scale = COUNTS if normalize == "counts" else LINEAR
-    if method == "counts":
-        if negative:
-            raise InputError(
-                f"--normalize counts was asked for, but the data of task '{task.name}' have negative values.",
-                "Leave out --normalize, or give the raw counts.",
-            )
-        confounded = depth_follows_outcome(task.expression, task.outcome)
-        recipe.steps += [EvenDepth(confounded), NormalizeCounts()]
-        if confounded:
-            recipe.warnings.append(
-                "Sequencing depth goes with the outcome, and a model could tell shallow libraries by their noise. "
-                "Deeper libraries are therefore thinned to a common depth, which costs some precision."
-            )
-        done = f"{filtered}, depth is corrected by TMM, and log2 counts per million are used"
-    elif method == "log":
-        recipe.steps += [TakeLog(negative), DropUnexpressed()]
-        done = f"{filtered}, and {'a signed log2' if negative else 'log2(x + 1)'} is taken"
-    else:
-        done = "they are used as they are"
-    found = "look like" if normalize in ("auto", "none") else "are taken as"
-    recipe.notices.append(f"The values {found} {DESCRIBED[recipe.scale]}; {done} (--normalize {method}).")
+def _assay_recipe(
+    assay: Assay, values: np.ndarray, outcome: Outcome, listed: tuple[int, ...] | None, impute: str | None
+) -> AssayRecipe:
+    if assay.kind == COUNTS and assay.is_guessed and not assay.is_wide:
+        _refuse_if_depth_matters(assay, values, outcome)
+        assay = replace(assay, kind=LINEAR)
+    span, steps, kept = assay.span, list[Step](), np.arange(assay.size)
+    places = np.arange(assay.start, assay.stop)
+    if assay.is_wide and (assay.kind.is_linear or assay.reason == "--log2"):
+        spared = tuple(place for place in listed or () if assay.start <= place < assay.stop)
+        steps.append(DropAbsent(spared, span=span))
+        kept = steps[0].fit(Predictors(values, places, np.empty(0)), outcome)["rows"]
+    if assay.kind.is_linear:
+        steps += _logarithm_steps(assay, values, outcome)
+    if listed is not None:
+        kept = np.flatnonzero(np.isin(places, listed))
+    gaps = ~(values != 0) | np.isnan(values) if assay.kind == INTENSITY else np.isnan(values)
+    missing = float(gaps[kept].mean()) if len(kept) else 0.0
+    side = "low" if assay.kind == INTENSITY else side_of_gaps(values) if missing else None
+    fill = "median" if impute == "median" else side or impute or "median"
+    return AssayRecipe(assay, tuple(steps), len(kept), missing, fill)
 
 
-def _align(recipe: Recipe, task: Task, spec: TaskSpec, scales: dict[str, str]) -> None:
-    if task.batches is None or len(scales) < 2:
+def _logarithm_steps(assay: Assay, values: np.ndarray, outcome: Outcome) -> list[Step]:
+    span, zeros_are_gaps = assay.span, assay.kind == INTENSITY
+    if not (assay.is_wide or assay.kind in (COUNTS, COMPOSITION)):
+        return [LogEachFeature(zeros_are_gaps, span=span)]
+    if assay.kind == COUNTS and (values < 0).mean() > _MOST_NEGATIVE_COUNTS:
+        raise InputError(
+            f"The assay {assay.name!r} should hold counts, judging by {assay.reason}, but has many negative values.",
+            "Give the raw counts, or say what the values are with --normalize.",
+        )
+    steps: list[Step] = [Normalize(zeros_are_gaps, span=span)]
+    if assay.kind in (COUNTS, LINEAR) and (read := size_of_a_read(values, assay.kind == COUNTS)):
+        steps.insert(0, Thin(read, expected=len(libraries_to_thin(values, read, outcome)) > 0, span=span))
+    return steps
+
+
+def _refuse_if_depth_matters(assay: Assay, values: np.ndarray, outcome: Outcome) -> None:
+    """In a narrow table of whole numbers, a higher total may be the signal, or only deeper sequencing."""
+    if assay.size >= _FEWEST_GENES_TO_ASK and depth_follows_outcome(values, outcome):
+        raise InputError(
+            f"The {assay.size} features of {assay.name!r} are whole numbers whose total goes with the outcome. If they "
+            "are counts, that is sequencing depth and must be removed. If they are measurements, it may be the signal.",
+            "Say which they are: --normalize counts, or --normalize log for measurements. "
+            f"Among several assays, write --normalize {assay.name}=counts.",
+        )
+
+
+def _align(recipe: Recipe, task: Task, spec: TaskSpec) -> None:
+    names = [] if task.batches is None else sorted(set(task.batches))
+    if len(names) < 2:
         return
     if spec.aligns_column:
-        recipe.notices.append(f"The {len(scales)} batches of {spec.batch!r} are aligned by ComBat.")
-    elif difference := _first_difference(task, scales):
+        recipe.notices.append(f"The {len(names)} batches of {spec.batch!r} are aligned by ComBat.")
+    elif difference := next(filter(None, (_first_difference(task, one.assay, names) for one in recipe.assays)), None):
         recipe.notices.append(f"The cohorts are aligned by ComBat (--batch none does not), as {difference}.")
     else:
         return
-    members = {name: np.flatnonzero(task.batches == name) for name in scales}
+    members = {name: np.flatnonzero(task.batches == name) for name in names}
     held_out = [
         name for name, rows in members.items() if task.cohorts is not None and len(set(task.cohorts[rows])) == 1
     ]
-    recipe.steps.append(Align(new_batches=bool(held_out)))
+    recipe.steps += [Align(new_batches=bool(held_out), span=assay.span) for assay in recipe.assays]
     if held_out:
         recipe.notices.append("A cohort that is left out is aligned from its own values, without its outcomes.")
     if small := [name for name in held_out if len(members[name]) < FEWEST_TO_ALIGN]:
@@ -131,12 +197,10 @@ def _align(recipe: Recipe, task: Task, spec: TaskSpec, scales: dict[str, str]) -
         )
 
 
-def _first_difference(task: Task, scales: dict[str, str]) -> str | None:
+def _first_difference(task: Task, assay: Assay, names: list[str]) -> str | None:
     """Why one cohort would fail the scale check of a model that was trained on another; None if none would."""
-    if len(set(scales.values())) > 1:
-        return "their values differ in kind"
-    probe = task.expression[:: len(task.features) // _COMPARED_GENES + 1]
-    cohorts = {name: on_log_scale(probe[:, task.batches == name], scales[name]) for name in scales}
+    probe = task.expression[assay.rows][:: assay.size // _COMPARED_GENES + 1]
+    cohorts = {name: on_log_scale(probe[:, task.batches == name], assay.kind) for name in names}
     large = (name for name, values in cohorts.items() if values.shape[1] >= FEWEST_TO_ALIGN)
     for trained in itertools.islice(large, _MOST_COMPARED_COHORTS):
         reference = Reference.of(cohorts[trained])
@@ -146,23 +210,22 @@ def _first_difference(task: Task, scales: dict[str, str]) -> str | None:
     return None
 
 
-def _select(recipe: Recipe, task: Task, listed: Path | tuple[str, ...]) -> None:
+def _listed_genes(recipe: Recipe, features: Sequence[str], listed: Path | tuple[str, ...]) -> tuple[int, ...]:
+    """The places of the genes of --features, in every assay that has them."""
     names, label = (read_gene_list(listed), str(listed)) if isinstance(listed, Path) else (listed, "the list")
-    found = find_listed(names, task.features)
+    found = find_listed(names, features)
     if not found and isinstance(listed, Path):  # another cohort's matrix may name its genes along the top
-        found = find_listed(across := read_gene_list(listed, across=True), task.features)
+        found = find_listed(across := read_gene_list(listed, across=True), features)
         names = across if found else names
     if not found:
         raise InputError(
             f"No gene of {label} (--features) is in the data: it has {listing(names, 3)}, "
-            f"and the data have {listing(task.features, 3)}.",
+            f"and the data have {listing(features, 3)}.",
             "Use the data's names, or rename the data's genes with --feature-map.",
         )
-    places = tuple(sorted({place for own in found.values() for place in own}))
-    recipe.genes = len(places)
-    last = len(places) < _FEWEST_GENES_FOR_DEPTH and any(step.needs_all_genes for step in recipe.steps)
-    recipe.steps.insert(len(recipe.steps) if last else 0, Select(places))
+    places = tuple(sorted({place for matches in found.values() for place in matches}))
     recipe.notices.append(f"--features keeps {counted(len(places), 'gene')}.")
     if absent := [name for name in names if name not in found]:
         text = f"{len(absent):,} of the {len(names):,} genes of {label} are not in the data: {listing(absent, 5)}."
         (recipe.warnings if len(names) < _FEWEST_GENES_FOR_DEPTH else recipe.notices).append(text)
+    return places

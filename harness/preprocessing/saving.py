@@ -1,5 +1,6 @@
 """A fitted pipeline as plain data, and back."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -7,8 +8,6 @@ import numpy as np
 
 from harness.preprocessing import recipe  # noqa: F401  # it imports every step
 from harness.preprocessing.pipeline import FittedPipeline, Step
-
-STEPS: dict[str, Any] = {step.name: step for step in Step.__subclasses__()}
 
 
 def to_plain(pipeline: FittedPipeline) -> list[dict[str, Any]]:
@@ -25,12 +24,15 @@ def to_plain(pipeline: FittedPipeline) -> list[dict[str, Any]]:
     ]
 
 
-def from_plain(entries: list[dict[str, Any]]) -> FittedPipeline:
+def from_plain(entries: list[dict[str, Any]], older_steps: Iterable[type[Step]] = ()) -> FittedPipeline:
+    steps: dict[str, Any] = {getattr(step, "name", ""): step for step in (*Step.__subclasses__(), *older_steps)}
+
     def restored(value: Any) -> Any:
         return np.array(value["values"], value["dtype"]) if isinstance(value, dict) and "dtype" in value else value
 
     fitted = FittedPipeline()
     for entry in entries:
         state = {name: restored(value) for name, value in entry["state"].items()}
-        fitted = fitted.then(STEPS[entry["step"]](**entry["settings"]), state)
+        settings = {name: tuple(one) if isinstance(one, list) else one for name, one in entry["settings"].items()}
+        fitted = fitted.then(steps[entry["step"]](**settings), state)
     return fitted

@@ -1,19 +1,12 @@
-"""Telling which scale expression values are on, and whether two sets of samples are on the same one."""
+"""Telling whether two sets of samples are on the same scale."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-COUNTS, LINEAR, LOG = "counts", "linear", "log"  # LOG stands for all that needs no transform: ratios, genotypes too
-
-_MOST_VOTERS = 25
-_FEWEST_GENES_FOR_COUNTS = 20  # a narrower table of whole numbers is more likely measurements than a sequencing run
-_LEAST_TOP_COUNT = 20  # genotypes and grades stay below this
-_LEAST_WHOLE = 0.75  # of the values above 0; estimated counts have a few fractions
-_LEAST_TOP_VALUE = 100  # log values and percentages stay below this
-_LEAST_SKEW = 4  # how many times the typical value a sample's top values are, on a linear scale
-_TOP_SHARE = 0.002
+from harness.preprocessing.normalizing import signed_log
+from harness.tasks.kinds import COUNTS, Kind, settle_kind
 
 # A cohort is on another scale if its median gene has moved by this many standard deviations, or if its values are
 # this many times larger or smaller than those of any reference sample.
@@ -25,38 +18,11 @@ _FEWEST_NEGATIVE_GENES = 30
 _LOG_SHRINKS = 10  # at least this many times, which a dim array does not
 
 
-def scale_of(values: np.ndarray) -> str:
-    """The scale that most samples are on, so that no single sample decides how the others are treated."""
-    votes = [_sample_scale(sample[sample == sample]) for sample in values.T[:: values.shape[1] // _MOST_VOTERS + 1]]
-    scale = max((LOG, LINEAR, COUNTS), key=votes.count)
-    return LINEAR if scale == COUNTS and (values < 0).any() else scale
-
-
-def _sample_scale(values: np.ndarray) -> str:
-    if len(values) < 2:
-        return LOG
-    sizes = np.sort(np.abs(values))
-    # The very largest values are passed over, as a stray column of days or ids could supply them.
-    top, positive = sizes[-max(2, round(_TOP_SHARE * len(sizes)))], values[values > 0]
-    could_be_counts = len(values) >= _FEWEST_GENES_FOR_COUNTS and values.min() >= 0 and top > _LEAST_TOP_COUNT
-    if could_be_counts and (positive == positive.round()).mean() >= _LEAST_WHOLE:
-        return COUNTS
-    typical = np.median(sizes)
-    is_skewed = top > _LEAST_TOP_VALUE and top > _LEAST_SKEW * typical
-    return LINEAR if is_skewed or (typical > _LEAST_TOP_VALUE and values.min() >= 0) else LOG
-
-
-def signed_log(values: np.ndarray) -> np.ndarray:
-    logs = np.abs(values)
-    logs += 1
-    return np.copysign(np.log2(logs, out=logs), values, out=logs)
-
-
-def on_log_scale(values: np.ndarray, scale: str) -> np.ndarray:
+def on_log_scale(values: np.ndarray, kind: Kind) -> np.ndarray:
     """Each sample on a log scale, with nothing learned from any other. Counts become counts per million first."""
-    if scale == COUNTS:
+    if kind == COUNTS:
         values = values * (1e6 / np.maximum(np.nansum(values, axis=0), 1))
-    return values if scale == LOG else signed_log(values)
+    return signed_log(values) if kind.is_linear else values
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +64,7 @@ class Reference:
     def were_logged(self, values: np.ndarray) -> bool:
         """Whether values that should be on this linear scale are logarithms. A shallow library is small, but whole."""
         known = values[~np.isnan(values).all(axis=1)]
-        if not known.size or scale_of(known) != LOG or not (np.nan_to_num(known) % 1).any():
+        if not known.size or settle_kind(known)[0].is_linear or not (np.nan_to_num(known) % 1).any():
             return False
         ratios = self._ratios(values)
         return len(known) >= _FEWEST_GENES_FOR_RATIO and len(ratios) > 0 and np.median(ratios) < 1 / _LOG_SHRINKS

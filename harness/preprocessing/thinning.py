@@ -1,6 +1,7 @@
-"""Thinning counts to a common depth, where depth would otherwise give the outcome away.
+"""Thinning training counts to a common depth, where depth would otherwise give the outcome away.
 
 Dividing by depth makes libraries' means alike, but shallow ones stay noisier and have more zeros. Learners find that.
+A model that was trained at one depth cannot have learned it, so the samples that it predicts keep all their reads.
 """
 
 import math
@@ -11,50 +12,74 @@ import numpy as np
 from harness.digests import derive_seed
 from harness.outcomes.base import Outcome
 from harness.preprocessing.pipeline import Predictors, State, Step
+from harness.tasks.kinds import is_multiple, resolution
 
-# Thinning discards reads, so the link between log depth and the outcome must be strong, sure and of some size.
-_LEAST_CORRELATION, _LEAST_Z = 0.35, 3.0
-_LEAST_EXPLAINED_SD = math.log(1.5) / 2  # as between two equal classes, of which one is sequenced 1.5 times deeper
+# Thinning discards reads, so the link between log depth and the outcome must be clear, sure and of some size.
+_LEAST_CORRELATION, _LEAST_Z = 0.25, 2.5
+_LEAST_EXPLAINED_SD = math.log(1.15) / 2  # as between two equal classes, of which one is sequenced 15% deeper
 _COMMON_DEPTH_QUANTILE = 0.1
+_LEAST_WHOLE = 0.05  # of a library's positive values: salmon's have 11% or more, and an array's about 1%
+_PROBED_FEATURES = 2000
 
 
 def depth_follows_outcome(counts: np.ndarray, outcome: Outcome) -> bool:
-    log_depths = np.log(_depths(counts) + 1)
+    depths = _depths(counts)
+    if len(outcome) < 3 or not (depths > 0).any():
+        return False
+    log_depths = np.log(np.maximum(depths, depths[depths > 0].min()))
     r = np.abs(outcome.correlations(log_depths[None])).max()
-    is_sure = r * math.sqrt(len(outcome) - 2) >= _LEAST_Z * math.sqrt(max(1 - r**2, 0)) if len(outcome) > 2 else False
+    is_sure = r * math.sqrt(len(outcome) - 2) >= _LEAST_Z * math.sqrt(max(1 - r**2, 0))
     return bool(is_sure and r >= _LEAST_CORRELATION and r * log_depths.std() >= _LEAST_EXPLAINED_SD)
 
 
-@dataclass(frozen=True, eq=False)
-class EvenDepth(Step):
-    name, normalizes = "even_depth", True
+def libraries_to_thin(values: np.ndarray, read: float, outcome: Outcome) -> np.ndarray:
+    """The samples that were counted, if their depth follows the outcome. A stacked cohort of arrays has no depth."""
+    probed = values[:: len(values) // _PROBED_FEATURES + 1]
+    whole = (is_multiple(probed, read) & (probed > 0)).sum(axis=0)
+    counted = np.flatnonzero(whole >= _LEAST_WHOLE * (probed > 0).sum(axis=0))
+    counts = values if len(counted) == values.shape[1] else values[:, counted]
+    return counted if depth_follows_outcome(counts, outcome.take(counted)) else counted[:0]
 
+
+def size_of_a_read(values: np.ndarray, are_counts: bool) -> float | None:
+    """What one read adds to a value. Counts that were multiplied by a constant still show it."""
+    return 1.0 if are_counts else resolution(values)
+
+
+@dataclass(frozen=True, eq=False)
+class Thin(Step):
+    name, normalizes = "thin", True
+
+    read: float = 1.0
     # Whether all samples show the link. Only the methods text needs this: each training set decides for itself.
     expected: bool = False
 
     @property
     def sentence(self) -> str:
-        return self.expected * (
-            "As sequencing depth was associated with the outcome, libraries were thinned at random to the tenth "
-            "percentile of the training samples' depths."
+        if not self.expected:
+            return ""
+        return (
+            "As sequencing depth was associated with the outcome, the training libraries were thinned at random to the "
+            "tenth percentile of their depths."
         )
 
-    def fit(self, train: Predictors, outcome: Outcome) -> State:
-        if not depth_follows_outcome(train.values, outcome):
-            return {"depth": None}
-        return {"depth": max(float(np.quantile(_depths(train.values), _COMMON_DEPTH_QUANTILE)), 1.0)}
+    def fit_and_apply(self, train: Predictors, outcome: Outcome) -> tuple[State, Predictors]:
+        libraries = libraries_to_thin(train.values, self.read, outcome)
+        if not len(libraries):
+            return {}, train
+        values, depths = train.values.copy(), _depths(train.values)
+        common = np.quantile(depths[libraries][depths[libraries] > 0], _COMMON_DEPTH_QUANTILE)
+        for sample in libraries[depths[libraries] > common]:
+            present = values[:, sample] > 0
+            reads, fractions = np.divmod((values[present, sample] / self.read).round(3), 1)
+            # The sample's own counts seed the draw, so the order of samples decides nothing.
+            random, kept = np.random.RandomState(derive_seed(reads.data)), round(common / depths[sample], 6)
+            thinned = random.binomial(reads.astype(np.int64), kept) + fractions * (random.rand(len(reads)) < kept)
+            values[present, sample] = thinned * self.read
+        return {}, replace(train, values=values)
 
     def apply(self, state: State, data: Predictors) -> Predictors:
-        if state["depth"] is None:
-            return data
-        values, depths = data.values.copy(), _depths(data.values)
-        for sample in np.flatnonzero(depths > state["depth"]):
-            counted = values[:, sample] > 0
-            counts = values[counted, sample].round().astype("<i8")
-            # The sample's own counts seed the draw, so it is the same in any company.
-            random = np.random.RandomState(derive_seed(counts.data))
-            values[counted, sample] = random.binomial(counts, state["depth"] / depths[sample])
-        return replace(data, values=values)
+        return data
 
 
 def _depths(counts: np.ndarray) -> np.ndarray:

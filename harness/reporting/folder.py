@@ -49,6 +49,10 @@ class Folder:
                 table[column] = pd.to_numeric(table[column])
             except ValueError:
                 raise self.damaged(file, f"its column '{column}' holds something other than numbers") from None
+        if "assay" in table and "feature" in table:  # on a page, the same gene in two assays needs two names
+            table["feature"] = table["feature"].where(
+                table["assay"] == "", table["feature"] + " (" + table["assay"] + ")"
+            )
         return table
 
     def document(self, file: str, record: type[R]) -> R:

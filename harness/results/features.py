@@ -11,6 +11,7 @@ from harness.digests import derive_seed
 from harness.engine.planning.candidates import Candidate, Configuration, Model
 from harness.engine.planning.plan import SIMILARITY_DEPTH, AnalysisPlan, TaskPlan
 from harness.engine.planning.resampling import Fold
+from harness.engine.planning.task_data import LoadedData
 from harness.engine.split import Split, selection
 from harness.engine.storing.entries import LearnerFit, RankerFit
 from harness.evaluation.stability import ordered_list_score, sma_counts
@@ -44,7 +45,7 @@ class FeatureTables:
             order = shuffled[np.argsort(sums[shuffled] / counts[shuffled], kind="stable")]
             ranks, means = np.arange(1, len(order) + 1), sums[order] / counts[order]
             values = (analysis.name, ranker.algorithm.id, ranks, self._names[order], means, label(ranker.shown))
-            parts.append(RUN_TABLES["rankings"].of_columns(*values))
+            parts.append(RUN_TABLES["rankings"].of_columns(*values).assign(**self._data.feature_columns(order)))
         return pd.concat(parts)
 
     def selected(self) -> pd.DataFrame:
@@ -52,7 +53,7 @@ class FeatureTables:
         for (analysis, model), times in self._selections.items():
             order = np.argsort(-times, kind="stable")[: np.count_nonzero(times)]
             values = (self._plan.name, analysis.name, model.algorithm, model.ranker, self._names[order], times[order])
-            parts.append(RUN_TABLES["selected"].of_columns(*values))
+            parts.append(RUN_TABLES["selected"].of_columns(*values).assign(**self._data.feature_columns(order)))
         return pd.concat(parts)
 
     def stability(self) -> pd.DataFrame:
@@ -67,8 +68,12 @@ class FeatureTables:
         return RUN_TABLES["similarity"].of_rows(rows)
 
     @cached_property
+    def _data(self) -> LoadedData:
+        return self._plan.data.load()
+
+    @property
     def _names(self) -> np.ndarray:
-        return self._plan.data.load().names
+        return self._data.names
 
     def _add_rankings(self, split: Split) -> None:
         tops: dict[AnalysisPlan, dict[str, np.ndarray]] = defaultdict(dict)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from harness.outcomes.base import Outcome
-from harness.preprocessing.pipeline import Predictors, Step
+from harness.preprocessing.pipeline import Predictors, Step, fit_step
 from harness.results.diagnostics import of_kind
 
 MOST_TASKS = 3  # The report of a larger study has no room for the figure.
@@ -18,7 +18,7 @@ _BLOCK = 2000  # This many genes are handled at a time, so that the matrix is no
 def normalized(data: Predictors, steps: Sequence[Step], outcome: Outcome) -> Predictors:
     """The steps are fitted on all samples here. That is for the eye only, and reaches no model."""
     for step in steps:
-        data = step.fit_and_apply(data, outcome)[1]
+        data = fit_step(step, data, outcome)[1]
     return data
 
 

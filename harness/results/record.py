@@ -50,6 +50,21 @@ class OutcomeRecord(Record):
     range: list[float] = []
 
 
+class AssayRecord(Record):
+    name: str
+    kind: Literal["counts", "linear", "intensity", "composition", "log"]
+    reason: str
+    """What says that the values are of this kind."""
+    features: int
+    kept: int
+    """Those that remain when the steps are fitted on all samples."""
+    missing: float = 0
+    """The share of the kept features' values that are gaps."""
+    fill: Literal["median", "low", "high"] = "median"
+    lacking: int = 0
+    """The samples of the other assays that it lacks, which were left out."""
+
+
 class LeftOutRecord(Record):
     what: str
     """Either "samples" or "features"."""
@@ -100,6 +115,7 @@ class TaskRecord(OutcomeRecord):
     dataset: str
     """The same for tasks that are linked by an expression or clinical file."""
     features: int
+    assays: list[AssayRecord] = Field([])
     metric: str
     group: str | None
     log2: bool

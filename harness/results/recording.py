@@ -5,6 +5,7 @@ from typing import Any
 
 from harness.engine.planning.plan import AnalysisPlan, Plan
 from harness.outcomes.survival.time_options import unit_of
+from harness.results.assays import assay_records
 from harness.results.record import AlgorithmRecord, AnalysisRecord, LeftOutRecord, ResamplingRecord, TaskRecord
 from harness.results.task_results import TaskResults
 from harness.workers.manifest import Algorithm
@@ -53,6 +54,7 @@ def task_record(results: TaskResults, dataset: str) -> TaskRecord:
         dataset=dataset,
         samples=len(task.samples),
         features=plan.analyses[0].recipe.genes,
+        assays=assay_records(plan.analyses[0].recipe),
         covariates=list(plan.data.covariates),
         groups=None if task.groups is None else len(set(task.groups)),
         metric=results.metric.name,

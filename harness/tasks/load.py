@@ -7,11 +7,13 @@ import numpy as np
 
 from harness.data.account import Account, counted
 from harness.data.dataset import DEFAULT_TARGET, TCGA_SAMPLE_TYPE, load_dataset
+from harness.data.features import Expression
 from harness.data.selection import Selection
 from harness.errors import InputError, listing
 from harness.options import TaskSpec
 from harness.outcomes import kind_of
 from harness.outcomes.base import Outcome
+from harness.tasks.assays import Assay, joined_assays
 from harness.tasks.outcome_copies import without_outcome_copies
 from harness.tasks.task import Cohort, Task
 
@@ -60,9 +62,12 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
         raise InputError(f"The covariate {blank[0]!r} is missing for every sample.", "Leave it out.")
     if not selection.dataset.parts and not spec.covariates:
         raise InputError("The task has no predictors.", "Give a matrix with --data, or name columns with --covariate.")
-    expression = selection.dataset.expression(selection.rows, account)
+    blocks = selection.dataset.assays(selection.rows, account)
     if any(map(selection.dataset.holds, columns)):
-        expression = without_outcome_copies(expression, outcome, selection.clinical.columns(columns).values(), account)
+        beside = selection.clinical.columns(columns).values()
+        for at, block in enumerate(blocks):
+            kept = without_outcome_copies(block, outcome, beside, account)
+            blocks[at] = replace(block, features=kept.features, values=kept.values)
     groups = selection.groups(spec.group)
     cohorts = selection.column(spec.test_by, "--test-by").categories(account) if spec.test_by else None
     for flag, name, values in (("--group", spec.group, groups), ("--test-by", spec.test_by, cohorts)):
@@ -70,21 +75,37 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
             raise InputError(f"All samples have {values[0]!r} for {flag} {name or ''}.", "A split needs two or more.")
     batch = batch_column(spec)
     batches = selection.column(batch, "--batch").categories(account) if batch else None
+    sources = selection.column("cohort", "--cohort").values if spec.cohort else batches
+    assays, expression = settled_assays(spec, blocks, selection, sources)
     _tell_of_normal_tissue(selection, outcome)
     return Task(
-        spec.name,
-        tuple(selection.samples),
-        expression.features,
-        expression.values,
-        covariates,
-        outcome,
-        groups,
-        cohorts,
-        tuple(account.left_out),
-        tuple(account.notices),
-        account.hashes,
-        tuple(account.warnings),
-        batches,
+        name=spec.name,
+        samples=tuple(selection.samples),
+        assays=assays,
+        features=expression.features,
+        expression=expression.values,
+        covariates=covariates,
+        outcome=outcome,
+        groups=groups,
+        cohorts=cohorts,
+        batches=batches,
+        left_out=tuple(account.left_out),
+        notices=tuple(account.notices),
+        warnings=tuple(account.warnings),
+        input_hashes=account.hashes,
+    )
+
+
+def settled_assays(
+    spec: TaskSpec, blocks: list[Expression], selection: Selection, cohorts: np.ndarray | None = None
+) -> tuple[tuple[Assay, ...], Expression]:
+    return joined_assays(
+        blocks,
+        samples=len(selection.rows),
+        normalize=spec.normalize,
+        is_logged=spec.log2,
+        cohorts=cohorts,
+        account=selection.account,
     )
 
 
@@ -103,7 +124,7 @@ def load_cohort(spec: TaskSpec, model_genes: Iterable[str] = ()) -> Cohort:
     if empty := everyone.samples[dataset.empty[everyone.rows]].tolist():
         account.tell(f"There are no expression values for {counted(len(empty), 'sample')} ({listing(empty, 3)}).")
     covariates = everyone.covariates(spec)
-    expression = dataset.expression(everyone.rows, account)
+    blocks = dataset.assays(everyone.rows, account)
     groups = everyone.groups(spec.group if spec.group and everyone.clinical.find(spec.group) else None)
     outcome, scored = _outcome_of_some(spec, everyone)
     batches = (
@@ -111,10 +132,18 @@ def load_cohort(spec: TaskSpec, model_genes: Iterable[str] = ()) -> Cohort:
         if spec.batch and everyone.clinical.find(spec.batch)
         else None
     )
-    samples = tuple(everyone.samples)
-    notices = (*account.notices, *account.warnings)
+    assays, expression = settled_assays(spec, blocks, everyone, batches)
     return Cohort(
-        samples, expression.features, expression.values, covariates, groups, outcome, scored, notices, batches
+        samples=tuple(everyone.samples),
+        assays=assays,
+        features=expression.features,
+        expression=expression.values,
+        covariates=covariates,
+        groups=groups,
+        batches=batches,
+        outcome=outcome,
+        scored=scored,
+        notices=(*account.notices, *account.warnings),
     )
 
 

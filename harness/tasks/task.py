@@ -7,6 +7,7 @@ import pandas as pd
 
 from harness.data.account import LeftOut
 from harness.outcomes.base import Outcome
+from harness.tasks.assays import Assay
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,7 +16,7 @@ class Task:
 
     name: str
     samples: tuple[str, ...]
-    features: tuple[str, ...]  # unique
+    features: tuple[str, ...]  # those of each assay in turn; unique within an assay
     expression: np.ndarray  # features x samples, C-contiguous float64, NaN where missing; after --log2
     covariates: pd.DataFrame  # float64 columns (NaN is missing) or object columns of str (None is missing)
     outcome: Outcome
@@ -27,6 +28,7 @@ class Task:
     warnings: tuple[str, ...] = ()  # those that reading raised; `quality_warnings` has all
     batches: np.ndarray | None = None  # object array of str: by --batch, or else the cohorts
     subgroups: pd.DataFrame = field(default_factory=pd.DataFrame)  # a categorical column for each --subgroup
+    assays: tuple[Assay, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,3 +45,4 @@ class Cohort:
     notices: tuple[str, ...] = ()
     batches: np.ndarray | None = None
     subgroups: pd.DataFrame = field(default_factory=pd.DataFrame)
+    assays: tuple[Assay, ...] = ()

@@ -45,6 +45,8 @@ class Training:
             "features": self.features.reference(self.index, self.count),
             "outcome": self.outcome.reference,
         }
+        if kind == "train" and self.index:
+            request["preselected"] = True
         if kind == "train" and self.algorithm.shortcut is not None:
             request |= {"shortcut": self.algorithm.shortcut, **({"inner": True} if self.inner else {})}
         return request

@@ -69,7 +69,15 @@ class Files:
         self._exchange = exchange
         self.names: list[str] = []
 
-    def features(self, values: np.ndarray, covariates: int = 0, labels: Sequence[str] | None = None) -> FeaturesFile:
+    def features(
+        self,
+        values: np.ndarray,
+        covariates: int = 0,
+        labels: Sequence[str] | None = None,
+        *,
+        assays: np.ndarray | None = None,
+        relative: np.ndarray | None = None,
+    ) -> FeaturesFile:
         """Write features x samples, of which the last rows are covariates. Most algorithms get no `labels`."""
         count, samples = values.shape
         flat = pa.array(np.ascontiguousarray(values, dtype=np.float64).ravel())
@@ -78,6 +86,10 @@ class Files:
             "covariate": pa.array(np.arange(count) >= count - covariates),
             "values": pa.FixedSizeListArray.from_arrays(flat, samples),
         }
+        if assays is not None and assays.max(initial=0) > 0:
+            columns["assay"] = pa.array(assays)
+        if relative is not None and relative.any():
+            columns["relative"] = pa.array(relative)
         if labels is not None:
             columns["label"] = pa.array(labels, pa.string())
         return FeaturesFile(self._write("features", columns), count, samples)

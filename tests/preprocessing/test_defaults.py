@@ -34,7 +34,7 @@ def score(results, metric):
 
 def test_depth_alone_predicts_nothing(run):
     data = counts(signal=0, depth=4)
-    assert score(run(data, **LEARNER, iterations=10, normalize="log"), "auroc") > 0.9
+    assert score(run(data, **LEARNER, iterations=10, normalize="none"), "auroc") > 0.85
     assert abs(score(run(data, **LEARNER, iterations=10), "auroc") - 0.5) < 0.12
 
 

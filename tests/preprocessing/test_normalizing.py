@@ -1,61 +1,47 @@
-from pathlib import Path
-
 import numpy as np
-import pandas as pd
 import pytest
+from scipy.stats import gmean
 
 from harness.outcomes.classes.outcome import ClassOutcome
-from harness.preprocessing.normalizing import DropUnexpressed, NormalizeCounts, TakeLog
-from harness.preprocessing.scales import Reference, scale_of, signed_log
+from harness.preprocessing.normalizing import DropAbsent, Normalize, signed_log, size_factors
+from harness.preprocessing.scales import Reference
 from tests.support import fit_steps, predictors
 
 OUTCOME = ClassOutcome(("a", "b"), np.repeat([0, 1], [12, 6]))
 
 
-def oracle(name):
-    return pd.read_csv(Path(__file__).with_name("oracle") / f"{name}.tsv", sep="\t", header=None).to_numpy(float)
+def amounts(seed, genes=400, samples=18):
+    random = np.random.RandomState(seed)
+    return random.lognormal(random.normal(3, 2, (genes, 1)), 0.3, (genes, samples))
 
 
-def test_counts_equal_edgers_filter_tmm_and_log_cpm():
-    counts, expected = predictors(oracle("counts")), oracle("edger_log_cpm")
-    once = NormalizeCounts().fit_and_apply(counts, OUTCOME)[1]
-    for normalized in (once, fit_steps([NormalizeCounts()], counts, OUTCOME).apply(counts)):
-        assert normalized.genes.tolist() == np.flatnonzero(~np.isnan(expected[:, 0])).tolist()
-        np.testing.assert_allclose(normalized.values, expected[normalized.genes], atol=1e-5)
+@pytest.mark.parametrize("seed", range(3))
+def test_size_factors_equal_the_median_of_ratios_and_ignore_a_few_dominant_genes(seed):
+    depths = np.random.RandomState(seed).lognormal(0, 1, 18)
+    values = amounts(seed) * depths
+    values[:5, :9] *= 1e4
+    state = Normalize().fit(predictors(values), OUTCOME)
+    reference = values[state["reference_rows"]]
+    factors = size_factors(reference, state["reference"])
+    expected = np.exp(np.median(np.log(reference / gmean(reference, axis=1, keepdims=True)), axis=0))
+    np.testing.assert_allclose(factors, expected)
+    assert np.std(np.log(factors / depths)) < 0.06
 
 
 def test_a_sample_is_normalized_alike_alone_among_others_and_at_any_depth():
-    counts = oracle("counts")
-    fitted = fit_steps([NormalizeCounts()], predictors(counts), OUTCOME)
+    counts = amounts(0).round()
+    fitted = fit_steps([Normalize()], predictors(counts), OUTCOME)
     alone = fitted.apply(predictors(counts[:, :1])).values
     among = fitted.apply(predictors(np.c_[counts[:, 0], 10 * counts[:, 0], np.zeros(len(counts))])).values
-    np.testing.assert_allclose(among[:, :1], alone)
-    np.testing.assert_allclose(among[:, 1:2], alone, atol=0.1)
+    np.testing.assert_allclose(among[:, :2], np.c_[alone, alone])
     assert np.isfinite(among).all()
 
 
-def test_a_marker_of_the_small_class_passes_the_filter_and_a_stray_value_does_not():
-    values = np.random.RandomState(0).lognormal(4, 1, (40, 18))
-    values[0], values[1] = 50.0 * OUTCOME.codes, 500.0 * (np.arange(18) < 2)
-    for steps, given in (([TakeLog(), DropUnexpressed()], values), ([NormalizeCounts()], values.round())):
-        assert fit_steps(steps, predictors(given), OUTCOME).apply(predictors(given)).genes.tolist() == [
-            0,
-            *range(2, 40),
-        ]
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_the_scale_is_told_from_most_samples(seed):
-    random = np.random.RandomState(seed)
-    linear = random.lognormal(random.normal(3, 2, (300, 1)), 0.5, (300, 20))
-    cases = {
-        "counts": [random.poisson(linear), random.poisson(30, (50, 20))],
-        "linear": [linear, linear.round() - 20],
-        "log": [np.log2(linear), random.randint(3, size=(300, 20)), random.uniform(0, 100, (300, 20))],
-    }
-    for scale, matrices in cases.items():
-        for values in matrices:
-            assert scale_of(values * 1.0) == scale_of(np.c_[values[:, :1] * 1000.5, values[:, 1:]]) == scale
+def test_only_a_feature_that_is_nearly_always_absent_and_not_listed_is_dropped():
+    values, outcome = amounts(0, samples=100), ClassOutcome(("a", "b"), np.repeat([0, 1], [94, 6]))
+    values[0], values[1], values[2], values[3] = 1e-9, outcome.codes, np.arange(100) < 2, 0
+    kept = fit_steps([DropAbsent(spared=(3,))], predictors(values), outcome).apply(predictors(values)).genes
+    assert kept.tolist() == [0, 1, *range(3, 400)]
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,6 +1,7 @@
 """The files that workers get for one training set. Each is written when first needed, and serves every fit."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,8 +10,7 @@ import numpy as np
 from harness.engine.planning.resampling import ALL_SAMPLES, Fold
 from harness.engine.split import Split
 from harness.engine.storing.entries import RankerFit
-from harness.errors import InputError
-from harness.preprocessing.pipeline import FittedPipeline, Pipeline, Predictors
+from harness.preprocessing.pipeline import FittedPipeline, Pipeline, Predictors, apply_step, fit_step
 from harness.workers.exchange import FeaturesFile, Files, OutcomeFile
 
 
@@ -44,13 +44,8 @@ class FoldData:
         for step in pipeline.steps[len(done.fitted.steps) :]:
             if step is pipeline.steps[-1]:  # often the scaling, which another learner goes without
                 self._prepared[keys[:-1]] = done
-            state, train = step.fit_and_apply(done.train, self._trained_on)
-            done = Prepared(done.fitted.then(step, state), train, step.apply(state, done.test))
-        if not len(done.train.values):
-            raise InputError(
-                f"In task '{self._split.plan.name}', none of the genes of --features is expressed in enough samples.",
-                "Check the list, or keep them regardless with --normalize none.",
-            )
+            state, train = fit_step(step, done.train, self._trained_on)
+            done = Prepared(done.fitted.then(step, state), train, apply_step(step, state, done.test))
         self._prepared[keys] = done
         return done
 
@@ -62,6 +57,10 @@ class FoldData:
         places = self.places(pipeline)
         ranked = np.searchsorted(places, ranking.order)
         return np.concatenate([np.arange(len(ranked), len(places)), ranked]), len(places) - len(ranked)
+
+
+def write_features(files: Files, data: Predictors, labels: Sequence[str] | None = None) -> FeaturesFile:
+    return files.features(data.values, len(data.coded), labels, assays=data.assay_numbers, relative=data.is_relative)
 
 
 class FoldInputs(FoldData):
@@ -80,8 +79,8 @@ class FoldInputs(FoldData):
     def features(self, pipeline: Pipeline, of_test: bool = False, named: bool = False) -> FeaturesFile:
         if (key := (pipeline.key, of_test, named)) not in self._features:
             data = self.prepared(pipeline).test if of_test else self.prepared(pipeline).train
-            labels = self._split.data.names[self.places(pipeline)].tolist() if named else None
-            self._features[key] = self._files.features(data.values, len(data.coded), labels)
+            labels = self._split.data.labels(self.places(pipeline)) if named else None
+            self._features[key] = write_features(self._files, data, labels)
         return self._features[key]
 
     def index(self, pipeline: Pipeline, ranking: RankerFit) -> tuple[str, int]:

@@ -33,7 +33,7 @@ from harness.workers.manifest import Algorithm
 from harness.workers.registry import Registry
 
 # Raise this when a change to a step, to seeding or to what workers get makes stored fits stale.
-METHOD_VERSION = 3
+METHOD_VERSION = 4
 SIMILARITY_DEPTH = 100
 
 
@@ -143,14 +143,14 @@ def plan_study(
         for warning in quality_warnings(task) if check_quality else ():
             progress.warning(prefix + warning)
         data = TaskData.of(spec, task, keep_matrix=len(study.tasks) == 1)
-        analyses, recipes = [], dict[tuple[str, bool], Recipe]()
+        analyses, recipes = [], dict[tuple[tuple[str, ...], bool], Recipe]()
         for analysis in study.analyses.values():
             if reason := planner.why_not(analysis, data):
                 if len(study.tasks) == 1:
                     raise InputError(f"The analysis '{analysis.name}' cannot run: {reason[0]}.", reason[1])
                 progress.notice(f"{prefix}the analysis '{analysis.name}' is left out: {reason[0]}.")
                 continue
-            if (wanted := (analysis.normalize or spec.normalize or "auto", analysis.scale == "rank")) not in recipes:
+            if (wanted := (analysis.normalize, analysis.scale == "rank")) not in recipes:
                 recipes[wanted] = recipe_for(task, spec, *wanted)
             analyses.append(planner.analysis(analysis, data, resampler, recipes[wanted]))
         for notice in dict.fromkeys(notice for recipe in recipes.values() for notice in recipe.notices):
@@ -273,7 +273,7 @@ class _Planner:
             recipe,
             recipe.pipeline(predictors, "none" if analysis.scale == "auto" else analysis.scale),
             recipe.pipeline(predictors, "standard" if analysis.scale == "auto" else analysis.scale),
-            recipe.pipeline(ranked),
+            recipe.pipeline(ranked, "rank" if analysis.scale == "rank" else "none"),
             models,
             metric,
             iterations,

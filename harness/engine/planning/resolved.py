@@ -8,6 +8,7 @@ import yaml
 from harness.digests import digest
 from harness.engine.planning.plan import Plan
 from harness.engine.planning.study_file import Document
+from harness.option_types import NamedSource
 from harness.options import BASELINE, NO_RANKER, Analysis
 
 IN_MEMORY = "<DataFrame>"  # stands for an input that has no file
@@ -71,6 +72,8 @@ def _written(entry: Document) -> Document:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, NamedSource):
+        return f"{value.name}={_plain(value.source)}"
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from harness import resources
 from harness.documents import TextLoader, read_yaml
 from harness.errors import InputError, did_you_mean
-from harness.option_types import as_list, parse_parameters
+from harness.option_types import NamedSource, as_list, parse_parameters
 from harness.options import DEFAULT_NAME, NO_RANKER, OPTIONS, SECTIONS, Analysis, Cluster, Study, TaskSpec, flag_name
 
 Document = dict[str, Any]
@@ -132,13 +132,18 @@ def _absolute(value: Any, folder: Path) -> Any:
         return {name: _absolute(item, folder) for name, item in value.items()}
     if isinstance(value, tuple):
         return tuple(_absolute(item, folder) for item in value)
+    if isinstance(value, NamedSource):
+        return replace(value, source=_absolute(value.source, folder))
     return (folder / value.expanduser()).absolute() if isinstance(value, Path) else value
 
 
 def _absolute_paths(task: TaskSpec, folder: Path) -> Document:
     """The task's options that name files, with their paths made absolute."""
     named = (key for key in TASK_KEYS if "FILE" in OPTIONS[key].metadata["flag"].metavar)
-    return {key: _absolute(getattr(task, key), folder) for key in named}
+    data = [
+        NamedSource.of_path(source, folder) or source if isinstance(source, Path) else source for source in task.data
+    ]
+    return {key: _absolute(tuple(data) if key == "data" else getattr(task, key), folder) for key in named}
 
 
 def _analyses(declared: Document, shared: Document, options: Mapping[str, Any]) -> Document:

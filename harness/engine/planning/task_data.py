@@ -12,7 +12,8 @@ from harness.digests import digest
 from harness.errors import InputError
 from harness.options import TaskSpec
 from harness.preprocessing.basic import coded_names, fit_codings
-from harness.preprocessing.pipeline import Predictors, Step
+from harness.preprocessing.pipeline import Predictors, Step, apply_step
+from harness.tasks.assays import feature_columns, unique_labels
 from harness.tasks.load import load_task
 from harness.tasks.task import Task
 
@@ -78,10 +79,22 @@ class LoadedData:
         self.names = np.array([*task.features, *coded], dtype=object)  # of the features, by place
         values = task.expression
         self.predictors = Predictors(
-            values, np.arange(len(values)), np.isnan(values).any(axis=1), covariates, batches=task.batches
+            values=values,
+            genes=np.arange(len(values)),
+            may_be_missing=np.isnan(values).any(axis=1),
+            covariates=covariates,
+            batches=task.batches,
+            assays=tuple(assay.span for assay in task.assays),
         )
+        self._assays = task.assays
         self._after: dict[tuple[str, ...], Predictors] = {}
         self._lock = threading.Lock()
+
+    def feature_columns(self, places: np.ndarray) -> dict[str, np.ndarray]:
+        return feature_columns(self._assays, self.names, places)
+
+    def labels(self, places: np.ndarray) -> list[str]:
+        return unique_labels(self.feature_columns(places))
 
     def after(self, steps: tuple[Step, ...]) -> Predictors:
         """After steps that learn nothing, which every training set can therefore share."""
@@ -90,7 +103,7 @@ class LoadedData:
             if keys not in self._after:
                 data = self.predictors
                 for step in steps:
-                    data = step.apply({}, data)
+                    data = apply_step(step, {}, data)
                 self._after[keys] = data
             return self._after[keys]
 

@@ -1,0 +1,119 @@
+"""Finding a saved model's genes in a new cohort, and checking that the cohort has what the model needs."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from harness.data.genes import gene_means, match_genes, stem
+from harness.data.names import make_unique
+from harness.errors import InputError, listing
+from harness.model.folder import SavedModel
+from harness.progress import Progress
+from harness.tasks.assays import Assay
+from harness.tasks.task import Cohort
+
+_NEARLY_ALL = 0.9
+_LEAST_SHARE_OF_OTHERS = 0.25  # of a profile's genes outside the model's own, which alone are a biased guide
+_FEWEST_SAMPLES_FOR_ABSENCE = 5  # in fewer, a gene that is listed but blank is an ordinary gap
+_CLEARLY_BETTER = 0.9  # a file that shares under this much of the best one's genes with an assay is no rival
+
+
+@dataclass(frozen=True, eq=False)
+class MatchedGenes:
+    values: np.ndarray  # every gene of the model's genes.tsv x the cohort's samples; NaN where the cohort has none
+    sources: tuple[Assay, ...]  # for each of the model's assays, the cohort's that it was found in
+
+
+def matched_genes(model: SavedModel, cohort: Cohort, allow_missing: bool, progress: Progress) -> MatchedGenes:
+    values, listed = np.full((len(model.genes), len(cohort.samples)), np.nan), np.zeros(len(model.genes), bool)
+    if not len(values):
+        return MatchedGenes(values, ())
+    names, used, sources = model.genes["feature"].to_numpy(), model.used_genes, _sources(model, cohort)
+    for assay, source in zip(model.assays, sources, strict=True):
+        found = cohort.expression[source.rows]
+        means = model.genes["mean"].to_numpy()[assay.rows], gene_means(found)
+        match = match_genes(names[assay.rows].tolist(), make_unique(cohort.features[source.rows]), means)
+        match.require_clear(() if allow_missing else names[used[(assay.start <= used) & (used < assay.stop)]])
+        for notice in match.notices:
+            progress.notice(notice)
+        listed[assay.rows] = match.rows >= 0
+        values[assay.rows][match.rows >= 0] = found[match.rows[match.rows >= 0]]
+    blank = np.isnan(values).all(axis=1)
+    absent = blank if len(cohort.samples) >= _FEWEST_SAMPLES_FOR_ABSENCE else ~listed
+    if len(used):
+        _check_used_genes(np.isnan(values[used]), absent[used], pd.Series(names[used]), cohort, allow_missing, progress)
+    _check_profiles(model, blank, progress)
+    return MatchedGenes(values, sources)
+
+
+def _sources(model: SavedModel, cohort: Cohort) -> tuple[Assay, ...]:
+    """An assay is found by its name, else by its genes. One that the cohort lacks gets a source without features."""
+    nothing = replace(model.assays[0], start=0, stop=0)
+    if not cohort.assays:
+        return (nothing,) * len(model.assays)
+    if len(model.assays) == 1 and model.assays[0].name not in {assay.name for assay in cohort.assays}:
+        return (replace(cohort.assays[0], stop=len(cohort.features)),)
+    by_name = {assay.name: assay for assay in cohort.assays}
+    free = [assay for assay in cohort.assays if assay.name not in {trained.name for trained in model.assays}]
+    sources = [by_name.get(assay.name) or _best_source(model, assay, cohort, free) for assay in model.assays]
+    genes = [set(model.genes["feature"][assay.rows]) for assay in model.assays]
+    for first, second in ((a, b) for a in range(len(genes)) for b in range(a) if sources[a] is sources[b] is not None):
+        if shared := genes[first] & genes[second]:
+            names = model.assays[second].name, model.assays[first].name
+            raise InputError(
+                f"The model's assays {listing(names)} both have {listing(sorted(shared), 3)}, so one file cannot "
+                "stand for both.",
+                f"Give each assay its own file: --data {names[0]}=FILE --data {names[1]}=FILE.",
+            )
+    return tuple(source or nothing for source in sources)
+
+
+def _best_source(model: SavedModel, assay: Assay, cohort: Cohort, candidates: list[Assay]) -> Assay | None:
+    genes = set(map(stem, model.genes["feature"][assay.rows]))
+    shared = [len(genes.intersection(map(stem, cohort.features[other.rows]))) for other in candidates]
+    rivals = [other for other, count in zip(candidates, shared, strict=True) if count > _CLEARLY_BETTER * max(shared)]
+    for fitting in ([o for o in rivals if assay.name in o.name], [o for o in rivals if o.kind == assay.kind]):
+        rivals = fitting or rivals
+    if len(rivals) > 1:
+        raise InputError(
+            f"The model's assay {assay.name!r} could be any of {listing(other.name for other in rivals)}.",
+            f"Say which with --data {assay.name}=FILE.",
+        )
+    return rivals[0] if rivals else None
+
+
+def _check_used_genes(
+    gaps: np.ndarray, absent: np.ndarray, names: pd.Series, cohort: Cohort, allow_missing: bool, progress: Progress
+) -> None:
+    cause = f"{absent.sum():,} of the model's {len(names):,} genes are not in the data: {listing(names[absent], 5)}."
+    if absent.all():
+        raise InputError(
+            cause, f"The data has {listing(cohort.features, 3) or 'none'}. Rename them with --feature-map."
+        )
+    if absent.any() and not allow_missing:
+        raise InputError(
+            cause,
+            "Give every assay of training. Or train again with --features, naming the genes of this data set; or "
+            "rename genes with --feature-map; or fill in training's values with --allow-missing-genes.",
+        )
+    if empty := [sample for sample, blank in zip(cohort.samples, gaps.T, strict=True) if blank.all()]:
+        progress.warning(f"none of the model's genes has a value for {listing(empty, 5)}, so medians decide for them.")
+    if absent.any():
+        progress.warning(f"{cause} Their training medians stand in.")
+    if count := int(gaps[~absent].sum()):
+        progress.notice(f"Missing values filled as in training: {count:,}.")
+
+
+def _check_profiles(model: SavedModel, blank: np.ndarray, progress: Progress) -> None:
+    """Depth and ranks come from many of a sample's genes, so a table of the model's genes alone gives wrong ones."""
+    for profile in model.pipeline.profiles(len(blank)):
+        present, others = ~blank[profile.genes], ~blank[np.setdiff1d(profile.genes, model.used_genes)]
+        if not len(others) or present.mean() >= _NEARLY_ALL:
+            continue
+        cause = f"The model {profile.purpose} among {len(present):,} genes, and the data have only {present.sum():,}."
+        if present.sum() < min(profile.enough, len(present) / 2) or others.mean() < _LEAST_SHARE_OF_OTHERS:
+            raise InputError(
+                cause, "Give the samples' whole profiles, or train native/panel, which needs only its own genes."
+            )
+        progress.warning(cause)

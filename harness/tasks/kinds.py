@@ -1,0 +1,149 @@
+"""The kinds of values that an assay can hold, and how one is told: by the flag, else the source, else the values."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+
+from harness.data.names import is_like
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    flag: str  # the value of --normalize that asks for it
+    described: str
+    measures: str  # a pattern for the names that sources give to such values
+
+    @property
+    def is_linear(self) -> bool:
+        return self.name != "log"
+
+
+COUNTS = Kind(
+    "counts",
+    "counts",
+    "counts",
+    r"((raw|read|expected|est)[._ ]?)?counts?|(num|raw[._ ]?)reads|unstranded|stranded_(first|second)",
+)
+LINEAR = Kind(
+    "linear",
+    "log",
+    "linear amounts",
+    r"(tpm|[fr]pkm(_uq)?)(_unstranded)?|scaled_estimate|reads_per_million_mirna_mapped",
+)
+INTENSITY = Kind("intensity", "intensity", "intensities", r"(max)?lfq[._ ]intensity|ibaq|pg\.(quantity|maxlfq)")
+COMPOSITION = Kind("composition", "composition", "shares of a total", r"relative[._ ]abundance")
+# This stands for all that needs no transform: logarithms, ratios, methylation levels, genotypes and calls.
+LOG = Kind("log", "none", "logs, ratios or calls", r"npx|c[tq]|presence|beta([._ ]value)?|log[._ ]?(counts|cpm)")
+KINDS = {kind.name: kind for kind in (COUNTS, LINEAR, INTENSITY, COMPOSITION, LOG)}
+KIND_OF_FLAG = {kind.flag: kind for kind in KINDS.values()}
+
+# With fewer features, a table is likely to be separate measurements, such as laboratory values, with no common scale.
+WIDE_FROM = 100
+
+_PROBED_SAMPLES, _PROBED_FEATURES = 50, 5000
+_FEWEST_ABUNDANT = 25
+_MOST_NEGATIVE = 0.05  # of the abundant features' values: old microarrays go below 0 only where a gene is silent
+# On real linear data `_gain_from_logarithm` was at least 2.5, and on logarithms and methylation levels at most 1.1.
+_LEAST_GAIN = 1.4
+_LARGEST_LOG, _LARGEST_CALL = 100, 20  # no logarithm or percentage exceeds the first, and no genotype the second
+_LEAST_RANGE = 3  # of the top values over the typical one; calls such as 0, 1 and 2 have less
+_COMMONEST_VALUES = 30
+_TOTALS_TOLERANCE = 0.02  # allows for rounding
+# The mean percentile, by abundance, of the features that gaps fall in. Random gaps give 0.5, and proteomics 0.25.
+_LOW_GAPS, _HIGH_GAPS = 0.38, 0.75
+_DETECTION_LIMIT = 0.02  # of the median: intensities stop at a floor this high, while expression tails off to 0
+
+
+def settle_kind(values: np.ndarray, flag: str | None = None, measure: str | None = None) -> tuple[Kind, str]:
+    """The kind of some features x samples, and what says so."""
+    if flag and flag != "auto":
+        return KIND_OF_FLAG[flag], "--normalize"
+    told = next((kind for kind in KINDS.values() if measure and is_like(measure, f"^({kind.measures})$")), None)
+    found = _kind_of_values(values)
+    # A column keeps its heading when its values are logged or normalised in place, so those must bear the name out.
+    if told and (not told.is_linear or found.is_linear or resolution(values) == 1):
+        return told, f"the measure {measure!r}"
+    return found, "the values"
+
+
+def probe(values: np.ndarray) -> np.ndarray:
+    """Some evenly spread samples, which are enough to tell what the values are like."""
+    return values[:, :: values.shape[1] // _PROBED_SAMPLES + 1]
+
+
+def resolution(values: np.ndarray) -> float | None:
+    """The step of which the commonest values are multiples: 1 for reads. None if values are continuous.
+
+    Counts that salmon, kallisto or RSEM estimate are mostly fractions, but their commonest values are 1, 2, 3...
+    """
+    probed = probe(values)
+    distinct, times = np.unique(probed[probed > 0], return_counts=True)
+    commonest = distinct[np.sort(np.argsort(-times, kind="stable")[:_COMMONEST_VALUES])]
+    if len(commonest) < 2:
+        return None
+    gaps, times = np.unique([float(f"{gap:.6g}") for gap in np.diff(commonest)], return_counts=True)
+    for step in gaps[np.argsort(-times, kind="stable")[:3]].tolist():
+        if is_multiple(commonest, step).mean() >= 2 / 3 and commonest[0] < 1000 * step:
+            return step
+    return None
+
+
+def is_multiple(values: np.ndarray, step: float) -> np.ndarray:
+    return np.abs(values / step - np.round(values / step)) < 1e-4
+
+
+def side_of_gaps(values: np.ndarray) -> str | None:
+    """Where values go missing: "low" below a detection limit, "high" as qPCR's Cq does, and None if anywhere."""
+    gaps = np.isnan(values).sum(axis=1)
+    seen = gaps < values.shape[1]
+    if not gaps[seen].any():
+        return None
+    levels = np.nanmean(values[seen], axis=1)
+    percentile = np.average((levels.argsort().argsort() + 0.5) / len(levels), weights=gaps[seen])
+    return "low" if percentile <= _LOW_GAPS else "high" if percentile >= _HIGH_GAPS else None
+
+
+def _kind_of_values(values: np.ndarray) -> Kind:
+    probed = probe(values)
+    if not _is_linear(probed[:: len(probed) // _PROBED_FEATURES + 1]):
+        totals = np.nansum(probed, axis=0)
+        return COMPOSITION if len(probed) > 2 and np.allclose(totals, 1, atol=_TOTALS_TOLERANCE) else LOG
+    if (probed < 0).mean() > _MOST_NEGATIVE / 5:
+        return LINEAR
+    step, totals = resolution(probed), np.nansum(probed, axis=0)
+    if step == 1:
+        return COUNTS
+    if np.ptp(totals) <= 2 * _TOTALS_TOLERANCE * np.median(totals):
+        return COMPOSITION
+    lowest, typical = np.quantile(probed[probed > 0], [0.05, 0.5])
+    has_floor = lowest >= _DETECTION_LIMIT * typical and (step is None or lowest > 100 * step)
+    return INTENSITY if has_floor and side_of_gaps(np.where(probed > 0, probed, np.nan)) == "low" else LINEAR
+
+
+def _is_linear(values: np.ndarray) -> bool:
+    values = values[(values > 0).any(axis=1)]
+    if not values.size:
+        return False
+    abundant = values[np.argsort(-np.nanmean(values, axis=1), kind="stable")[: max(len(values) // 5, _FEWEST_ABUNDANT)]]
+    if (abundant < 0).mean() > _MOST_NEGATIVE:
+        return False
+    # The very largest values are passed over, as a stray column of days or ids could supply them.
+    sizes = np.sort(np.abs(values[(values > 0) | (values < 0)]))
+    top = sizes[-min(max(2 * values.shape[1], len(sizes) // 500), len(sizes) // 4 + 1)]
+    if top > _LARGEST_LOG or (top > _LARGEST_CALL and is_multiple(sizes, 1).all()):
+        return True
+    in_range = sizes[-1 - len(sizes) // 500] > _LEAST_RANGE * np.median(sizes)
+    return bool(in_range and _gain_from_logarithm(abundant) > _LEAST_GAIN)
+
+
+def _gain_from_logarithm(values: np.ndarray) -> float:
+    """How many times a logarithm shrinks the variance within features, whatever their unit.
+
+    This is Box and Cox's (1964) criterion for lambda = 0 against 1: var(x) / (var(log x) * geometric mean of x ^ 2).
+    """
+    positive = np.where(values > 0, values, np.nan)
+    logs = np.log(positive)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        return np.nanvar(positive, axis=1).mean() / np.nanvar(logs, axis=1).mean() / np.exp(2 * np.nanmean(logs))
