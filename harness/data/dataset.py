@@ -10,7 +10,7 @@ import numpy as np
 
 from harness.data.account import Account
 from harness.data.clinical import Clinical
-from harness.data.features import STACKED, Expression, map_features, names_any, stack, take_log2, unique_names
+from harness.data.features import IN_MEMORY, STACKED, Expression, map_features, names_any, stack, take_log2, unique_names
 from harness.data.genes import without_version
 from harness.data.ids import PATIENT_LENGTH, barcode, match_ids
 from harness.data.join import Joined, in_order, join_matrices, join_sheets, require_ids
@@ -233,9 +233,11 @@ def _read_assays(
 
 
 def _stem(file: Contents) -> str:
-    """The name of a table's file, without its endings. Tables that come from no single file share a name."""
-    label = file.table.label if file.table and not file.sample_files else ""
-    return Path(label.removesuffix(".gz")).stem if Path(label).is_absolute() else STACKED
+    """The name of a table's file, without its endings."""
+    if file.sample_files or not file.table:
+        return STACKED
+    path = Path(file.table.label.removesuffix(".gz"))
+    return path.stem if path.is_absolute() else IN_MEMORY
 
 
 def _sheet(file: Contents, flags: LayoutFlags, account: Account) -> Sheet:

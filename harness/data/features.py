@@ -13,7 +13,8 @@ from harness.data.names import GENE_SYMBOL, is_like, make_unique
 from harness.data.sheet import Sheet
 from harness.errors import InputError, listing
 
-STACKED = "expression"  # the name of the one assay that cohorts are stacked into
+# The names of assays that come from no single file: stacked cohorts or samples, and a DataFrame.
+STACKED, IN_MEMORY = "expression", "data"
 _DATE = r"^(\d\d?-(mar|sep|oct|dec)$|\d{4}-\d\d-\d\d$)"
 _MOST_UNCLEAR = 0.05  # the largest share of genes with repeated names that stacking leaves out
 

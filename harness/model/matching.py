@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from harness.data.features import IN_MEMORY
 from harness.data.genes import gene_means, match_genes, stem
 from harness.data.names import make_unique
 from harness.errors import InputError, listing
@@ -52,10 +53,13 @@ def _sources(model: SavedModel, cohort: Cohort) -> tuple[Assay, ...]:
     nothing = replace(model.assays[0], start=0, stop=0)
     if not cohort.assays:
         return (nothing,) * len(model.assays)
-    if len(model.assays) == 1 and model.assays[0].name not in {assay.name for assay in cohort.assays}:
+    if model.details.format_version < 3:  # it was trained on all files, joined
         return (replace(cohort.assays[0], stop=len(cohort.features)),)
-    by_name = {assay.name: assay for assay in cohort.assays}
-    free = [assay for assay in cohort.assays if assay.name not in {trained.name for trained in model.assays}]
+    if len(model.assays) == len(cohort.assays) == 1:
+        return cohort.assays
+    trained = {assay.name for assay in model.assays if stem(assay.name) != IN_MEMORY}
+    by_name = {assay.name: assay for assay in cohort.assays if assay.name in trained}
+    free = [assay for assay in cohort.assays if assay.name not in trained]
     sources = [by_name.get(assay.name) or _best_source(model, assay, cohort, free) for assay in model.assays]
     genes = [set(model.genes["feature"][assay.rows]) for assay in model.assays]
     for first, second in ((a, b) for a in range(len(genes)) for b in range(a) if sources[a] is sources[b] is not None):
@@ -73,8 +77,8 @@ def _best_source(model: SavedModel, assay: Assay, cohort: Cohort, candidates: li
     genes = set(map(stem, model.genes["feature"][assay.rows]))
     shared = [len(genes.intersection(map(stem, cohort.features[other.rows]))) for other in candidates]
     rivals = [other for other, count in zip(candidates, shared, strict=True) if count > _CLEARLY_BETTER * max(shared)]
-    for fitting in ([o for o in rivals if assay.name in o.name], [o for o in rivals if o.kind == assay.kind]):
-        rivals = fitting or rivals
+    for fitting in (lambda other: other.kind == assay.kind, lambda other: assay.name in other.name):
+        rivals = list(filter(fitting, rivals)) or rivals
     if len(rivals) > 1:
         raise InputError(
             f"The model's assay {assay.name!r} could be any of {listing(other.name for other in rivals)}.",
