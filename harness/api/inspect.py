@@ -24,8 +24,9 @@ from harness.options import TaskSpec, flag_name, with_keywords
 from harness.preprocessing.recipe import recipe_for
 from harness.progress import Progress
 from harness.tasks.assays import feature_columns, unique_labels
+from harness.tasks.grouping import find_groups
 from harness.tasks.load import make_task, names_outcome, select_samples, settled_assays
-from harness.tasks.quality import check_values, quality_warnings
+from harness.tasks.quality import quality_warnings
 from harness.tasks.suggestions import suggest_outcomes
 from harness.tasks.task import Task
 
@@ -104,7 +105,8 @@ def inspect_task(spec: TaskSpec, export: Path | None = None) -> Inspection:
         selection.covariates(replace(spec, covariates=selection.covariate_names(spec, ())))
         assays, found = settled_assays(spec, selection.dataset.assays(selection.rows, account), selection)
         features, values = found.features, found.values
-        warnings = check_values(tuple(selection.samples), values, selection.groups(spec.group))
+        find_groups(selection, spec.group, [values])
+        warnings = account.warnings
         account.tell(*(assay.finding for assay in assays))
     labels = unique_labels(feature_columns(assays, np.array(features, object), np.arange(len(features))))
     index = pd.Index(selection.samples, name="sample")

@@ -2,7 +2,6 @@
 
 import operator
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,7 +10,6 @@ import pandas as pd
 from harness.data.account import Account, counted
 from harness.data.clinical import Clinical, Column, find_level, require_level, spelling_key
 from harness.data.dataset import Dataset
-from harness.data.ids import tcga_patient
 from harness.data.names import ANY_ID, globbed, is_like, split_comparison
 from harness.errors import InputError, did_you_mean
 from harness.options import TaskSpec
@@ -118,19 +116,3 @@ class Selection:
             gaps = f", and missing for {counted(missing, 'sample')}" if missing else ""
             self.account.tell(f"The covariate {name!r} is {kind}{gaps}.")
         return pd.DataFrame(columns, index=index)
-
-    def groups(self, name: str | None) -> np.ndarray | None:
-        """Each sample's group in the column `name`, or else its TCGA patient. One without a value is its own group."""
-        if name:
-            values = self.column(name, "--group").categories(self.account)
-            groups = np.where(pd.isna(values), self.samples, values)
-            self.account.tell(f"The samples form {counted(len(set(groups)), 'group')} by {name!r}.")
-            return groups
-        patients = [tcga_patient(sample) for sample in self.samples]
-        if shared := sum(count > 1 for count in Counter(patients).values()):
-            self.account.tell(
-                f"The TCGA barcodes show {counted(shared, 'patient')} with several samples, "
-                "so samples are grouped by patient."
-            )
-            return np.array(patients, object)
-        return None

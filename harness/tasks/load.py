@@ -14,6 +14,7 @@ from harness.options import TaskSpec
 from harness.outcomes import kind_of
 from harness.outcomes.base import Outcome
 from harness.tasks.assays import Assay, joined_assays
+from harness.tasks.grouping import NO_GROUP, find_groups
 from harness.tasks.outcome_copies import without_outcome_copies
 from harness.tasks.task import Cohort, Task
 
@@ -50,7 +51,7 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
     spec = replace(spec, covariates=selection.covariate_names(spec, _outcome_columns(spec)))
     columns = _check_roles(spec, selection)
     for flag, name in (
-        ("--group", spec.group),
+        ("--group", _group_column(spec)),
         ("--test-by", spec.test_by),
         ("--batch", spec.aligns_column and spec.batch),
     ):
@@ -68,15 +69,22 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
         for at, block in enumerate(blocks):
             kept = without_outcome_copies(block, outcome, beside, account)
             blocks[at] = replace(block, features=kept.features, values=kept.values)
-    groups = selection.groups(spec.group)
     cohorts = selection.column(spec.test_by, "--test-by").categories(account) if spec.test_by else None
-    for flag, name, values in (("--group", spec.group, groups), ("--test-by", spec.test_by, cohorts)):
+    stacked = selection.column("cohort", "--cohort").values if spec.cohort else None
+    grouping = find_groups(
+        selection,
+        spec.group,
+        assays=[block.values for block in blocks],
+        strata=outcome.strata,
+        cohorts=cohorts if stacked is None else stacked,
+        outcome_columns=columns,
+    )
+    for flag, name, values in (("--group", spec.group, grouping.labels), ("--test-by", spec.test_by, cohorts)):
         if values is not None and len(set(values)) < 2:
             raise InputError(f"All samples have {values[0]!r} for {flag} {name or ''}.", "A split needs two or more.")
     batch = batch_column(spec)
     batches = selection.column(batch, "--batch").categories(account) if batch else None
-    sources = selection.column("cohort", "--cohort").values if spec.cohort else batches
-    assays, expression = settled_assays(spec, blocks, selection, sources)
+    assays, expression = settled_assays(spec, blocks, selection, batches if stacked is None else stacked)
     _tell_of_normal_tissue(selection, outcome)
     return Task(
         name=spec.name,
@@ -86,7 +94,8 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
         expression=expression.values,
         covariates=covariates,
         outcome=outcome,
-        groups=groups,
+        groups=grouping.labels,
+        grouped_by=grouping.sources,
         cohorts=cohorts,
         batches=batches,
         left_out=tuple(account.left_out),
@@ -125,7 +134,8 @@ def load_cohort(spec: TaskSpec, model_genes: Iterable[str] = ()) -> Cohort:
         account.tell(f"There are no expression values for {counted(len(empty), 'sample')} ({listing(empty, 3)}).")
     covariates = everyone.covariates(spec)
     blocks = dataset.assays(everyone.rows, account)
-    groups = everyone.groups(spec.group if spec.group and everyone.clinical.find(spec.group) else None)
+    group = spec.group if spec.group == NO_GROUP or everyone.clinical.find(spec.group or "") else None
+    groups = find_groups(everyone, group, assays=[], outcome_columns=_outcome_columns(spec)).labels
     outcome, scored = _outcome_of_some(spec, everyone)
     batches = (
         everyone.column(spec.batch, "--batch").categories(account)
@@ -160,6 +170,10 @@ def _outcome_of_some(spec: TaskSpec, everyone: Selection) -> tuple[Outcome | Non
     return outcome, scored
 
 
+def _group_column(spec: TaskSpec) -> str | None:
+    return None if spec.group == NO_GROUP else spec.group
+
+
 def _outcome_columns(spec: TaskSpec) -> list[str]:
     return [*spec.time, spec.event] if spec.event else [spec.target or DEFAULT_TARGET]
 
@@ -191,7 +205,8 @@ def _check_roles(spec: TaskSpec, selection: Selection) -> list[str]:
     outcome = list(map(selection.name, _outcome_columns(spec), flags))
     if outcome[-1] in outcome[:-1]:
         raise InputError(f"{outcome[-1]!r} is both --time and --event.", "Name a column for each.")
-    roles = [("--covariate", name) for name in spec.covariates] + [("--group", spec.group), ("--test-by", spec.test_by)]
+    roles = [("--covariate", name) for name in spec.covariates]
+    roles += [("--group", _group_column(spec)), ("--test-by", spec.test_by)]
     roles += [("--batch", spec.batch)] * spec.aligns_column
     others = [(flag, selection.name(name, flag)) for flag, name in roles if name]
     for flag, name in others:
