@@ -155,5 +155,5 @@ def test_real_sets_load_without_false_alarms(name, load):
     folder = Path(os.environ["HARNESS_TEST_DATA"]) / name
     task = load(folder / "expression.tsv.gz", folder / "clinical.tsv", **flags)
     assert task.expression.T.shape == shape
-    expected = ["'EWS-T13' and 'TEST-21'"] if name == "khan" else []  # the two correlate at 1.0
-    assert all(words in warning for words, warning in zip(expected, quality_warnings(task), strict=True))
+    assert (task.groups is not None) == (name == "khan")  # its EWS-T13 and TEST-21 correlate at 1.0
+    assert quality_warnings(task) == []

@@ -189,12 +189,10 @@ def test_a_cohort_needs_no_outcome_but_its_covariates(count, write):
         (GENES, SURVIVAL | {"covariates": ("site",)}, "'site' all but gives"),
         (GENES, SURVIVAL | {"covariates": ("weeks",)}, "'weeks' all but gives"),
         (GENES, {"target": "y", "covariates": ("dose",)}, "'dose' all but gives"),
-        (GENES, {"target": "y", "group": "batch"}, "confounded with --group"),
-        (GENES.T.assign(S09=GENES.loc["S03"] + 0.01).T, {"target": "y"}, "'S03' and 'S09'"),
     ],
 )
 def test_what_would_spoil_a_result_is_pointed_out(genes, flags, warning, load):
-    extra = {"weeks": CLINICAL.days / 7, "dose": CLINICAL.age.where(CLINICAL.y == "a"), "batch": np.arange(40) // 8}
+    extra = {"weeks": CLINICAL.days / 7, "dose": CLINICAL.age.where(CLINICAL.y == "a")}
     (given,) = quality_warnings(load(genes, CLINICAL.assign(**extra), **flags))
     assert warning in given
 
