@@ -5,7 +5,7 @@ from harness.errors import InputError
 MAX_BYTES = 4 << 30  # of one file, unpacked
 MAX_LINE = 32 << 20
 MAX_ROWS = 2_000_000
-MAX_LONG_ROWS = 50_000_000  # of a long table, which takes about 60 bytes a row to pivot
+MAX_LONG_ROWS = 50_000_000  # of a long table, which takes about 75 bytes a row to pivot
 MAX_CELLS = 250_000_000
 MAX_WORKBOOK_BYTES = 1 << 30  # unpacked; a sheet is held in memory whole, at many times the size of its numbers
 MAX_WORKBOOK_CELLS = 30_000_000

@@ -15,6 +15,7 @@ import pandas as pd
 from harness.data import limits
 from harness.data.layout import LayoutFlags
 from harness.data.missing import blank_codes
+from harness.data.names import is_like
 from harness.data.readers import (
     anndata,
     arff,
@@ -34,7 +35,13 @@ from harness.data.table import Contents, Line
 from harness.errors import InputError, did_you_mean
 
 _R_SUFFIXES = (".rds", ".rda", ".rdata")
-_UNREAD = (".h5", ".loom", ".gctx", ".mtx", ".cel", ".zip", ".tar")
+# Sound files that are not read, with what to do about them.
+_UNREAD = {
+    r"zip|tar|tgz|7z|qza": "Unpack it, and give the files within.",
+    r"cel|idat|bam|cram|fastq|fq|raw|mzml|wiff": "It holds raw data. Give the table that your pipeline makes of it.",
+    r"[bv]cf": "Turn it into a MAF, with vcf2maf for example.",
+    r"h5|hdf5|h5mu|h5seurat|loom|gctx|mtx|adat|biom|qs2?|np[yz]|pkl|pickle|mat|xpt|por": "Export its values as TSV.",
+}
 _CACHE_BYTES = 512 << 20
 _CACHE_FILES = 64
 _USED_AFTER_READING = ("named", "covariate_globs", "exclude", "value_columns", "genes")
@@ -177,8 +184,8 @@ def _read_file(path: Path, part: str | None, flags: LayoutFlags) -> Contents:
         return read_r(path, part, flags)
     if suffix == ".h5ad":
         return anndata.read_h5ad(path, flags)
-    if suffix in _UNREAD:
-        raise InputError(f"{path} is in a format that is not read ({suffix}).", "Unpack it, or export it as TSV.")
+    if remedy := next((remedy for like, remedy in _UNREAD.items() if is_like(suffix, rf"^\.({like})$")), None):
+        raise InputError(f"{path} is in a format that is not read ({suffix}).", remedy)
     with closing(read_lines(path)) as rest:
         first = next(rest, (1, ""))
         lines, start = chain([first], rest), first[1].lstrip('"')

@@ -1,5 +1,6 @@
 """Which columns of a long table hold the samples, the features and the values, as told from its first rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,6 +45,10 @@ class LongColumns:
     annotations: list[int]  # columns that may describe the samples
 
     @property
+    def is_list(self) -> bool:
+        return self.measures == (PRESENCE,)
+
+    @property
     def of_names(self) -> list[int]:
         columns = (self.sample, self.feature, self.assay_id, *self.markers, *self.annotations)
         return sorted({at for at in columns if at is not None and at != self.value})
@@ -51,6 +56,10 @@ class LongColumns:
 
 def may_be_long(flags: LayoutFlags) -> bool:
     return not (flags.clinical or flags.genes_in or flags.value_columns)
+
+
+def is_maf(header: Sequence[str]) -> bool:
+    return all(matches(header, like).any() for like in (_SAMPLES[0], "^variant[._ ]classification$"))
 
 
 def find_columns(head: Table, flags: LayoutFlags) -> LongColumns | None:
@@ -131,7 +140,7 @@ def _value(head: Table, candidates: list[int], flags: LayoutFlags) -> tuple[int 
     known = [name for name in names if is_measure(name) and name not in asked]
     # Two columns can only be a list of the genes that are mutated in each sample.
     is_list = len(head.header) == 2 or (matches(head.header, _VARIANT).any() and not known)
-    if not asked and (is_list or matches(head.header, "^variant[._ ]classification$").any()):
+    if not asked and (is_list or is_maf(head.header)):
         return None, (PRESENCE,)
     if measures := (*asked, *choose_measure(head.label, known, None)):
         return head.header.index(measures[0]), measures

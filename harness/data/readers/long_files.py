@@ -80,6 +80,8 @@ def _head(path: Path, flags: LayoutFlags) -> Table | None:
     head, size = [], 0
     with closing(read_lines(path)) as lines:
         for line in islice((line for line in lines if line[0] >= (flags.header_row or 0)), HEAD_ROWS):
+            if line[1].startswith("#sequenced_samples"):  # cBioPortal's comment, which can be very long
+                continue
             size += len(line[1])
             if size > _HEAD_CHARACTERS:
                 break

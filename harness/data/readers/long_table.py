@@ -18,7 +18,7 @@ from harness.data.layout import Layout, LayoutFlags
 from harness.data.missing import word_codes
 from harness.data.names import is_like
 from harness.data.readers.frames import read_frame
-from harness.data.readers.long_columns import PRESENCE, LongColumns, find_columns
+from harness.data.readers.long_columns import LongColumns, find_columns, is_maf
 from harness.data.table import Contents, Table, table_from_rows
 from harness.errors import InputError, listing
 
@@ -26,7 +26,7 @@ from harness.errors import InputError, listing
 Loader: TypeAlias = Callable[[Sequence[int], int | None], dict[int, pa.ChunkedArray]]
 
 _OMITS_ZEROS = r"count|reads|abundance"  # sparse tables of these measures list only what was seen
-_MOST_FEATURES_A_ROW = 0.9  # with more, the features do not repeat from sample to sample: it is a matrix
+_MOST_DISTINCT = 0.9  # the share of distinct names in a column up to which they are said to repeat
 
 
 class _Coded(NamedTuple):
@@ -37,9 +37,9 @@ class _Coded(NamedTuple):
         """For each row, whether its name matches."""
         return matches(self.names, pattern)[self.codes]
 
-    def take(self, rows: np.ndarray | slice) -> "_Coded":
-        """Those rows, without the names that none of them has."""
-        codes = self.codes[rows]
+    def take(self, rows: np.ndarray) -> "_Coded":
+        """The rows of a mask, without the names that none of them has."""
+        codes = self.codes if rows.all() else self.codes[rows]
         used = np.zeros(len(self.names), bool)
         used[codes] = True
         return _Coded(self.names[used], codes if used.all() else (np.cumsum(used, dtype=np.int32) - 1)[codes])
@@ -63,10 +63,9 @@ def read_long(head: Table, load: Loader, flags: LayoutFlags) -> Contents | None:
     label, header = head.label, head.header
     loaded = load(columns.of_names, columns.value)
     samples, features = _coded(loaded[columns.sample]), _coded(loaded[columns.feature])
-    is_list = columns.measures == (PRESENCE,)
-    if not is_list and not _repeat(samples, features):
+    if not _is_long(samples, features, columns, header):
         return None
-    if columns.value is None and not is_list:
+    if columns.value is None and not columns.is_list:
         raise InputError(
             f"{label} is a long table, and it is unclear which column holds its values: {listing(columns.measures)}.",
             "Name that column with --measure.",
@@ -76,23 +75,21 @@ def read_long(head: Table, load: Loader, flags: LayoutFlags) -> Contents | None:
     notices = [*head.notices, _how_read(label, header, columns)]
     # Blank rows and repeats of the header, as joined files have, belong to no sample.
     listed = ~np.isin(samples.names, ["", header[columns.sample]])[samples.codes]
-    kept = listed & _unflagged(label, features, columns, loaded, notices)
-    rows = slice(None) if kept.all() else kept
+    marks = {marker.what: _coded(loaded[at]).like(marker.mark) for at, marker in columns.markers.items()}
+    kept = listed & _usable(_Rows(label, samples, features), marks, notices)
     if not kept.any():
         raise InputError(f"{label} has no rows left to read.", " ".join(notices))
-    # A sample whose only mutations are silent stays, with none.
-    samples = samples.take(slice(None) if listed.all() else listed)
-    long = _Rows(label, _Coded(samples.names, samples.codes[kept[listed]]), features.take(rows))
+    samples = samples.take(listed)  # one whose only mutations are silent stays, with none
+    long = _Rows(label, _Coded(samples.names, samples.codes[kept[listed]]), features.take(kept))
     limits.check_limit(label, len(long.samples.names) * len(long.features.names), limits.MAX_CELLS, "cells")
     if columns.value is None:
-        values = np.ones(len(long.samples.codes))
+        frame, omits_zeros = _pivot(long, np.ones(len(long.samples.codes)), absent=0), True
     else:
-        cells = loaded[columns.value] if kept.all() else loaded[columns.value].filter(kept)
-        values = _numbers(cells, long, flags.missing, head.layout.separator == "semicolon")
-    lists_only_seen = is_list or (is_like(columns.measures[0], _OMITS_ZEROS) and bool((values > 0).all()))
-    frame = _pivot(long, values, absent=0.0 if lists_only_seen else np.nan)
-    if lists_only_seen and not is_list and (zeros := int((frame.to_numpy() == 0).sum())):
-        notices.append(f"{label} lists no zeros, so its {counted(zeros, 'absent value')} were taken as 0.")
+        values = _numbers(loaded[columns.value].filter(kept), long, flags.missing, head.layout.separator == "semicolon")
+        is_sparse = is_like(columns.measures[0], _OMITS_ZEROS) and bool((values > 0).all())
+        frame = _pivot(long, values, absent=0 if is_sparse else np.nan)
+        if omits_zeros := is_sparse and not frame.all(axis=None):
+            notices.append(f"{label} lists no zeros, so a feature that it does not list for a sample was taken as 0.")
     layout = Layout(
         separator=head.layout.separator,
         header_row=head.layout.header_row,
@@ -100,7 +97,7 @@ def read_long(head: Table, load: Loader, flags: LayoutFlags) -> Contents | None:
         id_column=0,
         sample_column=header[columns.sample],
         measures=columns.measures,
-        omits_zeros=lists_only_seen,
+        omits_zeros=omits_zeros,
     )
     table = read_frame(label, frame.rename_axis(header[columns.feature]))
     described = {header[at]: loaded[at].filter(listed) for at in columns.annotations}
@@ -128,13 +125,13 @@ def _coded(column: pa.ChunkedArray) -> _Coded:
     return _Coded(names, sorted_codes.astype(np.int32)[codes])
 
 
-def _repeat(samples: _Coded, features: _Coded) -> bool:
-    """Whether samples and features both repeat, as they do not in a matrix with a column of annotations."""
-    rows = len(samples.codes)
+def _is_long(samples: _Coded, features: _Coded, columns: LongColumns, header: Sequence[str]) -> bool:
+    """Whether samples and features repeat, as they do not in a matrix that has a column such as 'mutated gene'."""
+    if is_maf(header):
+        return True
+    most = _MOST_DISTINCT * len(samples.codes)
     sample_count, feature_count = (int((side.names != "").sum()) for side in (samples, features))
-    return sample_count < _MOST_FEATURES_A_ROW * rows and (
-        sample_count == 1 or feature_count < _MOST_FEATURES_A_ROW * rows
-    )
+    return sample_count < most and (columns.is_list or sample_count == 1 or feature_count < most)
 
 
 def _tell_apart(features: _Coded, ids: _Coded) -> _Coded:
@@ -158,20 +155,19 @@ def _how_read(label: str, header: Sequence[str], columns: LongColumns) -> str:
     return f"{label} was read as a long table, with a row for each {keys}; --genes-in reads it as a matrix."
 
 
-def _unflagged(
-    label: str, features: _Coded, columns: LongColumns, loaded: dict[int, pa.ChunkedArray], notices: list[str]
-) -> np.ndarray:
-    """Which rows name a feature, and have no mark against them."""
-    marks = {marker.what: _coded(loaded[at]).like(marker.mark) for at, marker in columns.markers.items()}
-    kept = np.ones(len(features.codes), bool)
-    for what, marked in marks.items():
-        if count := int((marked & kept).sum()):
-            notices.append(f"In {label}, {counted(count, 'row')} of {what} were left out; {flagged.OVERRULE}.")
-        kept &= ~marked
-    unnamed = features.like("^(|unknown)$") & kept
-    if count := int(unnamed.sum()):
-        notices.append(f"In {label}, {counted(count, 'row')} without the name of a feature were left out.")
-    return kept & ~unnamed
+def _usable(long: _Rows, marks: dict[str, np.ndarray], notices: list[str]) -> np.ndarray:
+    """Which rows name both a sample and a feature, and have no mark against them."""
+    no_sample, no_feature = long.samples.like("^$"), long.features.like("^(|unknown)$")
+    faults = {f"as {what}; {flagged.OVERRULE}": marked for what, marked in marks.items()}
+    faults["for want of a sample's id or a feature's name"] = no_sample != no_feature
+    usable = ~(no_sample & no_feature)
+    for why, faulty in faults.items():
+        if count := int((faulty & usable).sum()):
+            notices.append(
+                f"In {long.label}, {counted(count, 'row')} {'was' if count == 1 else 'were'} left out {why}."
+            )
+        usable &= ~faulty
+    return usable
 
 
 def _numbers(cells: pa.ChunkedArray, long: _Rows, missing: Sequence[str], semicolons: bool) -> np.ndarray:
@@ -205,7 +201,7 @@ def _pivot(long: _Rows, values: np.ndarray, absent: float) -> pd.DataFrame:
     places = features.codes.astype(np.int64) * len(samples.names) + samples.codes
     if not (known := ~np.isnan(values)).all():
         places, values = places[known], values[known]
-    matrix = np.full((len(features.names), len(samples.names)), absent)
+    matrix = np.full((len(features.names), len(samples.names)), absent, float)
     matrix.ravel()[places] = values
     twice = np.unique(places[matrix.ravel()[places] != values] % len(samples.names))
     frame = pd.DataFrame(matrix, pd.Index(features.names), pd.Index(samples.names), copy=False)
