@@ -19,7 +19,7 @@ class Blend:
     def __init__(self, fit: Fit) -> None:
         self.null = NullModel(fit, affordable(fit))
         self.validation = CrossValidation(self.null)
-        self.stacking = Stacking(self.null, self.validation.design_effect)
+        self.stacking = Stacking(self.null.whole, self.null.predictors, self.validation.design_effect)
         self.assays = fit_assays(self.null, self.validation)
 
     def weigh(self, assays: Sequence[Assay]) -> tuple[list[np.ndarray], np.ndarray, float]:
@@ -39,37 +39,36 @@ class Blend:
         shares = [weight * average.shares for weight, average in zip(weights, averages, strict=True)]
         return shares, np.tensordot(weights, scores, 1), overall.trust
 
-    def linear_model(self, numbers: Sequence[int] | None = None) -> LinearModel:
-        """The blend of the covariates and these assays, by default all."""
-        assays = [assay for assay in self.assays if numbers is None or assay.is_clinical or assay.number in numbers]
+    def effects(self, assays: Sequence[Assay]) -> GeneEffects:
         if not assays:
-            return self.null.linear_model()
+            return self.null.no_effects
         shares, scores, trust = self.weigh(assays)
         factors, correction = (trust * part for part in self.stacking.corrections(scores))
         pairs = list(zip(assays, shares, strict=True))
-        effects = GeneEffects(
+        return GeneEffects(
             coefficients=[(assay.genes, factors * assay.coefficients(0, share)) for assay, share in pairs],
             unpenalised=factors * sum(assay.unpenalised(0, share) for assay, share in pairs) + correction,
             held_out=factors * scores + correction @ self.null.whole.unpenalised,
         )
-        return self.null.linear_model(effects)
+
+    def linear_model(self, numbers: Sequence[int] | None) -> LinearModel:
+        """The blend of the covariates and the assays with these numbers, or all."""
+        assays = [assay for assay in self.assays if numbers is None or assay.is_clinical or assay.number in numbers]
+        return self.null.linear_model(self.effects(assays))
 
 
-class BlendTrainer:
-    """Keeps the last blend of several assays, which a fit of some of those assays only has to weigh again."""
+class LastBlend:
+    """Keeps the last fit's members, for the same learner's other settings: fewer assays, or another size of panel."""
 
     def __init__(self) -> None:
-        self._last: tuple[list[object], Blend] | None = None
+        self._key: list[object] = []
+        self._blend: Blend | None = None
 
-    def train(self, fit: Fit) -> LinearModel:
+    def of(self, fit: Fit) -> Blend:
         arrays = (fit.features.rows, fit.groups, *vars(fit.outcome).values())
-        key = [fit.features.source, fit.seed, fit.preselected, *(np.asarray(array).tolist() for array in arrays)]
-        numbers = fit.parameters.get("assays")
-        # A fit of all assays is always made afresh, since its time is a result.
-        if numbers is not None and self._last and self._last[0] == key:
-            return self._last[1].linear_model(numbers)
-        self._last = None  # frees its memory first
-        blend = Blend(fit)
-        if len(blend.assays) > 1:
-            self._last = key, blend
-        return blend.linear_model(numbers)
+        key = [fit.algorithm.id, fit.features.source, fit.seed, fit.preselected]
+        key += [np.asarray(array).tolist() for array in arrays]
+        if self._blend is None or key != self._key:
+            self._blend = None  # frees its memory first
+            self._blend, self._key = Blend(fit), key
+        return self._blend

@@ -16,6 +16,8 @@ _LEAST_VARIANCE = 1e-12  # of a standardised outcome's residuals; a perfect fit 
 class Multinomial:
     """Two classes have one predictor, the log odds of the second. More have a logit each."""
 
+    saturated = 0.0  # the log likelihood's upper bound
+
     def __init__(self, codes: np.ndarray, classes: int) -> None:
         self.codes, self.classes = codes, classes
         self.width = 1 if classes == 2 else classes
@@ -79,7 +81,7 @@ def _logits(predictors: np.ndarray) -> np.ndarray:
 class Gaussian:
     """Normal errors, whose variance each fit estimates from its own residuals."""
 
-    width = 1
+    width, saturated = 1, np.inf
 
     def __init__(self, values: np.ndarray) -> None:
         self.values, self.events = values, len(values)

@@ -32,10 +32,13 @@ class NullModel:
         self.whole = TrainingSet(self.likelihood, self.covariates, np.ones(len(self.order), dtype=bool))
         self.predictors = self.whole.null_coefficients @ self.whole.unpenalised
 
-    def linear_model(self, effects: GeneEffects | None = None) -> LinearModel:
+    @property
+    def no_effects(self) -> GeneEffects:
+        return GeneEffects((), np.zeros_like(self.whole.null_coefficients), np.zeros_like(self.predictors))
+
+    def linear_model(self, effects: GeneEffects) -> LinearModel:
         warn_of_separation(self.whole)
         rows, outcome = self.fit.features.rows, self.fit.outcome
-        effects = effects or GeneEffects((), np.zeros(1), np.zeros(1))
         of_unpenalised = self.whole.null_coefficients + effects.unpenalised
         coefficients, (means, spreads) = np.zeros((self.likelihood.width, len(rows))), np.zeros((2, len(rows)))
         coefficients[:, self.unpenalised] = of_unpenalised[:, 1:] @ self.whole.covariate_loadings

@@ -16,6 +16,22 @@ algorithms:
         anyOf: [{type: "null"}, {type: array, items: {type: integer, minimum: 0}}]
         default: null
 
+  - id: native/panel
+    role: learner
+    outcomes: [class, survival, regression]
+    category: Linear
+    description: A linear model of a few genes that imitates native/blend. By default it takes the fewest that do about as well as more, at most 20, and none if they show no signal.
+    citation: >-
+      Piironen, Paasiniemi and Vehtari (2020). Projective inference in high-dimensional problems: prediction and feature
+      selection. Electronic Journal of Statistics 14(1)
+    implementation: panel
+    explains: true
+    parameters:
+      size:
+        description: The number of genes, or auto to choose it by cross-validation. Covariates do not count.
+        anyOf: [{const: auto}, {type: integer, minimum: 1, maximum: 1000}]
+        default: auto
+
   - id: native/glm
     role: learner
     outcomes: [class, survival, regression]

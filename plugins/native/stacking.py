@@ -3,12 +3,13 @@
 Scores are what genes add to the null model's predictors, and their last two axes are width x samples.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from blocks import ratio
-from null_model import NullModel
+from likelihoods import Likelihood
 from solver import newton
+from training_set import TrainingSet
 
 _EVIDENCE = 0.4  # the power of a member's held-out likelihood in its weight; at 1, a lucky member would take it all
 # A slope's log prior is POSITIVE * log(slope) - FINITE * slope, for scores of unit size.
@@ -24,17 +25,31 @@ class Average:
     trust: float  # the weight of all the members beside the null model's
 
 
+@dataclass(frozen=True, eq=False)
 class Stacking:
-    def __init__(self, null: NullModel, design_effect: float) -> None:
-        self.likelihood, self.null, self.design_effect = null.likelihood, null.predictors, design_effect
-        self._unpenalised = null.whole.unpenalised
+    whole: TrainingSet
+    null: np.ndarray  # the null model's predictors
+    design_effect: float  # the samples that carry the evidence of one
 
-    def calibrated(self, scores: np.ndarray, offset: np.ndarray | float = 0.0) -> tuple[np.ndarray, np.ndarray]:
+    @property
+    def likelihood(self) -> Likelihood:
+        return self.whole.likelihood
+
+    @property
+    def largest_gain(self) -> float:
+        """That of a perfect model."""
+        return float(self.likelihood.saturated - self.likelihood.log_likelihood(self.null.ravel())) / self.design_effect
+
+    def beside(self, scores: np.ndarray) -> "Stacking":
+        """With these scores as a part of the null model."""
+        return replace(self, null=self.null + scores)
+
+    def calibrated(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each member's most probable slope, and the log likelihood that it then gains over the null model.
 
         A slope is near 0 for a score that says nothing, and finite for a perfect one.
         """
-        null, flat = (self.null + offset).ravel(), scores.reshape(*scores.shape[:-2], -1)
+        null, flat = self.null.ravel(), scores.reshape(*scores.shape[:-2], -1)
         scale = ratio(1.0, np.sqrt((flat**2).mean(axis=-1, keepdims=True)), 0.0)
         unit = flat * scale
         low, high = (np.full(scale.shape, end) for end in _SLOPE_RANGE)
@@ -47,9 +62,9 @@ class Stacking:
         gains = self.likelihood.log_likelihood(null + slopes * unit) - self.likelihood.log_likelihood(null)
         return (slopes * scale)[..., 0], gains / self.design_effect
 
-    def average(self, scores: np.ndarray, priors: np.ndarray, offset: np.ndarray | float = 0.0) -> Average:
+    def average(self, scores: np.ndarray, priors: np.ndarray) -> Average:
         """Bayesian model averaging (Hoeting et al. 1999), with a tempered likelihood."""
-        slopes, gains = self.calibrated(scores, offset)
+        slopes, gains = self.calibrated(scores)
         weights = priors * np.exp(_EVIDENCE * (gains - gains.max()))
         of_null = _NULL_PRIOR * priors.sum() * np.exp(-_EVIDENCE * gains.max())
         return Average(weights / weights.sum() * slopes, weights.sum() / (weights.sum() + of_null))
@@ -59,7 +74,7 @@ class Stacking:
 
         Some classes are easier than others, and a covariate's odds or hazard ratio changes once genes stand beside it.
         """
-        basis = np.array([np.vstack([row, self._unpenalised]) for row in scores])
+        basis = np.array([np.vstack([row, self.whole.unpenalised]) for row in scores])
         ridge = np.full(basis.shape[0] * basis.shape[1], _CORRECTION_RIDGE)
         found = newton(self.likelihood, basis, ridge, np.zeros(len(ridge)), (self.null + scores).ravel())
         found = found.reshape(len(scores), -1)

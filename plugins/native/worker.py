@@ -4,8 +4,9 @@ import importlib
 
 import numpy as np
 import p_values
+import panel
 import scores
-from blend import BlendTrainer
+from blend import LastBlend
 from harness_worker import Algorithm, Classes, Explanation, Fit, Prediction, Query, Ranking, Regression, Survival
 from information import Information, binned, mim
 from linear_model import LinearModel
@@ -14,7 +15,7 @@ from ridge_cox import RidgeCox
 
 _GREEDY = {"mrmr", "jmi", "jmim", "disr", "njmim", "cmim"}
 
-_blend, _ridge_cox = BlendTrainer(), RidgeCox()
+_last_blend, _ridge_cox = LastBlend(), RidgeCox()
 
 
 def start(algorithms: list[Algorithm]) -> dict[str, str]:
@@ -52,11 +53,20 @@ def rank(fit: Fit) -> Ranking:
 
 
 def train(fit: Fit) -> LinearModel:
-    if fit.algorithm.implementation == "ridge_cox":
+    name = fit.algorithm.implementation
+    if name == "ridge_cox":
         return _ridge_cox.train(fit)
-    if fit.algorithm.implementation == "glm":
-        return NullModel(fit, unpenalised=np.ones(len(fit.features.rows), dtype=bool)).linear_model()
-    return _blend.train(fit)
+    if name == "glm":
+        null = NullModel(fit, unpenalised=np.ones(len(fit.features.rows), dtype=bool))
+        return null.linear_model(null.no_effects)
+    if name == "panel":
+        size = fit.parameters["size"]
+        return panel.train(_last_blend.of(fit), None if size == "auto" else int(size))
+    return _last_blend.of(fit).linear_model(fit.parameters.get("assays"))
+
+
+def selected(model: LinearModel) -> tuple[int, ...] | None:
+    return model.genes if isinstance(model, panel.Panel) else None
 
 
 def predict(model: LinearModel, query: Query) -> Prediction:

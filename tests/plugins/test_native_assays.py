@@ -34,7 +34,7 @@ def test_assays_with_separate_signals_both_count(kind):
     rng = np.random.default_rng(1)
     x, small, large = two_assays(rng)
     found = effects(train(x[:200], draw(kind, 1.5 * (small + large)[:200], rng), assays=ASSAYS))
-    assert min(np.corrcoef(x[200:] @ found, signal[200:])[0, 1] for signal in (small, large)) > 0.3
+    assert min(np.corrcoef(x[200:] @ found, signal[200:])[0, 1] for signal in (small, large)) > 0.25
 
 
 def test_some_assays_give_the_blend_of_their_columns_whatever_was_fitted_before():

@@ -1,5 +1,6 @@
-"""native/blend and native/glm, and what ridge Cox shares with them."""
+"""native/blend and native/glm, and what the panel and ridge Cox share with them."""
 
+import itertools
 import sys
 
 import numpy as np
@@ -13,6 +14,8 @@ from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.util import Surv
 
 from tests.plugins.native_direct import KINDS, draw, effects, numbers, predict, train, worker
+
+LEARNERS = [*itertools.product(["blend", "panel"], KINDS), ("ridge_cox", "survival")]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -71,7 +74,7 @@ def test_probabilities_are_calibrated_on_new_samples():
     assert calibration.intercept_[0] == pytest.approx(0, abs=0.2)
 
 
-@pytest.mark.parametrize(("learner", "kind"), [*(("blend", kind) for kind in KINDS), ("ridge_cox", "survival")])
+@pytest.mark.parametrize(("learner", "kind"), LEARNERS)
 def test_replicates_of_noise_give_no_confidence_when_their_groups_are_known(learner, kind):
     rng, groups, sizes = np.random.default_rng(5), np.arange(90) // 3, []
     for _ in range(5):
@@ -82,7 +85,7 @@ def test_replicates_of_noise_give_no_confidence_when_their_groups_are_known(lear
     assert known < min(0.3, unknown / 2)
 
 
-@pytest.mark.parametrize(("learner", "kind"), [*(("blend", kind) for kind in KINDS), ("ridge_cox", "survival")])
+@pytest.mark.parametrize(("learner", "kind"), LEARNERS)
 def test_arithmetic_on_the_coefficients_gives_the_predictions(learner, kind):
     rng = np.random.default_rng(6)
     x = rng.normal(8, 1, size=(120, 150))
@@ -117,7 +120,8 @@ def test_a_category_seen_in_one_class_only_gets_a_moderate_probability_and_a_war
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("genes", "covariates"), [(1, 0), (30, 0), (3, 12)])
 @pytest.mark.parametrize("groups", [None, "one", "the outcome"])
-def test_tiny_and_degenerate_outcomes_give_finite_predictions(genes, covariates, groups):
+@pytest.mark.parametrize("learner", [{}, {"learner": "panel"}, {"learner": "panel", "size": 3}])
+def test_tiny_and_degenerate_outcomes_give_finite_predictions(genes, covariates, groups, learner):
     for y in (
         Classes(("a", "b"), np.array([0, 1])),
         Classes(("a", "b", "c"), np.array([0, 0, 0, 0, 1, 2])),
@@ -129,7 +133,7 @@ def test_tiny_and_degenerate_outcomes_give_finite_predictions(genes, covariates,
         values = list(vars(y).values())[-1]
         x = np.random.default_rng(9).normal(size=(len(values), genes + covariates))
         given = {"one": np.zeros(len(x), dtype=int), "the outcome": values.astype(int)}.get(groups)
-        answers = vars(predict(train(x, y, covariates, groups=given), x, y)).values()
+        answers = vars(predict(train(x, y, covariates, groups=given, **learner), x, y)).values()
         assert all(np.isfinite(answer).all() for answer in answers if answer is not None)
 
 
