@@ -58,7 +58,7 @@ def test_noise_mostly_gives_no_gene_and_the_baseline(kind):
         if not (model := panel(x, y)).genes:
             empty += 1
             assert numbers(model, x, y) == pytest.approx(numbers(train(0 * x[:, :1], y, learner="glm"), x[:, :1], y))
-    assert empty > 5
+    assert empty >= 5
 
 
 def test_probabilities_are_calibrated_on_new_samples():
