@@ -17,16 +17,18 @@ from harness.model.validation import Scored, cohort_record, prediction_record, p
 from harness.option_types import as_list, as_path
 from harness.options import TaskSpec, with_keywords
 from harness.outcomes.base import Prediction
+from harness.outcomes.survival.time_points import conversion, unit_in_names
 from harness.preprocessing.pipeline import Predictors
 from harness.progress import Progress, Recorder
 from harness.results.tables import append_table
 from harness.tasks.assays import unique_labels
 from harness.tasks.load import load_cohort
+from harness.tasks.task import Cohort
 from harness.workers import calls
 from harness.workers.failure import FitFailure
 from harness.workers.packages import pool_as_recorded
 
-_REPORTED_FEATURES = 20
+_REPORTED_FEATURES, _REPORTED_FOR_A_CLASS = 20, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +89,7 @@ def predict(
         "shift": pd.concat([read.shift for read in inputs]).drop_duplicates(naming(saved.genes)),
     }
     if (saved.folder / "importance.tsv").exists():  # a model of format 1 has none
-        tables["importance"] = saved.table("importance").head(_REPORTED_FEATURES)
+        tables["importance"] = _leading_features(saved.table("importance"))
     if output:
         described = cohort_record(trained.kind, spec, cohort, scored, allowed.align)
         record = prediction_record(saved, described, setup.runtime.name, progress)
@@ -95,7 +97,7 @@ def predict(
         with output.locked(), output.publishing(progress) as staging:
             _write(tables, staging)
             (staging / "prediction.json").write_text(record.json_text(), "utf-8")
-    scores = scored.tables() if scored else {}
+    scores = scored.tables(saved, _clinical_prediction(saved, cohort, setup, progress)) if scored else {}
     if output:
         with output.locked(), output.publishing(progress, whole=False) as staging:
             _write(scores, staging)
@@ -104,6 +106,21 @@ def predict(
 
             make_report(output.path, progress, figure_format=setup.study.figure_format)
     return Predicted(tables["predictions"], scores.get("scores"), tables.get("curves"))
+
+
+def _leading_features(importance: pd.DataFrame) -> pd.DataFrame:
+    """With several classes, the markers of a few would fill the list, so each class gets some."""
+    is_marker = (importance.groupby("direction").cumcount() < _REPORTED_FOR_A_CLASS) & (importance["importance"] > 0)
+    return importance[(importance.index < _REPORTED_FEATURES) | is_marker]
+
+
+def _clinical_prediction(model: SavedModel, cohort: Cohort, setup: Setup, progress: Progress) -> Prediction | None:
+    if not (companion := model.companion):
+        return None
+    # The covariates have been checked, and any warning given, for the model itself.
+    read = model_input(companion, cohort, PredictOptions(scale_change=True), Progress())
+    prediction = _ask_worker(companion, read.predictors, setup, progress)
+    return companion.outcome.decided(prediction, companion.details.decision)
 
 
 def _write(tables: dict[str, pd.DataFrame], folder: Path) -> None:
@@ -119,6 +136,8 @@ def _cohort_spec(model: SavedModel, given: TaskSpec, log2: bool | None) -> TaskS
             "Name classes or numbers with --target, and survival with --time and --event.",
         )
     if not given.target:
+        trained_unit = trained.time_unit or unit_in_names(trained.time)
+        unit = given.time_unit or (None if list(given.time) == trained.time else unit_in_names(given.time))
         given = replace(
             given,
             target=trained.target,
@@ -126,7 +145,8 @@ def _cohort_spec(model: SavedModel, given: TaskSpec, log2: bool | None) -> TaskS
             event=given.event or trained.event,
             # Another column may code its events in another way.
             event_value=given.event_value or (() if given.event else tuple(as_list(trained.event_value))),
-            horizon=trained.horizon,
+            time_unit=unit or trained_unit,
+            horizon=trained.horizon and trained.horizon * conversion(trained_unit, unit),
         )
     return replace(
         given,

@@ -1,5 +1,6 @@
 """`harness train`: choose in the inner loop as a run does, then fit one model on all samples and save it."""
 
+import shutil
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,13 @@ from harness.api.series import with_series_as_columns
 from harness.api.setup import set_up
 from harness.api.winner import study_of_winner
 from harness.engine.planning.candidates import COMBINED, Model
-from harness.engine.planning.plan import AnalysisPlan, Plan, TaskPlan, plan_study
+from harness.engine.planning.plan import AnalysisPlan, Plan, TaskPlan, plan_companion, plan_study
 from harness.engine.planning.resampling import ALL_SAMPLES
 from harness.engine.planning.task_data import forget_matrices
 from harness.engine.storing.store import Store
 from harness.errors import FitError, InputError, listing
 from harness.model.fitting import fit_final_model
-from harness.model.folder import SavedModel, read_model
+from harness.model.folder import COMPANION, SavedModel, read_model
 from harness.option_types import as_path
 from harness.options import with_keywords
 from harness.progress import Progress, Recorder
@@ -59,7 +60,9 @@ def train(
     try:
         with output.locked(), output.publishing(recorder) as staging:
             # The store stays in the model's folder, so that an interrupted training resumes.
-            _train(job, plan, Store(output.private / "store", recorder), staging, recorder)
+            store = Store(output.private / "store", recorder)
+            _train(job, plan, store, staging, recorder)
+            _train_companion(job, plan, store, staging / COMPANION)
     finally:
         forget_matrices()
     return read_model(output.path)
@@ -86,6 +89,17 @@ def _train(job: Job, plan: Plan, store: Store, folder: Path, progress: Recorder)
     build_missing(setup.runtime, (algorithm.plugin for algorithm in plan.algorithms), progress)
     with open_pool(setup.runtime, plan.algorithms, 1, setup.limits, setup.scratch) as pool:
         fit_final_model(stored_split(plan.tasks[0], ALL_SAMPLES, store), pool, folder, progress)
+
+
+def _train_companion(job: Job, plan: Plan, store: Store, folder: Path) -> None:
+    """The model itself is kept even if the covariates alone give none."""
+    if companion := plan_companion(plan, job.setup.registry):
+        try:
+            _train(job, companion, store, folder, Recorder(Progress()))
+        except FitError as error:
+            shutil.rmtree(folder, ignore_errors=True)
+            cause = str(error).partition("\n")[0]
+            job.progress.warning(f"There is no clinical-only model for `predict` to compare with: {cause}")
 
 
 def _require_one_model(plan: Plan) -> None:

@@ -16,6 +16,7 @@ from harness.model.record import MemberRecord
 from harness.preprocessing.pipeline import FittedPipeline
 from harness.progress import Recorder
 from harness.results import history
+from harness.results.characteristics import patients_table
 from harness.results.tables import append_table
 from harness.workers.failure import FitFailure
 from harness.workers.pool import WorkerPool
@@ -46,6 +47,9 @@ def fit_final_model(split: Split, pool: WorkerPool, folder: Path, progress: Reco
         write_model(replace(fit.model, details=fit.model.details.model_copy(update=added)))
         for name, table in fit.tables.items():
             append_table(fit.model.folder / f"{name}.tsv", table)
+    task = split.plan.data.task
+    patients = patients_table(task.outcome, task.covariates, task.groups)
+    append_table(folder / "patients.tsv", patients[patients["subgroup"] == ""])
     rows = [row for row in history.tuning_rows(split) if row[2:4] == (model.algorithm, model.ranker)]
     if len(model.candidates) > 1:
         tuning = pd.DataFrame(rows, columns=history.TUNING).astype({"num_features": "Int64"})

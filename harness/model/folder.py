@@ -26,7 +26,7 @@ from harness.tasks.assays import Assay
 from harness.workers.manifest import MANIFEST, Algorithm, read_manifest
 
 FORMAT_VERSION = 3
-FITTED, MEMBERS = "fitted", "members"
+FITTED, MEMBERS, COMPANION = "fitted", "members", "clinical"
 _FEATURE_NUMBERS = ["rank", "fill", "centre", "spread"]
 _GENE_NUMBERS = ["mean", "sd", "normalized_mean", "normalized_sd"]
 
@@ -51,7 +51,7 @@ class SavedModel:
         return harness.predict(self, data=data, **options)
 
     def table(self, name: str) -> pd.DataFrame:
-        """One of its tables: "importance", "coefficients" or "tuning"."""
+        """One of its tables: "importance", "coefficients", "patients" or "tuning"."""
         if not (path := self.folder / f"{name}.tsv").is_file():
             raise InputError(f"{self.folder} has no {name}.tsv.", "Only linear models have coefficients.")
         return read_table(path)
@@ -60,6 +60,11 @@ class SavedModel:
     def record(self) -> dict[str, Any]:
         """model.json, as plain data."""
         return self.details.model_dump(mode="json")
+
+    @property
+    def companion(self) -> "SavedModel | None":
+        """The model of its covariates alone, if it uses genes too."""
+        return read_model(self.folder / COMPANION) if (self.folder / COMPANION).is_dir() else None
 
     @cached_property
     def assays(self) -> tuple[Assay, ...]:

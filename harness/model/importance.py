@@ -10,6 +10,7 @@ from harness.engine.executing.inputs import write_features
 from harness.engine.planning.resampling import Design
 from harness.engine.split import Split
 from harness.model.folder import naming
+from harness.model.record import CovariateRecord
 from harness.outcomes.base import Outcome
 from harness.preprocessing.pipeline import Predictors
 from harness.workers import calls
@@ -47,11 +48,20 @@ def importance_table(
     return table.take(order).reset_index(drop=True)
 
 
-def coefficient_table(features: pd.DataFrame, outcome: Outcome, explanation: Explanation) -> pd.DataFrame:
-    """The coefficients of the features as they are before scaling."""
+def coefficient_table(
+    features: pd.DataFrame, outcome: Outcome, explanation: Explanation, covariates: Sequence[CovariateRecord]
+) -> pd.DataFrame:
+    """The coefficients of the features as they are before scaling. A category's commonest level has 0."""
     assert explanation.coefficients is not None
     slopes = explanation.coefficients / features["spread"].to_numpy()[:, None]
     intercepts = explanation.intercepts - features["centre"].to_numpy() @ slopes
+    is_covariate = features["kind"] != "gene"
+    for coding in covariates:
+        is_level = is_covariate & features["feature"].isin([f"{coding.name}={level}" for level in coding.levels or ()])
+        if coding.levels and is_level.sum() == len(coding.levels):  # otherwise the levels left out are the reference
+            [reference] = slopes[is_level & (features["feature"] == f"{coding.name}={coding.fill}")]
+            slopes[is_level] -= reference
+            intercepts = intercepts + reference
     columns = outcome.coefficient_columns(np.vstack([intercepts, slopes]))
     named = {column: [INTERCEPT if column == "feature" else "", *features[column]] for column in naming(features)}
     return pd.DataFrame(named | columns)

@@ -95,7 +95,7 @@ def fit_candidate(split: Split, job: LearnerJob, pool: WorkerPool, folder: Path,
     tables = {"importance": importance_table(named, used, split.outcome, explanation, permuted)}
     # Ranks within a sample are no values that a spreadsheet would have.
     if explanation and explanation.coefficients is not None and fitted.state(RankWithinSamples) is None:
-        tables["coefficients"] = coefficient_table(table, split.outcome, explanation)
+        tables["coefficients"] = coefficient_table(table, split.outcome, explanation, record.covariates)
     return FinalFit(SavedModel(folder, record, table, genes_table, fitted), prediction, tables)
 
 

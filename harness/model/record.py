@@ -18,6 +18,7 @@ class InputRecord(Record):
     event: str | None
     event_value: list[str] | str | None
     horizon: float | None
+    time_unit: Literal["days", "months", "years"] | None = None
     group: str | None
     log2: bool
     batch: str | None = None

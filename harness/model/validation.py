@@ -7,6 +7,7 @@ import pandas as pd
 
 from harness import __version__
 from harness.data.account import Account
+from harness.model.added_value import adjusted_table, comparison_table
 from harness.model.folder import SavedModel
 from harness.model.prediction_record import CohortRecord, PredictionRecord
 from harness.options import TaskSpec
@@ -48,15 +49,25 @@ class Scored:
         rows = cohort.scored[known]
         return cls(cohort, rows, truth, prediction.take(rows)) if len(rows) else None
 
-    def tables(self) -> dict[str, pd.DataFrame]:
+    def tables(self, model: SavedModel, clinical: Prediction | None) -> dict[str, pd.DataFrame]:
+        """`clinical` is the prediction of the model's companion for the whole cohort."""
         cohort, rows = self.cohort, self.rows
         groups = None if cohort.groups is None else cohort.groups[rows]
         scorer, covariates = CohortScorer(self.truth, self.prediction, groups), cohort.covariates.iloc[rows]
-        return {
+        training = model.table("patients") if (model.folder / "patients.tsv").exists() else None
+        tables = {
             "scores": score_table(scorer),
-            "patients": patients_table(self.truth, covariates, groups),
+            "patients": patients_table(self.truth, covariates, groups, training=training),
             **breakdown_tables(self.truth, scorer, cohort.subgroups.reindex(rows)),
         }
+        if clinical:
+            tables["clinical_predictions"] = predictions_table(self.truth, cohort, clinical, self)
+            tables["comparisons"] = comparison_table(scorer, clinical.take(rows))
+        if model.details.covariates and len(model.genes):
+            references = {coding.name: str(coding.fill) for coding in model.details.covariates}
+            if (adjusted := adjusted_table(self.truth, self.prediction, covariates, references)) is not None:
+                tables["adjusted"] = adjusted
+        return tables
 
 
 def predictions_table(trained: Outcome, cohort: Cohort, prediction: Prediction, scored: Scored | None) -> pd.DataFrame:

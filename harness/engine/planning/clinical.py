@@ -22,6 +22,11 @@ def clinical_analysis(study: Study, analyses: Sequence["AnalysisPlan"]) -> Analy
     return replace(_CLINICAL, metric=analyses[0].options.metric, iterations=max(own.iterations for own in asking))
 
 
+def companion_analysis(analysis: Analysis) -> Analysis:
+    """The clinical-only model that is saved beside a final model. It sets its threshold by the same rule."""
+    return replace(_CLINICAL, sensitivity=analysis.sensitivity, specificity=analysis.specificity)
+
+
 def with_clinical(study: Study, tasks: Sequence["TaskPlan"]) -> Study:
     """The study with the analysis that was added to any of its tasks, so that `study.yaml` lists all that ran."""
     added = [own.options for task in tasks for own in task.analyses if own.name not in study.analyses]

@@ -8,7 +8,7 @@ from functools import cached_property
 from harness.digests import derive_seed, digest
 from harness.engine.planning import candidates
 from harness.engine.planning.candidates import Candidate, Lineup, Model
-from harness.engine.planning.clinical import clinical_analysis, with_clinical
+from harness.engine.planning.clinical import clinical_analysis, companion_analysis, with_clinical
 from harness.engine.planning.resampling import (
     ALL_SAMPLES,
     Design,
@@ -168,6 +168,16 @@ def plan_study(
         tasks.append(TaskPlan(data, resampler, tuple(analyses), final))
     planner.check_names_are_used()
     return Plan(with_clinical(study, tasks), tuple(tasks), planner.algorithms())
+
+
+def plan_companion(final: Plan, registry: Registry) -> Plan | None:
+    """The final plan of the clinical-only model that goes with a model of genes and covariates."""
+    [task] = final.tasks
+    if (analysis := task.analyses[-1]).predictors != "both":
+        return None
+    planner = _Planner(final.study, registry, final=True)
+    companion = planner.analysis(companion_analysis(analysis.options), task.data, task.resampler, analysis.recipe)
+    return replace(final, tasks=(replace(task, analyses=(companion,)),), algorithms=planner.algorithms())
 
 
 class _Planner:

@@ -45,10 +45,9 @@ def _check_times(times: tuple[float, ...], outcome: SurvivalOutcome, max_time: f
 
 def for_cohort(trained: SurvivalOutcome, spec: TaskSpec, account: Account) -> SurvivalOutcome:
     """A saved model's outcome in the unit of a new cohort, with the times that its options ask for."""
-    unit = unit_of(spec) or trained.time_unit
-    if unit and trained.time_unit and unit != trained.time_unit:
+    unit = spec.time_unit
+    if (factor := time_points.conversion(trained.time_unit, unit)) != 1:
         account.tell(f"The model's times are in {trained.time_unit}, and were converted to {unit} for this cohort.")
-        factor = time_points.DAYS_IN[trained.time_unit] / time_points.DAYS_IN[unit]
         trained = replace(
             trained,
             times=trained.times * factor,

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
 from harness.outcomes.survival.kaplan_meier import KaplanMeier
 
+TimeUnit = Literal["days", "months", "years"]
+
 # A year has 365 days here, so that a round time in one unit is round in the others.
 DAYS_IN = {"days": 1.0, "months": 365 / 12, "years": 365.0}
-_UNIT_WORDS = {
+_UNIT_WORDS: dict[TimeUnit, str] = {
     "days": r"days|(?<![a-z])day(?![a-z])",
     "months": r"months|(?<![a-z])(month|mos?|mths?)(?![a-z])",
     "years": r"years|(?<![a-z])(year|yrs?)(?![a-z])",
@@ -25,7 +28,12 @@ _LEAST_EVENTS = 5  # by a default time; with fewer, its AUC says next to nothing
 _WELL_FOLLOWED, _WELL_POPULATED = 0.3, 0.2
 
 
-def unit_in_names(columns: Sequence[str]) -> str | None:
+def conversion(unit: str | None, to_unit: str | None) -> float:
+    """What to multiply a time by. It is 1 unless both units are known."""
+    return DAYS_IN[unit] / DAYS_IN[to_unit] if unit and to_unit else 1.0
+
+
+def unit_in_names(columns: Sequence[str]) -> TimeUnit | None:
     """The one unit that names like `days_to_death` or `OS_MONTHS` give. The `5yr` of `time_5yr` is no unit."""
     names = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", " ".join(columns)).casefold()
     names = re.sub(r"\d[-_. ]?[a-z]+", " ", names)
