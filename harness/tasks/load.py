@@ -13,9 +13,11 @@ from harness.errors import InputError, listing
 from harness.options import TaskSpec
 from harness.outcomes import kind_of
 from harness.outcomes.base import Outcome
+from harness.outcomes.flags import check_outcome_flags, found_outcome_columns, names_outcome, outcome_columns
 from harness.tasks.assays import Assay, joined_assays
 from harness.tasks.grouping import NO_GROUP, find_groups
 from harness.tasks.outcome_copies import without_outcome_copies
+from harness.tasks.subgroups import read_subgroups
 from harness.tasks.task import Cohort, Task
 
 
@@ -25,19 +27,15 @@ def load_task(spec: TaskSpec) -> Task:
 
 def select_samples(spec: TaskSpec) -> Selection:
     """The samples that have values and annotations, and that --keep keeps."""
-    _check_flags(spec)
+    check_outcome_flags(spec)
     account = Account()
     dataset = load_dataset(spec, account)
     selection = Selection(dataset, account)
     selection.retain(~dataset.empty[selection.rows], "of having no expression values")
-    if not any(dataset.holds(selection.clinical.find(name) or name) for name in _outcome_columns(spec)):
+    if not any(dataset.holds(selection.clinical.find(name) or name) for name in outcome_columns(spec)):
         selection.retain(dataset.annotated[selection.rows], "no clinical table has the id")
     selection.apply_keep(spec.keep)
     return selection
-
-
-def names_outcome(spec: TaskSpec, selection: Selection) -> bool:
-    return bool(spec.target or spec.event or selection.clinical.find(DEFAULT_TARGET))
 
 
 def make_task(spec: TaskSpec, selection: Selection) -> Task:
@@ -48,7 +46,7 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
             f"Name one with --target, or with --time and --event; `harness inspect` suggests some. "
             f"{selection.clinical.overview}",
         )
-    spec = replace(spec, covariates=selection.covariate_names(spec, _outcome_columns(spec)))
+    spec = replace(spec, covariates=selection.covariate_names(spec, outcome_columns(spec)))
     columns = _check_roles(spec, selection)
     for flag, name in (
         ("--group", _group_column(spec)),
@@ -98,6 +96,7 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
         grouped_by=grouping.sources,
         cohorts=cohorts,
         batches=batches,
+        subgroups=read_subgroups(spec.subgroups, selection),
         left_out=tuple(account.left_out),
         notices=tuple(account.notices),
         warnings=tuple(account.warnings),
@@ -125,7 +124,7 @@ def batch_column(spec: TaskSpec) -> str | None:
 
 def load_cohort(spec: TaskSpec, model_genes: Iterable[str] = ()) -> Cohort:
     """All samples of the data, or those that --keep keeps, with the outcome of those that have one."""
-    _check_flags(spec)
+    check_outcome_flags(spec)
     account = Account()
     dataset = load_dataset(spec, account, model_genes)
     everyone = Selection(dataset, account)
@@ -135,7 +134,7 @@ def load_cohort(spec: TaskSpec, model_genes: Iterable[str] = ()) -> Cohort:
     covariates = everyone.covariates(spec)
     blocks = dataset.assays(everyone.rows, account)
     group = spec.group if spec.group == NO_GROUP or everyone.clinical.find(spec.group or "") else None
-    groups = find_groups(everyone, group, assays=[], outcome_columns=_outcome_columns(spec)).labels
+    groups = find_groups(everyone, group, assays=[], outcome_columns=outcome_columns(spec)).labels
     outcome, scored = _outcome_of_some(spec, everyone)
     batches = (
         everyone.column(spec.batch, "--batch").categories(account)
@@ -153,13 +152,14 @@ def load_cohort(spec: TaskSpec, model_genes: Iterable[str] = ()) -> Cohort:
         batches=batches,
         outcome=outcome,
         scored=scored,
+        subgroups=read_subgroups(spec.subgroups, everyone),
         notices=(*account.notices, *account.warnings),
     )
 
 
 def _outcome_of_some(spec: TaskSpec, everyone: Selection) -> tuple[Outcome | None, np.ndarray]:
     account, nobody = everyone.account, np.empty(0, int)
-    if absent := [name for name in _outcome_columns(spec) if not everyone.clinical.find(name)]:
+    if absent := [name for name in outcome_columns(spec) if not everyone.clinical.find(name)]:
         account.tell(f"There is no column {listing(absent)}, so the predictions cannot be scored.")
         return None, nobody
     outcome, scored = kind_of(spec, everyone).read_known(spec, everyone)
@@ -174,37 +174,9 @@ def _group_column(spec: TaskSpec) -> str | None:
     return None if spec.group == NO_GROUP else spec.group
 
 
-def _outcome_columns(spec: TaskSpec) -> list[str]:
-    return [*spec.time, spec.event] if spec.event else [spec.target or DEFAULT_TARGET]
-
-
-def _check_flags(spec: TaskSpec) -> None:
-    survival = bool(spec.time or spec.event)
-    faults = [
-        (spec.target and survival, "--target was given with --time or --event.", "Choose classes or survival."),
-        (survival and not (spec.time and spec.event), "Survival needs both --time and --event.", "Add the other."),
-        (len(spec.time) > 2, "--time was given more than twice.", "Name the time for events, then for the censored."),
-        (spec.horizon is not None and not survival, "--horizon needs survival.", "Add --time and --event."),
-        (spec.max_time and (spec.horizon or not survival), "--max-time is for survival scores.", "Leave it out."),
-        (spec.event_value and not survival, "--event-value needs survival.", "Add --time and --event."),
-        (survival and spec.outcome and not spec.horizon, "--outcome is for a --target.", "Leave it out for survival."),
-        (
-            survival and spec.horizon is None and (spec.positive or spec.min_class_size),
-            "--positive and --min-class-size are for classes, but the outcome is survival.",
-            "Leave them out, or add --horizon.",
-        ),
-    ]
-    for wrong, cause, remedy in faults:
-        if wrong:
-            raise InputError(cause, remedy)
-
-
 def _check_roles(spec: TaskSpec, selection: Selection) -> list[str]:
     """Check that the columns exist, agree between rows and keep the outcome to itself. Returns the outcome's."""
-    flags = ["--time"] * len(spec.time) + ["--event"] if spec.event else ["--target"]
-    outcome = list(map(selection.name, _outcome_columns(spec), flags))
-    if outcome[-1] in outcome[:-1]:
-        raise InputError(f"{outcome[-1]!r} is both --time and --event.", "Name a column for each.")
+    outcome = found_outcome_columns(spec, selection)
     roles = [("--covariate", name) for name in spec.covariates]
     roles += [("--group", _group_column(spec)), ("--test-by", spec.test_by)]
     roles += [("--batch", spec.batch)] * spec.aligns_column

@@ -18,6 +18,7 @@ TASK = {"time": "days", "event": "event", "covariates": ["age", "site", "stage"]
 def cohort(seed):
     expression, clinical = make_data(samples=150, genes=4, seed=seed)
     clinical = clinical.assign(days=clinical["time"] * 20, stage=np.arange(150) % 3 + 1)
+    clinical = clinical.drop(columns="patient")
     return {"data": expression, "clinical": clinical.assign(months=clinical["days"] * 12 / 365)}
 
 
@@ -34,7 +35,7 @@ def validated(model, tmp_path_factory):
 
 
 def c_index(rows):
-    return concordance_index_censored(rows["event"] == 1, rows["time"], rows["risk"])[0]
+    return concordance_index_censored(rows["event"].astype(bool), rows["time"].astype(float), rows["risk"])[0]
 
 
 def test_the_gain_is_over_the_model_that_the_covariates_alone_would_give(validated, tmp_path):

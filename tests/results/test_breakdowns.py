@@ -13,7 +13,7 @@ from harness.reporting.folder import RunFolder
 from harness.reporting.task import TaskView
 from tests.support import make_data
 
-QUICK = {"algorithms": "native/glm", "iterations": 3, "jobs": 1}
+QUICK = {"algorithms": "native/glm", "iterations": 3, "group": "none", "jobs": 1}
 SURVIVAL = {"time": "time", "event": "event", **QUICK}
 OF_THE_MODEL = "algorithm == 'native/glm'"
 
@@ -39,7 +39,7 @@ def test_a_late_time_gets_a_risk_in_every_split_and_one_past_the_follow_up_is_re
     data = make_data(genes=5)
     late = int(data[1]["time"].quantile(0.95))
     assert run(data, times=late, **SURVIVAL).predictions()[f"risk_at_{late}"].between(0, 1).all()
-    with pytest.raises(InputError, match="--times has 100000, but .* the follow-up ends at"):
+    with pytest.raises(InputError, match=r"--times has 100000, but .* the follow-up ends at"):
         run(data, times=100_000, **SURVIVAL)
     with pytest.raises(InputError, match="--times"):
         run(data, times=20, **QUICK)
@@ -66,7 +66,7 @@ def test_a_class_that_is_never_called_is_named_and_has_markers_of_its_own(run):
     expression, clinical = make_data(samples=90, genes=300, signal=0, classes=("a", "b"))
     expression.iloc[:, :150] += 3 * (clinical[["Class"]] == "b").to_numpy()
     clinical.loc[clinical.index[clinical["Class"] == "a"][:3], "Class"] = "rare"
-    results = run((expression, clinical), algorithms="sklearn/knn", iterations=3, jobs=1)
+    results = run((expression, clinical), **QUICK | {"algorithms": "sklearn/knn"})
     table = results.table("classes").query("algorithm != 'baseline'").set_index("class")
     splits = results.predictions().query("algorithm != 'baseline'").groupby("split")
     recalls = np.mean([recall_score(test["truth"], test["predicted"], average=None) for _, test in splits], axis=0)
