@@ -22,6 +22,7 @@ from harness.preprocessing.pipeline import Pipeline
 
 # The candidates whose predictions make a model's, with their weights. It is empty if every candidate is out.
 Choice = dict[Candidate, float]
+_RANK_METRICS = ("auroc", "auprc")
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +86,14 @@ class Split:
     def seed(self, fold: Fold, configuration: Configuration) -> int:
         return derive_seed(self.plan.resampler.seed, fold.split, fold.inner, configuration.algorithm.id)
 
+    def is_order_only(self, fold: Fold, analysis: AnalysisPlan, candidate: Candidate) -> bool:
+        """Whether the fit may skip calibration, which is five sixths of an SVM's work."""
+        return fold.inner > 0 and has_shortcut(candidate) and analysis in self._choosing_by_order
+
+    @cached_property
+    def _choosing_by_order(self) -> set[AnalysisPlan]:
+        return {analysis for analysis in self.plan.analyses if chooses_by_order(self.plan, analysis)}
+
     # What is stored
 
     def ranking(self, fold: Fold, analysis: AnalysisPlan, ranker: Configuration) -> Entry | None:
@@ -124,7 +133,7 @@ class Split:
         """Each candidate's mean over the inner splits; NaN if it is out."""
         if (analysis, model) not in self._inner_scores:
             results = [self.inner_results(analysis, candidate) for candidate in model.candidates]
-            complete = [place for place, own in enumerate(results) if all(isinstance(one, LearnerFit) for one in own)]
+            complete = [at for at, fits in enumerate(results) if all(isinstance(fit, LearnerFit) for fit in fits)]
             means, unpacked = np.full(len(results), np.nan), self.outcome.prediction_type.unpacked
             if complete:
                 scores = [
@@ -150,7 +159,7 @@ class Split:
     def held_out(self, analysis: AnalysisPlan, choice: Choice) -> list[tuple[Outcome, Prediction]]:
         """The truth and the chosen candidates' prediction in each inner split."""
         folds = self.inner_folds(analysis.inner)
-        return [(self.truth(fold), own) for fold in folds if (own := self.prediction(fold, analysis, choice))]
+        return [(self.truth(fold), found) for fold in folds if (found := self.prediction(fold, analysis, choice))]
 
     def _best(self, analysis: AnalysisPlan, model: Model) -> Candidate | None:
         best = choosing.best(analysis.metric.sign * self.inner_scores(analysis, model))
@@ -163,7 +172,7 @@ class Split:
         if not picks:
             return {}
         residuals = [
-            np.concatenate([truth.residuals(own) for truth, own in self.held_out(analysis, {pick: 1.0})])
+            np.concatenate([truth.residuals(prediction) for truth, prediction in self.held_out(analysis, {pick: 1.0})])
             for pick in picks
         ]
         weights = choosing.stacking_weights(np.column_stack(residuals), len(self.outer.train))
@@ -188,7 +197,7 @@ class Split:
     def outer_fits(self) -> list[LearnerJob]:
         """The split that trains on all samples has none, as it has no test rows to predict."""
         models = self.models if len(self.outer.test) else ()
-        return [LearnerJob(analysis, one) for analysis, model in models for one in self.choice(analysis, model)]
+        return [LearnerJob(analysis, chosen) for analysis, model in models for chosen in self.choice(analysis, model)]
 
     def missing_rankings(self, fold: Fold, jobs: list[RankingJob]) -> dict[Key, RankingJob]:
         """One job for each ranking, at the greatest depth that any analysis needs."""
@@ -209,7 +218,8 @@ class Split:
             return digest(self.plan.key, self.outer.digest), candidate.key
         ranked_on = analysis.ranker_pipeline.key if candidate.ranker else ""
         names = self._names_key(candidate.learner) or self._names_key(candidate.ranker)
-        return self._data_key(fold, analysis.pipeline_for(candidate)), ranked_on + candidate.key + names
+        uncalibrated = "-order" if self.is_order_only(fold, analysis, candidate) else ""
+        return self._data_key(fold, analysis.pipeline_for(candidate)), ranked_on + candidate.key + names + uncalibrated
 
     def _names_key(self, configuration: Configuration | None) -> str:
         return self.plan.data.names_digest if configuration and configuration.algorithm.feature_names else ""
@@ -219,6 +229,17 @@ class Split:
             read = [self.plan.data.digests[step.reads] for step in pipeline.steps if step.reads]
             self._data_keys[fold, pipeline] = digest(self.plan.key, self.outer.digest, fold.digest, pipeline.key, read)
         return self._data_keys[fold, pipeline]
+
+
+def chooses_by_order(task: TaskPlan, analysis: AnalysisPlan) -> bool:
+    """Whether the inner loop uses nothing of the predictions but the order in which they put the samples."""
+    uses_probabilities = any(model.averages or model.needs_held_out for model in analysis.models)
+    # With more classes, a class's probability joins several decision values, and so depends on their calibration.
+    return analysis.metric.name in _RANK_METRICS and len(np.unique(task.outcome.values)) == 2 and not uses_probabilities
+
+
+def has_shortcut(candidate: Candidate) -> bool:
+    return candidate.learner is not None and candidate.learner.algorithm.shortcut is not None
 
 
 def failed_ranking_key(key: Key, depth: int) -> Key:

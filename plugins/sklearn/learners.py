@@ -66,7 +66,7 @@ def pass_on_convergence_warnings() -> None:
 
     def show(message: Any, category: type[Warning], *place: Any, **more: Any) -> None:
         if category.__name__ == "ConvergenceWarning":
-            warn("The fit stopped before it converged. A larger max_iter may help.")
+            warn("The fit stopped before it converged. Try --scale standard, or a larger max_iter.")
         log(message, category, *place, **more)
 
     warnings.simplefilter("always", UserWarning)  # or only a worker's first such fit would warn
@@ -76,6 +76,9 @@ def pass_on_convergence_warnings() -> None:
 def _estimator(fit: Fit) -> Any:
     implementation, parameters = fit.algorithm.implementation, dict(fit.parameters)
     standardize_outcome = parameters.pop("standardize_outcome", False)
+    if "iterations_per_sample" in implementation and parameters["max_iter"] is None:
+        # LIBSVM may never converge where large, unscaled values meet a linear kernel and the classes overlap.
+        parameters["max_iter"] = implementation["iterations_per_sample"] * len(targets(fit))
     estimator = build_estimator(implementation, parameters, fit.seed)
     if implementation.get("ridge_penalties"):
         return _ridge(estimator, fit)

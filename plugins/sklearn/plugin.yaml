@@ -325,8 +325,13 @@ algorithms:
       Chang and Lin (2011). LIBSVM: a library for support vector machines. ACM Transactions on Intelligent Systems and
       Technology 2(3)
     differences: The default `gamma` is scale, not auto.
-    changed_defaults: Probabilities and labels come from the harness's calibration of the decision values.
-    implementation: {class: sklearn.svm.SVC, arguments: {decision_function_shape: ovo}, moves_boundary: true}
+    changed_defaults: >-
+      Probabilities and labels come from the harness's calibration of the decision values. `max_iter` has a limit.
+    implementation:
+      class: sklearn.svm.SVC
+      arguments: {decision_function_shape: ovo}
+      moves_boundary: true
+      iterations_per_sample: 1000
     parameters:
       <<: &svm
         C: *positive_one
@@ -336,7 +341,12 @@ algorithms:
           default: scale
         degree: {type: integer, minimum: 1, default: 3}
         coef0: {type: number, default: 0.0}
-        max_iter: {description: -1 is no limit., type: integer, minimum: -1, not: {const: 0}, default: -1}
+        max_iter:
+          description: null is 1,000 for each training sample, and -1 is no limit.
+          type: [integer, "null"]
+          minimum: -1
+          not: {const: 0}
+          default: null
       class_weight: *class_weight
       probability:
         description: true takes LIBSVM's own calibration, whose unstratified folds can reverse the probabilities.
@@ -352,8 +362,8 @@ algorithms:
         - {when: {gamma: [scale]}, derive: {gamma: 1/(features*variance)}}
         - {when: {gamma: [auto]}, derive: {gamma: 1/features}}
     regression:
-      implementation: {class: sklearn.svm.SVR}
-      changed_defaults: The outcome is standardised, as the defaults of `C` and `epsilon` assume.
+      implementation: {class: sklearn.svm.SVR, iterations_per_sample: 1000}
+      changed_defaults: The outcome is standardised, as the defaults of `C` and `epsilon` assume. `max_iter` has a limit.
       parameters:
         <<: *svm
         epsilon: {type: number, minimum: 0, default: 0.1}

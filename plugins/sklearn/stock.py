@@ -69,5 +69,5 @@ def _parameter(made_by: type, name: str, default: Any) -> dict[str, Any]:
         from sklearn.utils._param_validation import make_constraint
 
         allowed = map(make_constraint, made_by._parameter_constraints[name])  # type: ignore[attr-defined]
-        schema["description"] = "; or ".join(str(one) for one in allowed if not one.hidden)
+        schema["description"] = "; or ".join(str(constraint) for constraint in allowed if not constraint.hidden)
     return schema

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from harness.engine.planning.candidates import Configuration, Model
 from harness.engine.planning.plan import Plan, TaskPlan
 from harness.engine.planning.resampling import Design, Fold
-from harness.engine.split import LearnerJob, RankingJob, Split
+from harness.engine.split import LearnerJob, RankingJob, Split, chooses_by_order, has_shortcut
 from harness.engine.storing.entries import Entry, Failure, Key
 from harness.engine.storing.store import Store
 from harness.options import BASELINE
@@ -103,6 +103,7 @@ def batch(task: TaskPlan, number: int, part: frozenset[str] | None, store: Store
                 analysis.pipeline.key + analysis.scaled_pipeline.key,
                 analysis.ranker_pipeline.key,
                 analysis.inner,
+                chooses_by_order(task, analysis),
             )
             for analysis in task.analyses
             if number <= analysis.splits
@@ -157,6 +158,7 @@ class _AnalysisShape(NamedTuple):
     pipeline: str
     ranker_pipeline: str
     inner: Design
+    by_order: bool
 
 
 @lru_cache(maxsize=32)
@@ -164,15 +166,19 @@ def _all_fits(analyses: tuple[_AnalysisShape, ...]) -> tuple[Counter[FitKind], i
     """The fits and the training sets that `_missing_fits` would find in an empty store, by arithmetic."""
     outer: dict[object, Configuration | None] = {}  # from what tells fits apart, to what is fitted
     inner: dict[Design, dict[object, Configuration | None]] = defaultdict(dict)
-    for models, pipeline, ranker_pipeline, design in analyses:
+    for models, pipeline, ranker_pipeline, design, by_order in analyses:
         for model in models:
-            fits: dict[object, Configuration | None] = {
-                (candidate.learner and pipeline, candidate.ranker and ranker_pipeline, candidate.key): candidate.learner
+            identities = [
+                (candidate.learner and pipeline, candidate.ranker and ranker_pipeline, candidate.key)
                 for candidate in model.candidates
+            ]
+            fits: dict[object, Configuration | None] = {
+                fit: candidate.learner for candidate, fit in zip(model.candidates, identities, strict=True)
             }
             if model.nested:
                 rankers = (candidate.ranker for candidate in model.candidates if candidate.ranker)
-                inner[design].update(fits)
+                for candidate, fit in zip(model.candidates, identities, strict=True):
+                    inner[design][fit, by_order and has_shortcut(candidate)] = candidate.learner
                 inner[design].update({(ranker_pipeline, ranker.key): ranker for ranker in rankers})
                 fits = {(pipeline, ranker_pipeline, model): model.candidates[0].learner}  # the one that is chosen
             if not model.members:

@@ -40,7 +40,9 @@ class Estimate:
         if self.core_seconds:
             largest, *others = self.shares[:_MOST_NAMED]
             named = [largest, *(s for s in others if s.core_seconds >= _LEAST_NAMED_PART * self.core_seconds)]
-            sentences.append(f"Most of the time goes to {' and '.join(map(self._describe, named))}.")
+            *earlier, last = map(self._describe, named)
+            joined = f"{', '.join(earlier)} and {last}" if earlier else last
+            sentences.append(f"The most time goes to {joined}.")
         if guessed := [share.algorithm for share in self.shares if not share.timed]:
             sentences.append(f"The time of {listing(guessed, _MOST_NAMED)} is a guess from the size of the data.")
         return " ".join(sentences)

@@ -131,6 +131,7 @@ def learner_training(split: Split, fold: Fold, job: LearnerJob, inputs: FoldInpu
         index=index,
         count=count,
         inner=fold.inner > 0,
+        order_only=split.is_order_only(fold, job.analysis, candidate),
     )
 
 

@@ -23,14 +23,19 @@ class Model:
     projection: tuple[Basis, Features] | None = None  # if it was trained in a basis: that, and the full features
 
 
-def train(plugin: Any, fit: Fit, shortcut: dict[str, Any] | None, inner: bool) -> Model:
-    """Only an inner fit takes the shortcut itself. Any other is a plain call, though its calibration folds are not."""
+def train(plugin: Any, fit: Fit, shortcut: dict[str, Any] | None, inner: bool, order_only: bool = False) -> Model:
+    """Only an inner fit takes the shortcut itself. Any other is a plain call, though its calibration folds are not.
+
+    Calibration keeps the order of two classes' samples, so it is skipped where only that order will be scored.
+    """
     if isinstance(fit.outcome, Classes) and len(fit.outcome.names) == 1:
         return Model(None)
     used, projection = _shortened(fit, shortcut if inner else None)
     trained = plugin.train(used)
     if not isinstance(trained, Uncalibrated):
         return Model(trained, projection=projection)
+    if order_only:
+        return Model(trained.model, Calibration(classes=2, slopes=[1.0], intercepts=[0.0]), projection)
     # The twin is the same model in the basis, where its decision values cost far less.
     twin_fit = used if inner else _shortened(fit, shortcut)[0]
     twin = trained if twin_fit is used else plugin.train(twin_fit)
