@@ -35,6 +35,7 @@ class Training:
     index: str | None = None  # with `count`, selects features
     count: int = 0
     inner: bool = False  # it only serves a choice among candidates
+    order_only: bool = False  # and only the order of its probabilities counts
 
     def request(self, kind: str) -> Message:
         request = {
@@ -48,7 +49,11 @@ class Training:
         if kind == "train" and self.index:
             request["preselected"] = True
         if kind == "train" and self.algorithm.shortcut is not None:
-            request |= {"shortcut": self.algorithm.shortcut, **({"inner": True} if self.inner else {})}
+            request["shortcut"] = self.algorithm.shortcut
+            if self.inner:
+                request["inner"] = True
+            if self.order_only:
+                request["order_only"] = True
         return request
 
 

@@ -83,7 +83,13 @@ class Worker:
     def train(self, request: Message) -> Message:
         self.model = None
         fit = self._fit(request)
-        self.model = models.train(self.plugin, fit, request.get("shortcut"), inner=request.get("inner", False), order_only=request.get("order_only", False))
+        self.model = models.train(
+            self.plugin,
+            fit,
+            request.get("shortcut"),
+            inner=request.get("inner", False),
+            order_only=request.get("order_only", False),
+        )
         if "save_to" in request:
             models.save(self.plugin, self.model, self.outputs / request["save_to"])
         if self.model.trained is None or self.model.projection or not hasattr(self.plugin, "selected"):
