@@ -12,8 +12,12 @@ from harness.engine.planning.study_file import Document, read_study
 from harness.errors import InputError, listing
 from harness.option_types import as_list, parse_parameters
 from harness.options import BASELINE, NO_RANKER
+from harness.outcomes import METRICS
 from harness.progress import Progress
+from harness.reporting.folder import RunFolder
+from harness.results.columns import NAME, RECOMMENDED
 from harness.results.leaderboard import model_label
+from harness.results.recommendation import EXPLANATIONS, SCORED_BEST
 from harness.results.significance import NOT_SHOWN
 
 _PICKING = ("algorithms", "rankers", "predictors", "combine")  # the options that pick among a run's models
@@ -22,16 +26,12 @@ _PICKING = ("algorithms", "rankers", "predictors", "combine")  # the options tha
 def study_of_winner(
     run: Results, task: str | None, options: dict[str, Any], progress: Progress
 ) -> tuple[Document, dict[str, Any]]:
-    """The study of the best model among those that the options pick, and the options that are left to put on top."""
+    """The study of the recommended model, or of the best that the options pick, and the options left to put on top."""
     task = run.task_name(task)
-    best, study = _best(run, task, options), read_study(run.file("study.yaml"))
+    winner = RunFolder(run.folder).table("winner").query("task == @task")
+    best, study = _best(run, task, winner, options), read_study(run.file("study.yaml"))
     analyses = run.details.tasks[task].analyses
-    progress.notice(
-        f"Training {model_label(best.analysis, best.algorithm, best.ranker, len(analyses) > 1)}, as the run did."
-    )
-    won = run.table("winner").query("task == @task")
-    if (won["algorithm"] == BASELINE).any() or NOT_SHOWN in set(won.get("beats_baseline", ())):
-        progress.warning("The run's best model was not shown to beat the baseline.")
+    _explain(best, winner, with_analysis=len(analyses) > 1, progress=progress)
     spec = study["tasks"][task]
     if "normalize" not in spec:  # release 0.1.0 neither normalised nor aligned, and its scores are for that
         spec |= {"normalize": "none", "batch": "none"}
@@ -43,9 +43,11 @@ def study_of_winner(
         analysis["combine"] = best.algorithm.removeprefix(COMBINED)
     else:
         analysis |= {"algorithms": best.algorithm, "rankers": [best.ranker] if best.ranker else [], "combine": []}
-        for key, own in (("param", best.algorithm), ("ranker_param", best.ranker)):
+        for key, name in (("param", best.algorithm), ("ranker_param", best.ranker)):
             given = parse_parameters(analysis.get(key))
-            analysis[key] = {pattern: values for pattern, values in given.items() if own and fnmatchcase(own, pattern)}
+            analysis[key] = {
+                pattern: values for pattern, values in given.items() if name and fnmatchcase(name, pattern)
+            }
         for key in () if best.ranker else ("num_features", "rank_covariates"):
             analysis.pop(key, None)
     if options.get("sensitivity") or options.get("specificity"):
@@ -54,11 +56,25 @@ def study_of_winner(
     return study, {key: value for key, value in options.items() if key not in _PICKING}
 
 
-def _best(run: Results, task: str, options: dict[str, Any]) -> Any:
+def _explain(model: Any, winner: pd.DataFrame, *, with_analysis: bool, progress: Progress) -> None:
+    name, reason = [model.analysis, model.algorithm, model.ranker], ""
+    for _, row in winner.iterrows():
+        if row[RECOMMENDED].to_list() == name and row["recommended_because"] != SCORED_BEST:
+            reason = f" It is the recommended model: {EXPLANATIONS[row['recommended_because']]}."
+        verdicts = {row["beats_baseline"], row["recommended_beats_baseline"]}
+        if verdicts & {"no", NOT_SHOWN} and "yes" not in verdicts:
+            title = METRICS[row["metric"]].title
+            progress.warning(f"The run's best model was not shown to beat the baseline by its {title}.")
+    progress.notice(
+        f"Training {model_label(model.analysis, model.algorithm, model.ranker, with_analysis)}, as the run did.{reason}"
+    )
+
+
+def _best(run: Results, task: str, winner: pd.DataFrame, options: dict[str, Any]) -> Any:
     board, analyses = run.leaderboard(task), run.details.tasks[task].analyses
-    winner = run.table("winner").query("task == @task")[["analysis", "algorithm", "ranker"]]
-    models = pd.concat([winner, board.dropna(subset="mean")[winner.columns]]).drop_duplicates()
-    picked = models = models[models["algorithm"] != BASELINE]
+    recommended = winner[RECOMMENDED].set_axis(NAME, axis=1)
+    models = pd.concat([recommended, winner[NAME], board.dropna(subset="mean")[NAME]]).drop_duplicates()
+    picked = models = models[~models["algorithm"].isin([BASELINE, ""])]
     wanted = {
         "algorithm": [
             *as_list(options.get("algorithms")),
@@ -69,7 +85,7 @@ def _best(run: Results, task: str, options: dict[str, Any]) -> Any:
     }
     for column, patterns in wanted.items():
         if patterns or (column == "analysis" and options.get("predictors")):
-            picked = picked.loc[[any(fnmatchcase(name, one) for one in patterns) for name in picked[column]]]
+            picked = picked.loc[[any(fnmatchcase(name, pattern) for pattern in patterns) for name in picked[column]]]
     if not len(picked):
         names = dict.fromkeys(f"{row.algorithm} {row.ranker}".strip() for row in models.itertuples())
         raise InputError(

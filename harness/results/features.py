@@ -19,6 +19,8 @@ from harness.results.columns import RUN_TABLES
 from harness.results.task_results import present
 from harness.workers.parameters import label
 
+_MOST_OUTER_SETS = 20  # whose 190 pairs give a stability that more would barely change
+
 
 class FeatureTables:
     """Takes a task's splits one at a time. Features are counted by their place among all genes and covariate levels."""
@@ -27,8 +29,8 @@ class FeatureTables:
         self._plan = plan
         self._rank_sums: dict[tuple[AnalysisPlan, Configuration], np.ndarray] = {}  # the sums of ranks, and how many
         self._selections: dict[tuple[AnalysisPlan, Model], np.ndarray] = {}
-        self._stability: list[tuple[tuple[object, ...], tuple]] = []  # a row, and the key of its inner sets
-        self._inner_sets: dict[tuple, list[np.ndarray]] = {}  # learners that chose the same selection share one
+        self._stability: dict[tuple[object, ...], tuple] = {}  # a row, and the key of its sets of features
+        self._feature_sets: dict[tuple, list[np.ndarray]] = {}  # learners that chose the same selection share them
         self._likeness: dict[tuple[str, str, str], list[float]] = defaultdict(list)
 
     def add(self, split: Split) -> None:
@@ -57,11 +59,11 @@ class FeatureTables:
         return pd.concat(parts)
 
     def stability(self) -> pd.DataFrame:
-        selections = list(self._inner_sets.values())
-        counts = sma_counts(selections, self._plan.data.load().predictors.values) if selections else []
-        by_key = dict(zip(self._inner_sets, counts, strict=True))
-        rows = [(*row, by_key.get(key, np.nan)) for row, key in self._stability]
-        return RUN_TABLES["stability"].of_rows(rows)
+        selections = list(self._feature_sets.values())
+        counts = sma_counts(selections, self._data.predictors.values) if selections else []
+        by_key = dict(zip(self._feature_sets, counts, strict=True))
+        rows = [(*row, by_key.get(key, np.nan)) for row, key in self._stability.items()]
+        return RUN_TABLES["stability"].of_rows(rows).astype({"split": "Int64"})
 
     def similarity(self) -> pd.DataFrame:
         rows = [(self._plan.name, *pair, float(np.mean(scores))) for pair, scores in self._likeness.items()]
@@ -102,13 +104,22 @@ class FeatureTables:
         if not analysis.options.rank_covariates:
             used = np.r_[covariates, used]
         self._selections.setdefault((analysis, model), np.zeros(len(self._names), dtype=np.int32))[used] += 1
-        if model.nested and analysis.inner.count > 1 and analysis.predictors != "clinical":
+        if analysis.predictors == "clinical":
+            return
+        name, size = (
+            (self._plan.name, analysis.name, model.algorithm, model.ranker),
+            candidate.count or analysis.rankable,
+        )
+        if model.nested and analysis.inner.count > 1:
             key = (split.number, analysis, candidate.ranker, candidate.count)
-            if candidate.ranker and key not in self._inner_sets:
+            if candidate.ranker and key not in self._feature_sets:
                 sets = [_selection(split, fold, analysis, candidate) for fold in split.inner_folds(analysis.inner)]
-                self._inner_sets[key] = [one[one < data.genes] for one in sets]
-            name = (self._plan.name, analysis.name, model.algorithm, model.ranker)
-            self._stability.append(((*name, split.number, candidate.count or analysis.rankable), key))
+                self._feature_sets[key] = [places[places < data.genes] for places in sets]
+            self._stability[*name, split.number, size] = key
+        elif len(model.candidates) == 1 and split.number <= _MOST_OUTER_SETS:
+            # With one size there is no inner loop, so one row compares the outer training sets' selections.
+            self._feature_sets.setdefault(name, []).append(used[used < data.genes])
+            self._stability[*name, None, size] = name
 
 
 def _selection(split: Split, fold: Fold, analysis: AnalysisPlan, candidate: Candidate) -> np.ndarray:

@@ -3,8 +3,10 @@
 import pytest
 from sklearn.linear_model import LogisticRegression
 
+from harness.api.winner import study_of_winner
 from harness.cli.leaderboard import print_results
 from harness.errors import InputError
+from harness.progress import Progress
 from tests.support import make_data
 
 CENTROID = {"algorithms": "debug/centroid"}
@@ -26,7 +28,7 @@ SURVIVAL = {**CENTROID, "time": "time", "event": "event"}
 )
 def test_a_design_that_cannot_give_its_metric_is_refused_before_any_fit(run, tmp_path, options, words):
     with pytest.raises(InputError, match=words):
-        run(**options)
+        run(**options, group="none")
     assert not (tmp_path / "out").exists()
 
 
@@ -69,3 +71,49 @@ def test_the_terminal_gives_the_verdict_and_the_corrected_score(run, capsys):
     gain = results.table("gains").iloc[0]
     means = results.leaderboard().set_index(["algorithm", "ranker"])["mean"]["debug/centroid"]
     assert (gain["gain"], gain["difference"]) == ("selection", pytest.approx(means["debug/difference"] - means[""]))
+
+
+def test_a_single_panel_size_has_a_stability_too(run):
+    results = run(**CENTROID, rankers="debug/difference", num_features="3", iterations=6)
+    [row] = results.table("stability").itertuples()
+    assert row.num_features == 3 and 0.5 < row.sma_count <= 1
+
+
+def test_a_ranker_can_be_the_control(run):
+    rankers = ["none", "debug/difference", "debug/greedy"]
+    results = run(**CENTROID, rankers=rankers, num_features="3", iterations=3, control="debug/greedy")
+    rows = results.table("comparisons").query("against == 'control'")
+    assert set(rows["ranker"]) == {"", "debug/difference"} and set(rows["other_ranker"]) == {"debug/greedy"}
+
+
+def test_a_score_has_one_interval_in_the_terminal(run, capsys):
+    results = run(**CENTROID, rankers=["none", "debug/difference"], num_features="3", iterations=10)
+    print_results(results)
+    text, winner, plain = capsys.readouterr().out, results.table("winner").iloc[0], results.leaderboard().iloc[0]
+    assert text.count(f"{winner['ci_low']:.3f} to") == 2 and f"{plain['ci_low']:.3f} to" not in text
+
+
+def test_survival_gets_a_verdict_on_discrimination_and_one_on_error(run, capsys):
+    """Sharp curves put the patients in the right order, with far too much confidence."""
+    results = run(make_data(samples=120, signal=2), **SURVIVAL, param="debug/centroid:sharpness=50", iterations=10)
+    print_results(results)
+    text, by_c_index = capsys.readouterr().out, results.table("secondary_comparisons").iloc[0]
+    assert by_c_index[["metric", "against", "verdict"]].tolist() == ["c_index", "baseline", "better"]
+    assert "predicts survival better than chance: C-index" in text
+    assert "curves are not shown to have less error" in text
+
+
+def test_train_takes_the_blend_when_another_leads_by_chance(run, write):
+    data, clinical = make_data()
+    files = write("x.tsv", data.to_csv(sep="\t")), write("c.tsv", clinical.to_csv(sep="\t"))
+    results = run(
+        files,
+        algorithms=["native/blend", "debug/centroid"],
+        rankers=["none", "debug/difference"],
+        num_features="3",
+        iterations=4,
+    )
+    winner = results.table("winner").iloc[0]
+    assert winner[["algorithm", "recommended_because"]].tolist() == ["debug/centroid", "not beaten"]
+    study, _ = study_of_winner(results, None, {}, Progress())
+    assert study["analyses"]["main"]["algorithms"] == "native/blend"

@@ -35,13 +35,13 @@ def stability(group: TaskGroup) -> Iterator[Figure]:
     if rows.empty:
         return
     each = "split" if len(group.tasks) == 1 else "task"
-    table = rows.groupby(["ranker", each])["sma_count"].mean().reset_index(each)
+    table = rows.groupby(["ranker", each], dropna=False)["sma_count"].mean().reset_index(each)
     order = table.groupby("ranker")["sma_count"].mean().sort_values(ascending=False, kind="stable").index
     axes = drawing.strips(table.loc[order[:MOST_ROWS], "sma_count"], "SMA-Count (1 is stable, 0 is chance)")
     axes.set_xlim(min(table["sma_count"].min(), 0) - 0.03, 1.03)
     caption = (
-        "How alike the feature sets of the inner splits are, at the chosen size, counting close correlates as the "
-        f"same. A tick for each {each}, and a dot at their mean.{cut_note(len(order))}"
+        "How alike the features are that different training sets select, counting close correlates as the same. "
+        f"A tick for each {each}, and a dot at their mean.{cut_note(len(order))}"
     )
     yield Figure("stability", "Stability of the selection", caption, table.loc[order].reset_index(), axes)
 
