@@ -28,7 +28,7 @@ def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = 
     data: An assay's matrix, or a pattern for its samples' files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
-    missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
+    missing: A value that means missing, such as -999. NAME=CODE is for one column or assay.
     feature_map: Rename features; repeats are averaged.
     genes_in: Default: told from the sample ids.
     separator: tab, comma, semicolon, bar, space or aligned.
@@ -52,7 +52,7 @@ def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = 
     time_unit: The unit of --time. Default: told from the column's name.
     covariates: A clinical predictor, or a glob.
     categorical: A covariate whose numbers are codes.
-    exclude: A column or gene of --data that is no feature, or a glob.
+    exclude: A column, gene or sample of --data to leave out, or a glob.
     group: Patients or batches that stay on one side of a split.
     subgroups: Also score within each of its values, or 'age>=65'.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
@@ -103,7 +103,7 @@ def inspect(*, export: str | Path | None = None, figure: str | Path | None = Non
     data: An assay's matrix, or a pattern for its samples' files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
-    missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
+    missing: A value that means missing, such as -999. NAME=CODE is for one column or assay.
     feature_map: Rename features; repeats are averaged.
     genes_in: Default: told from the sample ids.
     separator: tab, comma, semicolon, bar, space or aligned.
@@ -124,7 +124,7 @@ def inspect(*, export: str | Path | None = None, figure: str | Path | None = Non
     horizon: Turn survival into two classes at this time.
     covariates: A clinical predictor, or a glob.
     categorical: A covariate whose numbers are codes.
-    exclude: A column or gene of --data that is no feature, or a glob.
+    exclude: A column, gene or sample of --data to leave out, or a glob.
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     features: Use only these genes: a list, or another matrix.
@@ -140,7 +140,7 @@ def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = N
 
     data: An assay's matrix, or a pattern for its samples' files.
     clinical: Annotations, joined by sample id.
-    missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
+    missing: A value that means missing, such as -999. NAME=CODE is for one column or assay.
     feature_map: Rename features; repeats are averaged.
     genes_in: Default: told from the sample ids.
     separator: tab, comma, semicolon, bar, space or aligned.
@@ -158,7 +158,7 @@ def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = N
     max_time: End of follow-up for scores. Default: while enough remain.
     times: Report risks at these times. Default: such as 1, 3 and 5 years.
     time_unit: The unit of --time. Default: told from the column's name.
-    exclude: A column or gene of --data that is no feature, or a glob.
+    exclude: A column, gene or sample of --data to leave out, or a glob.
     group: Patients or batches that stay on one side of a split.
     subgroups: Also score within each of its values, or 'age>=65'.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
@@ -185,7 +185,7 @@ def rank(*, num_features: int | str | None = None, output_dir: str | Path | None
     data: An assay's matrix, or a pattern for its samples' files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
-    missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
+    missing: A value that means missing, such as -999. NAME=CODE is for one column or assay.
     feature_map: Rename features; repeats are averaged.
     genes_in: Default: told from the sample ids.
     separator: tab, comma, semicolon, bar, space or aligned.
@@ -206,7 +206,7 @@ def rank(*, num_features: int | str | None = None, output_dir: str | Path | None
     horizon: Turn survival into two classes at this time.
     covariates: A clinical predictor, or a glob.
     categorical: A covariate whose numbers are codes.
-    exclude: A column or gene of --data that is no feature, or a glob.
+    exclude: A column, gene or sample of --data to leave out, or a glob.
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     features: Use only these genes: a list, or another matrix.
@@ -241,7 +241,7 @@ def run(study: str | Path | None = None, *, output_dir: str | Path | None = None
     data: An assay's matrix, or a pattern for its samples' files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
-    missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
+    missing: A value that means missing, such as -999. NAME=CODE is for one column or assay.
     feature_map: Rename features; repeats are averaged.
     genes_in: Default: told from the sample ids.
     separator: tab, comma, semicolon, bar, space or aligned.
@@ -265,7 +265,7 @@ def run(study: str | Path | None = None, *, output_dir: str | Path | None = None
     time_unit: The unit of --time. Default: told from the column's name.
     covariates: A clinical predictor, or a glob.
     categorical: A covariate whose numbers are codes.
-    exclude: A column or gene of --data that is no feature, or a glob.
+    exclude: A column, gene or sample of --data to leave out, or a glob.
     group: Patients or batches that stay on one side of a split.
     subgroups: Also score within each of its values, or 'age>=65'.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
@@ -318,7 +318,7 @@ def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | 
     data: An assay's matrix, or a pattern for its samples' files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
-    missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
+    missing: A value that means missing, such as -999. NAME=CODE is for one column or assay.
     feature_map: Rename features; repeats are averaged.
     genes_in: Default: told from the sample ids.
     separator: tab, comma, semicolon, bar, space or aligned.
@@ -342,7 +342,7 @@ def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | 
     time_unit: The unit of --time. Default: told from the column's name.
     covariates: A clinical predictor, or a glob.
     categorical: A covariate whose numbers are codes.
-    exclude: A column or gene of --data that is no feature, or a glob.
+    exclude: A column, gene or sample of --data to leave out, or a glob.
     group: Patients or batches that stay on one side of a split.
     subgroups: Also score within each of its values, or 'age>=65'.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
@@ -393,7 +393,7 @@ def train(run: str | Path | Results | None = None, *, output_dir: str | Path, ta
     data: An assay's matrix, or a pattern for its samples' files.
     cohort: In place of --data: stack cohorts on their shared genes.
     clinical: Annotations, joined by sample id.
-    missing: A value that means missing, such as -999. COL=CODE or FILE=CODE says where.
+    missing: A value that means missing, such as -999. NAME=CODE is for one column or assay.
     feature_map: Rename features; repeats are averaged.
     genes_in: Default: told from the sample ids.
     separator: tab, comma, semicolon, bar, space or aligned.
@@ -417,7 +417,7 @@ def train(run: str | Path | Results | None = None, *, output_dir: str | Path, ta
     time_unit: The unit of --time. Default: told from the column's name.
     covariates: A clinical predictor, or a glob.
     categorical: A covariate whose numbers are codes.
-    exclude: A column or gene of --data that is no feature, or a glob.
+    exclude: A column, gene or sample of --data to leave out, or a glob.
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     features: Use only these genes: a list, or another matrix.

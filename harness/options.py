@@ -93,7 +93,7 @@ class TaskSpec(_ForAllTasks, _Normalizing):
     value_columns: OneOrMore[Text] = option((), LAYOUT, "GLOB", "The only columns that hold values.")
     measure: Text | None = option(None, LAYOUT, "NAME", "Which of a sample's measures, layers or assays to take.")
     missing: OneOrMore[Text] = option(
-        (), INPUT, "CODE", "A value that means missing, such as -999. COL=CODE or FILE=CODE says where."
+        (), INPUT, "CODE", "A value that means missing, such as -999. NAME=CODE is for one column or assay."
     )
     keep_flagged: bool = option(False, LAYOUT, "", "Keep decoys, contaminants, control probes and silent mutations.")
     clinical_separator: Separator | None = option(None, LAYOUT, "NAME", "As --separator, for --clinical.")
@@ -132,7 +132,7 @@ class TaskSpec(_ForAllTasks, _Normalizing):
     categorical: OneOrMore[Text] = option(
         (), SAMPLES, "COL", "A covariate whose numbers are codes.", commands=_BUILDING
     )
-    exclude: OneOrMore[Text] = option((), SAMPLES, "COL", "A column or gene of --data that is no feature, or a glob.")
+    exclude: OneOrMore[Text] = option((), SAMPLES, "COL", "A column, gene or sample of --data to leave out, or a glob.")
     group: Text | None = option(None, SAMPLES, "COL", "Patients or batches that stay on one side of a split.")
     subgroups: OneOrMore[Text] = option(
         (), SAMPLES, "COL", "Also score within each of its values, or 'age>=65'.", "--subgroup", commands="run predict"

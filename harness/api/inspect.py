@@ -25,6 +25,7 @@ from harness.preprocessing.recipe import recipe_for
 from harness.progress import Progress
 from harness.tasks.assays import feature_columns, unique_labels
 from harness.tasks.grouping import find_groups
+from harness.tasks.inputs import covariate_names
 from harness.tasks.load import make_task, names_outcome, select_samples, settled_assays
 from harness.tasks.quality import quality_warnings
 from harness.tasks.suggestions import suggest_outcomes
@@ -102,7 +103,7 @@ def inspect_task(spec: TaskSpec, export: Path | None = None) -> Inspection:
         assays, features, values = task.assays, task.features, task.expression
         warnings = [*quality_warnings(task), *recipe.warnings]
     else:
-        selection.covariates(replace(spec, covariates=selection.covariate_names(spec, ())))
+        selection.covariates(covariate_names(spec, selection, ()), spec.categorical)
         assays, found = settled_assays(spec, selection.dataset.assays(selection.rows, account), selection)
         features, values = found.features, found.values
         find_groups(selection, spec.group, [values])

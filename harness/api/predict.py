@@ -9,6 +9,7 @@ import pandas as pd
 
 from harness.api.output import OutputFolder
 from harness.api.setup import Setup, set_up
+from harness.data.missing import require_assays
 from harness.engine.executing.inputs import write_features
 from harness.errors import FitError, InputError
 from harness.model.cohort import PredictOptions, model_input
@@ -60,6 +61,8 @@ def predict(
     [given] = setup.study.tasks.values()
     spec, members = _cohort_spec(saved, given, options.get("log2")), saved.members or (saved,)
     cohort = load_cohort(spec, [gene for member in members for gene in member.genes["feature"]])
+    if not given.missing:
+        require_assays(spec.missing, [a.name for a in members[0].assays], [a.name for a in cohort.assays])
     for notice in cohort.notices:
         progress.notice(notice)
     if given.aligns_column and cohort.batches is None:
@@ -156,7 +159,7 @@ def _cohort_spec(model: SavedModel, given: TaskSpec, log2: bool | None) -> TaskS
         group=given.group or trained.group,
         measure=given.measure or trained.measure,
         id_column=given.id_column or tuple(trained.id_column),
-        missing=given.missing or tuple(trained.missing),
+        missing=tuple(dict.fromkeys((*trained.missing, *given.missing))),
         keep_flagged=given.keep_flagged or trained.keep_flagged,
         covariates=tuple(coding.name for coding in model.details.covariates),
         categorical=tuple(coding.name for coding in model.details.covariates if coding.levels),

@@ -7,7 +7,7 @@ from harness.errors import listing
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 @dataclass(frozen=True)

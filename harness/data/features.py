@@ -27,6 +27,7 @@ class Expression:
     values: np.ndarray  # features x samples
     name: str = ""
     measure: str | None = None  # what the source calls the values, such as NumReads
+    omits_zeros: bool = False  # a feature that the source does not list is 0, as in a list of mutations
     lacking: int = 0  # how many samples of the other assays it lacks
 
 

@@ -1,7 +1,6 @@
 """Stage two of reading a matrix: its values, taken by the layout and checked."""
 
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import PurePath
 
 import numpy as np
 
@@ -36,7 +35,8 @@ class Matrix:
         for rows in (self._rows[:_STEP], self._rows):
             self.empty[self.empty] = np.isnan(grid.numbers[np.ix_(rows, self._columns[self.empty])]).all(axis=0)
 
-    def gather(self, samples: np.ndarray) -> np.ndarray:
+    def gather(self, samples: np.ndarray, assay: str) -> np.ndarray:
+        """Genes x some samples. `assay` is the name by which --missing knows these values."""
         numbers, rows, columns = self.grid.numbers, self._rows, self._columns[samples]
         values = np.empty((len(rows), len(columns)))
 
@@ -51,7 +51,7 @@ class Matrix:
             list(threads.map(copy, range(0, count, _STEP)))
         if not self.layout.has_no_codes and (code := suspected_code(values)) is not None:
             gene, sample = divmod(int((values == code).argmax()), len(columns))
-            refuse_code(code, self.grid.describe(rows[gene], columns[sample]), scope=PurePath(self.label).name)
+            refuse_code(code, self.grid.describe(rows[gene], columns[sample]), scope=assay)
         return values
 
     def _check_values(self) -> None:

@@ -4,7 +4,6 @@ import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import PurePath
 from typing import NoReturn
 
 import numpy as np
@@ -27,18 +26,13 @@ _LEAST_OTHERS = 10  # beside fewer values, 99 or 999 may well be a measurement
 
 
 def split_code(given: str) -> tuple[str, str]:
-    """A value of --missing as the column or file that it is for, which may be empty, and its code."""
+    """A value of --missing as the column or assay that it is for, which may be empty, and its code."""
     scoped = re.fullmatch(r"(.*[^<>=])=(.+)", given)
     return (scoped[1].strip(), scoped[2].strip()) if scoped else ("", given.strip())
 
 
-def names_file(scope: str, label: str) -> bool:
-    name = PurePath(label).name
-    return PurePath(scope).name in (name, name.partition("#")[0], name.partition(".")[0])
-
-
-def blank_codes(table: Table, flags: LayoutFlags, is_clinical: bool) -> Table:
-    """The table with the cells that --missing names made blank."""
+def blank_codes(table: Table, flags: LayoutFlags, assay: str | None) -> Table:
+    """The table with the cells that --missing names made blank. `assay` is None for clinical columns."""
     for given in flags.missing:
         if given == NO_CODES:
             table = table.settled(has_no_codes=True)
@@ -48,12 +42,12 @@ def blank_codes(table: Table, flags: LayoutFlags, is_clinical: bool) -> Table:
         found = table.numbers == number
         same_text = pc.equal(pc.utf8_lower(table.text), code.lower()).to_numpy(zero_copy_only=False)
         found.flat[table.text_at[same_text]] = True
-        if scope and not names_file(scope, table.label):
+        if scope and scope.casefold() != (assay or "").casefold():
             found &= _cells_under(table, frozenset({scope.casefold()}))
         elif number >= 0:  # a sample or a gene can have the id 999
             found[:, 0] = found[:, matches(table.header, f"{ANY_ID}|{GENE_ID}")] = False
             if number == 0:  # it means "not detected" in an assay, but "no" or "censored" in a clinical column
-                found &= ~(is_clinical | _cells_under(table, flags.named))
+                found &= ~((assay is None) | _cells_under(table, flags.named))
         if count := int(found.sum()):
             numbers, kinds = np.where(found, np.nan, table.numbers), np.where(found, np.uint8(MISSING), table.kinds)
             text = pc.if_else(pa.array(found.flat[table.text_at]), "", table.text)
@@ -87,7 +81,7 @@ def suspected_code(numbers: np.ndarray) -> float | None:
 
 
 def refuse_code(code: float, place: str, scope: str) -> NoReturn:
-    """`place` says where the code stands, and `scope` names its column or file."""
+    """`place` says where the code stands, and `scope` names its column or assay."""
     text = number_text(code)
     given = text if code < -9 else f"{scope}={text}"  # elsewhere, a small or positive number may be real
     raise InputError(
@@ -97,5 +91,15 @@ def refuse_code(code: float, place: str, scope: str) -> NoReturn:
 
 
 def word_codes(given: Sequence[str]) -> list[str]:
-    """The codes in lower case, whatever column or file they are for."""
+    """The codes in lower case, whatever column or assay they are for."""
     return [split_code(entry)[1].lower() for entry in given if entry != NO_CODES]
+
+
+def require_assays(codes: Sequence[str], trained: Sequence[str], found: Sequence[str]) -> None:
+    """A model's code for one assay must not go unused because the new file has another name."""
+    for assay, code in map(split_code, codes):
+        if assay in trained and assay not in found:
+            raise InputError(
+                f"In training, {code!r} meant missing in the assay {assay!r}, but no new file has that name.",
+                f"Name it with --data {assay}=FILE, or say what is missing now with --missing.",
+            )

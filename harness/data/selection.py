@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,6 @@ from harness.data.clinical import Clinical, Column, find_level, require_level, s
 from harness.data.dataset import Dataset
 from harness.data.names import ANY_ID, globbed, is_like, split_comparison
 from harness.errors import InputError, did_you_mean
-from harness.options import TaskSpec
 
 _FEW_CODES = 10  # a numeric covariate with no more values than this may hold codes
 _COMPARISONS = {
@@ -62,7 +61,8 @@ class Selection:
             levels = list(self.dataset.clinical.merge(column.name)[0].levels)
             if not sign and all(value[:1] in "<>" and value and not find_level(value, levels) for value in wanted):
                 for value in wanted:  # as a study file may have it: {age: ">=60"}
-                    self._compare(column.name, value[: 1 + (value[1:2] == "=")], value[1:].lstrip("="))
+                    bound = value.lstrip("<>=")
+                    self._compare(column.name, value[:2] if value[1:2] == "=" else value[0], bound)
             elif sign in _COMPARISONS:
                 for value in wanted:
                     self._compare(column.name, sign, value)
@@ -80,38 +80,46 @@ class Selection:
             holds(self.column(name, "--keep").numbers(), float(value)), f"{name!r} is not {words} {value.strip()}"
         )
 
-    def covariate_names(self, spec: TaskSpec, outcome: Sequence[str]) -> tuple[str, ...]:
+    def covariate_names(
+        self,
+        globs: Sequence[str],
+        *,
+        categorical: Sequence[str],
+        exclude: Sequence[str],
+        other_roles: Iterable[str | None],
+    ) -> tuple[str, ...]:
         """The covariates with their globs expanded. A glob skips ids, blank columns and those with other roles."""
-        taken = {self.clinical.find(name) for name in (*outcome, spec.group, spec.test_by) if name}
+        taken = {self.clinical.find(name) for name in other_roles if name}
         taken |= {table.sheet.names[0] for table in self.clinical.tables if not table.sheet.label}
         free = [name for name in self.clinical.names if name not in taken and not is_like(name, ANY_ID)]
         names = []
-        for glob in spec.covariates:
+        for glob in globs:
             if self.clinical.find(glob) or not re.search(r"[*?[]", glob):
                 names.append(glob)
                 continue
             columns = [
                 self.clinical.merge(name)[0]
-                for name in np.array(free, object)[globbed(free, [glob]) & ~globbed(free, spec.exclude)]
+                for name in np.array(free, object)[globbed(free, [glob]) & ~globbed(free, exclude)]
             ]
             if not (found := [c.name for c in columns if c.present.any() and (c.values != self.samples).any()]):
                 raise InputError(f"No clinical column matches {glob!r} (--covariate).", self.clinical.overview)
             names += found
-        for glob in (glob for glob in spec.categorical if not globbed(names, [glob]).any()):
+        for glob in (glob for glob in categorical if not globbed(names, [glob]).any()):
             remedy = f"{did_you_mean(glob, names)}Name it with --covariate too."
             raise InputError(f"No covariate matches {glob!r} (--categorical).", remedy)
         return tuple(dict.fromkeys(names))
 
-    def covariates(self, spec: TaskSpec) -> pd.DataFrame:
+    def covariates(self, names: Sequence[str], categorical: Sequence[str]) -> pd.DataFrame:
         index = pd.Index(self.samples, dtype=object)
         columns = {}
-        for name in spec.covariates:
+        for name in names:
             column = self.column(name, "--covariate")
-            numeric = not globbed([name], spec.categorical)[0] and (column.is_numeric() or not column.present.any())
+            numeric = not globbed([name], categorical)[0] and (column.is_numeric() or not column.present.any())
             values = column.numbers() if numeric else column.categories(self.account)
             columns[name] = pd.Series(values, index, dtype=values.dtype)
             kind = "numeric" if numeric else f"categorical, with {counted(columns[name].nunique(), 'level')}"
-            kind += " (--categorical takes its numbers for codes)" * (numeric and len(column.levels) <= _FEW_CODES)
+            if numeric and len(column.levels) <= _FEW_CODES:
+                kind += " (--categorical takes its numbers for codes)"
             missing = int(columns[name].isna().sum())
             gaps = f", and missing for {counted(missing, 'sample')}" if missing else ""
             self.account.tell(f"The covariate {name!r} is {kind}{gaps}.")

@@ -40,6 +40,12 @@ def matched_genes(model: SavedModel, cohort: Cohort, allow_missing: bool, progre
             progress.notice(notice)
         listed[assay.rows] = match.rows >= 0
         values[assay.rows][match.rows >= 0] = found[match.rows[match.rows >= 0]]
+        if source.omits_zeros and (unlisted := int((match.rows < 0).sum())):
+            values[assay.rows][match.rows < 0], listed[assay.rows] = 0, True
+            progress.notice(
+                f"{source.name!r} lists only what was found, so the {unlisted:,} of the model's {assay.size:,} "
+                "features that it does not list were taken as 0."
+            )
     blank = np.isnan(values).all(axis=1)
     absent = blank if len(cohort.samples) >= _FEWEST_SAMPLES_FOR_ABSENCE else ~listed
     if len(used):

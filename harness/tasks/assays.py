@@ -24,6 +24,7 @@ class Assay:
     kind: Kind
     reason: str  # what says so: the flag, the source's measure or the values
     lacking: int = 0  # how many samples of the other assays it lacks, which the task therefore leaves out
+    omits_zeros: bool = False  # a feature that its source does not list is 0, as in a list of mutations
 
     @property
     def rows(self) -> slice:
@@ -69,8 +70,11 @@ def joined_assays(
         kind, reason = (LOG, "--log2") if is_logged else settle_kind(block.values, flag, block.measure)
         if cohorts is not None and not is_logged and flag == "auto":
             kind = _common_kind(block, cohorts, account) or kind
-        assays.append(Assay(block.name, start, start + len(block.features), kind, reason, block.lacking))
-        start += len(block.features)
+        stop = start + len(block.features)
+        assays.append(
+            Assay(block.name, start, stop, kind, reason, lacking=block.lacking, omits_zeros=block.omits_zeros)
+        )
+        start = stop
     features = tuple(name for block in blocks for name in block.features)
     values = blocks[0].values if len(blocks) == 1 else np.vstack([block.values for block in blocks])
     return tuple(assays), Expression(features, values)

@@ -24,16 +24,23 @@ COUNTS = Kind(
     "counts",
     "counts",
     "counts",
-    r"((raw|read|expected|est)[._ ]?)?counts?|(num|raw[._ ]?)reads|unstranded|stranded_(first|second)",
+    r"((raw|read|expected|est)[._ ]?)?counts?|(num|raw[._ ]?)?reads|unstranded|stranded_(first|second)",
 )
 LINEAR = Kind(
     "linear",
     "log",
     "linear amounts",
-    r"(tpm|[fr]pkm(_uq)?)(_unstranded)?|scaled_estimate|reads_per_million_mirna_mapped",
+    r"(tpm|[fr]pkm(_uq)?)(_unstranded)?|scaled_estimate|[cr]pm|norm(ali[sz]ed)?[._ ]?counts?"
+    r"|reads_per_million_mirna_mapped",
 )
-INTENSITY = Kind("intensity", "intensity", "intensities", r"(max)?lfq[._ ]intensity|ibaq|pg\.(quantity|maxlfq)")
-COMPOSITION = Kind("composition", "composition", "shares of a total", r"relative[._ ]abundance")
+INTENSITY = Kind(
+    "intensity",
+    "intensity",
+    "intensities",
+    r"(((max)?lfq|reporter)[._ ])?intensity([._ ]corrected)?|ibaq|pg\.(quantity|normalised|maxlfq)"
+    r"|abundances?[._ ]+\(normalized\)|peak[._ ]area",
+)
+COMPOSITION = Kind("composition", "composition", "shares of a total", r"rel(ative)?[._ ]?abundance")
 # This stands for all that needs no transform: logarithms, ratios, methylation levels, genotypes and calls.
 LOG = Kind("log", "none", "logs, ratios or calls", r"npx|c[tq]|presence|beta([._ ]value)?|log[._ ]?(counts|cpm)")
 KINDS = {kind.name: kind for kind in (COUNTS, LINEAR, INTENSITY, COMPOSITION, LOG)}

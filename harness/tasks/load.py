@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from harness.data.account import Account, counted
-from harness.data.dataset import DEFAULT_TARGET, TCGA_SAMPLE_TYPE, load_dataset
+from harness.data.dataset import DEFAULT_TARGET, TCGA_SAMPLE_TYPE
 from harness.data.features import Expression
 from harness.data.selection import Selection
 from harness.errors import InputError, listing
@@ -16,6 +16,7 @@ from harness.outcomes.base import Outcome
 from harness.outcomes.flags import check_outcome_flags, found_outcome_columns, names_outcome, outcome_columns
 from harness.tasks.assays import Assay, joined_assays
 from harness.tasks.grouping import NO_GROUP, find_groups
+from harness.tasks.inputs import covariate_names, dataset_of
 from harness.tasks.outcome_copies import without_outcome_copies
 from harness.tasks.subgroups import read_subgroups
 from harness.tasks.task import Cohort, Task
@@ -29,7 +30,7 @@ def select_samples(spec: TaskSpec) -> Selection:
     """The samples that have values and annotations, and that --keep keeps."""
     check_outcome_flags(spec)
     account = Account()
-    dataset = load_dataset(spec, account)
+    dataset = dataset_of(spec, account)
     selection = Selection(dataset, account)
     selection.retain(~dataset.empty[selection.rows], "of having no expression values")
     if not any(dataset.holds(selection.clinical.find(name) or name) for name in outcome_columns(spec)):
@@ -46,7 +47,7 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
             f"Name one with --target, or with --time and --event; `harness inspect` suggests some. "
             f"{selection.clinical.overview}",
         )
-    spec = replace(spec, covariates=selection.covariate_names(spec, outcome_columns(spec)))
+    spec = replace(spec, covariates=covariate_names(spec, selection, outcome_columns(spec)))
     columns = _check_roles(spec, selection)
     for flag, name in (
         ("--group", _group_column(spec)),
@@ -56,7 +57,7 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
         if name:
             selection.retain(selection.column(name, flag).present, f"{name!r} is missing")
     outcome = kind_of(spec, selection).read(spec, selection)
-    covariates = selection.covariates(spec)
+    covariates = selection.covariates(spec.covariates, spec.categorical)
     if blank := [name for name in covariates if covariates[name].isna().all()]:
         raise InputError(f"The covariate {blank[0]!r} is missing for every sample.", "Leave it out.")
     if not selection.dataset.parts and not spec.covariates:
@@ -126,12 +127,12 @@ def load_cohort(spec: TaskSpec, model_genes: Iterable[str] = ()) -> Cohort:
     """All samples of the data, or those that --keep keeps, with the outcome of those that have one."""
     check_outcome_flags(spec)
     account = Account()
-    dataset = load_dataset(spec, account, model_genes)
+    dataset = dataset_of(spec, account, model_genes)
     everyone = Selection(dataset, account)
     everyone.apply_keep(spec.keep)
     if empty := everyone.samples[dataset.empty[everyone.rows]].tolist():
         account.tell(f"There are no expression values for {counted(len(empty), 'sample')} ({listing(empty, 3)}).")
-    covariates = everyone.covariates(spec)
+    covariates = everyone.covariates(spec.covariates, spec.categorical)
     blocks = dataset.assays(everyone.rows, account)
     group = spec.group if spec.group == NO_GROUP or everyone.clinical.find(spec.group or "") else None
     groups = find_groups(everyone, group, assays=[], outcome_columns=outcome_columns(spec)).labels

@@ -14,7 +14,6 @@ import pandas as pd
 
 from harness.data import limits
 from harness.data.layout import LayoutFlags
-from harness.data.missing import blank_codes
 from harness.data.names import is_like
 from harness.data.readers import (
     anndata,
@@ -87,7 +86,7 @@ def read_inputs(inputs: Iterable[object], role: str, flags: LayoutFlags, hashes:
         else:
             raise InputError(f"Cannot read {label}.", "Give a path, a pandas DataFrame or an AnnData.")
         hashes[label] = frames.hash_tables(contents)
-        found.append(_without_codes(contents, flags))
+        found.append(contents)
     try:
         samples = per_sample.find_sample_files([entry[0] for entry in found if isinstance(entry, tuple)], flags)
         tables = [
@@ -155,13 +154,7 @@ def _cached(
     while len(_cache) > _CACHE_FILES or sum(cached.size for cached in _cache.values()) > _CACHE_BYTES:
         del _cache[next(iter(_cache))]
     hashes.update(entry.hashes)
-    return _without_codes(entry.contents, flags)
-
-
-def _without_codes(contents: Contents, flags: LayoutFlags) -> Contents:
-    table = contents.table and blank_codes(contents.table, flags, is_clinical=flags.clinical)
-    annotations = contents.annotations and blank_codes(contents.annotations, flags, is_clinical=True)
-    return replace(contents, table=table, annotations=annotations)
+    return entry.contents
 
 
 def _read_mutation_lists(files: list[tuple[Path, str | None]], label: str, flags: LayoutFlags) -> Contents:

@@ -95,7 +95,8 @@ def as_frame(node: Node) -> tuple[pd.DataFrame, list[str]]:
     """The frame, and the names of the columns that it lacks because they hold lists or other objects."""
     slots = node.slots
     holder = slots.get("listData", node)
-    columns, unread = [], []
+    columns: list[tuple[str, np.ndarray]] = []
+    unread = []
     for name, column in zip(holder.texts("names"), map(Node, holder.value), strict=True):
         if found := as_columns(name or "", column):
             columns += found.items()

@@ -121,7 +121,7 @@ def _plain(label: str, name: str, found: _Found, flags: LayoutFlags) -> Contents
     assert table is not None
     if flags.clinical or table.layout.sample_column is not None:
         return contents
-    if is_measure(name) and not table.layout.measures:
+    if (is_measure(name) or name == flags.measure) and not table.layout.measures:
         table = table.settled(measures=(name,))
     names_first = [""] * (len(table.header) - frame.shape[1])  # the column of row names belongs to no sample
     table = replace(

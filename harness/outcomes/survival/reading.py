@@ -82,7 +82,7 @@ def _read_survival(spec: TaskSpec, selection: Selection, must_occur: bool) -> tu
     columns = [selection.column(name, "--time").take(known) for name in spec.time]
     time[known] = _read_times(columns, event[known])
     if len(columns) == 2:
-        _refuse_entry_and_exit(*columns, event[known])
+        _refuse_entry_and_exit(columns[0], columns[1], event[known])
     if len(columns) == 2 and is_like(columns[0].name, "death|dead|died|event|relapse|recur|progress"):
         time[known] = _with_other_endings(columns[0], status.take(known), event[known], time[known])
     return SurvivalOutcome(time, event), ~np.isnan(time)
