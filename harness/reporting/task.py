@@ -60,9 +60,32 @@ class TaskView:
 
     @cached_property
     def leaders(self) -> list[str]:
-        """The labels of the models that curves are drawn for, the winner first. Each keeps one colour throughout."""
-        scored = self.lineup if len(self.lineup) else self.learners.dropna(subset="mean")
-        return sorted(scored["label"], key=lambda label: self.winner is None or label != self.winner["label"])[:LEADERS]
+        """The labels of the models that curves are drawn for, the featured one first. Each keeps one colour."""
+        if self.lineup.empty or self.winner is None:
+            return list(self.learners.dropna(subset="mean")["label"][:LEADERS])
+        return list(dict.fromkeys([self.featured["label"], *self.lineup["label"]]))[:LEADERS]
+
+    @cached_property
+    def featured(self) -> pd.Series:
+        """The leaderboard's row of the model that the first box and the figures are about.
+
+        That is the recommended model, which the reader will go on to use. The winner takes its place if it needs no
+        genes, if it alone is shown to beat the baseline, or if the recommended model is far down the leaderboard.
+        """
+        winner, recommended = self.best, self.recommended
+        rows = self.lineup[self.lineup["label"] == winner["label"]]
+        first = (rows if len(rows) else self.lineup).iloc[0]
+        if recommended is None or recommended["place"] > LEADERS or self.predictors_of(first) == "clinical":
+            return first
+        return first if winner["beats_baseline"] == "yes" != winner["recommended_beats_baseline"] else recommended
+
+    def predictors_of(self, model: pd.Series) -> str:
+        return self.analyses[model["analysis"]].predictors
+
+    def score(self, label: str, metric: Metric) -> pd.Series:
+        """A model's row of summary.tsv."""
+        rows = self.board if metric is self.metric else self.rows("summary")
+        return rows[(rows["label"] == label) & (rows["metric"] == metric.name)].iloc[0]
 
     @cached_property
     def winner(self) -> pd.Series | None:
@@ -149,7 +172,9 @@ class TaskView:
     def _rivals(self) -> dict[str, str]:
         is_clinical = [self.analyses[name].predictors == "clinical" for name in self.lineup["analysis"]]
         best = self.lineup.groupby(np.where(is_clinical, "clinical", "model"))["label"].first()
-        return best.to_dict() if len(best) == 2 else {"model": self.leaders[0]}
+        if len(best) == 2 and self.leaders[0] == best["clinical"]:
+            return best.to_dict()
+        return {"model": self.leaders[0]} | ({"clinical": best["clinical"]} if len(best) == 2 else {})
 
     @cached_property
     def patients(self) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import SupportsInt
 
 from harness.data import account
+from harness.outcomes.survival.time_points import in_words
 from harness.results.record import AnalysisRecord, OutcomeRecord, TaskRecord
 
 LEVEL = 0.05
@@ -58,13 +59,21 @@ def outcome_name(record: OutcomeRecord) -> str:
     """What is predicted, as the object of a sentence."""
     if record.outcome == "survival":
         return "survival"
-    return "the event" if record.horizon is not None else record.target or "the outcome"
+    if record.horizon is not None:
+        return f"the event by {in_words(record.horizon, record.time_unit)}"
+    return "the class" if (record.target or "").lower() == "class" else _spaced(record.target or "the outcome")
 
 
-def predictors_name(record: OutcomeRecord, predictors: str) -> str:
-    """What a model uses, from its analysis's `predictors`."""
-    clinical = series(record.covariates) if len(record.covariates) <= 4 else "the clinical predictors"
+def predictors_name(record: OutcomeRecord, predictors: str, brief: bool = False) -> str:
+    """What a model uses, from its analysis's `predictors`. Clinical columns are named unless that takes too long."""
+    clinical = series(map(_spaced, record.covariates))
+    if len(clinical) > (30 if brief else 70):
+        clinical = "the clinical predictors"
     return {"genes": "the genes", "clinical": clinical, "both": f"the genes with {clinical}"}[predictors]
+
+
+def _spaced(column: str) -> str:
+    return column.replace("_", " ")
 
 
 def design(task: TaskRecord, analysis: AnalysisRecord) -> str:

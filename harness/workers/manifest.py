@@ -80,6 +80,7 @@ class Algorithm:
     description: str
     category: str = ""
     citation: str = ""
+    method: str = ""
     differences: str = ""
     implementation: Any = None
     parameters: dict[str, dict[str, Any]] = field(default_factory=dict)

@@ -18,7 +18,7 @@ def kaplan_meier_panel(patients: pd.DataFrame, names: Sequence[str], unit: str |
     """Gives the life table of each `risk_group` too. The groups count from 0, in the order of their names."""
     shown_unit, divisor = readable_unit(patients["time"].max(), unit)
     end = patients["time"].max() / divisor or 1
-    axes = drawing.panel(shown_unit or "time", "share free of the event", height=_HEIGHT)
+    axes = drawing.panel(shown_unit or "time", "event-free survival", height=_HEIGHT)
     axes.set(xlim=(-0.04 * end, 1.02 * end), ylim=(0, 1.02))
     ticks = [tick for tick in axes.get_xticks() if 0 <= tick <= end]
     colours, tables = [BLUE, *[COLOURS[2]] * (len(names) - 2), RED], {}

@@ -9,6 +9,7 @@ from harness.reporting.findings import (
     added_value,
     breakdowns,
     calibration,
+    calls,
     cohorts,
     failures,
     rivals,
@@ -24,12 +25,20 @@ from harness.reporting.validation import Validation
 _OF_A_TASK = (
     added_value.findings,
     verdict.findings,
+    calls.of_task,
     breakdowns.findings,
+    calibration.of_task,
     cohorts.findings,
     rivals.findings,
 )
 # These are asked only if the cohort has outcomes.
-_OF_A_VALIDATION = (validation.discrimination, validated_gain.findings, breakdowns.findings, calibration.findings)
+_OF_A_VALIDATION = (
+    validation.discrimination,
+    validated_gain.findings,
+    calls.of_validation,
+    breakdowns.findings,
+    calibration.of_validation,
+)
 _OF_ANY_PREDICTION = (validation.unscored,)
 
 

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
+from harness.outcomes import METRICS
 from harness.reporting import words
 from harness.reporting.findings.finding import Finding, Weight, difference
 from harness.reporting.task import TaskView
 
-_VERDICTS = {
-    "better": "Adding {genes} to {clinical} improves the prediction",
-    "worse": "Adding {genes} to {clinical} makes the prediction worse",
+_ADDED = {
+    "better": "Adding {genes} to {clinical} improves {what}",
+    "worse": "Adding {genes} to {clinical} makes {what} worse",
     "not shown": "Adding {genes} to {clinical} is not shown to improve the prediction",
     "not tested": "This run cannot show whether adding {genes} to {clinical} improves the prediction",
 }
-_VERDICTS_OF_GENES_ALONE = {
+_ALONE = {
     "better": "A model of {genes} predicts better than one of {clinical}",
     "worse": "A model of {genes} predicts worse than one of {clinical}",
     "not shown": "A model of {genes} is not shown to predict better than one of {clinical}",
@@ -24,14 +27,38 @@ def findings(task: TaskView) -> Iterator[Finding]:
     used = {analysis.predictors for analysis in task.analyses.values()}
     if "both" in used and "clinical" not in used:
         yield Finding("No clinical-only model ran. To see what the genes add, use --predictors clinical,both.")
-    tests = task.comparisons("clinical").query("failed == 0").dropna(subset="difference")
-    if tests.empty:
+    candidates = task.comparisons("clinical").query("failed == 0").dropna(subset="difference")
+    if candidates.empty:
         return
-    with_both = tests[[task.analyses[name].predictors == "both" for name in tests["analysis"]]]
-    test, verdicts = (with_both.iloc[0], _VERDICTS) if len(with_both) else (tests.iloc[0], _VERDICTS_OF_GENES_ALONE)
-    names = {predictors: words.predictors_name(task.record, predictors) for predictors in ("genes", "clinical")}
-    yield Finding(f"{verdicts[test['verdict']].format(**names)}.", Weight.HEADLINE)
+    # The featured model speaks for the genes if it can, and one that also has the clinical predictors comes first.
+    uses = {label: task.predictors_of(row) for label, row in candidates.iterrows()}
+    label = max(uses, key=lambda label: (uses[label] == "both", label == task.featured["label"]))
+    test, what = _deciding_test(task, label)
+    metric = METRICS[test["metric"]]
+    genes, clinical = (words.predictors_name(task.record, predictors) for predictors in ("genes", "clinical"))
+    claim = (_ADDED if uses[label] == "both" else _ALONE)[test["verdict"]]
+    with_genes, without = (words.number(task.score(name, metric)["mean"]) for name in (label, test["other"]))
     yield Finding(
-        f"The best model with genes, {test.name}, differs from the best without, {test['other']}, in "
-        f"{task.metric.title} by {difference(test)}."
+        f"{claim.format(genes=genes, clinical=clinical, what=what)}: {metric.title} {with_genes} against {without}, "
+        f"a difference of {difference(test)}.",
+        Weight.HEADLINE,
     )
+    yield Finding(f"What {genes} add was judged by {label} against {test['other']}.", Weight.DETAIL)
+
+
+def _deciding_test(task: TaskView, label: str) -> tuple[pd.Series, str]:
+    """A model's test against the clinical one, and what that test is about.
+
+    Survival has a test of discrimination and one of error. The first speaks, unless only the second has a verdict.
+    """
+    tests = [
+        rows.loc[label]
+        for rows in (task.comparisons("clinical"), task.secondary_comparisons("clinical"))
+        if label in rows.index
+    ]
+    tests.sort(key=lambda test: not METRICS[test["metric"]].higher_is_better)
+    if len({test["verdict"] for test in tests}) == 1:
+        return tests[0], "the prediction"
+    if tests[0]["verdict"] in ("better", "worse"):
+        return tests[0], "discrimination"
+    return tests[1], "the predicted risks"

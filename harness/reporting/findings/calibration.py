@@ -1,4 +1,4 @@
-"""Whether a saved model's predictions mean what they say in a new cohort, and whether its risk groups differ."""
+"""Whether a model's predictions mean what they say, and whether its risk groups differ in a new cohort."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -6,13 +6,41 @@ from collections.abc import Iterator, Mapping
 from harness.outcomes.survival.time_points import in_words
 from harness.reporting import words
 from harness.reporting.findings.finding import Finding, Weight
+from harness.reporting.task import TaskView
 from harness.reporting.validation import Validation
 from harness.results.diagnostics import classes, regression, risk_groups, survival
 from harness.results.diagnostics.models import Coefficient
 from harness.results.diagnostics.patients import each_patient
+from harness.results.overview import MOST_TASKS
+
+# In a run, predictions overlap and the slope has no interval. Beyond these, it is plainly not 1.
+_TOO_EXTREME, _TOO_CAUTIOUS = 0.7, 1.4
 
 
-def findings(validation: Validation) -> Iterator[Finding]:
+def of_task(task: TaskView) -> Iterator[Finding]:
+    record, label, when = task.record, task.featured["label"], ""
+    if len(task.run.record.tasks) > MOST_TASKS:  # Reading every task's predictions would be slow.
+        return
+    if record.positive is not None:
+        rows = task.predictions(["truth"], [f"prob_{record.positive}"]).of(label)
+        rows = rows.assign(is_class=rows["truth"] == record.positive, chance=rows[f"prob_{record.positive}"])
+        slope = classes.calibration_line(rows)["slope"].value
+    elif record.reported_times and record.outcome == "survival":
+        predictions = task.predictions([], ["time", "event", "risk"])
+        if not (times := predictions.followed_times()):
+            return
+        slope = survival.calibration_line(predictions.at(times[-1], label), times[-1])["slope"].value
+        when = f" at {in_words(times[-1], record.time_unit)}"
+    else:
+        return
+    if not math.isnan(slope):
+        text = f"The calibration slope{when} is {slope:.2f}, and 1 is ideal"
+        if not _TOO_EXTREME <= slope <= _TOO_CAUTIOUS:
+            text += f": the predicted risks are too {'extreme' if slope < 1 else 'cautious'}"
+        yield Finding(f"{text}.")
+
+
+def of_validation(validation: Validation) -> Iterator[Finding]:
     return {"class": _of_classes, "survival": _of_survival, "regression": _of_numbers}[validation.cohort.outcome](
         validation
     )

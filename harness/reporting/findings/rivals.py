@@ -1,12 +1,13 @@
 """The best model against the control and the other models, and which one to use."""
 
+import math
 from collections.abc import Iterator
 
 from harness.options import BASELINE
 from harness.reporting.findings.finding import MOST_NAMED, Finding, Weight, difference
 from harness.reporting.task import TaskView
-from harness.reporting.words import series
-from harness.results.recommendation import EXPLANATIONS, SCORED_BEST
+from harness.reporting.words import counted, number, series
+from harness.results.recommendation import EXPLANATIONS
 
 _VERDICTS = {
     "better": "does better than",
@@ -17,16 +18,43 @@ _VERDICTS = {
 
 
 def findings(task: TaskView) -> Iterator[Finding]:
+    yield Finding(" ".join(_choice(task)))
     if task.best["label"] != BASELINE:
-        yield from _recommendation(task)
         yield from _control(task)
         yield Finding(_others(task), Weight.DETAIL)
+        if len(task.learners) > 1:
+            yield Finding(task.best["corrected_note"], Weight.DETAIL)
+    if any(analysis.splits > task.best["splits"] for analysis in task.analyses.values()):
+        yield Finding(
+            f"The best model was chosen on the {counted(task.best['splits'], 'split')} that all analyses share. "
+            "The leaderboard uses every split of each, so its scores and order can differ.",
+            Weight.DETAIL,
+        )
 
 
-def _recommendation(task: TaskView) -> Iterator[Finding]:
-    model, reason = task.recommended, task.best["recommended_because"]
-    if model is not None and reason != SCORED_BEST:
-        yield Finding(f"The model to use is {model['label']}, which `harness train` takes: {EXPLANATIONS[reason]}.")
+def _choice(task: TaskView) -> Iterator[str]:
+    """Which model the first box is about, which one scored best, and which one to use."""
+    label, winner, models = task.featured["label"], task.best, len(task.learners)
+    is_corrected = not math.isnan(winner["corrected"])
+    if winner["label"] == BASELINE:
+        yield f"These results are those of {label}. No model has a better {task.metric.title} than the baseline."
+    elif models == 1:
+        yield f"These results are those of {label}."
+    elif label != winner["label"]:
+        kind, score = ("optimism-corrected ", winner["corrected"]) if is_corrected else ("", winner["apparent"])
+        yield (
+            f"These results are those of {label}, the model to use. Of the {models:,} models, {winner['label']} "
+            f"scored best ({kind}{task.metric.title} {number(score)}), but it is not shown to be better."
+        )
+    else:
+        yield f"These results are those of {label}, which scored best of the {models:,} models."
+        if not is_corrected:
+            yield "Picking the best flatters its score, which could not be corrected here."
+        elif number(winner["corrected"]) != number(winner["apparent"]):
+            yield f"Picking the best flatters its {number(winner['apparent'])}, so quote the corrected score."
+    if task.recommended is not None and task.recommended["label"] != label:
+        reason = EXPLANATIONS[winner["recommended_because"]]
+        yield f"For a final model, the run recommends {task.recommended['label']}: {reason}."
 
 
 def _control(task: TaskView) -> Iterator[Finding]:

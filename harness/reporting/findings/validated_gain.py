@@ -17,11 +17,12 @@ def findings(validation: Validation) -> Iterator[Finding]:
         verdict = "is not shown to improve discrimination"
         if test.p_value < words.LEVEL:
             verdict = "improves discrimination" if test.difference > 0 else "makes discrimination worse"
-        yield Finding(f"Adding {genes} to {clinical} {verdict}.", Weight.HEADLINE)
         spread = f" (95% interval {words.interval(test.ci_low, test.ci_high)}, {words.p_clause(test.p_value)})"
         yield Finding(
-            f"The {metric.title} is {number(test.value)} with {genes} and {number(test.clinical_value)} without, a "
-            f"difference of {number(test.difference, signed=True)}{'' if math.isnan(test.p_value) else spread}."
+            f"Adding {genes} to {clinical} {verdict}: {metric.title} {number(test.value)} against "
+            f"{number(test.clinical_value)}, a difference of {number(test.difference, signed=True)}"
+            f"{'' if math.isnan(test.p_value) else spread}.",
+            Weight.HEADLINE,
         )
     for _, score in validation.table("adjusted").head(1).dropna(subset="value").iterrows():
         yield Finding(

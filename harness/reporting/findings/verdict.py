@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterator
 
-import pandas as pd
-
 from harness.options import BASELINE
 from harness.outcomes import METRICS
 from harness.outcomes.metric import Metric
@@ -13,16 +11,16 @@ from harness.reporting.findings.finding import Finding, Weight, difference, with
 from harness.reporting.task import TaskView
 from harness.reporting.words import LEVEL, counted, number, p_clause
 
-# By whether the best model beats the baseline.
+# By whether the model beats the baseline.
 _HEADLINES = {
     "yes": "A model of {predictors} predicts {outcome} better than chance",
     "not shown": "No model is shown to predict {outcome} better than chance",
     "not tested": "This run cannot show whether {outcome} can be predicted",
 }
 _ERROR = {
-    "yes": "Its survival curves have less error than the baseline's",
-    "not shown": "Its survival curves are not shown to have less error than the baseline's",
-    "not tested": "The error of its survival curves is not tested",
+    "yes": "Its predicted risks are more accurate than giving everyone the average risk",
+    "not shown": "Its predicted risks are not shown to be more accurate than giving everyone the average risk",
+    "not tested": "The accuracy of its predicted risks is not tested",
 }
 
 
@@ -39,83 +37,50 @@ def no_result(task: TaskView) -> Iterator[Finding]:
 
 
 def findings(task: TaskView) -> Iterator[Finding]:
-    winner = task.best
-    if winner["secondary_beats_baseline"]:
-        yield from _discrimination_and_error(task)
-    elif winner["label"] == BASELINE:
-        which = "No model that finished every split" if task.learners["failed"].any() else "No model"
-        yield Finding(f"{which} predicts {words.outcome_name(task.record)} better than the baseline.", Weight.HEADLINE)
+    if task.best["secondary_beats_baseline"]:
+        # A survival model often puts patients in the right order well before its risks are shown to be accurate.
+        metrics = [task.metric, METRICS[task.metric.secondary_metric]]
+        discrimination, error = metrics if task.metric.higher_is_better else reversed(metrics)
+        yield _headline(task, discrimination)
+        verdict = _beats_baseline(task, error)
+        is_news = verdict == "yes" != _beats_baseline(task, discrimination)
+        yield Finding(f"{_ERROR[verdict]}: {_score(task, error)}.", Weight.HEADLINE if is_news else Weight.POINT)
     else:
-        yield _headline(task, *_claim(task))
-    if winner["label"] == BASELINE:
-        runner_up = task.lineup.iloc[0]
-        yield Finding(f"{_baseline_score(task)} The best model, {runner_up['label']}, has {number(runner_up['mean'])}.")
-    else:
-        yield Finding(winner["baseline_note"], Weight.CAUTION)
-        yield from _model(task)
-        yield from _versus_baseline(task)
-        yield from _permutation_test(task)
-    if any(analysis.splits > winner["splits"] for analysis in task.analyses.values()):
-        yield Finding(
-            f"The best model was chosen on the {counted(winner['splits'], 'split')} that all analyses share. "
-            "The leaderboard uses every split of each, so its scores and order can differ.",
-            Weight.DETAIL,
-        )
+        yield _headline(task, task.metric)
+    yield Finding(task.best["baseline_note"], Weight.CAUTION)
+    yield from _versus_baseline(task)
+    yield from _permutation_test(task)
 
 
-def _headline(task: TaskView, model: pd.Series, verdict: str, score: str) -> Finding:
-    predictors = words.predictors_name(task.record, task.analyses[model["analysis"]].predictors)
-    claim = _HEADLINES.get(verdict, _HEADLINES["not shown"])
+def _headline(task: TaskView, metric: Metric) -> Finding:
+    predictors = words.predictors_name(task.record, task.predictors_of(task.featured), brief=True)
+    claim = _HEADLINES[_beats_baseline(task, metric)]
     claim = claim.format(predictors=predictors, outcome=words.outcome_name(task.record))
-    return Finding(f"{claim}: {score}.", Weight.HEADLINE)
+    return Finding(f"{claim}: {_score(task, metric)}.", Weight.HEADLINE)
 
 
-def _claim(task: TaskView) -> tuple[pd.Series, str, str]:
-    """The model to speak of, whether it beats the baseline, and its score by the task's metric.
-
-    That is the winner, unless only the recommended model is shown to beat the baseline.
-    """
-    winner, steadier = task.best, task.recommended
-    if steadier is not None and winner["recommended_beats_baseline"] == "yes" != winner["beats_baseline"]:
-        return steadier, "yes", f"{_score(task.metric, steadier)}, by {steadier['label']}"
-    if winner["label"] == BASELINE:
-        return task.lineup.iloc[0], "not shown", _score(task.metric, task.lineup.iloc[0])
-    score = "corrected" if _is_corrected(task) else "apparent"
-    title = f"optimism-corrected {task.metric.title}" if score == "corrected" else task.metric.title
-    return winner, winner["beats_baseline"], f"{title} {with_interval(*winner[[score, 'ci_low', 'ci_high']])}"
+def _beats_baseline(task: TaskView, metric: Metric) -> str:
+    """The featured model's verdict, as a key of `_HEADLINES`."""
+    label = task.featured["label"]
+    if metric is not task.metric:
+        verdict = task.secondary_comparisons("baseline").loc[label, "verdict"]
+    else:
+        verdict = task.best["beats_baseline" if label == task.best["label"] else "recommended_beats_baseline"]
+    return {"yes": "yes", "better": "yes", "not tested": "not tested"}.get(verdict, "not shown")
 
 
-def _discrimination_and_error(task: TaskView) -> Iterator[Finding]:
-    """A survival model often puts patients in the right order well before its curves are shown to be accurate."""
-    metric, summary = METRICS[task.metric.secondary_metric], task.rows("summary")
-    leader = task.lineup.iloc[0] if task.best["label"] == BASELINE else task.best
-    row = summary[(summary["label"] == leader["label"]) & (summary["metric"] == metric.name)].iloc[0]
-    claims = [_claim(task), (leader, task.best["secondary_beats_baseline"], _score(metric, row))]
-    discrimination, (_, verdict, error) = claims if task.metric.higher_is_better else reversed(claims)
-    yield _headline(task, *discrimination)
-    weight = Weight.HEADLINE if discrimination[1] == "yes" else Weight.POINT
-    yield Finding(f"{_ERROR[verdict]}: {error}.", weight)
-
-
-def _score(metric: Metric, row: pd.Series) -> str:
-    return f"{metric.title} {with_interval(*row[['mean', 'ci_low', 'ci_high']])}"
-
-
-def _is_corrected(task: TaskView) -> bool:
-    return len(task.learners) > 1 and not math.isnan(task.best["corrected"])
-
-
-def _model(task: TaskView) -> Iterator[Finding]:
-    winner = task.best
-    if len(task.learners) == 1:
-        yield Finding(f"The model is {winner['label']}.")
-        return
-    text = f"Of the {len(task.learners):,} models, {winner['label']} scored best."
-    if not _is_corrected(task):
-        text += f" {winner['corrected_note']}"
-    elif number(winner["corrected"]) != number(winner["apparent"]):
-        text += f" Picking the best flatters its score of {number(winner['apparent'])}, so quote the corrected one."
-    yield Finding(text.strip())
+def _score(task: TaskView, metric: Metric) -> str:
+    """The featured model's score and, unless everyone knows it to be 0.5, the baseline's."""
+    row, title = task.score(task.featured["label"], metric), metric.title
+    value, baseline = row["mean"], task.score(BASELINE, metric)["mean"]
+    if metric is task.metric and row["label"] == task.best["label"]:
+        value, row = task.best["apparent"], task.best
+        if len(task.learners) > 1 and not math.isnan(row["corrected"]):
+            value, title = row["corrected"], f"optimism-corrected {title}"
+    text = f"{title} {with_interval(value, row['ci_low'], row['ci_high'])}"
+    if not math.isnan(baseline) and baseline != 0.5:
+        text += f" against {number(baseline)} without predictors"
+    return text if metric.higher_is_better else f"{text}, where lower is better"
 
 
 def _baseline_score(task: TaskView) -> str:
@@ -126,17 +91,17 @@ def _baseline_score(task: TaskView) -> str:
 
 
 def _versus_baseline(task: TaskView) -> Iterator[Finding]:
-    test, text = task.comparisons("baseline").loc[task.best["label"]], _baseline_score(task)
-    if not math.isnan(test["difference"]):
-        text += f" The best model differs from it by {difference(test)}."
-    yield Finding(text, Weight.POINT if task.metric.chance_metric else Weight.DETAIL)
+    label, text = task.featured["label"], _baseline_score(task)
+    if not math.isnan((test := task.comparisons("baseline").loc[label])["difference"]):
+        text += f" {label} differs from it by {difference(test)}."
+    yield Finding(text, Weight.DETAIL)
 
 
 def _permutation_test(task: TaskView) -> Iterator[Finding]:
     if not task.run.record.permutations:
         return
     rows = task.rows("permutations")
-    for row in rows[rows["label"] == task.best["label"]].itertuples():
+    for row in rows[rows["label"] == task.featured["label"]].itertuples():
         text = (
             f"On {counted(row.permutations, 'shuffle')} of the outcome it scored {number(row.null_mean)} on average "
             f"(permutation {p_clause(row.p_adjusted)}, adjusted for the choice among models)."

@@ -56,11 +56,13 @@ def main_figures(task: TaskView, predictions: Predictions) -> Iterator[Figure]:
     yield from _roc(predictions)
     yield _calibration(predictions)
     yield from _decision_curve(predictions)
+    if task.record.positive is None:  # Two classes need only a sensitivity and a specificity.
+        yield _confusion_over_splits(predictions)
 
 
 def further_figures(task: TaskView, predictions: Predictions) -> Iterator[Figure]:
-    best = predictions.labels[0]
-    yield _confusion(predictions, f"What {best} called each class, over all splits.{predictions.untested_note(best)}")
+    if task.record.positive is not None:
+        yield _confusion_over_splits(predictions)
 
 
 def validation_figures(validation: Validation, predictions: Predictions) -> Iterator[Figure]:
@@ -170,6 +172,11 @@ def _decision_curve(predictions: Predictions) -> Iterator[Figure]:
         models = {role: _against_the_rest(predictions, label, positive) for role, label in predictions.rivals.items()}
         caption = f"The worth of acting on the probability of '{positive}' that {predictions.rivals['model']} predicts."
         yield decision_curve({"": benefit_table(statistics.net_benefit, models)}, caption)
+
+
+def _confusion_over_splits(predictions: Predictions) -> Figure:
+    best = predictions.labels[0]
+    return _confusion(predictions, f"What {best} called each class, over all splits.{predictions.untested_note(best)}")
 
 
 def _confusion(predictions: Predictions, caption: str) -> Figure:
