@@ -1,7 +1,8 @@
 """Thinning training counts to a common depth, where depth would otherwise give the outcome away.
 
 Dividing by depth makes libraries' means alike, but shallow ones stay noisier and have more zeros. Learners find that.
-A model that was trained at one depth cannot have learned it, so the samples that it predicts keep all their reads.
+Training libraries are thinned at random. A library to predict gets what thinning would give on average, so that its
+prediction involves no chance.
 """
 
 import math
@@ -17,7 +18,8 @@ from harness.tasks.kinds import is_multiple, resolution
 # Thinning discards reads, so the link between log depth and the outcome must be clear, sure and of some size.
 _LEAST_CORRELATION, _LEAST_Z = 0.25, 2.5
 _LEAST_EXPLAINED_SD = math.log(1.15) / 2  # as between two equal classes, of which one is sequenced 15% deeper
-_COMMON_DEPTH_QUANTILE = 0.1
+# The common depth is the shallowest library's, unless that is a failed one: under this share of the tenth percentile.
+_LEAST_DEPTH = 0.6
 _LEAST_WHOLE = 0.05  # of a library's positive values: salmon's have 11% or more, and an array's about 1%
 _PROBED_FEATURES = 2000
 
@@ -34,9 +36,7 @@ def depth_follows_outcome(counts: np.ndarray, outcome: Outcome) -> bool:
 
 def libraries_to_thin(values: np.ndarray, read: float, outcome: Outcome) -> np.ndarray:
     """The samples that were counted, if their depth follows the outcome. A stacked cohort of arrays has no depth."""
-    probed = values[:: len(values) // _PROBED_FEATURES + 1]
-    whole = (is_multiple(probed, read) & (probed > 0)).sum(axis=0)
-    counted = np.flatnonzero(whole >= _LEAST_WHOLE * (probed > 0).sum(axis=0))
+    counted = _counted_samples(values, read)
     counts = values if len(counted) == values.shape[1] else values[:, counted]
     return counted if depth_follows_outcome(counts, outcome.take(counted)) else counted[:0]
 
@@ -60,15 +60,16 @@ class Thin(Step):
             return ""
         return (
             "As sequencing depth was associated with the outcome, the training libraries were thinned at random to the "
-            "tenth percentile of their depths."
+            "depth of the shallowest ones, and other libraries were given their expected values at that depth."
         )
 
     def fit_and_apply(self, train: Predictors, outcome: Outcome) -> tuple[State, Predictors]:
         libraries = libraries_to_thin(train.values, self.read, outcome)
         if not len(libraries):
-            return {}, train
+            return {"depth": None}, train
         values, depths = train.values.copy(), _depths(train.values)
-        common = np.quantile(depths[libraries][depths[libraries] > 0], _COMMON_DEPTH_QUANTILE)
+        shallowest, tenth = np.quantile(depths[libraries][depths[libraries] > 0], [0, 0.1])
+        common = float(max(shallowest, _LEAST_DEPTH * tenth))
         for sample in libraries[depths[libraries] > common]:
             present = values[:, sample] > 0
             reads, fractions = np.divmod((values[present, sample] / self.read).round(3), 1)
@@ -76,10 +77,24 @@ class Thin(Step):
             random, kept = np.random.RandomState(derive_seed(reads.data)), round(common / depths[sample], 6)
             thinned = random.binomial(reads.astype(np.int64), kept) + fractions * (random.rand(len(reads)) < kept)
             values[present, sample] = thinned * self.read
-        return {}, replace(train, values=values)
+        return {"depth": common}, replace(train, values=values)
 
     def apply(self, state: State, data: Predictors) -> Predictors:
-        return data
+        if state["depth"] is None:
+            return data
+        values, depths, counted = data.values.copy(), _depths(data.values), _counted_samples(data.values, self.read)
+        deeper = counted[depths[counted] > state["depth"]]
+        kept = state["depth"] / depths[deeper]
+        mean = np.maximum(values[:, deeper], 0) / self.read * kept
+        # For a binomial B, E log(1 + B) is about log(1 + mean) - variance / (2 (1 + mean)^2), by the delta method.
+        values[:, deeper] = self.read * ((1 + mean) * np.exp(-mean * (1 - kept) / (2 * (1 + mean) ** 2)) - 1)
+        return replace(data, values=values)
+
+
+def _counted_samples(values: np.ndarray, read: float) -> np.ndarray:
+    probed = values[:: len(values) // _PROBED_FEATURES + 1]
+    whole = (is_multiple(probed, read) & (probed > 0)).sum(axis=0)
+    return np.flatnonzero(whole >= _LEAST_WHOLE * (probed > 0).sum(axis=0))
 
 
 def _depths(counts: np.ndarray) -> np.ndarray:
