@@ -41,13 +41,17 @@ class Breakdowns:
         return self.time_points[self.time_points["metric"] == metric].dropna(subset="value").set_index("time")
 
     def discrimination_in_subgroups(self) -> pd.DataFrame:
-        """With each subgroup's `name`, such as "stage = III" or "age < 60"."""
+        """With each subgroup's `name`, such as "stage = III" or "age < 60", and `value_name`, such as "< 60"."""
         rows = self.subgroups[self.subgroups["metric"] == self.discrimination.name]
-        return rows.assign(name=[_subgroup_name(row.column, row.level) for row in rows.itertuples()])
+        conditions = [_condition(level) for level in rows["level"]]
+        return rows.assign(
+            name=[f"{column} {condition}" for column, condition in zip(rows["column"], conditions, strict=True)],
+            value_name=[condition.removeprefix("= ") for condition in conditions],
+        )
 
 
-def _subgroup_name(column: str, level: str) -> str:
+def _condition(level: str) -> str:
     for sign, shown in _SIGNS.items():
         if level.startswith(sign):
-            return f"{column} {shown} {level.removeprefix(sign).strip()}"
-    return f"{column} = {level}"
+            return f"{shown} {level.removeprefix(sign).strip()}"
+    return f"= {level}"

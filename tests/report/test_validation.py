@@ -72,6 +72,7 @@ def test_risk_groups_use_the_saved_cut_points(validated, tmp_path):
 def test_a_number_gets_its_scatter_and_its_calibration_line(validated):
     folder = validated / "regression"
     rows = read_table(folder / "predictions.tsv").dropna()
+    rows = rows.groupby(["group", "truth"], as_index=False)["predicted"].mean()  # a patient counts once
     slope = read_table(folder / "figures" / "observed_statistics.tsv").set_index("term")["value"]["slope"]
     assert slope == pytest.approx(stats.linregress(rows["predicted"], rows["truth"]).slope)
     assert figures(folder, "") >= {"observed", "residuals"} and "Spearman" in answer(folder)

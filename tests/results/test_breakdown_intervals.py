@@ -60,9 +60,7 @@ def test_the_intervals_of_a_validation(kind):
         run = {metric.name: scorer.estimates(metric).iloc[0, 1:] for metric in at_times}
         run |= {f"gain in {metric.name}": scorer.difference(metric, clinical).with_interval[1:] for metric in compared}
         run["subgroup"] = scorer.within(np.arange(30)).estimates(lead).iloc[0, 1:]
-        run["adjusted"] = (
-            np.log(adjusted_table(truth, model, covariates, {}).loc[0, ["ci_low", "ci_high"]].tolist()) / spread
-        )
+        run["adjusted"] = np.log(adjusted_table(truth, model, covariates, {})[["ci_low", "ci_high"]].iloc[-1]) / spread
         intervals.append(run)
     check(intervals, truths | {"adjusted": 1.0})
 

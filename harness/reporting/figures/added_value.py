@@ -8,7 +8,7 @@ from harness.outcomes import METRICS
 from harness.reporting import drawing, listing, words
 from harness.reporting.drawing import MOST_ROWS, Figure, cut_note
 from harness.reporting.figures.forest import forest_panel
-from harness.results.diagnostics.models import SCORE
+from harness.results.diagnostics.adjusting import ADDED_SCORE, WHOLE_SCORE
 from harness.results.diagnostics.scorer import ESTIMATE
 
 
@@ -34,16 +34,16 @@ def comparison_listing(comparisons: pd.DataFrame) -> listing.Listing | None:
 def adjusted(table: pd.DataFrame) -> Iterator[Figure]:
     if table.empty or table["value"].isna().all():
         return
-    effect, shown = table["effect"].iloc[0].replace("_", " "), table.head(MOST_ROWS)
+    effect, shown = table["effect"].iloc[0].replace("_", " "), table[table["term"] != WHOLE_SCORE].head(MOST_ROWS)
     is_ratio = effect.endswith("ratio")
-    labels = ["the model's score, per SD" if term == SCORE else term for term in shown["term"]]
+    labels = ["the added score, per SD" if term == ADDED_SCORE else term for term in shown["term"]]
     texts = [words.estimate(row).replace(words.MISSING, "not estimable") for row in shown[ESTIMATE].to_numpy()]
     axes = forest_panel(shown, labels, texts, effect, line=1 if is_ratio else 0)
     if is_ratio:
         drawing.log_axis(axes, pd.Series([1, *shown["ci_low"], *shown["ci_high"]]).clip(0.01, 100))
     caption = (
         f"One regression on the {words.counted(table['samples'].iloc[0], 'sample')} that have every covariate, with "
-        "95% intervals. A numeric covariate's effect is per unit. One that does not vary in this cohort is left "
-        f"out.{cut_note(len(table))}"
+        "95% intervals. The added score is the part of the model's score that the covariates do not explain. A "
+        f"numeric covariate's effect is per unit, and one that does not vary here is left out.{cut_note(len(table))}"
     )
     yield Figure("adjusted", f"Adjusted {effect}s", caption, table, axes)

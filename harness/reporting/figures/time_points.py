@@ -38,7 +38,10 @@ def roc(predictions: Predictions) -> Iterator[Figure]:
     for title, scores in (("AUC", areas), ("Brier score", errors)):
         cells = [listing.Cell(words.estimate(row), row[0]) for row in scores[ESTIMATE].to_numpy()]
         columns[f"{title} (95% interval)"] = cells
-    beneath = listing.Listing(columns, "A lower Brier score is better.", sortable=False)
+    note = "A lower Brier score is better."
+    if undefined := [_name(predictions, time) for time in predictions.record.reported_times if time not in areas.index]:
+        note += f" At {words.series(undefined)}, there is no pair of patients with and without the event to compare."
+    beneath = listing.Listing(columns, note, sortable=False)
     yield Figure("roc", "Time-dependent ROC curves", f"{caption} The diagonal is chance.", table, axes, listing=beneath)
 
 

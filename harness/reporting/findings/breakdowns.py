@@ -16,43 +16,49 @@ _POOR_RECALL = 0.5
 
 
 def findings(source: TaskView | Validation) -> Iterator[Finding]:
+    model = "the clinical model" if isinstance(source, TaskView) and _leads_without_genes(source) else "the model"
     for ask in (_classes, _times, _subgroups):
-        yield from ask(source.breakdowns)
+        yield from ask(source.breakdowns, model)
 
 
-def _classes(breakdowns: Breakdowns) -> Iterator[Finding]:
+def _leads_without_genes(task: TaskView) -> bool:
+    first = task.learners["analysis"][task.learners["label"].isin(task.leaders[:1])]
+    return any(task.analyses[name].predictors == "clinical" for name in first)
+
+
+def _classes(breakdowns: Breakdowns, model: str) -> Iterator[Finding]:
     classes = breakdowns.classes[breakdowns.classes["samples"] > 0]
     if len(classes) < 2:
         return
     sentences = []
     if len(never := classes[classes["called"] == 0]):
         names = words.series((f"'{name}'" for name in never["class"]), _MOST_CLASSES_NAMED, last="or")
-        sentences.append(f"The model never calls {names} ({words.counted(never['samples'].sum(), 'sample')}).")
+        sentences.append(f"{model} never calls {names} ({words.counted(never['samples'].sum(), 'sample')}).")
     if len(poor := classes[(classes["called"] > 0) & (classes["recall"] < _POOR_RECALL)].sort_values("recall")):
         rates = (f"{recall:.0%} of '{name}'" for name, recall in zip(poor["class"], poor["recall"], strict=True))
-        sentences.append(f"{'It' if sentences else 'The model'} finds only {words.series(rates, _MOST_CLASSES_NAMED)}.")
-    yield Finding(" ".join(sentences), Weight.CAUTION)
+        sentences.append(f"{'It' if sentences else model} finds only {words.series(rates, _MOST_CLASSES_NAMED)}.")
+    yield Finding(words.capitalised(" ".join(sentences)), Weight.CAUTION)
 
 
-def _times(breakdowns: Breakdowns) -> Iterator[Finding]:
+def _times(breakdowns: Breakdowns, model: str) -> Iterator[Finding]:
     areas, unit = breakdowns.at_times("auc"), breakdowns.record.time_unit
     parts = [
         f"{words.estimate(areas.loc[time, ESTIMATE], named=place == 0)} at {in_words(time, unit)}"
         for place, time in enumerate(areas.index)
     ]
     if parts:
-        yield Finding(f"The time-dependent AUC is {words.series(parts, MOST_NAMED)}.")
+        yield Finding(f"The time-dependent AUC of {model} is {words.series(parts, MOST_NAMED)}.")
 
 
-def _subgroups(breakdowns: Breakdowns) -> Iterator[Finding]:
+def _subgroups(breakdowns: Breakdowns, model: str) -> Iterator[Finding]:
     title = breakdowns.discrimination.title
     for column, levels in breakdowns.discrimination_in_subgroups().groupby("column", sort=False):
         scored = levels.dropna(subset="value")
-        parts = [f"{words.estimate(row[ESTIMATE])} for {row['name']}" for _, row in scored.iterrows()]
+        parts = [f"{words.estimate(row[ESTIMATE])} for {row['value_name']}" for _, row in scored.iterrows()]
         if len(parts) > _MOST_LEVELS_NAMED:
             lowest, highest = parts[scored["value"].argmin()], parts[scored["value"].argmax()]
-            yield Finding(f"In subgroups, the {title} runs from {lowest} to {highest}.")
+            yield Finding(f"By {column}, {model}'s {title} runs from {lowest} to {highest}.")
         elif parts:
-            yield Finding(f"In subgroups, the {title} is {words.series(parts)}.")
+            yield Finding(f"By {column}, {model}'s {title} is {words.series(parts)}.")
         else:
             yield Finding(f"The {title} is undefined within each subgroup of {column}, as outcomes do not vary there.")

@@ -14,7 +14,8 @@ from harness.outcomes.classes.metrics import METRICS
 from harness.outcomes.classes.outcome import ClassOutcome, ClassPrediction
 from harness.outcomes.metric import Metric, weighted_mean
 from harness.outcomes.quantiles import equal_groups
-from harness.results.diagnostics.models import Coefficient, effects_table, logistic, with_score
+from harness.results.diagnostics.adjusting import effects_table
+from harness.results.diagnostics.models import Coefficient, logistic
 from harness.results.diagnostics.patients import Characteristic
 from harness.results.diagnostics.scorer import Scorer, stacked
 from harness.results.intervals import Bounds, with_wilson
@@ -69,9 +70,9 @@ def adjusted_effects(truth: ClassOutcome, prediction: ClassPrediction, covariate
     """The score is the log odds of the positive class, so several classes have none."""
     if truth.positive is None:
         return None
-    terms = np.c_[np.ones(len(truth)), with_score(_log_odds(prediction.probabilities[:, truth.positive]), covariates)]
-    found = logistic(terms, (truth.codes == truth.positive).astype(float))
-    return effects_table("odds_ratio", found[1:], covariates, as_ratios=True)
+    score, happened = _log_odds(prediction.probabilities[:, truth.positive]), (truth.codes == truth.positive) * 1.0
+    ones = np.ones(len(truth))
+    return effects_table("odds_ratio", score, covariates, lambda terms: logistic(np.c_[ones, terms], happened)[1:])
 
 
 def roc_curve(rows: pd.DataFrame) -> pd.DataFrame:

@@ -1,15 +1,13 @@
 """The small linear, logistic and Cox models that calibration slopes and odds and hazard ratios come from."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy.special import expit, ndtri, stdtr, stdtrit
 
 Z_95 = float(ndtri(0.975))
-SCORE = "(score)"  # the term of a regression that is a model's prediction
 _MOST_STEPS = 30
 _CONVERGED = 1e-9
 _MOST_HALVINGS = 20
@@ -36,20 +34,6 @@ class Coefficient:
     @property
     def p_value(self) -> float:
         return float(2 * stdtr(self.freedom, -abs(self.value / self.error)))
-
-
-def with_score(score: np.ndarray, covariates: pd.DataFrame) -> np.ndarray:
-    """Samples x terms: the score in standard deviations, then the covariates."""
-    return np.column_stack([(score - score.mean()) / (score.std(ddof=1) or 1), covariates.to_numpy(float)])
-
-
-def effects_table(name: str, found: Sequence[Coefficient], covariates: pd.DataFrame, as_ratios: bool) -> pd.DataFrame:
-    """For the terms of `with_score`. `name` says what an effect is, such as "hazard_ratio"."""
-    effects = np.array([coefficient.with_interval for coefficient in found])
-    with np.errstate(over="ignore"):
-        table = pd.DataFrame(np.exp(effects) if as_ratios else effects, columns=["value", "ci_low", "ci_high"])
-    terms = pd.DataFrame({"term": [SCORE, *covariates], "effect": name})
-    return terms.join(table).assign(p_value=[coefficient.p_value for coefficient in found], samples=len(covariates))
 
 
 def least_squares(columns: np.ndarray, values: np.ndarray) -> list[Coefficient]:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from harness.outcomes.quantiles import equal_groups
 from harness.outcomes.regression.outcome import RegressionOutcome, RegressionPrediction
-from harness.results.diagnostics.models import Coefficient, effects_table, least_squares, with_score
+from harness.results.diagnostics.adjusting import effects_table
+from harness.results.diagnostics.models import Coefficient, least_squares
 from harness.results.diagnostics.patients import Characteristic
 from harness.results.diagnostics.scorer import Scorer
 
@@ -37,8 +38,10 @@ def split_tables(every_truth: Sequence[object], scored: Sequence[object]) -> dic
 def adjusted_effects(
     truth: RegressionOutcome, prediction: RegressionPrediction, covariates: pd.DataFrame
 ) -> pd.DataFrame | None:
-    terms = np.c_[np.ones(len(truth)), with_score(prediction.estimate, covariates)]
-    return effects_table("difference", least_squares(terms, truth.value)[1:], covariates, as_ratios=False)
+    def fit(terms: np.ndarray) -> list[Coefficient]:
+        return least_squares(np.c_[np.ones(len(truth)), terms], truth.value)[1:]
+
+    return effects_table("difference", prediction.estimate, covariates, fit)
 
 
 def calibration_line(rows: pd.DataFrame) -> dict[str, Coefficient]:

@@ -15,9 +15,10 @@ from harness.outcomes.survival.metrics import brier_errors
 from harness.outcomes.survival.outcome import SurvivalOutcome, SurvivalPrediction
 from harness.outcomes.survival.time_metrics import metrics_at
 from harness.outcomes.survival.time_points import risk_at
+from harness.results.diagnostics.adjusting import effects_table
 from harness.results.diagnostics.classes import LEAST_CHANCE, THRESHOLDS
 from harness.results.diagnostics.classes import roc_curve as class_roc_curve
-from harness.results.diagnostics.models import Z_95, Coefficient, cox, effects_table, with_score
+from harness.results.diagnostics.models import Z_95, Coefficient, cox
 from harness.results.diagnostics.patients import Characteristic
 from harness.results.diagnostics.risk_groups import median_time
 from harness.results.diagnostics.scorer import ESTIMATE, Scorer, stacked
@@ -84,8 +85,7 @@ def adjusted_effects(
     truth: SurvivalOutcome, prediction: SurvivalPrediction, covariates: pd.DataFrame
 ) -> pd.DataFrame | None:
     event = truth.event & (truth.time <= (truth.max_time or np.inf))
-    found = cox(with_score(prediction.risk, covariates), truth.time, event)
-    return effects_table("hazard_ratio", found, covariates, as_ratios=True)
+    return effects_table("hazard_ratio", prediction.risk, covariates, lambda terms: cox(terms, truth.time, event))
 
 
 def roc_curve(rows: pd.DataFrame, horizon: float) -> pd.DataFrame:

@@ -27,18 +27,22 @@ brier <- scores$Brier$score
 
 complete <- na.omit(cohort)
 complete$stage <- relevel(factor(complete$stage), "II")
-cox <- coxph(Surv(time, event) ~ scale(score) + age + stage, complete)
-logistic <- glm(case ~ scale(score) + age + stage, binomial, complete)
-linear <- lm(time ~ scale(score) + age + stage, complete)
+complete$added <- resid(lm(score ~ age + stage, complete))
+cox <- coxph(Surv(time, event) ~ scale(added) + age + stage, complete)
+logistic <- glm(case ~ scale(added) + age + stage, binomial, complete)
+linear <- lm(time ~ scale(added) + age + stage, complete)
+whole <- function(fit) update(fit, . ~ scale(score) + age + stage)
+wald <- function(fit) cbind(coef(fit), confint.default(fit))
+student <- function(fit) cbind(coef(fit), confint(fit))
 paired <- roc.test(roc(cohort$case, cohort$score, quiet = TRUE), roc(cohort$case, cohort$clinical, quiet = TRUE))
 
 rows <- function(what, values) data.frame(what, setNames(data.frame(values), c("value", "ci_low", "ci_high")))
 results <- rbind(
   rows("auc", auc[, c("AUC", "lower", "upper")]),
   rows("brier", brier[, c("Brier", "lower", "upper")]),
-  rows("hazard_ratio", exp(cbind(coef(cox), confint(cox)))),
-  rows("odds_ratio", exp(cbind(coef(logistic), confint.default(logistic)))[-1, ]),
-  rows("difference", cbind(coef(linear), confint(linear))[-1, ]),
+  rows("hazard_ratio", exp(rbind(wald(cox), wald(whole(cox))[1, ]))),
+  rows("odds_ratio", exp(rbind(wald(logistic)[-1, ], wald(whole(logistic))[2, ]))),
+  rows("difference", rbind(student(linear)[-1, ], student(whole(linear))[2, ])),
   rows("auroc_gain", cbind(-diff(paired$estimate), t(paired$conf.int)))
 )
 write.table(results, "results.tsv", sep = "\t", quote = FALSE, row.names = FALSE)
