@@ -27,5 +27,5 @@ def findings(validation: Validation) -> Iterator[Finding]:
     for _, score in validation.table("adjusted").head(1).dropna(subset="value").iterrows():
         yield Finding(
             f"Adjusted for the clinical predictors, the {score['effect'].replace('_', ' ')} for one standard deviation "
-            f"of the model's score is {words.estimate(score[ESTIMATE], named=True)}."
+            f"of the score that they do not explain is {words.estimate(score[ESTIMATE], named=True)}."
         )
