@@ -85,7 +85,7 @@ def time_proportions(bench: Bench, native: dict[str, Algorithm], x: np.ndarray, 
     learner, seconds = native["ridge_cox"], 0.0
     [setting] = parameters.settings(learner)
     with bench.pool.exchange.files() as files:
-        features, outcome = files.features(x.T), files.outcome(y.fixed_by(np.arange(len(y))))
+        features, outcome = files.features(x.T), files.outcome(y.with_time_grid(np.arange(len(y))))
         index = files.index(bench.rank(native["variance"], x, y).order)
         query = files.features(x[:40].T)
         for count in np.round(PROPORTIONS * FEATURES).astype(int).tolist():

@@ -106,7 +106,7 @@ def _training(
     inner: bool = False,
 ) -> calls.Training:
     algorithm = algorithm.for_outcome(outcome.kind)
-    outcome = outcome.fixed_by(np.arange(len(outcome))) if times is None else replace(outcome, times=times)  # type: ignore[call-arg]
+    outcome = outcome.with_time_grid(np.arange(len(outcome))) if times is None else replace(outcome, times=times)  # type: ignore[call-arg]
     [complete] = parameters.settings(algorithm, {name: [value] for name, value in (setting or {}).items()})
     features = _features(files, algorithm, train, covariates)
     return calls.Training(algorithm, complete, seed, features, files.outcome(outcome, groups), inner=inner)

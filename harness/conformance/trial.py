@@ -38,7 +38,7 @@ class Toy:
     def of(cls, values: np.ndarray, outcome: Outcome) -> "Toy":
         """The last rows are the test rows."""
         train, test = np.split(np.arange(len(values)), [len(values) - TEST])
-        outcome = outcome.fixed_by(train)
+        outcome = outcome.with_time_grid(train)
         return cls(values[train], outcome.take(train), values[test], outcome.truth(train, test))
 
     def changed(self, change: Callable[[np.ndarray], np.ndarray]) -> "Toy":

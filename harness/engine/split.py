@@ -69,7 +69,7 @@ class Split:
     @cached_property
     def outcome(self) -> Outcome:
         """Of all samples, with the settings that the outer training rows decide. The inner splits use those too."""
-        return self.plan.outcome.fixed_by(self.outer.train)
+        return self.plan.outcome.with_time_grid(self.outer.train)
 
     @cached_property
     def data(self) -> LoadedData:

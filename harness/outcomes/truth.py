@@ -42,7 +42,7 @@ class Truth(ABC):
         """What the predictions for the test rows are scored against."""
         return replace(self.take(test), training=self.take(train))
 
-    def fixed_by(self, train: np.ndarray) -> Self:
+    def with_time_grid(self, train: np.ndarray) -> Self:
         """With the settings that an outer training set decides for all the fits of its split."""
         return self
 

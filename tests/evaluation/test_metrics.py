@@ -146,7 +146,7 @@ def test_survival_scores_equal_scikit_survivals_on_heavily_tied_times(seed):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_coin_has_an_ibs_of_a_quarter_on_heavily_tied_times(seed):
-    outcome = in_whole_years(np.random.RandomState(seed), 200)[0].fixed_by(np.arange(200))
+    outcome = in_whole_years(np.random.RandomState(seed), 200)[0].with_time_grid(np.arange(200))
     coin = SurvivalPrediction(np.zeros(200), np.full((200, 101), 0.5))
     assert outcome.score("ibs", coin) == pytest.approx(0.25, abs=1e-12)
 
@@ -157,7 +157,7 @@ def test_the_time_grid_ends_where_a_tenth_are_still_at_risk():
 
 def test_max_time_ends_the_follow_up_of_every_score():
     outcome, risk = survival_data(np.random.RandomState(0), 80)
-    ended = replace(outcome, max_time=0.5).fixed_by(np.arange(80))
+    ended = replace(outcome, max_time=0.5).with_time_grid(np.arange(80))
     censored = replace(
         ended, time=outcome.time.clip(max=0.51), event=outcome.event & (outcome.time <= 0.5), max_time=None
     )

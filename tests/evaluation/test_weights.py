@@ -17,7 +17,7 @@ def classes(random, count):
 
 
 def survival(random):
-    outcome = SurvivalOutcome(random.randint(9, size=42) * 1.0, random.uniform(size=42) < 0.6).fixed_by(TRAIN)
+    outcome = SurvivalOutcome(random.randint(9, size=42) * 1.0, random.uniform(size=42) < 0.6).with_time_grid(TRAIN)
     risks = random.randint(4, size=(4, SAMPLES)) * 1.0
     return outcome.truth(TRAIN, TEST), [SurvivalPrediction(r, np.exp(-r[:, None] * outcome.times / 9)) for r in risks]
 

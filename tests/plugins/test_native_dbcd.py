@@ -41,7 +41,7 @@ def test_ridge_cox_beats_kaplan_meier(dbcd, bench):
     fold = np.random.default_rng(0).permutation(len(x)) % 3
     own, baseline = [], []
     for held_out in (fold == number for number in range(3)):
-        truth = outcome.fixed_by(~held_out).truth(~held_out, held_out)
+        truth = outcome.with_time_grid(~held_out).truth(~held_out, held_out)
         own.append(scores(truth, bench.predict("native/ridge_cox", x[~held_out], truth.training, x[held_out])))
         baseline.append(scores(truth, truth.training.baseline(held_out.sum())))
     own, baseline = pd.DataFrame(own).mean(), pd.DataFrame(baseline).mean()

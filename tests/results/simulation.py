@@ -112,7 +112,7 @@ def simulated_task(outcome, analyses, metric="auroc", groups=None, folds=None, s
     results = TaskResults(TaskPlan(TaskData.of(TaskSpec(), task, keep_matrix=False), resampler, tuple(plans)))
     for split in results.plan.splits:
         fold = results.folds[split] = resampler.outer(split)
-        truth = results.truths[split] = outcome.fixed_by(fold.train).truth(fold.train, fold.test)
+        truth = results.truths[split] = outcome.with_time_grid(fold.train).truth(fold.train, fold.test)
         targets, as_prediction = predictor(truth)
         for (analysis, model), own in results.models.items():
             if split > analysis.splits:

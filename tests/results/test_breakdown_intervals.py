@@ -82,7 +82,7 @@ def test_the_intervals_of_a_run(kind):
         intervals.append({name: table.loc[0, ["ci_low", "ci_high"]] for name, table in run.items()})
 
         train, fresh = task.folds[1].train, np.arange(samples, len(outcome))
-        truth = outcome.fixed_by(train).truth(train, fresh)
+        truth = outcome.with_time_grid(train).truth(train, fresh)
         targets, as_prediction = predictor(truth)
         prediction = as_prediction(linear(features, train, targets, fresh))
         scores = {metric.name: replace(truth, training=None).scores(metric, [prediction])[0] for metric in at_times}

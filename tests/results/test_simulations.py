@@ -46,7 +46,7 @@ def winner_and_truth(kind, metric, samples, copies, strongest, seed):
     task = simulated_task(outcome.take(own), {"main": (20, features)}, metric, groups, seed=seed)
     winner, scores = statistics(task)[1].iloc[0], []
     for fold in list(task.folds.values())[:5]:
-        truth = outcome.fixed_by(fold.train).truth(fold.train, fresh)
+        truth = outcome.with_time_grid(fold.train).truth(fold.train, fresh)
         targets, as_prediction = predictor(truth)
         if (name := winner["algorithm"]) in features:
             prediction = as_prediction(learner_of(name)(features[name], fold.train, targets, fresh))

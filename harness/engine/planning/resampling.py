@@ -165,7 +165,7 @@ def check_metric(resampler: Resampler, metric: Metric, count: int, task: str) ->
 
 def _can_score(resampler: Resampler, outer: Fold, folds: Iterable[Fold], metric: Metric) -> bool:
     """Whether a score is defined depends on the truth alone, so the baseline's stands for every model's."""
-    outcome = resampler.outcome.fixed_by(outer.train)
+    outcome = resampler.outcome.with_time_grid(outer.train)
     for fold in folds:
         if len(fold.test) and len(fold.train):
             guess = outcome.take(fold.train).baseline(len(fold.test))

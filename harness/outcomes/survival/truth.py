@@ -52,14 +52,14 @@ class SurvivalTruth(Truth):
 
     time: np.ndarray  # float64, never negative
     event: np.ndarray  # bool; False is censored
-    times: np.ndarray = field(default_factory=lambda: np.empty(0))  # where curves are evaluated; see `fixed_by`
+    times: np.ndarray = field(default_factory=lambda: np.empty(0))  # where curves are evaluated; see `with_time_grid`
     max_time: float | None = None  # where the user ends the follow-up for scores
     reported_times: tuple[float, ...] = ()  # at which each patient's risk is given and scored
     time_unit: str | None = None
     earliest_end: float = 0.0  # of `times`, where a reported time is later than a training set's cut-off may be
     scored_until: float = np.inf  # for a new cohort, whose scores may end before `times` do
 
-    def fixed_by(self, train: np.ndarray) -> Self:
+    def with_time_grid(self, train: np.ndarray) -> Self:
         return replace(self, times=time_grid(self.take(train)))
 
     @property
