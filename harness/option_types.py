@@ -1,6 +1,7 @@
 """The building blocks of `harness.options`: how an option is declared, and the forms that its value may take."""
 
 import csv
+import math
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -174,6 +175,27 @@ def _named_sources(given: Any) -> Any:
     return cohorts
 
 
+def _signatures(given: Any) -> Any:
+    if isinstance(given, Mapping):
+        return given
+    pairs = _pairs(given, "--signature NAME=FILE")
+    if len(dict(pairs)) < len(set(pairs)):
+        raise InputError("Two signatures have the same name.", "Give each --signature its own.")
+    return dict(pairs)
+
+
+def _signature(value: Any) -> Any:
+    if not hasattr(value, "items"):
+        return _gene_list(value)
+    try:
+        weights = {str(gene): float(weight) for gene, weight in value.items()}
+    except (TypeError, ValueError):
+        weights = {}
+    if not weights or not all(map(math.isfinite, weights.values())):
+        raise ValueError("it should be a path, a list of genes, or a mapping from each gene to a number")
+    return weights
+
+
 def _kept(given: Any) -> Any:
     if isinstance(given, Mapping):
         return given
@@ -212,6 +234,11 @@ Normalizing: TypeAlias = Annotated[
     tuple[str, ...], BeforeValidator(_normalizing), ScalarOrList(repeats=True), _TEXTS_OR_MAPPING
 ]
 NamedSources: TypeAlias = Annotated[dict[Text, Source], BeforeValidator(_named_sources)]
+# Name -> a file, a list of genes, or a mapping from genes to their weights
+Signatures: TypeAlias = Annotated[
+    dict[Text, Annotated[Any, BeforeValidator(_signature), WithJsonSchema({"type": ["string", "array", "object"]})]],
+    BeforeValidator(_signatures),
+]
 Kept: TypeAlias = Annotated[dict[Text, OneOrMore[Text]], BeforeValidator(_kept)]
 # Algorithm id or glob -> parameter -> values
 Parameters: TypeAlias = Annotated[

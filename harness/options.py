@@ -22,6 +22,7 @@ from harness.option_types import (
     Normalizing,
     OneOrMore,
     Parameters,
+    Signatures,
     Source,
     Text,
     option,
@@ -186,6 +187,7 @@ class Analysis(_SplitCounts, _ForAllAnalyses):
     predictors: CommaList[Predictors] = option(
         (), SAMPLES, "LIST", "Any of genes, clinical, both. Default: both with covariates.", commands="run train"
     )
+    features: GeneList | None = None  # of the task's features, the only ones to use; the flag sets the task's own list
     algorithms: OneOrMore[Text] = option((), LEARNERS, "ID", "A learner, or a glob: 'weka/*'.", "--algorithm", "-a")
     param: Parameters = option({}, LEARNERS, "ID:NAME=VALUES", "Set a parameter; several values are tuned.")
     tune: bool = option(False, LEARNERS, "", "Choose from each learner's grid in the inner loop.")
@@ -249,6 +251,17 @@ class Study(_ForAllAnalyses):
     seed: int = option(1, SPLITS, "N", "Decides the splits and every fit.", commands="run rank train", ge=0)
     control: str = option(BASELINE, RESULTS, "ID", "What the other learners are compared with.")
     permutations: int = option(0, RESULTS, "N", "Rerun everything on N shuffles of the outcome.", ge=0, le=100_000)
+    signature: Signatures = option(
+        {}, RESULTS, "NAME=FILE", "A published list of genes to compare with, and their weights if it has them."
+    )
+    random_genes: int = option(
+        0,
+        RESULTS,
+        "N",
+        "Compare the best panel, and each signature, with N random sets of as many genes.",
+        ge=0,
+        le=2000,
+    )
     gene_sets: Text | None = option(
         None, RESULTS, "FILE", "A GMT file of sets to test the top genes against.", commands="run rank"
     )

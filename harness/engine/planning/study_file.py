@@ -50,6 +50,10 @@ def read_study(path: Path) -> Document:
         name: {**own, **_absolute_paths(study.tasks[name], path.parent)} for name, own in document["tasks"].items()
     }
     document["analyses"] = dict(zip(as_text.get("analyses", ()), document.get("analyses", {}).values(), strict=True))
+    for name, analysis in zip(document["analyses"], study.analyses.values(), strict=True):
+        if analysis.features is not None:
+            document["analyses"][name]["features"] = _absolute(analysis.features, path.parent)
+    document["signature"] = _absolute(study.signature, path.parent)
     document["plugin"] = [str(_absolute(Path(folder), path.parent)) for folder in study.plugin]
     for section, key in ((document, "scratch"), (document, "gene_sets"), (document.get("cluster", {}), "config")):
         if section.get(key):
@@ -58,7 +62,7 @@ def read_study(path: Path) -> Document:
 
 
 def build_study(document: Document | None, options: Mapping[str, Any]) -> Study:
-    """Put flags on top of a study file, or of nothing. Algorithms, rankers and plugins add; the others override."""
+    """Put flags on a study file, if any. Algorithms, rankers, plugins and signatures add; others override."""
     if unknown := next((key for key in options if key not in _KEYWORDS), None):
         raise InputError(
             f"There is no option '{unknown}'. {did_you_mean(unknown, _KEYWORDS)}".strip(), "See docs/python.md."
@@ -79,10 +83,11 @@ def build_study(document: Document | None, options: Mapping[str, Any]) -> Study:
     )
     merged = {**document, **_only(options, _STUDY_KEYS), "resampling": resampling, "tasks": tasks, "analyses": analyses}
     study = _validated({**merged, "plugin": list(dict.fromkeys([*document.get("plugin", ()), *added]))})
+    study = replace(study, signature=_absolute({**document.get("signature", {}), **study.signature}, Path.cwd()))
 
     one_each = [one for name, analysis in study.analyses.items() for one in _by_predictors(name, analysis)]
     _check_names("task", list(study.tasks))
-    _check_names("analysis", [analysis.name for analysis in one_each])
+    _check_names("analysis", [*(analysis.name for analysis in one_each), *study.signature])
     if study.resampling.folds and any(task.test_by for task in study.tasks.values()):
         raise InputError("--folds and --test-by are two ways to split.", "Give one of them.")
     specs = {name: replace(task, **_absolute_paths(task, Path.cwd())) for name, task in study.tasks.items()}
