@@ -1,21 +1,26 @@
 """Ridge Cox fits along glmnet's path of penalties, and the choice among them by cross-validation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from gene_axes import GeneAxes
 from numpy.polynomial import chebyshev
 from risk_sets import RiskSets
+from training_set import TrainingSet
 
 _PENALTIES = 100
-_ANCHORS = 16  # penalties that are solved from scratch
+_PLACES = np.linspace(-1, 1, _PENALTIES)
+_DEGREE = 15
+_ANCHORS = chebyshev.chebpts1(_DEGREE + 1)  # the places of the penalties that are solved from scratch
+_INTERPOLATION = chebyshev.chebvander(_PLACES, _DEGREE) @ np.linalg.inv(chebyshev.chebvander(_ANCHORS, _DEGREE))
 _FLAT = 1e-9  # a first penalty below this means that no gene has a gradient
 _ROUNDING = 1e-8  # of a log likelihood
 
 
 @dataclass(frozen=True, eq=False)
 class PenaltyPath:
+    training: TrainingSet
     penalties: np.ndarray  # falling; at the first, no gene counts
     predictors: np.ndarray  # penalties x all samples
 
@@ -26,46 +31,43 @@ class PenaltyPath:
         return self.predictors[before] * (1 - beyond) + self.predictors[np.ceil(place).astype(int)] * beyond
 
 
-def cross_validated_penalty(
-    whole: GeneAxes, steepest: float, folds: Iterator[tuple[GeneAxes, float]], genes: int
-) -> float:
-    """The largest penalty with the best held-out likelihood; infinite if that is the model without genes.
-
-    `steepest`, which each fold has too, is the largest absolute gradient of a standardised gene in that model.
-    """
-    penalties = _fit_path(whole, steepest, genes).penalties
-    likelihood = np.zeros(len(penalties))
-    for axes, its_steepest in folds:
+def best_place(whole: PenaltyPath, folds: Iterable[PenaltyPath]) -> int:
+    """On the path of all samples, that of the largest penalty with the best held-out likelihood."""
+    likelihood = np.zeros(len(whole.penalties))
+    for fold in folds:
         # This is what the held-out samples add to the log partial likelihood (Verweij and van Houwelingen 1993).
-        predictors = _fit_path(axes, its_steepest, genes).at(penalties)
+        predictors = fold.at(whole.penalties)
         likelihood += whole.training.likelihood.log_likelihood(predictors)
-        likelihood -= axes.training.likelihood.log_likelihood(predictors.take(axes.training.samples, axis=1))
-    best = np.argmax(likelihood > likelihood.max() - _ROUNDING)  # past the folds' own paths it is flat
-    return float(penalties[best]) if best else np.inf
+        likelihood -= fold.training.likelihood.log_likelihood(predictors.take(fold.training.samples, axis=1))
+    return int(np.argmax(likelihood > likelihood.max() - _ROUNDING))  # past the folds' own paths it is flat
 
 
-def _fit_path(axes: GeneAxes, steepest: float, genes: int) -> PenaltyPath:
+def penalty_at(place: np.ndarray | int, steepest: float, samples: int, genes: int) -> np.ndarray:
+    """glmnet's path, where `steepest` is the largest absolute gradient of a standardised gene in the null model."""
+    span = 0.01 if samples < genes else 0.0001
+    return 1000 * steepest / samples * span ** (np.asarray(place) / (_PENALTIES - 1))
+
+
+def fit_path(axes: GeneAxes, steepest: float, genes: int) -> PenaltyPath:
     training = axes.training
     assert isinstance(training.likelihood, RiskSets)
     samples = len(training.samples)
-    largest = 1000 * steepest / samples
-    if largest < _FLAT or not len(axes.curvature):
-        return PenaltyPath(np.array([largest]), axes.null @ axes.basis)
-    span = 0.01 if samples < genes else 0.0001
 
     def penalties(places: np.ndarray) -> np.ndarray:
-        return largest * span ** ((places + 1) / 2)
+        """The path runs from -1 to 1."""
+        return penalty_at((places + 1) / 2 * (_PENALTIES - 1), steepest, samples, genes)
+
+    if (largest := penalties(np.array([-1.0]))) < _FLAT or not len(axes.curvature):
+        return PenaltyPath(training, largest, axes.null @ axes.basis)
 
     # Coefficients are smooth in the log penalty, so a polynomial through a few fits leaves little to do for the rest.
-    anchors, places = chebyshev.chebpts1(_ANCHORS), np.linspace(-1, 1, _PENALTIES)
-    anchored = axes.cox_roughly(samples * penalties(anchors))
-    through = chebyshev.chebvander(places, _ANCHORS - 1) @ np.linalg.inv(chebyshev.chebvander(anchors, _ANCHORS - 1))
-    coefficients = axes.cox_roughly(samples * penalties(places), through @ anchored)
+    anchored = axes.cox_roughly(samples * penalties(_ANCHORS))
+    coefficients = axes.cox_roughly(samples * penalties(_PLACES), _INTERPOLATION @ anchored)
     coefficients[0] = axes.null
 
     predictors = coefficients @ axes.basis
     length = _useful_length(training.likelihood, predictors.take(training.samples, axis=1))
-    return PenaltyPath(penalties(places)[:length], predictors[:length])
+    return PenaltyPath(training, penalties(_PLACES)[:length], predictors[:length])
 
 
 def _useful_length(sets: RiskSets, predictors: np.ndarray) -> int:

@@ -6,11 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from blocks import BLOCK, ratio
 from gene_axes import GRAM_FROM, GeneAxes
+from gene_matrix import GeneMatrix
 from harness_worker import Fit, Survival, warn
 from linear_model import LinearModel, weighted_sums
-from penalty_path import cross_validated_penalty
+from penalty_path import best_place, fit_path, penalty_at
+from penalty_search import best_penalty_place
 from risk_sets import RiskSets
 from training_set import TrainingSet, held_out_masks, warn_of_separation
+
+_SEARCHED_FROM = 600  # samples and genes; with fewer, each fold's own axes cost less than a search in subspaces
 
 
 class RidgeCox:
@@ -18,6 +22,7 @@ class RidgeCox:
 
     def __init__(self) -> None:
         self._key: tuple[object, ...] = ()
+        self._sets: list[TrainingSet]
         self._grams: _Grams
 
     def train(self, fit: Fit) -> LinearModel:
@@ -32,10 +37,16 @@ class RidgeCox:
             held_out = np.vstack(
                 [held_out, held_out_masks(outcome, int(fit.parameters["folds"]), fit.seed, fit.groups)]
             )
-        key = (features.source, *(array.tobytes() for array in (outcome.time, outcome.event, covariates, held_out)))
+        is_large = min(len(genes), len(order)) >= _SEARCHED_FROM
+        key = (
+            features.source,
+            *(array.tobytes() for array in (outcome.time, outcome.event, covariates, held_out)),
+            is_large,
+        )
         if key != self._key:
             clinical = features.values[covariates][:, order]
-            self._grams = _Grams([TrainingSet(everyone, clinical, ~mask[order]) for mask in held_out])
+            self._sets = [TrainingSet(everyone, clinical, ~mask[order]) for mask in held_out]
+            self._grams = _Grams(self._sets[:1] if is_large else self._sets)
             self._key = key
         data = _Genes(features.values, genes, order)
         from_gram = len(genes) >= GRAM_FROM * len(order)
@@ -44,7 +55,12 @@ class RidgeCox:
         whole, steepest = next(each_set)
         warn_of_separation(whole.training)
         if penalty == "cv":
-            penalty = cross_validated_penalty(whole, steepest, each_set, len(genes))
+            if is_large:
+                place = best_penalty_place(GeneMatrix(features.values, genes, order), self._sets)
+            else:
+                folds = (fit_path(axes, gradient, len(genes)) for axes, gradient in each_set)
+                place = best_place(fit_path(whole, steepest, len(genes)), folds)
+            penalty = penalty_at(place, steepest, len(order), len(genes)) if place else np.inf
         if np.isinf(penalty) and len(genes):
             warn("Cross-validation found no signal in the genes, so the model leaves them all out.")
         of_unpenalised, weights = whole.split(whole.null[0] if np.isinf(penalty) else whole.cox(len(order) * penalty))
@@ -94,7 +110,9 @@ class _Grams:
         whole_blocks = len(genes.rows) - len(genes.rows) % BLOCK
         for start in range(len(self._rows), whole_blocks, BLOCK):
             block = genes.block(start)
-            self._sums = [_extended(one, *sums, block) for one, sums in zip(self.sets, self._sums, strict=True)]
+            self._sums = [
+                _extended(training, *sums, block) for training, sums in zip(self.sets, self._sums, strict=True)
+            ]
             self._rows = genes.rows[: start + BLOCK].copy()
         rest = genes.block(whole_blocks)
         for training, sums in zip(self.sets, self._sums, strict=True):

@@ -1,6 +1,7 @@
 import importlib
 import os
 import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from harness.outcomes.survival.outcome import SurvivalOutcome
 from harness.progress import Progress
 from harness.workers import calls, parameters
 from harness.workers.startup import build_missing
+from tests.plugins.native_direct import draw, effects, train
 
 RIDGE = "native/ridge_cox"
 TIMES = np.linspace(0.25, 2, 8)
@@ -56,9 +58,9 @@ def scikit_survival(x, y, ridge, test):
 @pytest.mark.parametrize("penalty", [0.05, 2.0])
 def test_risks_and_curves_equal_scikit_survival(bench, genes, covariates, penalty):
     x, y = simulate(90, genes + covariates)
-    train, test, y = x[:70], x[70:], y.take(np.arange(70))
-    risk, curves = scikit_survival(train, y, np.repeat([70 * penalty, 0], [genes, covariates]), test)
-    own = bench.predict(RIDGE, train, y, test, times=TIMES, covariates=covariates, setting={"penalty": penalty})
+    known, test, y = x[:70], x[70:], y.take(np.arange(70))
+    risk, curves = scikit_survival(known, y, np.repeat([70 * penalty, 0], [genes, covariates]), test)
+    own = bench.predict(RIDGE, known, y, test, times=TIMES, covariates=covariates, setting={"penalty": penalty})
     assert own.risk == pytest.approx(risk, abs=1e-6)
     assert own.curves == pytest.approx(curves, abs=1e-6)
 
@@ -178,3 +180,14 @@ def test_the_solver_recovers_from_a_useless_preconditioner_and_a_distant_start(m
     sets, ridges = risk_sets.RiskSets(y.time, y.event), np.full((1, 30), 0.5)
     [found] = solver.conjugate_gradients(sets, z.T, np.logspace(0, 7, 30), ridges, np.full((1, 30), 5.0), 1e-8)
     assert z @ found == pytest.approx(scikit_survival(x, y, 0.5, x)[0], abs=1e-6)
+
+
+@pytest.mark.parametrize(("genes", "covariates"), [(60, 0), (400, 2)])
+@pytest.mark.parametrize("strength", [0, 0.5, 5])
+def test_the_search_in_subspaces_finds_the_same_penalty(monkeypatch, genes, covariates, strength):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(150, genes + covariates)) + rng.normal(size=(150, 1)) * rng.normal(size=genes + covariates)
+    y = draw("survival", strength * (x[:, 0] - x[:, 1]), rng)
+    expected = effects(train(x, y, covariates, learner="ridge_cox"))
+    monkeypatch.setattr(sys.modules["ridge_cox"], "_SEARCHED_FROM", 0)
+    assert effects(train(x, y, covariates, learner="ridge_cox")) == pytest.approx(expected, abs=1e-9)
