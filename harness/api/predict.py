@@ -1,6 +1,7 @@
 """`harness predict`: apply a saved model to a new cohort, and score it if outcomes are there."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,10 @@ from harness.engine.executing.inputs import write_features
 from harness.errors import FitError, InputError
 from harness.model.cohort import PredictOptions, model_input
 from harness.model.folder import FITTED, SavedModel, fingerprints, naming, read_model
+from harness.model.transfer import predict_cohort
 from harness.model.validation import Scored, cohort_record, prediction_record, predictions_table, trained_outcome
 from harness.option_types import as_list, as_path
-from harness.options import TaskSpec, with_keywords
+from harness.options import NO_BATCH, TaskSpec, with_keywords
 from harness.outcomes.base import Prediction
 from harness.outcomes.survival.time_points import conversion, unit_in_names
 from harness.preprocessing.pipeline import Predictors
@@ -68,33 +70,31 @@ def predict(
     if given.aligns_column and cohort.batches is None:
         raise InputError(f"There is no column {given.batch!r} (--batch).", "Check its name, or use --align.")
     allowed = PredictOptions(
-        missing_genes=allow_missing_genes, scale_change=allow_scale_change, align=align or given.aligns_column
+        missing_genes=allow_missing_genes,
+        scale_change=allow_scale_change,
+        align=align or given.aligns_column,
+        no_batches=given.batch == NO_BATCH,
     )
     trained, decision = trained_outcome(saved, spec, progress), saved.details.decision
-    inputs = [model_input(member, cohort, allowed, progress) for member in members]
-    answers = [
-        _ask_worker(member, read.predictors, setup, progress) for member, read in zip(members, inputs, strict=True)
-    ]
-    weights = [member.weight for member in saved.details.members]
-    prediction = trained.decided(trained.prediction_type.average(answers, weights) if weights else answers[0], decision)
+    made = predict_cohort(saved, cohort, allowed, partial(_ask_worker, setup=setup, progress=progress), progress)
+    prediction, inputs, called = made.prediction, made.inputs, np.flatnonzero(made.called)
 
-    scored = Scored.of(trained, cohort, prediction, progress)
+    scored = Scored.of(trained, made.scorable(cohort), prediction, progress)
     in_training = np.isin(fingerprints(cohort.samples, inputs[0].predictors.values), saved.details.fingerprints)
     if scored and (seen := in_training[scored.rows].sum()):
         progress.warning(
             f"{seen:,} of the {len(scored.rows):,} scored samples trained this model, so its scores flatter it."
         )
+    results = trained.prediction_columns(prediction) | trained.decision_columns(prediction, decision)
     tables = {
-        "predictions": predictions_table(trained, cohort, prediction, scored).assign(
-            **trained.decision_columns(prediction, decision)
-        ),
-        **trained.prediction_tables(cohort.samples, prediction),
+        "predictions": predictions_table(trained, cohort, prediction, scored).assign(**made.columns(results)),
+        **trained.prediction_tables([cohort.samples[row] for row in called], prediction.take(called)),
         "shift": pd.concat([read.shift for read in inputs]).drop_duplicates(naming(saved.genes)),
     }
     if (saved.folder / "importance.tsv").exists():  # a model of format 1 has none
         tables["importance"] = _leading_features(saved.table("importance"))
     if output:
-        described = cohort_record(trained.kind, spec, cohort, scored, allowed.align)
+        described = cohort_record(trained, spec, cohort, scored, made)
         record = prediction_record(saved, described, setup.runtime.name, progress)
         # The predictions are safe on disk before anything is scored or drawn.
         with output.locked(), output.publishing(progress) as staging:

@@ -1,6 +1,5 @@
 """A new cohort as a saved model's features. Unless it is aligned, no sample affects another's prediction."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,16 +7,20 @@ import pandas as pd
 
 from harness.data.genes import gene_means
 from harness.errors import InputError
+from harness.model import batches
+from harness.model.batches import Aligned
 from harness.model.covariates import model_covariates
 from harness.model.folder import SavedModel, naming
+from harness.model.gaps import lacking_share
 from harness.model.matching import MatchedGenes, matched_genes
 from harness.model.migration import MIXED
+from harness.model.reference import AssayReference, comparable_steps
+from harness.model.scale_change import likely_cause
 from harness.preprocessing.aligning import FEWEST_TO_ALIGN, Align
-from harness.preprocessing.basic import RankWithinSamples
-from harness.preprocessing.pipeline import FittedPipeline, Predictors, apply_step
-from harness.preprocessing.scales import MOST_SHIFT_IN_OTHER_UNITS, Reference, on_log_scale
+from harness.preprocessing.pipeline import FittedPipeline, Predictors
+from harness.preprocessing.scales import on_log_scale
 from harness.progress import Progress
-from harness.tasks.assays import Assay, undo_logarithm
+from harness.tasks.assays import undo_logarithm
 from harness.tasks.kinds import COUNTS, LOG
 from harness.tasks.task import Cohort
 
@@ -29,17 +32,32 @@ class PredictOptions:
     missing_genes: bool = False
     scale_change: bool = False
     align: bool = False
+    no_batches: bool = False  # --batch none
+    align_unlike: bool = False  # a trial, which aligns what is unlike the training samples and nothing else
+
+
+@dataclass(frozen=True, eq=False)
+class Unlike:
+    """Samples that are unlike the training samples in one assay, and were not aligned."""
+
+    samples: np.ndarray  # a mask
+    description: str  # of their distance and its likely cause
 
 
 @dataclass(frozen=True, eq=False)
 class ModelInput:
     predictors: Predictors  # in the learner's order
     shift: pd.DataFrame  # how far the model's genes lie from their training means, before any aligning
+    distances: np.ndarray  # of each sample from the training samples, after any aligning; 1 is typical
+    unusual: np.ndarray
+    lacking: np.ndarray  # for each sample, the share of the model's importance that it has no values for
+    aligned: list[Aligned]
+    unlike: list[Unlike]
 
 
 def model_input(model: SavedModel, cohort: Cohort, options: PredictOptions, progress: Progress) -> ModelInput:
     matched = matched_genes(model, cohort, options.missing_genes, progress)
-    data = Predictors(
+    read = data = Predictors(
         values=matched.values,
         genes=np.arange(len(model.genes)),
         may_be_missing=np.ones(len(model.genes), bool),
@@ -47,16 +65,34 @@ def model_input(model: SavedModel, cohort: Cohort, options: PredictOptions, prog
         batches=cohort.batches,
         assays=tuple(assay.span for assay in model.assays),
     )
-    normalizing, rest = model.pipeline.split_after_normalization()
+    steps, normalizing = model.pipeline.steps, model.pipeline.split_after_normalization()[0]
     if len(model.genes):
-        data = _normalized(model, normalizing, data, matched, options.align, progress)
+        data = _normalized(model, normalizing, data, matched, options.align or options.align_unlike, progress)
     shift = _shift(model, data)
-    if len(model.genes):
-        data = _aligned(model, normalizing, data, options.align, progress)
-        if rest.state(RankWithinSamples) is None:  # ranks are the same on any scale
-            for assay, source in zip(model.assays, matched.sources, strict=True):
-                _check_scale(model, assay, source, matched.values[assay.rows], data, options, progress)
-    return ModelInput(rest.apply(data), shift)
+    data, aligned = _with_batches_aligned(model, data, options, progress)
+    is_old = model.details.format_version < 3
+    compared = len(normalizing.steps) if is_old else comparable_steps(model.pipeline)
+    data = FittedPipeline(steps[len(normalizing.steps) : compared]).apply(data)
+
+    parts = [(assay, part) for assay in model.references for part in batches.cohorts_of(data, assay.assay, aligned)]
+    unlike = [(assay, part) for assay, part in parts if batches.is_unlike(assay, data, part)]
+    if options.align or options.align_unlike:
+        # Assays and batches that need no aligning are spared it, unless that would leave nothing to align.
+        everything = options.align and model.pipeline.state(Align) is None and (is_old or not unlike)
+        data, more = _aligned_to_training(data, parts if everything else unlike)
+        aligned, unlike = aligned + more, [pair for pair in unlike if pair[1].sum() < FEWEST_TO_ALIGN]
+    if options.align and aligned:
+        progress.notice("The cohort is aligned to the training samples, from its own values and no outcome.")
+    distances, unusual = _distances(model, data)
+    return ModelInput(
+        predictors=FittedPipeline(steps[compared:]).apply(data),
+        shift=shift,
+        distances=distances,
+        unusual=unusual,
+        lacking=lacking_share(model, read, options.missing_genes),
+        aligned=aligned,
+        unlike=[Unlike(part, _description(model, assay, matched, data, part)) for assay, part in unlike],
+    )
 
 
 def _normalized(
@@ -83,74 +119,69 @@ def _normalized(
 
 
 def _shift(model: SavedModel, data: Predictors) -> pd.DataFrame:
-    reference, means = _reference(model, data), gene_means(data.values)
-    table = model.genes[naming(model.genes)].iloc[data.genes].assign(training_mean=reference.mean, cohort_mean=means)
-    table = table.assign(shift=(means - reference.mean) / np.where(reference.sd > 0, reference.sd, np.nan))
-    return table[np.isin(data.genes, model.used_genes)]
-
-
-def _aligned(model: SavedModel, steps: FittedPipeline, data: Predictors, align: bool, progress: Progress) -> Predictors:
-    learned = [(step, state) for step, state in steps.steps if isinstance(step, Align)]
-    seen = (steps.state(Align) or {}).get("batches", [])
-    batches = np.full(data.values.shape[1], "", object) if data.batches is None else data.batches
-    if align:
-        _require_enough_samples([batch for batch in batches if batch not in seen])
-        progress.notice("The cohort is aligned to the training samples by ComBat, from its own values and no outcome.")
-    elif learned:  # batches that training saw still get the correction that it learned
-        batches = np.array([batch if batch in seen else None for batch in batches], object)
-    else:
-        return data
-    data, reference = replace(data, batches=batches), _reference(model, data)
-    for assay in () if learned else model.assays:
-        rows = data.rows_of(assay.span)
-        state = {"mean": reference.mean[rows], "sd": np.nan_to_num(reference.sd[rows]), "batches": []}
-        data = apply_step(Align(span=assay.span), state, data)
-    return FittedPipeline(tuple(learned)).apply(data)
-
-
-def _require_enough_samples(batches: list[str | None]) -> None:
-    for batch, size in Counter(batches).items():
-        if batch is None:
-            raise InputError(f"{size} samples have no batch.", "Fill in their batch, or leave them out with --keep.")
-        if size < FEWEST_TO_ALIGN:
-            raise InputError(
-                f"Aligning takes at least {FEWEST_TO_ALIGN} samples, and {repr(batch) if batch else 'the cohort'} has "
-                f"{size}: with fewer, it would remove the differences between patients.",
-                "Give more samples of the same platform, or train with --scale rank, which needs no aligning.",
-            )
-
-
-def _reference(model: SavedModel, data: Predictors) -> Reference:
     mean, sd = (model.genes[column].to_numpy()[data.genes] for column in ("normalized_mean", "normalized_sd"))
-    return Reference(mean, sd, model.details.sample_sizes)
+    means = gene_means(data.values)
+    table = model.genes[naming(model.genes)].iloc[data.genes].assign(training_mean=mean, cohort_mean=means)
+    return table.assign(shift=(means - mean) / np.where(sd > 0, sd, np.nan))[np.isin(data.genes, model.used_genes)]
 
 
-def _check_scale(
-    model: SavedModel,
-    assay: Assay,
-    source: Assay,
-    read: np.ndarray,
-    data: Predictors,
-    options: PredictOptions,
-    progress: Progress,
-) -> None:
-    data = data.take_genes(data.rows_of(assay.span))
-    reference = _reference(model, data)
-    difference = reference.difference(data.values)
-    raw = Reference(model.genes["mean"].to_numpy()[assay.rows], model.genes["sd"].to_numpy()[assay.rows])
-    if not options.align and not source.reason.startswith("--") and assay.kind.is_linear:
-        not_counts = assay.kind == COUNTS and source.kind != COUNTS
-        if raw.were_logged(read):
-            difference = f"they look like logarithms, where training's were {assay.kind.described}"
-        elif not_counts and (moved := reference.difference(data.values, MOST_SHIFT_IN_OTHER_UNITS)):
-            difference = f"they look like TPM or FPKM, where training's were counts; {moved}"
-    if not difference:
-        return
-    if not options.scale_change:
-        raise InputError(
-            f"The data are not on the scale that the model was trained on: {difference}.",
-            "Give the same measure as in training. For a cohort from another platform, add --align (or --batch COL, "
-            "for several). If only a logarithm differs, use --log2, --no-log2 or --normalize. --allow-scale-change "
-            "predicts regardless.",
-        )
-    progress.warning(f"the data are on another scale than in training: {difference}.")
+def _with_batches_aligned(
+    model: SavedModel, data: Predictors, options: PredictOptions, progress: Progress
+) -> tuple[Predictors, list[Aligned]]:
+    """By the steps that aligned training's batches, if it had any."""
+    aligners = [(step, state) for step, state in model.pipeline.steps if isinstance(step, Align)]
+    is_old, column = model.details.format_version < 3, model.details.input.batch
+    if options.align and (data.batches is None or not aligners):
+        data = data if data.batches is not None else replace(data, batches=np.full(data.values.shape[1], "", object))
+        batches.require_enough_samples(data.batches)
+    if not aligners:
+        return data, []
+    if data.batches is None:
+        cause = f"The model was trained on batches of {column!r} that were aligned, and the data have no such column."
+        if not (is_old or options.scale_change or options.no_batches):
+            raise InputError(
+                cause,
+                f"Give {column!r} in --clinical, or name another column with --batch. If all samples are of one new "
+                "batch, add --align. --batch none predicts from the values as they are.",
+            )
+        if not options.no_batches:
+            progress.warning(cause)
+        return data, []
+    if is_old:
+        return batches.with_format_2_steps(aligners, data, options.align)
+    return batches.with_training_steps(aligners, data, options.scale_change, progress)
+
+
+def _aligned_to_training(
+    data: Predictors, parts: list[tuple[AssayReference, np.ndarray]]
+) -> tuple[Predictors, list[Aligned]]:
+    values, aligned = data.values.copy(), []
+    for reference, samples in parts:
+        if samples.sum() >= FEWEST_TO_ALIGN:
+            cells = np.ix_(reference.rows(data), samples)
+            aligned.append(Aligned.of(reference.assay, reference.target, reference.values(data), samples))
+            values[cells] = reference.target.aligned(values[cells])
+    return replace(data, values=values), aligned
+
+
+def _distances(model: SavedModel, data: Predictors) -> tuple[np.ndarray, np.ndarray]:
+    """Each sample's distance, as a geometric mean over the assays, and whether it is unusual in any."""
+    logarithms, unusual = {}, np.zeros(data.values.shape[1], bool)
+    for reference in model.references:
+        if reference.likeness is not None:
+            distances = reference.likeness.distances(reference.values(data))
+            logarithms[reference.assay] = np.log(np.maximum(distances, np.finfo(float).eps))
+            unusual |= distances > reference.likeness.limit
+    return np.exp(pd.DataFrame(logarithms, index=range(len(unusual)), dtype=float).mean(axis=1).to_numpy()), unusual
+
+
+def _description(
+    model: SavedModel, reference: AssayReference, matched: MatchedGenes, data: Predictors, samples: np.ndarray
+) -> str:
+    assert reference.likeness is not None
+    assay, source = model.assays[reference.assay], matched.sources[reference.assay]
+    distance = np.nanmedian(reference.likeness.distances(reference.values(data)[:, samples]))
+    means = model.genes["mean"].to_numpy()[assay.rows], gene_means(matched.values[assay.rows][:, samples])
+    where = f" in {assay.name!r}" if len(model.assays) > 1 else ""
+    cause = likely_cause(assay.kind, source.kind, *means)
+    return f"The median distance{where} is {distance:,.1f}, where 1 is typical. {cause}"

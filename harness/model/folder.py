@@ -16,10 +16,12 @@ from harness.errors import InputError
 from harness.model.format_2_steps import FORMAT_2_STEPS
 from harness.model.migration import from_format_1, with_one_assay
 from harness.model.record import ModelRecord
+from harness.model.reference import AssayReference, old_references
 from harness.outcomes import KINDS
 from harness.outcomes.base import Outcome
+from harness.preprocessing.flat_state import flattened, rebuilt
 from harness.preprocessing.pipeline import FittedPipeline
-from harness.preprocessing.saving import from_plain, to_plain
+from harness.preprocessing.saving import from_plain, plain_state, restored_state, to_plain
 from harness.results.tables import append_table, read_table
 from harness.tasks import kinds
 from harness.tasks.assays import Assay
@@ -39,6 +41,7 @@ class SavedModel:
     genes: pd.DataFrame  # every gene of the training file; one that normalising left out has no normalized_mean
     pipeline: FittedPipeline  # from the values of `genes` and the covariates to those of `features`
     members: tuple["SavedModel", ...] = ()  # of an average, whose record has their weights
+    references: tuple[AssayReference, ...] = ()
 
     def __fspath__(self) -> str:
         return str(self.folder)
@@ -102,6 +105,8 @@ def fingerprints(samples: tuple[str, ...], values: np.ndarray) -> list[str]:
 def write_model(model: SavedModel) -> None:
     (model.folder / "model.json").write_text(model.details.model_dump_json(indent=2) + "\n", "utf-8")
     (model.folder / "steps.json").write_text(json.dumps(to_plain(model.pipeline), ensure_ascii=False) + "\n", "utf-8")
+    references = [plain_state(flattened(reference)) for reference in model.references]
+    (model.folder / "reference.json").write_text(json.dumps(references) + "\n", "utf-8")
     append_table(model.folder / "features.tsv", model.features[[*naming(model.features), "kind", *_FEATURE_NUMBERS]])
     append_table(model.folder / "genes.tsv", model.genes[[*naming(model.genes), *_GENE_NUMBERS]])
 
@@ -134,7 +139,11 @@ def read_model(folder: Path) -> SavedModel:
             pipeline = from_plain(json.loads((path := folder / "steps.json").read_bytes()), FORMAT_2_STEPS)
         path = folder / "genes.tsv"
         genes = genes.astype(dict.fromkeys(_GENE_NUMBERS, float))
-        record = with_one_assay(record, genes) if version < 3 else record
+        if version < 3:
+            record, references = with_one_assay(record, genes), old_references(genes, record.scale == "rank")
+        else:
+            saved = json.loads((path := folder / "reference.json").read_bytes())
+            references = tuple(rebuilt(AssayReference, restored_state(entry)) for entry in saved)
     except ValidationError as error:
         first = error.errors()[0]
         raise _damaged(path, f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
@@ -147,7 +156,7 @@ def read_model(folder: Path) -> SavedModel:
     members = tuple(read_model(folder / MEMBERS / str(at + 1)) for at in range(len(record.members)))
     if not members and not (folder / FITTED).is_dir():
         raise _damaged(folder / FITTED, "it is missing")
-    return SavedModel(folder, record, features, genes, pipeline, members)
+    return SavedModel(folder, record, features, genes, pipeline, members, references)
 
 
 def _damaged(path: Path, problem: str) -> InputError:

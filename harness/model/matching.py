@@ -107,8 +107,6 @@ def _check_used_genes(
             "Give every assay of training. Or train again with --features, naming the genes of this data set; or "
             "rename genes with --feature-map; or fill in training's values with --allow-missing-genes.",
         )
-    if empty := [sample for sample, blank in zip(cohort.samples, gaps.T, strict=True) if blank.all()]:
-        progress.warning(f"none of the model's genes has a value for {listing(empty, 5)}, so medians decide for them.")
     if absent.any():
         progress.warning(f"{cause} Their training medians stand in.")
     if count := int(gaps[~absent].sum()):

@@ -19,10 +19,10 @@ from harness.errors import FitError
 from harness.model.folder import FITTED, FORMAT_VERSION, SavedModel, fingerprints
 from harness.model.importance import coefficient_table, importance_table, permutation_importance
 from harness.model.record import InputRecord, ModelRecord
+from harness.model.reference import fit_references
 from harness.outcomes.base import Prediction
 from harness.preprocessing.basic import CodeCovariates, RankWithinSamples, Scale, Select, medians
 from harness.preprocessing.pipeline import FittedPipeline, Predictors
-from harness.preprocessing.scales import Reference
 from harness.progress import Recorder
 from harness.results.assays import assay_records
 from harness.tasks.load import batch_column
@@ -77,11 +77,9 @@ def fit_candidate(split: Split, job: LearnerJob, pool: WorkerPool, folder: Path,
     named = pd.DataFrame(split.data.feature_columns(places))
     table = named.join(_feature_table(prepared.fitted, used, np.searchsorted(inputs.places(pipeline), places)))
     table = table.assign(rank=pd.array([*map(ranks.get, places.tolist())], "Int64"))
-    genes_table, sample_sizes = _gene_table(split, analysis, fitted)
     ranked_with = json.loads(ranking.versions) if isinstance(ranking, Success) else {}
     record = ModelRecord(
         **_describe(split, analysis, candidate),
-        sample_sizes=sample_sizes,
         seed=training.seed,
         features=len(places),
         covariates=(fitted.state(CodeCovariates) or {}).get("codings", []),
@@ -96,7 +94,9 @@ def fit_candidate(split: Split, job: LearnerJob, pool: WorkerPool, folder: Path,
     # Ranks within a sample are no values that a spreadsheet would have.
     if explanation and explanation.coefficients is not None and fitted.state(RankWithinSamples) is None:
         tables["coefficients"] = coefficient_table(table, split.outcome, explanation, record.covariates)
-    return FinalFit(SavedModel(folder, record, table, genes_table, fitted), prediction, tables)
+    references = fit_references(fitted, split.data.predictors, used.genes, split.outcome)
+    model = SavedModel(folder, record, table, _gene_table(split, analysis, fitted), fitted, references=references)
+    return FinalFit(model, prediction, tables)
 
 
 def _feature_table(fitted: FittedPipeline, used: Predictors, rows: np.ndarray) -> pd.DataFrame:
@@ -109,20 +109,15 @@ def _feature_table(fitted: FittedPipeline, used: Predictors, rows: np.ndarray) -
     )
 
 
-def _gene_table(
-    split: Split, analysis: AnalysisPlan, fitted: FittedPipeline
-) -> tuple[pd.DataFrame, tuple[float, float]]:
-    """What a new cohort's genes are compared with, and how small and large a whole sample was."""
+def _gene_table(split: Split, analysis: AnalysisPlan, fitted: FittedPipeline) -> pd.DataFrame:
+    """Each gene's mean and standard deviation, as it was read and after normalising."""
     data = split.data.predictors
     if analysis.predictors == "clinical":
         data = Select().apply({}, data)
     normalized = fitted.split_after_normalization()[0].apply(data)
-    read, reference = Reference.of(data.values), Reference.of(normalized.values)
-    table = pd.DataFrame({**split.data.feature_columns(data.genes), "mean": read.mean, "sd": read.sd})
-    table = table.join(
-        pd.DataFrame({"normalized_mean": reference.mean, "normalized_sd": reference.sd}, normalized.genes)
-    )
-    return table, reference.sizes
+    read, after = (pd.DataFrame(part.values.T, columns=part.genes, copy=False) for part in (data, normalized))
+    table = pd.DataFrame(split.data.feature_columns(data.genes))
+    return table.assign(mean=read.mean(), sd=read.std(), normalized_mean=after.mean(), normalized_sd=after.std())
 
 
 def _describe(split: Split, analysis: AnalysisPlan, candidate: Candidate) -> dict[str, Any]:

@@ -12,6 +12,8 @@ class CohortRecord(OutcomeRecord):
     """The samples with an outcome that the model knows."""
     aligned: bool
     """Whether their values were aligned to the training samples'."""
+    class_mix: dict[str, float] | None = None
+    """The share of each class among the aligned samples, as aligning estimated it from their values."""
 
 
 class PredictionRecord(Record):

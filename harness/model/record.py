@@ -80,7 +80,6 @@ class ModelRecord(Record):
     """A sentence for each step."""
     input_scale: str | None = None
     """Format 2: the kind of values, in place of `assays`."""
-    sample_sizes: tuple[float, float] = (1.0, 1.0)
     fingerprints: list[str]
     """A hash of each training sample."""
 

@@ -10,6 +10,7 @@ from harness.data.account import Account
 from harness.model.added_value import adjusted_table, comparison_table
 from harness.model.folder import SavedModel
 from harness.model.prediction_record import CohortRecord, PredictionRecord
+from harness.model.transfer import CohortPrediction
 from harness.options import TaskSpec
 from harness.outcomes import KINDS
 from harness.outcomes.base import Outcome, Prediction
@@ -87,12 +88,16 @@ def score_table(scorer: CohortScorer) -> pd.DataFrame:
     )
 
 
-def cohort_record(kind: str, spec: TaskSpec, cohort: Cohort, scored: Scored | None, aligned: bool) -> CohortRecord:
+def cohort_record(
+    trained: Outcome, spec: TaskSpec, cohort: Cohort, scored: Scored | None, made: CohortPrediction
+) -> CohortRecord:
+    mix = made.class_mix
     return CohortRecord(
-        outcome=kind,
+        outcome=trained.kind,
         samples=len(cohort.samples),
         scored=len(scored.rows) if scored else 0,
-        aligned=aligned,
+        aligned=made.is_aligned,
+        class_mix=None if mix is None else dict(zip(trained.saved()["classes"], mix.round(3).tolist(), strict=True)),
         groups=None if cohort.groups is None else len(set(cohort.groups)),
         covariates=list(spec.covariates),
         target=spec.target,

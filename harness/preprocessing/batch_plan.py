@@ -27,7 +27,9 @@ def plan_batches(column: str, batches: np.ndarray, units: np.ndarray | None, out
     return _plan(f"The {count} batches of {column!r} are aligned.", batches, {}, units, outcome)
 
 
-def plan_cohorts(values: np.ndarray, cohorts: np.ndarray, units: np.ndarray | None, outcome: Outcome) -> BatchPlan:
+def plan_cohorts(
+    values: np.ndarray, cohorts: np.ndarray, units: np.ndarray | None, outcome: Outcome, assay: str = ""
+) -> BatchPlan:
     """Align only those cohorts that are unlike each other, which is told from normalised values and no outcome."""
     references: dict[str, Likeness] = {}
     pooled: dict[str, str] = {}
@@ -41,10 +43,10 @@ def plan_cohorts(values: np.ndarray, cohorts: np.ndarray, units: np.ndarray | No
     distinct = [name for name, _ in sizes if name not in pooled]
     if not references or len(distinct) < 2:
         return BatchPlan()
-    notice = f"The cohorts {listing(distinct, 5)} are unlike each other, so they are aligned (--batch none does not)."
+    where = f" in {assay!r}" if assay else ""
+    notice = f"The cohorts {listing(distinct, 5)} differ{where}, so they are aligned (--batch none does not)."
     if pooled:
-        pairs = (f"{name} with {other}" for name, other in pooled.items())
-        notice += f" Those that are alike are kept as they are to each other: {listing(pairs, 5)}."
+        notice += f" Each of the others ({listing(pooled, 5)}) is treated as one with the cohort that it is like."
     return _plan(notice, cohorts, pooled, units, outcome)
 
 

@@ -121,12 +121,15 @@ class Likeness:
         return bool(np.quantile(distances, 0.5, method="lower") > margin * self.limit)
 
     def is_unlike(self, values: np.ndarray) -> bool:
-        """Whether a cohort is far outside, or its samples stray in a common direction by more than one class's do."""
+        """Whether a cohort is far outside, has shrunk, or strays in a common direction by more than a class does."""
         residuals = self.spread.residuals(values)
+        if not (residuals := residuals[:, residuals.any(axis=0)]).size:
+            return False
+        has_shrunk = np.median(np.square(residuals).sum(axis=0)) / self.typical < 1 / (_FAR_ALONE * self.limit)
         # Two samples' cosine has a variance of 1 / dimensions, and correlated genes span few dimensions.
-        error = (np.clip(len(residuals), 1, _MOST_DIMENSIONS) * values.shape[1]) ** -0.5
+        error = (np.clip(len(residuals), 1, _MOST_DIMENSIONS) * residuals.shape[1]) ** -0.5
         most = _MOST_COMMON_SHARE + self.class_share + _STANDARD_ERRORS * error
-        return _common_share(residuals) > most or self.is_far(values)
+        return _common_share(residuals) > most or bool(has_shrunk) or self.is_far(values)
 
 
 def _common_share(residuals: np.ndarray) -> float:

@@ -1,6 +1,5 @@
 """Which steps each assay of a task gets, and what the user is told of them."""
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,11 +11,10 @@ from harness.data.readers.gene_lists import find_listed, read_gene_list
 from harness.errors import InputError, listing
 from harness.options import NO_BATCH, TaskSpec
 from harness.outcomes.base import Outcome
-from harness.preprocessing.aligning import FEWEST_TO_ALIGN, Align
 from harness.preprocessing.basic import CodeCovariates, Impute, RankWithinSamples, Scale, Select
+from harness.preprocessing.batch_plan import plan_batches, plan_cohorts
 from harness.preprocessing.normalizing import DropAbsent, LogEachFeature, Normalize
-from harness.preprocessing.pipeline import Pipeline, Predictors, Span, Step
-from harness.preprocessing.scales import Reference, on_log_scale
+from harness.preprocessing.pipeline import Pipeline, Predictors, Span, Step, fit_step
 from harness.preprocessing.thinning import Thin, depth_follows_outcome, libraries_to_thin, size_of_a_read
 from harness.tasks.assays import Assay, overruled
 from harness.tasks.kinds import COMPOSITION, COUNTS, INTENSITY, LINEAR, side_of_gaps
@@ -26,8 +24,6 @@ from harness.tasks.task import Task
 _FEWEST_GENES_FOR_DEPTH = 1000
 _FEWEST_GENES_TO_ASK = 20  # a narrower table of whole numbers is measurements, not a sequencing run
 _MOST_NEGATIVE_COUNTS = 0.01  # a few, left by a subtraction, do no harm
-_COMPARED_GENES = 2000
-_MOST_COMPARED_COHORTS = 30
 _FILLS = {"median": "median", "low": "lowest value", "high": "highest value"}
 
 
@@ -110,8 +106,8 @@ def recipe_for(task: Task, spec: TaskSpec, normalize: Sequence[str] = (), ranks_
                 f"Sequencing depth goes with the outcome in {assay.name!r}, and a model could tell shallow libraries "
                 "by their noise. Deeper libraries are therefore thinned for training, which costs some precision."
             )
-    if spec.aligns_column or (spec.batch != NO_BATCH and not ranks_within_samples):
-        _align(recipe, task, spec)
+    if task.batches is not None and (spec.aligns_column or (spec.batch != NO_BATCH and not ranks_within_samples)):
+        _align(recipe, task, task.batches, spec.batch)
     if listed is not None:
         recipe.genes = len(listed)
         needs_profiles = len(listed) < _FEWEST_GENES_FOR_DEPTH and any(one.has_size_factors for one in recipe.assays)
@@ -168,46 +164,23 @@ def _refuse_if_depth_matters(assay: Assay, values: np.ndarray, outcome: Outcome)
         )
 
 
-def _align(recipe: Recipe, task: Task, spec: TaskSpec) -> None:
-    names = [] if task.batches is None else sorted(set(task.batches))
-    if len(names) < 2:
-        return
-    if spec.aligns_column:
-        recipe.notices.append(f"The {len(names)} batches of {spec.batch!r} are aligned by ComBat.")
-    elif difference := next(filter(None, (_first_difference(task, one.assay, names) for one in recipe.assays)), None):
-        recipe.notices.append(f"The cohorts are aligned by ComBat (--batch none does not), as {difference}.")
-    else:
-        return
-    members = {name: np.flatnonzero(task.batches == name) for name in names}
-    held_out = [
-        name for name, rows in members.items() if task.cohorts is not None and len(set(task.cohorts[rows])) == 1
-    ]
-    recipe.steps += [Align(new_batches=bool(held_out), span=assay.span) for assay in recipe.assays]
-    if held_out:
-        recipe.notices.append("A cohort that is left out is aligned from its own values, without its outcomes.")
-    if small := [name for name in held_out if len(members[name]) < FEWEST_TO_ALIGN]:
-        recipe.warnings.append(
-            f"Aligning takes {FEWEST_TO_ALIGN} samples, so {listing(small)} is tested without being aligned."
-        )
-    large = {name: task.outcome.take(rows) for name, rows in members.items() if len(rows) >= FEWEST_TO_ALIGN / 2}
-    if uniform := [f"'{name}' ({own.summary()})" for name, own in large.items() if not own.is_informative]:
-        recipe.warnings.append(
-            f"The batch coincides with the outcome in {'; '.join(uniform[:5])}. Aligning cannot tell the two apart, "
-            "and removes real differences with the batch's."
-        )
-
-
-def _first_difference(task: Task, assay: Assay, names: list[str]) -> str | None:
-    """Why one cohort would fail the scale check of a model that was trained on another; None if none would."""
-    probe = task.expression[assay.rows][:: assay.size // _COMPARED_GENES + 1]
-    cohorts = {name: on_log_scale(probe[:, task.batches == name], assay.kind) for name in names}
-    large = (name for name, values in cohorts.items() if values.shape[1] >= FEWEST_TO_ALIGN)
-    for trained in itertools.islice(large, _MOST_COMPARED_COHORTS):
-        reference = Reference.of(cohorts[trained])
-        for name, values in cohorts.items():
-            if difference := reference.difference(values):
-                return f"'{name}' is not on the scale of '{trained}': {difference}"
-    return None
+def _align(recipe: Recipe, task: Task, batches: np.ndarray, column: str | None) -> None:
+    """The batches of a `column` are always aligned. Cohorts are aligned only in the assays in which they differ."""
+    units = task.groups if task.cohorts is None else task.cohorts
+    for planned in recipe.assays:
+        assay = planned.assay
+        if column:
+            plan = plan_batches(column, batches, units, task.outcome)
+        else:
+            places = np.arange(assay.start, assay.stop)
+            data = Predictors(task.expression[assay.rows], places, np.ones(len(task.features), bool))
+            for step in planned.steps:  # fitted on all samples for this decision alone, and without thinning
+                data = data if isinstance(step, Thin) else fit_step(step, data, task.outcome)[1]
+            plan = plan_cohorts(data.values, batches, units, task.outcome, assay.name if recipe.assays[1:] else "")
+        if plan.step:
+            recipe.steps.append(replace(plan.step, span=assay.span))
+        recipe.notices += [text for text in plan.notices if text not in recipe.notices]
+        recipe.warnings += [text for text in plan.warnings if text not in recipe.warnings]
 
 
 def _listed_genes(recipe: Recipe, features: Sequence[str], listed: Path | tuple[str, ...]) -> tuple[int, ...]:

@@ -7,32 +7,36 @@ from typing import Any
 import numpy as np
 
 from harness.preprocessing import recipe  # noqa: F401  # it imports every step
-from harness.preprocessing.pipeline import FittedPipeline, Step
+from harness.preprocessing.pipeline import FittedPipeline, State, Step
 
 
 def to_plain(pipeline: FittedPipeline) -> list[dict[str, Any]]:
-    """Arrays, which are all flat, become {"dtype", "values"}, with null for NaN."""
-
-    def plain(value: Any) -> Any:
-        if not isinstance(value, np.ndarray):
-            return value
-        return {"dtype": value.dtype.name, "values": [one if one == one else None for one in value.tolist()]}
-
     return [
-        {"step": step.name, "settings": asdict(step), "state": {name: plain(value) for name, value in state.items()}}
-        for step, state in pipeline.steps
+        {"step": step.name, "settings": asdict(step), "state": plain_state(state)} for step, state in pipeline.steps
     ]
 
 
 def from_plain(entries: list[dict[str, Any]], older_steps: Iterable[type[Step]] = ()) -> FittedPipeline:
     steps: dict[str, Any] = {getattr(step, "name", ""): step for step in (*Step.__subclasses__(), *older_steps)}
-
-    def restored(value: Any) -> Any:
-        return np.array(value["values"], value["dtype"]) if isinstance(value, dict) and "dtype" in value else value
-
     fitted = FittedPipeline()
     for entry in entries:
-        state = {name: restored(value) for name, value in entry["state"].items()}
         settings = {name: tuple(one) if isinstance(one, list) else one for name, one in entry["settings"].items()}
-        fitted = fitted.then(steps[entry["step"]](**settings), state)
+        fitted = fitted.then(steps[entry["step"]](**settings), restored_state(entry["state"]))
     return fitted
+
+
+def plain_state(state: State) -> dict[str, Any]:
+    """Arrays become {"dtype", "values"}, with null for NaN."""
+    return {
+        name: {"dtype": value.dtype.name, "values": np.where(value == value, value, np.array(None)).tolist()}
+        if isinstance(value, np.ndarray)
+        else value
+        for name, value in state.items()
+    }
+
+
+def restored_state(plain: dict[str, Any]) -> State:
+    return {
+        name: np.array(value["values"], value["dtype"]) if isinstance(value, dict) and "dtype" in value else value
+        for name, value in plain.items()
+    }

@@ -3,8 +3,7 @@ import pytest
 from scipy.stats import gmean
 
 from harness.outcomes.classes.outcome import ClassOutcome
-from harness.preprocessing.normalizing import DropAbsent, Normalize, signed_log, size_factors
-from harness.preprocessing.scales import Reference
+from harness.preprocessing.normalizing import DropAbsent, Normalize, size_factors
 from tests.support import fit_steps, predictors
 
 OUTCOME = ClassOutcome(("a", "b"), np.repeat([0, 1], [12, 6]))
@@ -42,13 +41,3 @@ def test_only_a_feature_that_is_nearly_always_absent_and_not_listed_is_dropped()
     values[0], values[1], values[2], values[3] = 1e-9, outcome.codes, np.arange(100) < 2, 0
     kept = fit_steps([DropAbsent(spared=(3,))], predictors(values), outcome).apply(predictors(values)).genes
     assert kept.tolist() == [0, 1, *range(3, 400)]
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_the_scale_check_passes_single_dim_samples_and_stops_logarithms(seed):
-    random = np.random.RandomState(seed)
-    linear = random.lognormal(random.normal(4, 1.5, (200, 1)), 0.4, (200, 400)) * random.lognormal(0, 0.7, 400)
-    for own, other in ((linear, signed_log(linear)), (signed_log(linear), linear)):
-        reference = Reference.of(own[:, :60])
-        assert np.mean([reference.difference(own[:, [at]]) is None for at in range(60, 400)]) >= 0.99
-        assert reference.difference(other[:, 60:]) or reference.were_logged(other[:, 60:])
