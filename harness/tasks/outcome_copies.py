@@ -64,7 +64,7 @@ def _sources(expression: Expression, target: Column, copies: np.ndarray, account
     sources = [at for at in separating if words & _stems(expression.features[at])]
     for name in (expression.features[at] for at in sources):
         account.warnings.append(
-            f"{name!r} gives the outcome {target.name!r} away, which was evidently cut from it, so it was left out. "
+            f"{name!r} was left out, as the classes of {target.name!r} were evidently cut from it. "
             f"--exclude {shlex.quote(name)} does that without this warning."
         )
     is_beyond_chance = log_chance + log(len(expression.values)) < log(_BY_CHANCE)

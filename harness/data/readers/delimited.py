@@ -237,7 +237,7 @@ def _row_of_ids(rows: list[_Row], first: int) -> int:
         return first
     for at, row in enumerate(rows[first + 1 : first + _MOST_ANNOTATION_ROWS], first + 1):
         is_text = not any(_NUMBER.fullmatch(cell) for cell in row.cells)
-        if names_columns(row) and (is_text or is_like(row.cells[0], ANY_ID)):
+        if names_columns(row) and not names_measures(row.cells) and (is_text or is_like(row.cells[0], ANY_ID)):
             return at
     return first
 

@@ -53,7 +53,7 @@ def from_frame(label: str, frame: pd.DataFrame, flags: LayoutFlags) -> Contents 
 
     def column(at: int) -> pa.ChunkedArray:
         cells = frame.iloc[:, at]
-        return pa.chunked_array(strings(map(cell_text, cells)) if cells.dtype == object else pa.array(cells))
+        return _plain(pa.chunked_array(strings(map(cell_text, cells)) if cells.dtype == object else pa.array(cells)))
 
     def load(of_names: Sequence[int], value: int | None) -> dict[int, pa.ChunkedArray]:
         limits.check_limit(label, len(frame), limits.MAX_LONG_ROWS, "rows")
@@ -70,9 +70,14 @@ def from_parquet(label: str, file: Any, flags: LayoutFlags) -> Contents | None:
 
     def load(of_names: Sequence[int], value: int | None) -> dict[int, pa.ChunkedArray]:
         limits.check_limit(label, file.metadata.num_rows, limits.MAX_LONG_ROWS, "rows")
-        return {at: file.read([names[at]]).column(0) for at in (*of_names, value) if at is not None}
+        return {at: _plain(file.read([names[at]]).column(0)) for at in (*of_names, value) if at is not None}
 
     return read_long(read_frame(label, head.to_pandas(ignore_metadata=True)), load, flags)
+
+
+def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Categories as plain cells, since they can have levels that no row uses."""
+    return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
 
 
 def _head(path: Path, flags: LayoutFlags) -> Table | None:

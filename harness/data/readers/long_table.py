@@ -5,7 +5,7 @@ The first rows show which columns matter. Only those are then loaded, by Arrow, 
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,11 @@ import pyarrow as pa
 
 from harness.data import flagged, limits
 from harness.data.account import counted
-from harness.data.cells import NUMBER, WORD, cell_text, check_marks, matches, parse_cells, strings
+from harness.data.cells import WORD, cell_text, check_marks, parse_cells, strings
 from harness.data.layout import Layout, LayoutFlags
 from harness.data.missing import word_codes
 from harness.data.names import is_like
+from harness.data.readers.coded import Coded, coded, without_unused
 from harness.data.readers.frames import read_frame
 from harness.data.readers.long_columns import LongColumns, find_columns, is_maf
 from harness.data.table import Contents, Table, table_from_rows
@@ -29,27 +30,11 @@ _OMITS_ZEROS = r"count|reads|abundance"  # sparse tables of these measures list 
 _MOST_DISTINCT = 0.9  # the share of distinct names in a column up to which they are said to repeat
 
 
-class _Coded(NamedTuple):
-    names: np.ndarray  # sorted, of str
-    codes: np.ndarray  # each row's position in `names`
-
-    def like(self, pattern: str) -> np.ndarray:
-        """For each row, whether its name matches."""
-        return matches(self.names, pattern)[self.codes]
-
-    def take(self, rows: np.ndarray) -> "_Coded":
-        """The rows of a mask, without the names that none of them has."""
-        codes = self.codes if rows.all() else self.codes[rows]
-        used = np.zeros(len(self.names), bool)
-        used[codes] = True
-        return _Coded(self.names[used], codes if used.all() else (np.cumsum(used, dtype=np.int32) - 1)[codes])
-
-
 @dataclass(frozen=True, eq=False)
 class _Rows:
     label: str
-    samples: _Coded
-    features: _Coded
+    samples: Coded
+    features: Coded
 
     def describe(self, row: int, cell: object) -> str:
         sample, feature = (side.names[side.codes[row]] for side in (self.samples, self.features))
@@ -62,7 +47,7 @@ def read_long(head: Table, load: Loader, flags: LayoutFlags) -> Contents | None:
         return None
     label, header = head.label, head.header
     loaded = load(columns.of_names, columns.value)
-    samples, features = _coded(loaded[columns.sample]), _coded(loaded[columns.feature])
+    samples, features = coded(label, loaded[columns.sample]), coded(label, loaded[columns.feature])
     if not _is_long(samples, features, columns, header):
         return None
     if columns.value is None and not columns.is_list:
@@ -71,21 +56,24 @@ def read_long(head: Table, load: Loader, flags: LayoutFlags) -> Contents | None:
             "Name that column with --measure.",
         )
     if columns.assay_id is not None:
-        features = _tell_apart(features, _coded(loaded[columns.assay_id]))
+        features = _tell_apart(features, coded(label, loaded[columns.assay_id]))
     notices = [*head.notices, _how_read(label, header, columns)]
     # Blank rows and repeats of the header, as joined files have, belong to no sample.
-    listed = ~np.isin(samples.names, ["", header[columns.sample]])[samples.codes]
-    marks = {marker.what: _coded(loaded[at]).like(marker.mark) for at, marker in columns.markers.items()}
+    listed = ~samples.where(np.isin(samples.names, ["", header[columns.sample]]))
+    marks = {marker.what: coded(label, loaded[at]).like(marker.mark) for at, marker in columns.markers.items()}
     kept = listed & _usable(_Rows(label, samples, features), marks, notices)
     if not kept.any():
         raise InputError(f"{label} has no rows left to read.", " ".join(notices))
     samples = samples.take(listed)  # one whose only mutations are silent stays, with none
-    long = _Rows(label, _Coded(samples.names, samples.codes[kept[listed]]), features.take(kept))
+    sample_codes = samples.codes if kept.all() else samples.codes[kept[listed]]
+    long = _Rows(label, Coded(samples.names, sample_codes), features.take(kept))
     limits.check_limit(label, len(long.samples.names) * len(long.features.names), limits.MAX_CELLS, "cells")
     if columns.value is None:
         frame, omits_zeros = _pivot(long, np.ones(len(long.samples.codes)), absent=0), True
     else:
-        values = _numbers(loaded[columns.value].filter(kept), long, flags.missing, head.layout.separator == "semicolon")
+        values = _numbers(
+            _filtered(loaded[columns.value], kept), long, flags.missing, head.layout.separator == "semicolon"
+        )
         is_sparse = is_like(columns.measures[0], _OMITS_ZEROS) and bool((values > 0).all())
         frame = _pivot(long, values, absent=0 if is_sparse else np.nan)
         if omits_zeros := is_sparse and not frame.all(axis=None):
@@ -100,7 +88,7 @@ def read_long(head: Table, load: Loader, flags: LayoutFlags) -> Contents | None:
         omits_zeros=omits_zeros,
     )
     table = read_frame(label, frame.rename_axis(header[columns.feature]))
-    described = {header[at]: loaded[at].filter(listed) for at in columns.annotations}
+    described = {header[at]: coded(label, _filtered(loaded[at], listed)) for at in columns.annotations}
     annotations = _annotations(label, header[columns.sample], samples, described)
     return Contents(replace(table, layout=layout, notices=tuple(notices)), annotations)
 
@@ -112,20 +100,11 @@ def table_loader(table: Table) -> Loader:
     return load
 
 
-def _encoded(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
-    """The distinct cells, and each row's position among them; one past the last where the cell is null."""
-    encoded = (column if pa.types.is_dictionary(column.type) else column.dictionary_encode()).combine_chunks()
-    return encoded.dictionary, encoded.indices.cast(pa.int32()).fill_null(len(encoded.dictionary)).to_numpy()
+def _filtered(column: pa.ChunkedArray, rows: np.ndarray) -> pa.ChunkedArray:
+    return column if rows.all() else column.filter(rows)
 
 
-def _coded(column: pa.ChunkedArray) -> _Coded:
-    cells, codes = _encoded(column)
-    limits.check_limit("A column of names in a long table", len(cells), limits.MAX_ROWS, "different names")
-    sorted_codes, names = pd.factorize(np.array([*map(cell_text, cells.to_pylist()), ""], object), sort=True)
-    return _Coded(names, sorted_codes.astype(np.int32)[codes])
-
-
-def _is_long(samples: _Coded, features: _Coded, columns: LongColumns, header: Sequence[str]) -> bool:
+def _is_long(samples: Coded, features: Coded, columns: LongColumns, header: Sequence[str]) -> bool:
     """Whether samples and features repeat, as they do not in a matrix that has a column such as 'mutated gene'."""
     if is_maf(header):
         return True
@@ -134,18 +113,17 @@ def _is_long(samples: _Coded, features: _Coded, columns: LongColumns, header: Se
     return sample_count < most and (columns.is_list or sample_count == 1 or feature_count < most)
 
 
-def _tell_apart(features: _Coded, ids: _Coded) -> _Coded:
+def _tell_apart(features: Coded, ids: Coded) -> Coded:
     """One protein can be on several panels. Such features get their assay's id added to their name."""
     feature_of_id = np.zeros(len(ids.names), np.int32)
     feature_of_id[ids.codes] = features.codes
-    used = np.bincount(ids.codes, minlength=len(ids.names)) > 0
-    is_shared = np.bincount(feature_of_id[used], minlength=len(features.names)) > 1
+    is_shared = np.bincount(feature_of_id, minlength=len(features.names)) > 1
     if not is_shared.any() or (feature_of_id[ids.codes] != features.codes).any():
         return features
     longer = features.names[feature_of_id] + "_" + ids.names
     codes, names = pd.factorize(np.concatenate([features.names, longer]), sort=True)
     rows = np.where(is_shared[features.codes], len(features.names) + ids.codes, features.codes)
-    return _Coded(names, codes.astype(np.int32)[rows])
+    return without_unused(names, codes.astype(np.int32)[rows])
 
 
 def _how_read(label: str, header: Sequence[str], columns: LongColumns) -> str:
@@ -174,10 +152,10 @@ def _numbers(cells: pa.ChunkedArray, long: _Rows, missing: Sequence[str], semico
     try:
         cells.slice(0, 512).cast(pa.float64())  # a cast that fails on every cell is slow, so try a few first
         numbers = cells.cast(pa.float64(), safe=False).to_numpy()
-        kinds = np.full(len(numbers), NUMBER, np.uint8)
+        kinds = np.zeros(len(numbers), np.uint8)  # all are plain numbers
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # words, spaces or decimal commas
-        distinct, codes = _encoded(cells.cast(pa.string()))
-        texts = pa.concat_arrays([distinct, strings([""])])
+        encoded = cells.cast(pa.string()).fill_null("").dictionary_encode().combine_chunks()
+        texts, codes = encoded.dictionary, encoded.indices.to_numpy()
         numbers, kinds = parse_cells(texts)
         words = [at for at in np.flatnonzero(kinds == WORD) if cell_text(texts[at]).lower() not in word_codes(missing)]
         if words:
@@ -197,26 +175,25 @@ def _numbers(cells: pa.ChunkedArray, long: _Rows, missing: Sequence[str], semico
 
 def _pivot(long: _Rows, values: np.ndarray, absent: float) -> pd.DataFrame:
     """Features x samples. Rows that repeat a value merge. A sample with two values for a feature gets two columns."""
-    samples, features = long.samples, long.features
-    places = features.codes.astype(np.int64) * len(samples.names) + samples.codes
-    if not (known := ~np.isnan(values)).all():
-        places, values = places[known], values[known]
-    matrix = np.full((len(features.names), len(samples.names)), absent, float)
-    matrix.ravel()[places] = values
-    twice = np.unique(places[matrix.ravel()[places] != values] % len(samples.names))
-    frame = pd.DataFrame(matrix, pd.Index(features.names), pd.Index(samples.names), copy=False)
+    (samples, columns), (features, rows) = long.samples, long.features
+    if (gaps := np.isnan(values)).any():
+        rows, columns, values = rows[~gaps], columns[~gaps], values[~gaps]
+    matrix = np.full((len(features), len(samples)), absent, float)
+    matrix[rows, columns] = values
+    filled = np.count_nonzero(matrix if absent == 0 else matrix == matrix)
+    twice = np.unique(columns[matrix[rows, columns] != values]) if filled < len(values) else []
+    frame = pd.DataFrame(matrix, pd.Index(features), pd.Index(samples), copy=False)
     return pd.concat([frame, frame.iloc[:, twice]], axis=1) if len(twice) else frame
 
 
-def _annotations(label: str, heading: str, samples: _Coded, columns: dict[str, pa.ChunkedArray]) -> Table | None:
+def _annotations(label: str, heading: str, samples: Coded, columns: dict[str, Coded]) -> Table | None:
     """The columns that have one value for most samples. The other samples get a second row, which disagrees."""
     if not columns:
         return None
-    last_row = np.zeros(len(samples.names), np.int64)
-    last_row[samples.codes] = np.arange(len(samples.codes))
+    last_row = np.zeros(len(samples.names), np.int32)
+    last_row[samples.codes] = np.arange(len(samples.codes), dtype=np.int32)
     rows, names = [last_row], []
-    for name, column in columns.items():
-        _, codes = _encoded(column)
+    for name, (_, codes) in columns.items():
         differing = np.flatnonzero(codes != codes[last_row][samples.codes])
         other_row = np.full(len(samples.names), -1)
         other_row[samples.codes[differing]] = differing
@@ -226,6 +203,6 @@ def _annotations(label: str, heading: str, samples: _Coded, columns: dict[str, p
     if not names:
         return None
     taken = np.unique(np.concatenate(rows))
-    cells = [map(cell_text, columns[name].take(taken).to_pylist()) for name in names]
+    cells = [columns[name].names[columns[name].codes[taken]] for name in names]
     table = table_from_rows(label, [heading, *names], zip(samples.names[samples.codes[taken]], *cells, strict=True))
     return table.settled(id_column=0)
