@@ -63,7 +63,8 @@ class Results:
     def leaderboard(self, task: str | None = None, metric: str | None = None) -> pd.DataFrame:
         """A task's models, best first."""
         task = self.task_name(task)
-        summary = self.summary[self.summary["task"] == task]
+        analyses = list(self.details.tasks[task].analyses)  # the technical model is in none of them
+        summary = self.summary[(self.summary["task"] == task) & self.summary["analysis"].isin(analyses)]
         if metric and metric not in (scored := list(summary["metric"].unique())):
             raise InputError(
                 f"The run in {self.folder} has no metric '{metric}'.", f"Choose from {listing(scored, 40)}."

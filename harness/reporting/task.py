@@ -196,7 +196,8 @@ class TaskView:
 
     def _own_rows(self, name: str) -> pd.DataFrame:
         table = self.run.table(name)
-        return table[table["task"] == self.name]
+        rows, technical = table[table["task"] == self.name], self.record.technical
+        return rows[rows["analysis"] != technical.analysis] if technical else rows  # it is on no leaderboard
 
     def _labelled(self, table: pd.DataFrame) -> pd.DataFrame:
         return self.board[[*NAME, "label"]].merge(table, on=NAME)

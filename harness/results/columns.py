@@ -91,6 +91,12 @@ RUN_TABLES = _OF_BOTH | {
     "comparisons": Table(_MODEL | texts("against") | PAIRED_TEST, added={"verdict": "not tested"}, formerly=_HOLM),
     "secondary_comparisons": Table(_MODEL | texts("against") | PAIRED_TEST, optional=True),
     "gains": Table(_MODEL | texts("gain") | PAIRED_TEST, optional=True, formerly=_HOLM),
+    "assays": Table(
+        texts("assay", "added_to", "metric")
+        | numbers("with_it", "without_it", "difference", *_INTERVAL, "p_value", "p_adjusted", "splits", "failed")
+        | texts("verdict"),
+        optional=True,
+    ),
     "permutations": Table(
         _MODEL | texts("metric") | numbers("observed", "null_mean", "permutations", "as_good", "p_value", "p_adjusted")
     ),

@@ -6,7 +6,7 @@ import pandas as pd
 from harness.engine.storing.store import Store
 from harness.results.columns import RUN_TABLES
 from harness.results.intervals import defined_mean
-from harness.results.task_results import TaskResults, stored_split
+from harness.results.task_results import TaskResults, stored_results
 
 _TIE = 1e-12
 
@@ -16,12 +16,7 @@ def permutation_table(task: TaskResults, permutations: int, store: Store) -> pd.
 
     `p_adjusted` allows for picking among models: it counts the shuffles on which any model did as well.
     """
-    null = []
-    for number in range(1, permutations + 1):
-        shuffled = TaskResults(task.plan.shuffled(number))
-        for split in shuffled.plan.splits:
-            shuffled.add(stored_split(shuffled.plan, split, store, with_rankings=False))
-        null.append(_means(shuffled))
+    null = [_means(stored_results(task.plan.shuffled(number), store)) for number in range(1, permutations + 1)]
     metrics, null_scores = [results.analysis.metric for results in task.models.values()], np.array(null).T
     best = {
         metric: np.fmax.reduce(metric.sign * null_scores[[other is metric for other in metrics]])

@@ -111,6 +111,13 @@ class AnalysisRecord(Record):
     rank_covariates: bool
 
 
+class TechnicalRecord(Record):
+    analysis: str
+    variables: list[str]
+    """What it predicts from, in words."""
+    with_covariates: bool
+
+
 class TaskRecord(OutcomeRecord):
     dataset: str
     """The same for tasks that are linked by an expression or clinical file."""
@@ -118,12 +125,16 @@ class TaskRecord(OutcomeRecord):
     assays: list[AssayRecord] = Field([])
     metric: str
     group: str | None
+    grouped_by: list[str] = []
+    """What gave the groups, in words."""
     log2: bool
     left_out: list[LeftOutRecord]
     notices: list[str]
     resampling: ResamplingRecord
     analyses: dict[str, AnalysisRecord] = Field(min_length=1)
     gene_sets: GeneSetsRecord | None = None
+    technical: TechnicalRecord | None = None
+    """The model of batch, depth and gaps, if it beats chance and the best model is not shown to beat it."""
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:

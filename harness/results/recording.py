@@ -63,6 +63,7 @@ def task_record(results: TaskResults, dataset: str) -> TaskRecord:
         event=spec.event,
         horizon=spec.horizon,
         group=spec.group,
+        grouped_by=list(task.grouped_by),
         log2=spec.log2,
         left_out=[LeftOutRecord(what=out.what, reason=out.reason, count=len(out.names)) for out in task.left_out],
         notices=list(dict.fromkeys(notices)),

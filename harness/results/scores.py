@@ -12,8 +12,8 @@ from harness.results.task_results import ModelResults, TaskResults
 from harness.results.uncertainty import Uncertainty
 
 
-def summary_table(uncertainty: Uncertainty) -> pd.DataFrame:
-    models, found = list(uncertainty.task.models.values()), {}
+def summary_table(uncertainty: Uncertainty, only: list[ModelResults] | None = None) -> pd.DataFrame:
+    models, found = only or list(uncertainty.task.models.values()), {}
     for name, metric in uncertainty.task.plan.outcome.metrics.items():
         scores = uncertainty.scores(metric, models)
         found[name] = list(zip(scores.mean, *uncertainty.intervals(metric, models, scores), scores.splits, strict=True))

@@ -106,6 +106,13 @@ def stored_split(plan: TaskPlan, number: int, store: Store, with_rankings: bool 
     return split
 
 
+def stored_results(plan: TaskPlan, store: Store) -> TaskResults:
+    results = TaskResults(plan)
+    for number in plan.splits:
+        results.add(stored_split(plan, number, store, with_rankings=False))
+    return results
+
+
 def present(entry: Entry | None) -> Entry:
     if entry is None:
         raise MachineError("A finished fit has gone from the store.", "Run the same command to compute it again.")

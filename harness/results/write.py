@@ -16,6 +16,7 @@ from harness.engine.storing.store import Store
 from harness.options import DEFAULT_NAME, Study
 from harness.results import history, overview, scores
 from harness.results.across import across_tables
+from harness.results.assay_gains import AssayGains
 from harness.results.characteristics import patients_table
 from harness.results.columns import RUN_TABLES, Table
 from harness.results.comparisons import comparison_table
@@ -28,7 +29,8 @@ from harness.results.record import TaskRecord
 from harness.results.recording import datasets, task_record
 from harness.results.standings import Standings, distinct_models, is_baseline
 from harness.results.tables import append_table
-from harness.results.task_results import TaskResults, stored_split
+from harness.results.task_results import TaskResults, stored_results, stored_split
+from harness.results.technical import Confounding, find_confounding
 from harness.results.uncertainty import Uncertainty
 from harness.results.winner import winner_table
 
@@ -50,7 +52,8 @@ class Findings:
 
 def write_tables(plan: Plan, store: Store, folder: Path) -> Findings:
     findings, dataset_of, headlines = Findings(), datasets(plan), []
-    for task in plan.tasks:
+    for whole in plan.tasks:
+        task = whole.reported()
         results = _write_splits(task, store, folder, findings)
         uncertainty = Uncertainty(results)
         summary = scores.summary_table(uncertainty)
@@ -62,8 +65,15 @@ def write_tables(plan: Plan, store: Store, folder: Path) -> Findings:
         _describe_samples(task, len(plan.tasks), folder)
         if len(thresholds := scores.threshold_table(results)):
             append_table(folder / "thresholds.tsv", thresholds)
-        _write_statistics(uncertainty, plan.study, store, folder)
+        with_added = uncertainty if task is whole else _with_added(whole, store, findings)
+        confounding = find_confounding(with_added)
+        _write_statistics(uncertainty, confounding, plan.study, store, folder)
+        _write_assay_gains(AssayGains(with_added), task.name, folder)
         findings.tasks[task.name] = task_record(results, dataset_of[task.name])
+        if confounding:
+            findings.tasks[task.name].technical = confounding.record
+            append_table(folder / "summary.tsv", confounding.summary)
+            append_table(folder / "comparisons.tsv", confounding.comparisons)
         with_genes = [one for one in distinct_models(results)[1:] if one.analysis.predictors != "clinical"]
         for best in Standings.among(with_genes, results.metric).models[:1]:
             findings.best_with_genes[task.name] = best.analysis, best.model
@@ -76,7 +86,25 @@ def write_tables(plan: Plan, store: Store, folder: Path) -> Findings:
     return findings
 
 
-def _write_statistics(uncertainty: Uncertainty, study: Study, store: Store, folder: Path) -> None:
+def _with_added(task: TaskPlan, store: Store, findings: Findings) -> Uncertainty:
+    """Over all of a task's models, with those that have no rows in the tables of scores."""
+    results = stored_results(task, store)
+    for model in results.models.values():
+        if model.failed and not model.analysis.role.is_reported:
+            name, splits = model.analysis.name, model.analysis.splits
+            findings.warnings.append(f"The added analysis '{name}' failed in {model.failed} of {splits} splits.")
+    return Uncertainty(results)
+
+
+def _write_assay_gains(gains: AssayGains, task: str, folder: Path) -> None:
+    if gains.assays:
+        append_table(folder / "gains.tsv", gains.gains())
+        append_table(folder / "assays" / f"{task}.tsv", gains.table())
+
+
+def _write_statistics(
+    uncertainty: Uncertainty, confounding: Confounding | None, study: Study, store: Store, folder: Path
+) -> None:
     task, permutations = uncertainty.task, None
     if study.permutations:
         permutations = permutation_table(task, study.permutations, store)
@@ -88,7 +116,8 @@ def _write_statistics(uncertainty: Uncertainty, study: Study, store: Store, fold
     if metric := task.plan.outcome.metrics.get(task.metric.secondary_metric):
         secondary = comparison_table(uncertainty, standings, study.control, metric)
         append_table(folder / "secondary_comparisons.tsv", secondary)
-    append_table(folder / "winner.tsv", winner_table(uncertainty, standings, comparisons, permutations, secondary))
+    winner = winner_table(uncertainty, standings, comparisons, permutations, secondary)
+    append_table(folder / "winner.tsv", confounding.without_claims(winner) if confounding else winner)
     if len(gains := gain_table(uncertainty)):
         append_table(folder / "gains.tsv", gains)
     if task.plan.resampler.cohort_names:

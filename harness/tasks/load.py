@@ -20,6 +20,7 @@ from harness.tasks.inputs import covariate_names, dataset_of
 from harness.tasks.outcome_copies import without_outcome_copies
 from harness.tasks.subgroups import read_subgroups
 from harness.tasks.task import Cohort, Task
+from harness.tasks.technical import batch_columns
 
 
 def load_task(spec: TaskSpec) -> Task:
@@ -97,6 +98,9 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
         grouped_by=grouping.sources,
         cohorts=cohorts,
         batches=batches,
+        batch_columns=batch_columns(
+            selection.clinical, outcome.strata, [batch, "cohort" if spec.cohort else None], [*columns, spec.test_by]
+        ),
         subgroups=read_subgroups(spec.subgroups, selection),
         left_out=tuple(account.left_out),
         notices=tuple(account.notices),

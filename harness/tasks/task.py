@@ -29,6 +29,7 @@ class Task:
     batches: np.ndarray | None = None  # object array of str: by --batch, or else the cohorts
     subgroups: pd.DataFrame = field(default_factory=pd.DataFrame)  # a categorical column for each --subgroup
     assays: tuple[Assay, ...] = ()
+    batch_columns: dict[str, np.ndarray] = field(default_factory=dict)  # by name, whether they are aligned or not
     grouped_by: tuple[str, ...] = ()  # what gave the groups, such as "the column 'donor'"
 
 

@@ -7,8 +7,9 @@ from functools import cached_property
 
 from harness.digests import derive_seed, digest
 from harness.engine.planning import candidates
-from harness.engine.planning.candidates import Candidate, Lineup, Model
-from harness.engine.planning.clinical import clinical_analysis, companion_analysis, with_clinical
+from harness.engine.planning.added import Added, added_analyses, companion_analysis, with_added
+from harness.engine.planning.analysis_plan import AnalysisPlan
+from harness.engine.planning.candidates import Lineup, Model
 from harness.engine.planning.resampling import (
     ALL_SAMPLES,
     Design,
@@ -23,8 +24,6 @@ from harness.evaluation.permutation import permuted
 from harness.options import BASELINE, NO_RANKER, Analysis, Study
 from harness.outcomes import METRICS
 from harness.outcomes.base import Outcome
-from harness.outcomes.metric import Metric
-from harness.preprocessing.pipeline import Pipeline
 from harness.preprocessing.recipe import Recipe, recipe_for
 from harness.progress import Progress
 from harness.tasks.load import load_task
@@ -35,37 +34,6 @@ from harness.workers.registry import Registry
 # Raise this when a change to a step, to seeding or to what workers get makes stored fits stale.
 METHOD_VERSION = 4
 SIMILARITY_DEPTH = 100
-
-
-@dataclass(frozen=True, eq=False)
-class AnalysisPlan:
-    options: Analysis
-    predictors: str  # "genes", "clinical" or "both"
-    recipe: Recipe
-    pipeline: Pipeline
-    scaled_pipeline: Pipeline  # for the learners that need scaling; another one only with --scale auto
-    ranker_pipeline: Pipeline
-    models: tuple[Model, ...]
-    metric: Metric
-    iterations: int
-    splits: int
-    inner: Design
-    rankable: int  # how many features its rankers choose among
-    depth: int  # how far a greedy ranker must go
-
-    @property
-    def name(self) -> str:
-        return self.options.name
-
-    @cached_property
-    def is_tuned(self) -> bool:
-        single = (model for model in self.models if not model.members)
-        return any(len({candidate.learner for candidate in model.candidates}) > 1 for model in single)
-
-    def pipeline_for(self, candidate: Candidate) -> Pipeline:
-        return (
-            self.scaled_pipeline if candidate.learner and candidate.learner.algorithm.needs_scaling else self.pipeline
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +76,12 @@ class TaskPlan:
     def shuffled(self, permutation: int) -> "TaskPlan":
         seed = derive_seed(self.resampler.seed, "permutation", permutation)
         outcome = permuted(self.outcome, self.resampler.groups, seed)
-        return replace(self, resampler=replace(self.resampler, outcome=outcome))
+        return replace(self.reported(), resampler=replace(self.resampler, outcome=outcome))
+
+    def reported(self) -> "TaskPlan":
+        """With only the analyses that have rows in the tables of scores."""
+        analyses = tuple(plan for plan in self.analyses if plan.role.is_reported)
+        return self if analyses == self.analyses else replace(self, analyses=analyses)
 
 
 @dataclass(frozen=True)
@@ -163,11 +136,12 @@ def plan_study(
             check_metric(resampler, analyses[0].metric, analyses[0].splits, task.name)
             for warning in split_warnings:  # only now, as they are beside the point if the design is refused
                 progress.warning(prefix + warning)
-            if clinical := clinical_analysis(study, analyses):
-                analyses.append(planner.analysis(clinical, data, resampler, analyses[0].recipe))
+            for added in added_analyses(study, task, analyses):
+                analyses.append(planner.added(added, data, resampler))
         tasks.append(TaskPlan(data, resampler, tuple(analyses), final))
     planner.check_names_are_used()
-    return Plan(with_clinical(study, tasks), tuple(tasks), planner.algorithms())
+    study = with_added(study, (analysis for task in tasks for analysis in task.analyses))
+    return Plan(study, tuple(tasks), planner.algorithms())
 
 
 def plan_companion(final: Plan, registry: Registry) -> Plan | None:
@@ -185,7 +159,7 @@ class _Planner:
 
     def __init__(self, study: Study, registry: Registry, final: bool) -> None:
         self.study, self.registry, self.final = study, registry, final
-        self._lineups: dict[tuple[str, str], Lineup] = {}
+        self._lineups: dict[tuple[Analysis, str], Lineup] = {}
         self._models: dict[tuple[object, ...], tuple[Model, ...]] = {}
 
     def check_names_exist(self) -> None:
@@ -201,14 +175,16 @@ class _Planner:
                 )
 
     def lineup(self, analysis: Analysis, outcome: Outcome) -> Lineup:
-        key = analysis.name, outcome.kind
+        key = analysis, outcome.kind
         if key not in self._lineups:
             self._lineups[key] = candidates.lineup(analysis, outcome, self.registry, self.study.seed)
         return self._lineups[key]
 
     def algorithms(self) -> tuple[Algorithm, ...]:
-        firsts = (own[0] for entered in self._lineups.values() for own in (*entered.learners, *entered.rankers))
-        return tuple({one.algorithm.digest: one.algorithm for one in firsts}.values())
+        firsts = (
+            settings[0] for entered in self._lineups.values() for settings in (*entered.learners, *entered.rankers)
+        )
+        return tuple({first.algorithm.digest: first.algorithm for first in firsts}.values())
 
     def check_names_are_used(self) -> None:
         ids = {role: sorted({a.id for a in self.algorithms() if a.role == role}) for role in ("learner", "ranker")}
@@ -246,6 +222,10 @@ class _Planner:
             )
         return None
 
+    def added(self, added: Added, data: TaskData, resampler: Resampler) -> AnalysisPlan:
+        planned = replace(self.analysis(added.options, data, resampler, added.recipe), role=added.role)
+        return replace(planned, pipeline=added.pipeline, scaled_pipeline=added.pipeline) if added.pipeline else planned
+
     def analysis(self, analysis: Analysis, data: TaskData, resampler: Resampler, recipe: Recipe) -> AnalysisPlan:
         outcome, predictors = data.task.outcome, _predictors(analysis, data)
         entered = self.lineup(analysis, outcome)
@@ -254,7 +234,7 @@ class _Planner:
         if not rankable:  # covariates are always kept, so rankers have nothing to choose among
             entered = replace(entered, rankers=[], unranked=True)
         counts = candidates.feature_counts(analysis.num_features, rankable) if entered.rankers else ()
-        key = analysis.name, outcome.kind, counts, (held_out := outcome.needs_held_out(analysis, self.final))
+        key = analysis, outcome.kind, counts, (held_out := outcome.needs_held_out(analysis, self.final))
         if key not in self._models:
             baseline, *learned = candidates.models(entered, counts, analysis.combine)
             self._models[key] = (baseline, *(replace(model, needs_held_out=held_out) for model in learned))
@@ -278,19 +258,19 @@ class _Planner:
         # Comparing rankers needs their top lists, however few features are selected.
         depths = [*filter(None, counts), SIMILARITY_DEPTH if entered.rankers[1:] else 1]
         return AnalysisPlan(
-            analysis,
-            predictors,
-            recipe,
-            recipe.pipeline(predictors, "none" if analysis.scale == "auto" else analysis.scale),
-            recipe.pipeline(predictors, "standard" if analysis.scale == "auto" else analysis.scale),
-            recipe.pipeline(ranked, "rank" if analysis.scale == "rank" else "none"),
-            models,
-            metric,
-            iterations,
-            splits,
-            inner,
-            rankable,
-            min(max(depths), rankable),
+            options=analysis,
+            predictors=predictors,
+            recipe=recipe,
+            pipeline=recipe.pipeline(predictors, "none" if analysis.scale == "auto" else analysis.scale),
+            scaled_pipeline=recipe.pipeline(predictors, "standard" if analysis.scale == "auto" else analysis.scale),
+            ranker_pipeline=recipe.pipeline(ranked, "rank" if analysis.scale == "rank" else "none"),
+            models=models,
+            metric=metric,
+            iterations=iterations,
+            splits=splits,
+            inner=inner,
+            rankable=rankable,
+            depth=min(max(depths), rankable),
         )
 
 

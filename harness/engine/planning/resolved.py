@@ -51,14 +51,14 @@ def study_digest(resolved: Document, plan: Plan) -> str:
 
 def _analysis(analysis: Analysis, plan: Plan) -> Document:
     entry = {**vars(analysis), "name": None}
-    planned = [own for task in plan.tasks for own in task.analyses if own.name == analysis.name]
+    planned = [run for task in plan.tasks for run in task.reported().analyses if run.name == analysis.name]
     # Where tasks differ in their kind of outcome, only the globs say which algorithms go with which.
     if len({task.outcome.kind for task in plan.tasks}) == 1 and planned:
-        models = [model for model in max((own.models[1:] for own in planned), key=len) if not model.members]
+        models = [model for model in max((run.models[1:] for run in planned), key=len) if not model.members]
         entry["algorithms"] = list(dict.fromkeys(model.algorithm for model in models)) or [BASELINE]
         if any(model.ranker for model in models):
             entry["rankers"] = list(dict.fromkeys(model.ranker or NO_RANKER for model in models))
-    if len({own.iterations for own in planned}) == 1:
+    if len({run.iterations for run in planned}) == 1:
         entry["iterations"] = planned[0].iterations
     if not analysis.rankers:
         del entry["num_features"]

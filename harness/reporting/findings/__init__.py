@@ -7,22 +7,25 @@ Verdicts come from the tables, and are only worded here. Each module answers one
 from harness.reporting.findings import (
     across,
     added_value,
+    assays,
     breakdowns,
     calibration,
     calls,
     cohorts,
     failures,
     rivals,
+    technical,
     validated_gain,
     validation,
     verdict,
 )
-from harness.reporting.findings.finding import Answer
+from harness.reporting.findings.finding import Answer, Weight
 from harness.reporting.task import TaskGroup, TaskView
 from harness.reporting.validation import Validation
 
 # These are asked only if a model other than the baseline finished, so `task.winner` is a row.
 _OF_A_TASK = (
+    assays.findings,
     added_value.findings,
     verdict.findings,
     calls.of_task,
@@ -44,6 +47,8 @@ _OF_ANY_PREDICTION = (validation.unscored,)
 
 def task_answer(task: TaskView) -> Answer:
     found = list(verdict.no_result(task)) or [finding for ask in _OF_A_TASK for finding in ask(task)]
+    if task.record.technical:  # then no other headline may claim anything
+        found = [*technical.findings(task), *(finding for finding in found if finding.weight != Weight.HEADLINE)]
     return Answer.of([*found, *failures.findings(task)])
 
 

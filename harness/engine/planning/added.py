@@ -1,0 +1,132 @@
+"""The analyses that a run adds by itself, to answer what a reviewer would ask of the user's.
+
+Each function of `_ADDERS` looks at a task and the analyses planned so far, and yields those that its question needs.
+They get the same splits, store and paired tests as any other.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from harness.engine.planning.analysis_plan import AnalysisPlan, Role
+from harness.options import Analysis, Study
+from harness.preprocessing.basic import CodeCovariates
+from harness.preprocessing.pipeline import Pipeline
+from harness.preprocessing.recipe import Recipe
+from harness.preprocessing.substituting import Substitute
+from harness.tasks.task import Task
+from harness.tasks.technical import technical_variables
+
+BLEND = "native/blend"
+# A plain logistic, Cox or linear model, which is what a clinician would fit.
+_CLINICAL = Analysis(name="clinical", predictors=("clinical",), algorithms=("native/glm",))
+_TECHNICAL = Analysis(name="technical", predictors=("clinical",), algorithms=(BLEND,))
+ALL_ASSAYS, NO_ASSAY, ONLY, WITHOUT = "all_assays", "no_assay", "only:{}", "without:{}"
+UNMARKED = "unmarked_assays"  # those that no technical variable leaves its mark on
+
+
+@dataclass(frozen=True)
+class Added:
+    options: Analysis
+    role: Role
+    recipe: Recipe
+    pipeline: Pipeline | None = None  # in place of the recipe's
+
+
+def _clinical(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> Iterator[Added]:
+    """Naming covariates asks whether the genes add anything to them, unless the user has chosen the predictors."""
+    asking = [plan for plan in _with_genes(planned) if plan.predictors == "both" and not plan.options.predictors]
+    if asking and not _is_taken(_CLINICAL.name, study) and not _has_clinical(planned):
+        yield Added(_beside(_CLINICAL, planned), Role.CONTENDER, planned[0].recipe)
+
+
+def _technical(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> Iterator[Added]:
+    """Could batch, depth or gaps explain the win? Depth counts only where no step has removed it."""
+    if not (asking := _with_genes(planned)):
+        return
+    unranked = [assay for plan in asking if plan.options.scale != "rank" for assay in plan.recipe.assays]
+    variables = technical_variables(
+        task.expression,
+        task.outcome,
+        assays=[assay.assay for assay in asking[0].recipe.assays],
+        with_depth={assay.assay.name for assay in unranked if not assay.has_size_factors},
+        batches=task.batch_columns,
+    )
+    if not variables:
+        return
+    # Where the question is what the genes add to the covariates, it is also what these variables add to them.
+    with_covariates = _has_clinical(planned) and all(plan.predictors == "both" for plan in asking)
+    step = Substitute.of({variable.name: variable.values for variable in variables}, with_covariates)
+    name = "technical_variables" if _is_taken(_TECHNICAL.name, study) else _TECHNICAL.name
+    options = _beside(replace(_TECHNICAL, name=name), planned)
+    yield Added(options, Role.TECHNICAL, asking[0].recipe, Pipeline((step, CodeCovariates())))
+    marked = {assay for variable in variables for assay in variable.assays}
+    if unmarked := [number for number, assay in enumerate(task.assays) if assay.name not in marked]:
+        yield _blend(UNMARKED, unmarked, with_covariates, planned)
+
+
+def _assays(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> Iterator[Added]:
+    """What does each assay add?"""
+    if len(task.assays) < 2 or not (asking := _with_genes(planned)):
+        return
+    with_covariates = any(plan.predictors == "both" for plan in asking)
+    subsets: dict[str, list[int] | None] = {ALL_ASSAYS: None, NO_ASSAY: []} if with_covariates else {ALL_ASSAYS: None}
+    for number, assay in enumerate(task.assays):
+        subsets[ONLY.format(assay.name)] = [number]
+        subsets[WITHOUT.format(assay.name)] = [other for other in range(len(task.assays)) if other != number]
+    for name, numbers in subsets.items():
+        yield _blend(name, numbers, with_covariates, planned)
+
+
+def _blend(name: str, assays: list[int] | None, with_covariates: bool, planned: Sequence[AnalysisPlan]) -> Added:
+    """The blend of some assays. It gets the files of all, so that a worker fits each assay only once."""
+    like = _with_genes(planned)[0]
+    options = Analysis(
+        name=name,
+        predictors=("both",) if with_covariates else ("genes",),
+        scale=like.options.scale,
+        algorithms=(BLEND,),
+        param={BLEND: {"assays": [assays]}},
+    )
+    return Added(_beside(options, planned), Role.ASSAYS, like.recipe)
+
+
+_ADDERS = (_clinical, _assays, _technical)
+
+
+def added_analyses(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> Iterator[Added]:
+    """The caller plans each and appends it to `planned`, so that later ones see the earlier."""
+    for adder in _ADDERS:
+        yield from list(adder(study, task, planned))
+
+
+def companion_analysis(analysis: Analysis) -> Analysis:
+    """The clinical-only model that is saved beside a final model. It sets its threshold by the same rule."""
+    return replace(_CLINICAL, sensitivity=analysis.sensitivity, specificity=analysis.specificity)
+
+
+def with_added(study: Study, planned: Iterable[AnalysisPlan]) -> Study:
+    """The study with the added analyses that can win, so that `harness train` finds them in `study.yaml`."""
+    added = (plan.options for plan in planned if plan.role == Role.CONTENDER and plan.name not in study.analyses)
+    return replace(study, analyses=study.analyses | {new.name: replace(new, iterations=None) for new in added})
+
+
+def _with_genes(planned: Sequence[AnalysisPlan]) -> list[AnalysisPlan]:
+    return [plan for plan in _contenders(planned) if plan.predictors != "clinical" and plan.models[1:]]
+
+
+def _has_clinical(planned: Sequence[AnalysisPlan]) -> bool:
+    return any(plan.predictors == "clinical" for plan in _contenders(planned))
+
+
+def _contenders(planned: Sequence[AnalysisPlan]) -> Iterator[AnalysisPlan]:
+    return (plan for plan in planned if plan.role == Role.CONTENDER)
+
+
+def _is_taken(name: str, study: Study) -> bool:
+    return any(other.casefold() == name for other in study.analyses)
+
+
+def _beside(options: Analysis, planned: Sequence[AnalysisPlan]) -> Analysis:
+    """With the task's metric, and as many splits as the analyses that it is compared with."""
+    iterations = max(plan.iterations for plan in _with_genes(planned))
+    return replace(options, metric=planned[0].options.metric, iterations=iterations)

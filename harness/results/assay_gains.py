@@ -1,0 +1,63 @@
+"""What each assay adds: by itself to the baseline or the covariates, and to all the other assays."""
+
+import pandas as pd
+
+from harness.engine.planning.added import ALL_ASSAYS, BLEND, NO_ASSAY, ONLY, WITHOUT
+from harness.engine.planning.analysis_plan import Role
+from harness.outcomes.metric import Metric
+from harness.results.columns import RUN_TABLES
+from harness.results.paired import paired_table, paired_tests
+from harness.results.standings import distinct_models
+from harness.results.task_results import ModelResults
+from harness.results.uncertainty import Uncertainty
+
+
+class AssayGains:
+    """The assays are one family of tests, so that a useless one among many is rarely called a gain."""
+
+    def __init__(self, uncertainty: Uncertainty) -> None:
+        self._uncertainty = uncertainty
+        self._baseline, *self._models = distinct_models(uncertainty.task)
+        self._blends = {model.analysis.name: model for model in self._models if model.analysis.role == Role.ASSAYS}
+        self.assays = [assay.name for assay in uncertainty.task.plan.data.task.assays] if self._blends else []
+
+    def gains(self) -> pd.DataFrame:
+        """Rows of gains.tsv."""
+        pairs = [(self._whole(), self._blends[WITHOUT.format(assay)]) for assay in self.assays]
+        table = paired_table(self._uncertainty, "gain", {"assay": pairs})
+        return table.assign(gain=[f"assay:{assay}" for assay in self.assays])
+
+    def table(self) -> pd.DataFrame:
+        """The task's file in assays/."""
+        task = self._uncertainty.task
+        names = filter(None, (task.metric.name, task.metric.secondary_metric))
+        table = pd.concat([self._rows(task.plan.outcome.metrics[name]) for name in names], ignore_index=True)
+        return table[list(RUN_TABLES["assays"].columns)]
+
+    def _rows(self, metric: Metric) -> pd.DataFrame:
+        nothing, whole = self._blends.get(NO_ASSAY, self._baseline), self._blends[ALL_ASSAYS]
+        families = {
+            "clinical" if NO_ASSAY in self._blends else "baseline": [
+                (self._blends[ONLY.format(assay)], nothing) for assay in self.assays
+            ],
+            "others": [(whole, self._blends[WITHOUT.format(assay)]) for assay in self.assays],
+        }
+        tables = []
+        for added_to, pairs in families.items():
+            scores = [self._uncertainty.scores(metric, side).mean for side in zip(*pairs, strict=True)]
+            tests = paired_tests(self._uncertainty, pairs, metric)
+            tables.append(tests.assign(assay=self.assays, added_to=added_to, with_it=scores[0], without_it=scores[1]))
+        return pd.concat(tables)
+
+    def _whole(self) -> ModelResults:
+        """The blend of all assays, under the name of the user's own analysis if that has the same fits."""
+        whole = self._blends[ALL_ASSAYS]
+        for model in self._models:
+            if (model.model.algorithm, model.analysis.role) == (BLEND, Role.CONTENDER) and _fits(model) == _fits(whole):
+                return model
+        return whole
+
+
+def _fits(results: ModelResults) -> tuple[object, ...]:
+    candidates = [candidate.key for candidate in results.model.candidates]
+    return candidates, results.analysis.pipeline.key, results.analysis.splits, results.model.needs_held_out

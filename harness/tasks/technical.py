@@ -1,0 +1,114 @@
+"""How each sample was measured: its batch, and each assay's depth and share of gaps. None of that is biology."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from harness.data.account import Account
+from harness.data.clinical import Clinical
+from harness.data.names import is_like
+from harness.outcomes.base import Outcome
+from harness.tasks.assays import Assay
+from harness.tasks.kinds import INTENSITY
+
+_BATCH = r"^(.*[._ ])?(batch|cohort|study|dataset|plate|platform|flow[._ ]?cell)([._ ]?(id|name|number|no))?$"
+_PROBED_FEATURES = 2000
+# Depth moves most features the same way. A signal in a minority of them moves the mean too, but is no depth.
+_SHARE_THAT_DEPTH_MOVES = 2 / 3
+# A model must beat chance in a stricter test than this one on all samples, so none is fitted that cannot.
+_SCREEN = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    name: str  # in words
+    values: np.ndarray  # for each sample, a number or a label
+    assays: tuple[str, ...]  # those that it leaves its mark on
+
+
+def batch_columns(
+    clinical: Clinical, strata: np.ndarray, named: Collection[str | None], taken: Collection[str | None]
+) -> dict[str, np.ndarray]:
+    """The columns that a flag has `named` as batches, or whose headings say so, unless another role has taken them."""
+    named, taken = ({clinical.find(name) for name in names if name} for names in (named, taken))
+    columns = {}
+    for name in clinical.names:
+        if name not in taken and (name in named or is_like(name, _BATCH)):
+            labels = clinical.merge(name)[0].categories(Account())
+            # Many tables call their cases and their controls a cohort each.
+            is_the_class = len(set(zip(labels, strata, strict=True))) == len(set(labels)) == len(set(strata))
+            if name in named or not (is_the_class and is_like(name, "cohort")):
+                columns[name] = labels
+    return columns
+
+
+def technical_variables(
+    expression: np.ndarray,
+    outcome: Outcome,
+    *,
+    assays: Sequence[Assay],
+    with_depth: Collection[str],
+    batches: Mapping[str, np.ndarray],
+) -> list[Variable]:
+    """Those that go with the outcome. `with_depth` names the assays that keep their depth."""
+    variables = []
+    for name, labels in batches.items():
+        if _goes_with(labels, outcome):
+            marked = tuple(assay.name for assay in assays if _shows_in(expression[assay.rows], labels))
+            variables.append(Variable(f"the column {name!r}", labels, marked))
+    for assay in assays:
+        probed = expression[assay.rows][:: assay.size // _PROBED_FEATURES + 1]
+        for name, values in _of_assay(assay, probed, outcome, assay.name in with_depth):
+            if _goes_with(values, outcome):
+                variables.append(Variable(f"the {name} of {assay.name!r}", values, (assay.name,)))
+    return [variable for variable in variables if variable.assays]
+
+
+def _of_assay(assay: Assay, values: np.ndarray, outcome: Outcome, with_depth: bool) -> Iterator[tuple[str, np.ndarray]]:
+    """A narrow table's columns are separate measurements, whose level may be the very signal."""
+    if not assay.is_wide:
+        return
+    # Zeros of counts are no gaps: the Y chromosome's would give sex away.
+    gaps = np.isnan(values) | (values == 0) if assay.kind == INTENSITY else np.isnan(values)
+    yield "share of missing values", gaps.mean(axis=0)
+    if with_depth:
+        centred = _centred(values, gaps)
+        directions = np.sign(outcome.correlations(centred))
+        agreeing = np.maximum((directions > 0).sum(axis=0), (directions < 0).sum(axis=0))
+        if (agreeing > _SHARE_THAT_DEPTH_MOVES * (directions != 0).sum(axis=0)).any():
+            spreads = centred.std(axis=1, keepdims=True)
+            yield "overall level", (centred / np.where(spreads > 0, spreads, 1)).mean(axis=0)
+
+
+def _goes_with(variable: np.ndarray, outcome: Outcome) -> bool:
+    """The score test of a linear model of each target: n R^2 is chi-squared, with a degree of freedom for each term."""
+    if variable.dtype.kind == "f":
+        explained, terms = outcome.correlations(variable[None]) ** 2, 1
+    else:
+        codes = pd.factorize(variable, use_na_sentinel=False)[0]
+        explained, terms = _explained(np.array([*outcome.targets().values()], float).T, codes), codes.max()
+    return bool(terms and chdtrc(terms, len(outcome) * explained.max()) < _SCREEN)
+
+
+def _shows_in(values: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether the batches differ in their values. They do not if each was centred before the data were published."""
+    codes, probed = pd.factorize(labels, use_na_sentinel=False)[0], values[:: len(values) // _PROBED_FEATURES + 1]
+    centred = _centred(probed, np.isnan(probed))
+    varying = centred[np.ptp(centred, axis=1) > 0]
+    by_chance = codes.max() / (len(codes) - 1)
+    return bool(len(varying) and _explained(varying.T, codes).mean() > by_chance / 2)
+
+
+def _centred(values: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+    """Each feature less its mean, and 0 in its gaps."""
+    means = np.where(gaps, 0, values).sum(axis=1) / np.maximum((~gaps).sum(axis=1), 1)
+    return np.where(gaps, 0, values - means[:, None])
+
+
+def _explained(columns: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """For each column, the share of its variance that lies between the groups of rows."""
+    between = pd.DataFrame(columns).groupby(codes).transform("mean").to_numpy().var(axis=0)
+    return between / np.maximum(columns.var(axis=0), np.finfo(float).tiny)
