@@ -99,7 +99,7 @@ def _shows_in(values: np.ndarray, labels: np.ndarray) -> bool:
     centred = _centred(probed, np.isnan(probed))
     varying = centred[np.ptp(centred, axis=1) > 0]
     by_chance = codes.max() / (len(codes) - 1)
-    return bool(len(varying) and _explained(varying.T, codes).mean() > by_chance / 2)
+    return bool(len(varying) and _explained(varying.T, codes).mean() > by_chance)
 
 
 def _centred(values: np.ndarray, gaps: np.ndarray) -> np.ndarray:
