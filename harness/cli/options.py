@@ -14,6 +14,11 @@ from harness.errors import InputError, listing
 from harness.option_types import ScalarOrList
 from harness.options import flag_name, options_of
 
+# `harness run --help` leads with these.
+_MOST_NEEDED = (
+    "data", "clinical", "target", "time", "event", "covariates", "group", "algorithms", "output_dir", "dry_run",
+)  # fmt: skip
+
 
 def flag(text: str, *names: str, metavar: str | None = None, heading: str | None = None) -> Any:
     return typer.Option(*names, help=text, metavar=metavar, show_default=False, rich_help_panel=heading)
@@ -48,18 +53,28 @@ class GroupedHelp(TyperCommand):
                 )
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        groups: dict[str, list[tuple[str, str]]] = {}
-        for parameter in self.get_params(ctx):
-            if parameter.param_type_name == "option" and (record := parameter.get_help_record(ctx)):
-                groups.setdefault(getattr(parameter, "rich_help_panel", None) or "General", []).append(record)
-        for title, records in groups.items():
-            with formatter.section(title):
-                formatter.write_dl(records, col_max=34)
+        flags = {
+            parameter.name: parameter for parameter in self.get_params(ctx) if parameter.param_type_name == "option"
+        }
+        groups: dict[str, list[Any]] = {}
+        if self.name == "run":
+            groups["Most runs need only these"] = [flags.pop(name) for name in _MOST_NEEDED]
+        general = []
+        for parameter in flags.values():
+            if heading := getattr(parameter, "rich_help_panel", None):
+                groups.setdefault(heading, []).append(parameter)
+            else:
+                general.append(parameter)
+        groups = {**groups, "General": general} if self.name == "run" else {"General": general, **groups}
+        for heading, parameters in groups.items():
+            with formatter.section(heading):
+                records = (parameter.get_help_record(ctx) for parameter in parameters)
+                formatter.write_dl([record for record in records if record], col_max=34)
 
 
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command its flags. Those that the user sets reach it as `**options`, as text, for pydantic to check."""
-    own = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
+    declared = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
     shared = [_parameter(field) for field in options_of(command.__name__)]
 
     @functools.wraps(command)
@@ -68,12 +83,14 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
         try:
             command(**{key: value for key, value in values.items() if key not in unset})
         except KeyboardInterrupt:
-            resumes = command.__name__ in ("run", "train")
-            tell("\nInterrupted." + " Finished fits are stored: run the same command to resume." * resumes)
+            if command.__name__ in ("run", "train"):
+                tell("\nInterrupted. Finished fits are stored: run the same command to resume.")
+            else:
+                tell("\nInterrupted.")
             raise typer.Exit(130) from None
 
-    call.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
-    call.__annotations__ = {p.name: p.annotation for p in (*own, *shared)}
+    call.__signature__ = inspect.Signature([*declared, *shared])  # type: ignore[attr-defined]
+    call.__annotations__ = {p.name: p.annotation for p in (*declared, *shared)}
     return call
 
 

@@ -47,13 +47,13 @@ def independent_rows(trial: Trial) -> None:
     among_others = trial.run(replace(trial.toy, test=np.vstack([test[:5], 50 + 10 * test[TEST // 2 :]])))
     alone = trial.run(replace(trial.toy, test=test[:1]))
     for answer, rows in ((among_others, 5), (alone, 1)):
-        same = np.allclose(numbers(answer)[:rows], numbers(trial.first)[:rows], rtol=1e-5, atol=1e-5)
+        same = np.allclose(numbers(answer)[:rows], numbers(trial.toy_answer)[:rows], rtol=1e-5, atol=1e-5)
         require(same, "a sample's prediction changes with the other test rows")
 
 
 def repeatable(trial: Trial) -> None:
     """The same seed gives the same answer, whatever the worker did before."""
-    before = numbers(trial.first)
+    before = numbers(trial.toy_answer)
     trial.run(trial.kind.toy(1), seed=2)
     require(np.array_equal(before, numbers(trial.run(trial.toy))), "the same request gave another answer")
 
@@ -63,7 +63,7 @@ def saves(trial: Trial) -> None:
     saved = trial.bench.predict_after_saving(
         trial.algorithm, task.train, task.outcome, task.test, setting=trial.setting
     )
-    require(np.allclose(numbers(saved), numbers(trial.first), atol=1e-9), "the saved model predicts differently")
+    require(np.allclose(numbers(saved), numbers(trial.toy_answer), atol=1e-9), "the saved model predicts differently")
 
 
 def explains(trial: Trial) -> None:
@@ -94,8 +94,8 @@ def one_core(trial: Trial) -> None:
 
 
 def finds_planted(trial: Trial) -> None:
-    require(trial.first.order[0] in PLANTED, "a feature of pure noise is ranked first")
-    # The columns are reversed too, so that an order by position cannot pass by luck.
+    require(trial.toy_answer.order[0] in PLANTED, "a feature of pure noise is ranked first")
+    # The columns are reversed too, so that an order by position cannot pass by chance.
     reverse = trial.run(trial.toy.changed(np.fliplr))
     require(FEATURES - 1 - reverse.order[0] in PLANTED, "a feature of pure noise is ranked first")
 
@@ -103,7 +103,7 @@ def finds_planted(trial: Trial) -> None:
 def any_depth(trial: Trial) -> None:
     """A shorter ranking is the start of a longer one."""
     short = trial.run(trial.toy, depth=3)
-    require(np.array_equal(short.order[:3], trial.first.order[:3]), "the depth changes the top features")
+    require(np.array_equal(short.order[:3], trial.toy_answer.order[:3]), "the depth changes the top features")
 
 
 def trains_on_grid(trial: Trial) -> None:

@@ -45,9 +45,9 @@ def check_plugin(
             _check_entry(algorithm.for_outcome(kind))
     chosen = registry.runtime(runtime)
     for plugin in dict.fromkeys(algorithm.plugin for algorithm in algorithms):
-        own = [algorithm for algorithm in algorithms if algorithm.plugin == plugin]
-        with open_bench(chosen, own, progress) as bench:
-            for algorithm in own:
+        of_plugin = [algorithm for algorithm in algorithms if algorithm.plugin == plugin]
+        with open_bench(chosen, of_plugin, progress) as bench:
+            for algorithm in of_plugin:
                 for kind in algorithm.outcomes:
                     trial = Trial(bench, algorithm.for_outcome(kind), KINDS[kind])
                     checks = [GRID_CHECK] if grid else [*GENERAL_CHECKS, *trial.kind.checks]
@@ -60,13 +60,17 @@ def _selected(registry: Registry, folder: Path, patterns: Sequence[str], stock: 
         folder = next((plugin.folder for plugin in registry.plugins if plugin.name == str(folder)), folder)
     declared = [algorithm for found in Folders([folder]).harness_plugins() for algorithm in read_manifest(found)]
     curated = {algorithm.id for algorithm in declared}
-    selected = [a for a in declared if not stock and any(fnmatchcase(a.id, pattern) for pattern in patterns)]
+
+    def matching(algorithms: list[Algorithm]) -> list[Algorithm]:
+        return [found for found in algorithms if any(fnmatchcase(found.id, pattern) for pattern in patterns)]
+
+    selected = [] if stock else matching(declared)
     for plugin in dict.fromkeys(algorithm.plugin for algorithm in declared if algorithm.plugin.stock):
         if stock:
-            others = registry.libraries.every(plugin)
-            selected += [a for a in others if a.id not in curated and any(fnmatchcase(a.id, p) for p in patterns)]
+            selected += [found for found in matching(registry.libraries.every(plugin)) if found.id not in curated]
         else:
-            names = [p for p in patterns if p.startswith(f"{plugin.stock}/") and not is_glob(p) and p not in curated]
+            exact = [pattern for pattern in patterns if not is_glob(pattern) and pattern not in curated]
+            names = [name for name in exact if name.startswith(f"{plugin.stock}/")]
             selected += [algorithm for name in names for algorithm in registry.libraries.named(plugin, name)]
     if not selected:
         raise InputError(

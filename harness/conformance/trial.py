@@ -88,7 +88,7 @@ class Trial:
         return self.kind.toy(0)
 
     @cached_property
-    def first(self) -> Any:
+    def toy_answer(self) -> Any:
         """The answer to the plain task, which most checks compare with."""
         return self.run(self.toy)
 
@@ -103,7 +103,7 @@ class Trial:
         return self.bench.predict(self.algorithm, task.train, task.outcome, task.test, **options)
 
     def score(self, task: Toy) -> float:
-        return task.truth.score(self.kind.metric, self.first if task is self.toy else self.run(task))
+        return task.truth.score(self.kind.metric, self.toy_answer if task is self.toy else self.run(task))
 
     def require_learned(self, task: Toy) -> None:
         score = self.score(task)

@@ -27,7 +27,8 @@ Answer = TypeVar("Answer")
 CONTRACT = 1
 START_SECONDS = 300
 _MOST_FAILED_STARTS = 3
-_IDLE_WORKERS, _IDLE_WORKERS_PER_JOB = 16, 4  # the larger of the two is the most that are kept
+_IDLE_WORKERS = 16  # the most that are kept, unless the next allows more
+_IDLE_WORKERS_PER_JOB = 4
 # These serve only to install others, and the runtimes differ in whether they add them.
 _INSTALLERS = ("ca-certificates", "packaging", "pip", "setuptools", "wheel")
 _NEARLY_FULL_BYTES = 1 << 20
@@ -131,7 +132,7 @@ class WorkerPool:
             reusable = not alone  # its cap is too large to share the machine
             return answer
         except FitFailure as failure:
-            self._blame_the_machine(failure)
+            self._raise_if_not_the_algorithms_fault(failure)
             raise
         finally:
             self._give_back(plugin, core, worker, reusable)
@@ -213,8 +214,8 @@ class WorkerPool:
         self._failed_starts[plugin] = 0
         self.versions[plugin], self.packages[plugin] = reply["versions"], _packages(plugin, reply)
 
-    def _blame_the_machine(self, failure: FitFailure) -> None:
-        """Raise another error if the failure is not the algorithm's, so that it is never stored as such."""
+    def _raise_if_not_the_algorithms_fault(self, failure: FitFailure) -> None:
+        """A closed pool, a full disk or a stopped engine must never be stored as a failure of the algorithm."""
         if self._closed:
             raise Stopped from None
         if (
@@ -223,7 +224,8 @@ class WorkerPool:
             or "No space left on device" in failure.message + failure.log
         ):
             raise disk_full(self._scratch) from None
-        if problem := (failure.status != "error" and self.runtime.problem()) or self._recheck_engine():
+        problem = None if failure.status == "error" else self.runtime.problem()  # an error is a living worker's reply
+        if problem := problem or self._recheck_engine():
             raise MachineError(
                 f"The {self.runtime.name} runtime stopped working: {problem}",
                 "Finished fits are stored; the same command resumes.",

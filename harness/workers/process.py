@@ -13,7 +13,7 @@ import psutil
 
 from harness.documents import schema_problem
 from harness.workers.failure import FitFailure, Killed
-from harness.workers.family import family
+from harness.workers.process_tree import process_tree
 from harness.workers.runtime import Launch, Sandbox
 
 Message = dict[str, Any]
@@ -62,7 +62,7 @@ class WorkerProcess:
         """Confine every thread to one core. Threads and children that start later inherit that."""
         if core is None or core == self.core or not self.launch.limit_from_outside:
             return
-        for process in family(self._process.pid):
+        for process in process_tree(self._process.pid):
             with contextlib.suppress(psutil.Error):
                 for thread in process.threads():
                     with contextlib.suppress(OSError):
@@ -90,7 +90,7 @@ class WorkerProcess:
     def kill(self) -> None:
         """End the worker and all that it started. Any thread may call this."""
         if self._process.returncode is None:
-            for process in family(self._process.pid):
+            for process in process_tree(self._process.pid):
                 with contextlib.suppress(psutil.Error):
                     process.kill()
         with contextlib.suppress(ProcessLookupError, PermissionError):
@@ -129,7 +129,7 @@ class WorkerProcess:
             raise self._death()
         if self.launch.limit_from_outside:
             held = 0
-            for process in family(self._process.pid):
+            for process in process_tree(self._process.pid):
                 with contextlib.suppress(psutil.Error):
                     held += process.memory_info().rss
             self.peak_memory_bytes = max(self.peak_memory_bytes, held)

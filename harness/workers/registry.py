@@ -80,7 +80,9 @@ class Registry:
         # Asking a library may mean building its environment, which a forgotten capital letter is not worth.
         miscased = any(algorithm.id.lower() == pattern for algorithm in self.algorithms)
         if not found and not is_glob(pattern) and not miscased:
-            found = [a for plugin in self._stocking(pattern) for a in self.libraries.named(plugin, pattern)]
+            found = [
+                entry for plugin in self._stock_plugins(pattern) for entry in self.libraries.named(plugin, pattern)
+            ]
         if suited := [algorithm for algorithm in found if role in (None, algorithm.role)]:
             return suited
         if found and not is_glob(pattern):
@@ -95,7 +97,7 @@ class Registry:
             "`harness algorithms` lists them, and with --stock the libraries' others; --plugin DIR adds your own.",
         )
 
-    def _stocking(self, pattern: str) -> list[Plugin]:
+    def _stock_plugins(self, pattern: str) -> list[Plugin]:
         """The plugin for each stock prefix. A user's copy of a built-in plugin takes its place."""
         built_in_first = sorted(self.plugins, key=lambda plugin: not plugin.folder.is_relative_to(resources.PLUGINS))
         by_prefix = {plugin.stock: plugin for plugin in built_in_first if plugin.stock}
@@ -103,7 +105,7 @@ class Registry:
 
     def _stock(self, pattern: str) -> list[Algorithm]:
         curated = {algorithm.id for algorithm in self.algorithms}
-        every = (algorithm for plugin in self._stocking(pattern) for algorithm in self.libraries.every(plugin))
+        every = (algorithm for plugin in self._stock_plugins(pattern) for algorithm in self.libraries.every(plugin))
         return sorted((a for a in every if a.id not in curated), key=lambda a: (a.role, a.id.lower()))
 
     def check_parameters(self, algorithm: Algorithm, axes: parameters.Axes) -> None:

@@ -37,7 +37,7 @@ validate_glmnet <- function(x, y, strata, parameters) {
   folds <- inner_folds()
   if (max(folds) < 3) stop("choosing the penalty needs at least 3 groups of samples. Give the parameter `s` a number")
   # glmnet fails in a fold that holds out a whole class, or every event. Half the weight of such rows moves to another.
-  confined <- if (!is.null(strata)) which(ave(folds, strata, FUN = function(own) all(own == own[1])) == 1)
+  confined <- if (!is.null(strata)) which(ave(folds, strata, FUN = function(fold) all(fold == fold[1])) == 1)
   if (length(confined)) {
     rows <- c(seq_len(nrow(x)), confined)
     parameters$weights <- ifelse(rows %in% confined, 0.5, 1)
@@ -65,11 +65,11 @@ path_through <- function(s, x, y, parameters) {
 
 last_path <- new.env()
 
-# A path that ends at `s`, or NULL if glmnet's `own` passes it. The first of its own penalties stands for infinity.
-penalties_through <- function(s, own) {
-  if (length(own) > 1 && s >= min(own) && s <= own[2]) return(NULL)
-  further <- min(own) * GLMNET_PATH_STEP^seq_len(log(GLMNET_PATH_FLOOR, GLMNET_PATH_STEP))
-  c(Filter(function(penalty) penalty > s, c(own, further)), s)
+# A path that ends at `s`, or NULL if glmnet's `default` path passes it. The first of that path's penalties stands for infinity.
+penalties_through <- function(s, default) {
+  if (length(default) > 1 && s >= min(default) && s <= default[2]) return(NULL)
+  further <- min(default) * GLMNET_PATH_STEP^seq_len(log(GLMNET_PATH_FLOOR, GLMNET_PATH_STEP))
+  c(Filter(function(penalty) penalty > s, c(default, further)), s)
 }
 
 # A row for each column, after one for the intercept if the model has one; a column for each of several classes.

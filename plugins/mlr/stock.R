@@ -167,7 +167,7 @@ stock_curves <- function(model, prediction, times) {
   if (!is.null(model$hazards)) {
     return(breslow_prediction(model$hazards$baseline, model$hazards$slope * prediction$crank, times)$curves)
   }
-  own <- prediction$data$distr
-  if (is.matrix(own)) return(curves_at(own, as.double(colnames(own)), times, samples))
+  survival <- prediction$data$distr
+  if (is.matrix(survival)) return(curves_at(survival, as.double(colnames(survival)), times, samples))
   matrix(as.matrix(prediction$distr$survival(times)), samples, byrow = TRUE)
 }

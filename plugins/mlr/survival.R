@@ -95,8 +95,9 @@ survival_forest <- function(packages, grow, curves, explain = NULL) {
     packages = packages,
     train = function(x, y, parameters, ...) list(forest = grow(x, y, parameters), times = sort(unique(y$time))),
     predict = function(model, x, classes, times) {
-      own <- curves(model$forest, x)
-      list(risk = own$risk, curves = curves_at(own$survival, model$times[own$ranks], times, nrow(x)))
+      predicted <- curves(model$forest, x)
+      steps <- model$times[predicted$ranks]
+      list(risk = predicted$risk, curves = curves_at(predicted$survival, steps, times, nrow(x)))
     },
     explain = if (!is.null(explain)) function(model) explain(model$forest)
   )
@@ -106,8 +107,9 @@ learners$ranger_survival <- survival_forest(
   c("ranger", "survival"),
   grow = grow_ranger,
   curves = function(forest, x) {
-    own <- predict(forest, x, num.threads = 1, verbose = FALSE)
-    list(risk = rowSums(matrix(own$chf, nrow(x))), ranks = own$unique.death.times, survival = own$survival)
+    predicted <- predict(forest, x, num.threads = 1, verbose = FALSE)
+    risk <- rowSums(matrix(predicted$chf, nrow(x)))
+    list(risk = risk, ranks = predicted$unique.death.times, survival = predicted$survival)
   },
   explain = learners$ranger$explain
 )
@@ -119,7 +121,7 @@ learners$rfsrc_survival <- survival_forest(
   "randomForestSRC",
   grow = function(x, y, parameters) grow_rfsrc(x, y, modifyList(list(nodesize = survival_node_size(y)), parameters)),
   curves = function(forest, x) {
-    own <- predict(forest, as.data.frame(x))
-    list(risk = own$predicted, ranks = own$time.interest, survival = own$survival)
+    predicted <- predict(forest, as.data.frame(x))
+    list(risk = predicted$predicted, ranks = predicted$time.interest, survival = predicted$survival)
   }
 )

@@ -62,7 +62,7 @@ def holding_zeror(scheme: Any) -> list[str]:
 @functools.cache
 def _descriptors(java_type: Any) -> dict[str, Any]:
     found = java_class("java.beans.Introspector").getBeanInfo(java_type).getPropertyDescriptors()
-    return {str(one.getName()): one for one in found if one.getReadMethod() and one.getWriteMethod()}
+    return {str(bean.getName()): bean for bean in found if bean.getReadMethod() and bean.getWriteMethod()}
 
 
 @functools.cache
@@ -70,17 +70,21 @@ def _offered(java_type: Any) -> dict[str, Any]:
     internal = java_class("weka.gui.ProgrammaticProperty").class_
 
     def is_offered(name: str, descriptor: Any) -> bool:
-        methods, held = (descriptor.getReadMethod(), descriptor.getWriteMethod()), descriptor.getPropertyType()
+        methods, property_type = (descriptor.getReadMethod(), descriptor.getWriteMethod()), descriptor.getPropertyType()
         if name in _HIDDEN or any(method.isAnnotationPresent(internal) for method in methods):
             return False
-        return name in _TEXTS or held.getSimpleName() in (*_JSON_TYPES, "SelectedTag") or bool(_classes(held))
+        return (
+            name in _TEXTS
+            or property_type.getSimpleName() in (*_JSON_TYPES, "SelectedTag")
+            or bool(_classes(property_type))
+        )
 
     return {name: descriptor for name, descriptor in _descriptors(java_type).items() if is_offered(name, descriptor)}
 
 
-def _classes(held: Any) -> dict[str, Any]:
+def _classes(property_type: Any) -> dict[str, Any]:
     """The classes that a property of this type, or an array of them, may hold."""
-    element = held.getComponentType() or held
+    element = property_type.getComponentType() or property_type
     return subclasses(element) if element.getName().startswith("weka.") else {}
 
 
@@ -94,38 +98,38 @@ def _tags(selected: Any) -> dict[int | str, Any]:
 
 
 def _schema(scheme: Any, descriptor: Any) -> dict[str, Any]:
-    held, value = descriptor.getPropertyType(), _get(scheme, descriptor)
+    property_type, value = descriptor.getPropertyType(), _get(scheme, descriptor)
     tip = " ".join(getattr(scheme, f"{descriptor.getName()}TipText", str)().split())
-    if held.getSimpleName() == "SelectedTag":
+    if property_type.getSimpleName() == "SelectedTag":
         tags = _tags(value)
         meanings = "; ".join(f"{key} {tag.getReadable()}" for key, tag in tags.items())
         default = next(key for key, tag in tags.items() if tag.getID() == value.getSelectedTag().getID())
         return {"description": f"{tip} {meanings}.".strip(), "enum": list(tags), "default": default}
-    if classes := _classes(held):
+    if classes := _classes(property_type):
         names = {java_type: name for name, java_type in classes.items()}
-        if held.isArray():
-            default_names = [names.get(one.getClass()) for one in value]
+        if property_type.isArray():
+            default_names = [names.get(element.getClass()) for element in value]
             return {"description": tip, "type": "array", "items": {"enum": list(classes)}, "default": default_names}
         return {"description": tip, "enum": list(classes), "default": value and names.get(value.getClass())}
-    kind = _JSON_TYPES.get(held.getSimpleName(), "string")
+    kind = _JSON_TYPES.get(property_type.getSimpleName(), "string")
     if isinstance(value, float):
         value = float(f"{value:.7g}") if math.isfinite(value) else None
     return {"description": tip, "type": kind, "default": value}
 
 
 def _set(scheme: Any, descriptor: Any, value: Any) -> None:
-    name, held = descriptor.getName(), descriptor.getPropertyType()
+    name, property_type = descriptor.getName(), descriptor.getPropertyType()
     setter = getattr(scheme, descriptor.getWriteMethod().getName())
-    if held.getSimpleName() == "SelectedTag":
+    if property_type.getSimpleName() == "SelectedTag":
         selected = _get(scheme, descriptor)
         setter(java_class("weka.core.SelectedTag")(_chosen(name, value, _tags(selected)).getID(), selected.getTags()))
-    elif held.isArray():
-        objects = [_chosen(name, one, _classes(held)).newInstance() for one in _as_list(value)]
-        setter(jpype.JArray(jpype.JClass(held.getComponentType()))(objects))
-    elif _classes(held):
-        setter(_chosen(name, value, _classes(held)).newInstance())
+    elif property_type.isArray():
+        objects = [_chosen(name, element, _classes(property_type)).newInstance() for element in _as_list(value)]
+        setter(jpype.JArray(jpype.JClass(property_type.getComponentType()))(objects))
+    elif _classes(property_type):
+        setter(_chosen(name, value, _classes(property_type)).newInstance())
     else:
-        kind = _JSON_TYPES.get(held.getSimpleName(), "string")
+        kind = _JSON_TYPES.get(property_type.getSimpleName(), "string")
         if type(value) not in _PYTHON_TYPES[kind]:
             raise ValueError(f"'{name}' must be of type {kind}, not {json.dumps(value)}.")
         setter(str(value) if kind == "string" else value)

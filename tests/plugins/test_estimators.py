@@ -154,3 +154,54 @@ def test_a_plugin_may_ask_for_names_and_is_refitted_when_they_change(run, tmp_pa
     harness.train(data=expression, clinical=clinical, output_dir=tmp_path / "model", runtime="local", **options)
     new = harness.predict(tmp_path / "model", data=expression.iloc[:, ::-1], runtime="local").predictions
     np.testing.assert_allclose(new["predicted"], expression["g7"])
+
+
+FINGERPRINT = """
+from harness.workers.estimators import estimator_plugins
+from lab.model import Packaged
+
+class InScript:
+    def fit(self, x, y):
+        import late
+        self.value = late.VALUE
+    def predict(self, x): ...
+
+print(*estimator_plugins({"packaged": Packaged(), "script": InScript()}).values())
+"""
+PACKAGED = """
+from pathlib import Path
+from .constants import SIGN
+LIMIT = int(Path("limit.txt").read_text())
+
+class Packaged:
+    def fit(self, x, y):
+        from lab import inside
+    def predict(self, x): ...
+"""
+
+
+def test_an_estimator_is_new_when_any_constant_that_it_imports_has_changed(tmp_path):
+    (tmp_path / "lab").mkdir()
+    (tmp_path / "lab" / "model.py").write_text(PACKAGED)
+    (tmp_path / "limit.txt").write_text("1")
+    modules = {"lab/constants.py": "SIGN = 1", "lab/inside.py": "K = 1", "late.py": "VALUE = 1", "unused.py": "K = 1"}
+    for name, content in modules.items():
+        (tmp_path / name).write_text(content)
+
+    def plugin_folders():
+        environment = {**os.environ, "HARNESS_CACHE": str(tmp_path / "cache")}
+        command = [sys.executable, "-B", "-c", FINGERPRINT]
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).split()
+
+    before = plugin_folders()
+    for name, expected in [
+        ("unused.py", [False, False]),
+        ("lab/constants.py", [True, False]),
+        ("lab/inside.py", [True, False]),
+        ("limit.txt", [True, False]),
+        ("late.py", [False, True]),
+    ]:
+        (tmp_path / name).write_text((tmp_path / name).read_text().replace("1", "2"))
+        after = plugin_folders()
+        assert [old != new for old, new in zip(before, after, strict=True)] == expected, name
+        before = after

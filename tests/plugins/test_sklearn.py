@@ -85,6 +85,14 @@ def test_svm_follows_the_library_s_decision_values_on_a_small_wide_task(bench, k
     assert task.truth.score("accuracy", prediction) > 0.8
 
 
+def test_a_linear_svm_on_a_few_raw_counts_stops_and_says_so(bench):
+    counts = np.random.RandomState(0).negative_binomial(5, 1e-4, size=(80, 10)).astype(float)
+    [algorithm] = bench.registry.matching("sklearn/svm")
+    with open_bench(bench.registry.runtime("local"), [algorithm]) as worker:
+        worker.predict(algorithm, counts, classes(np.arange(80) % 2), counts, setting={"kernel": "linear", "C": 100})
+        assert any("--scale standard" in text for text in worker.usage.warnings)
+
+
 def test_every_fit_that_stops_short_warns_and_no_other(bench):
     train, codes, _ = task()
     [algorithm] = bench.registry.matching("sklearn/logistic_regression")

@@ -153,15 +153,21 @@ def test_jobs_and_memory_come_from_an_engine_in_a_virtual_machine(run, use):
     assert (record["jobs"], record["memory_bytes"]) == (1, int(0.8 * (2 << 30)))
 
 
-def test_an_engine_that_remaps_users_builds_and_runs(use, tmp_path, own_dockerfile):
+def test_an_engine_that_remaps_users_builds_and_runs(run, use, tmp_path, own_dockerfile):
     def no_host_network(line):
         return "networkmode=host" in line and "cannot share the host's network namespace"
 
     with relay_to_engine(no_host_network, SecurityOptions=["name=userns"]) as variables:
         use(variables | wrapped_command(tmp_path, "docker", refusing('*"--userns host"*', "denied", unless=True)))
         runtime = Registry().runtime("docker")
+        assert not runtime.is_built(own_dockerfile)
         runtime.build(own_dockerfile, print)
+        assert runtime.is_built(own_dockerfile)
         docker.from_env().images.remove(images.image_name(own_dockerfile))
+        record = run(**ONE_FIT).record
+
+    assert (record["runtime"], record["fits"]["failed"]) == ("docker", 0)
+    assert "--userns host" in containers(tmp_path)[-1]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere every engine is in a virtual machine")

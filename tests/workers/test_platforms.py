@@ -1,12 +1,16 @@
-"""On Arm, only the algorithms whose packages are not built for it are lost."""
+"""On Arm, only the algorithms whose packages are not built for it are lost. Windows is sent to WSL."""
 
 import platform
+import subprocess
+import sys
 import tarfile
 
 import pytest
 
 from harness.errors import InputError
 from harness.workers.registry import Registry
+from harness.workers.runtimes import archives
+from harness.workers.runtimes.docker import DockerRuntime
 from harness.workers.runtimes.images import build_context
 from tests.support import Notes
 
@@ -43,3 +47,33 @@ def test_an_image_leaves_out_what_linux_on_arm_lacks(arm, name, kept, lost):
         environment = context.extractfile("environment/environment.yml").read().decode()
     assert kept in environment
     assert lost not in environment
+
+
+def test_an_intel_python_on_apple_silicon_goes_by_the_engines_processor(monkeypatch):
+    monkeypatch.setattr(platform, "system", lambda: "Darwin")
+    monkeypatch.setattr(platform, "machine", lambda: "x86_64")
+    engine = DockerRuntime()
+    engine._engine = {"Architecture": "aarch64"}  # as `docker info` gives it
+    registry = Registry()
+    monkeypatch.setattr(registry, "runtime", lambda name: engine)
+    with pytest.raises(InputError, match="no r-earth for linux-aarch64"):
+        registry.select(["mlr/earth"], "learner", "class")
+    [svm] = registry.select(["mlr/svm"], "learner", "class")
+    assert archives.file_stem(svm.plugin, engine.processor()).endswith("-arm64")
+
+
+AS_ON_WINDOWS = "import signal, sys; del signal.SIGHUP; sys.modules['fcntl'] = sys.modules['resource'] = None; "
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from harness.cli.main import main; main()",
+        "import harness\ntry: harness.run\nexcept harness.HarnessError as error: sys.exit(error)",
+    ],
+)
+def test_native_windows_gets_one_sentence_about_wsl(code):
+    done = subprocess.run([sys.executable, "-c", AS_ON_WINDOWS + code, "run"], capture_output=True, text=True)
+    assert done.returncode != 0
+    [line] = done.stderr.splitlines()
+    assert "WSL" in line

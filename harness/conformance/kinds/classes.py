@@ -36,7 +36,7 @@ def several_classes(trial: Trial) -> None:
 def swapped_labels(trial: Trial) -> None:
     task = trial.toy
     swapped = replace(task, outcome=classes(1 - task.outcome.strata), truth=classes(1 - task.truth.strata))
-    for labels, answer in ((task, trial.first), (swapped, trial.run(swapped))):
+    for labels, answer in ((task, trial.toy_answer), (swapped, trial.run(swapped))):
         require(labels.truth.score("auroc", answer) >= 0.5, "the probabilities belong to the other class")
         require(labels.truth.score("accuracy", answer) >= 0.5, "the predicted labels belong to the other class")
 

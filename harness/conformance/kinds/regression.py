@@ -21,7 +21,7 @@ def follows_sums(prediction: RegressionPrediction, sums: np.ndarray) -> bool:
 
 def beats_the_mean(trial: Trial) -> None:
     """Predictions in the right order can still be on the wrong scale, such as that of a standardised outcome."""
-    r2 = trial.toy.truth.score("r2", trial.first)
+    r2 = trial.toy.truth.score("r2", trial.toy_answer)
     require(r2 > _LEAST_R2, f"its R² on an easy task is {r2:.2f}")
 
 

@@ -22,12 +22,13 @@ def follows_sums(prediction: SurvivalPrediction, sums: np.ndarray) -> bool:
 
 
 def beats_kaplan_meier(trial: Trial) -> None:
-    own, baseline = (trial.toy.truth.score("ibs", one) for one in (trial.first, trial.toy.outcome.baseline(TEST)))
-    require(own < baseline, f"its integrated Brier score is {own:.3f}, and Kaplan-Meier's is {baseline:.3f}")
+    score = trial.toy.truth.score("ibs", trial.toy_answer)
+    baseline = trial.toy.truth.score("ibs", trial.toy.outcome.baseline(TEST))
+    require(score < baseline, f"its integrated Brier score is {score:.3f}, and Kaplan-Meier's is {baseline:.3f}")
 
 
 def risk_lowers_curve(trial: Trial) -> None:
-    by_risk = trial.first.curves[np.argsort(trial.first.risk)].mean(axis=1)
+    by_risk = trial.toy_answer.curves[np.argsort(trial.toy_answer.risk)].mean(axis=1)
     require(by_risk[: TEST // 3].mean() > by_risk[-TEST // 3 :].mean(), "a higher risk does not give a lower curve")
 
 

@@ -36,7 +36,8 @@ class Estimate:
     def __str__(self) -> str:
         jobs = "1 job" if self.jobs == 1 else f"{self.jobs} jobs"
         memory = f"{self.memory_bytes / (1 << 30):.1f} GB"
-        sentences = [f"It will take about {in_words(self.seconds)} with {jobs}, and about {memory} of memory."]
+        about = "at least" if any(share.is_lower_bound for share in self.shares) else "about"
+        sentences = [f"It will take {about} {in_words(self.seconds)} with {jobs}, and about {memory} of memory."]
         if self.core_seconds:
             largest, *others = self.shares[:_MOST_NAMED]
             named = [largest, *(s for s in others if s.core_seconds >= _LEAST_NAMED_PART * self.core_seconds)]

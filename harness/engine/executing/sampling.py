@@ -158,7 +158,8 @@ class Sampler:
 
         sixteenth = seconds_on(1 / 16)
         if sixteenth >= limit:  # nothing more can be learned in the time that there is
-            return 4 * limit
+            self._timings.lower_bounds.add(fit.kind.algorithm)
+            return limit
         if sixteenth < limit / 8:
             quarter = seconds_on(1 / 4)
             return max(quarter * _growth(sixteenth, quarter), limit)

@@ -52,18 +52,18 @@ def shard_pieces(plan: Plan, shard: Shard) -> list[Piece]:
 
     def kind(piece: Piece) -> tuple[tuple[str, ...], str, int]:
         # Tasks of one key can have fits in common, so they stay together. The part comes first so that, among
-        # equal weights, the splits of a slow learner are dealt in a row and reach different shards.
+        # equal weights, the splits of a slow learner are assigned in a row and reach different shards.
         return tuple(sorted(piece.part or ())), piece.task.key, piece.split
 
     weights: dict[tuple[tuple[str, ...], str, int], int] = defaultdict(int)
     for piece in pieces:
         weights[kind(piece)] += piece.weight
-    dealt = set(_deal(dict(sorted(weights.items())), shard.count)[shard.number - 1])
-    return [piece for piece in pieces if kind(piece) in dealt]
+    assigned = set(_balanced(dict(sorted(weights.items())), shard.count)[shard.number - 1])
+    return [piece for piece in pieces if kind(piece) in assigned]
 
 
-def divide(splits: Iterable[tuple[TaskPlan, int]], among: int) -> list[Piece]:
-    """Cut splits into pieces for `among` machines. A split stays whole unless it is too heavy to spread evenly."""
+def divide(splits: Iterable[tuple[TaskPlan, int]], machines: int) -> list[Piece]:
+    """Cut splits into pieces for `machines`. A split stays whole unless it is too heavy to spread evenly."""
     known: dict[tuple[AnalysisPlan, ...], dict[frozenset[str], int]] = {}
     weighed = []
     for task, split in splits:
@@ -75,10 +75,10 @@ def divide(splits: Iterable[tuple[TaskPlan, int]], among: int) -> list[Piece]:
     pieces = []
     for task, split, groups in weighed:
         weight = sum(groups.values())
-        parts = min(weight * among * _PIECES_EACH // total + 1, len(groups)) if among > 1 else 1
-        for hand in _deal(groups, parts):
-            part = frozenset[str]().union(*hand) if parts > 1 else None
-            pieces.append(Piece(task, split, part, sum(groups[group] for group in hand)))
+        parts = min(weight * machines * _PIECES_EACH // total + 1, len(groups)) if machines > 1 else 1
+        for chosen in _balanced(groups, parts):
+            part = frozenset[str]().union(*chosen) if parts > 1 else None
+            pieces.append(Piece(task, split, part, sum(groups[group] for group in chosen)))
     return pieces
 
 
@@ -113,12 +113,15 @@ def _weight(task: TaskPlan, analysis: AnalysisPlan, model: Model) -> int:
     return once_each * analysis.inner.count + once_each // len(model.candidates) if model.nested else once_each
 
 
-def _deal(weights: Mapping[Item, int], hands: int) -> list[list[Item]]:
-    """Deal items into hands of about equal weight: the heaviest first, each to the lightest hand."""
-    dealt: list[list[Item]] = [[] for _ in range(hands)]
-    loads = [(0, hand) for hand in range(hands)]
+def _balanced(weights: Mapping[Item, int], count: int) -> list[list[Item]]:
+    """Put items in `count` bins of about equal weight, by the longest-processing-time rule (Graham 1969).
+
+    The heaviest item goes first, each to the bin that is then the lightest.
+    """
+    bins: list[list[Item]] = [[] for _ in range(count)]
+    loads = [(0, number) for number in range(count)]
     for item in sorted(weights, key=lambda item: -weights[item]):
-        load, hand = loads[0]
-        dealt[hand].append(item)
-        heapq.heapreplace(loads, (load + weights[item], hand))
-    return dealt
+        load, lightest = loads[0]
+        bins[lightest].append(item)
+        heapq.heapreplace(loads, (load + weights[item], lightest))
+    return bins

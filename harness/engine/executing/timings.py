@@ -29,6 +29,7 @@ class Share:
     fits: int
     core_seconds: float
     timed: bool  # if not, its seconds are a guess from the size of the data
+    is_lower_bound: bool  # a fit was stopped even on few of the features
 
 
 class Timings:
@@ -39,6 +40,7 @@ class Timings:
         self._pending: dict[TaskData, Counter[FitKind]] = defaultdict(Counter)
         self._samples: dict[FitKind, dict[TaskData, _Sample]] = defaultdict(lambda: defaultdict(_Sample))
         self.peak_memory_bytes: Counter[Plugin] = Counter()
+        self.lower_bounds: set[str] = set()  # the algorithms that are known only to be slower than their timings
         for batch in batches:
             self._pending[batch.plan.data].update(batch.fits)
             self._pending[batch.plan.data][PREPROCESSING] += batch.training_sets
@@ -76,7 +78,16 @@ class Timings:
                             guessed.add(kind.algorithm)
                     fits[kind.algorithm] += count
                     core_seconds[kind.algorithm] += count * (seconds + _HARNESS_SECONDS_PER_FIT)
-        shares = (Share(name, fits[name], core_seconds[name], timed=name not in guessed) for name in fits)
+        shares = (
+            Share(
+                name,
+                fits[name],
+                core_seconds[name],
+                timed=name not in guessed,
+                is_lower_bound=name in self.lower_bounds,
+            )
+            for name in fits
+        )
         return sorted(shares, key=lambda share: -share.core_seconds)
 
     def _expected(self, data: TaskData, kind: FitKind) -> float | None:

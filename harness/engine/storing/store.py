@@ -168,6 +168,6 @@ class Store:
 
     def _remove_if_abandoned(self, temporary: Path) -> None:
         host, _, pid = temporary.name.rsplit(".", 2)[0].rpartition(".")
-        ours = not self._read_only and host == f".{socket.gethostname()}" and pid.isdigit()
-        if ours and not psutil.pid_exists(int(pid)):
+        may_remove = not self._read_only and host == f".{socket.gethostname()}" and pid.isdigit()
+        if may_remove and not psutil.pid_exists(int(pid)):
             temporary.unlink(missing_ok=True)

@@ -12,7 +12,7 @@ from harness.workers.registry import Registry
 BUILT_IN = {
     "local": "harness.engine.executing.executors.local:LocalExecutor",
     "slurm": "harness.engine.executing.executors.slurm:SlurmExecutor",
-    "parsl": "harness.engine.executing.executors.own_config:OwnConfigExecutor",
+    "parsl": "harness.engine.executing.executors.user_config:UserConfigExecutor",
 }
 
 

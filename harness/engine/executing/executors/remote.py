@@ -26,7 +26,7 @@ from harness.progress import Progress
 if TYPE_CHECKING:
     from parsl import Config, DataFlowKernel
 
-_FRUITLESS_ATTEMPTS = 5
+_MOST_LOST_JOBS = 5
 _RESUME = "Finished fits are stored; the same command resumes."
 
 
@@ -103,8 +103,8 @@ class _Dispatch:
         self._job_file, self._unfinished = job_file, dict(enumerate(work))
         self._workload, self._store, self._progress = workload, store, progress
         self._ended: queue.SimpleQueue[tuple[int, Future[Any]]] = queue.SimpleQueue()
-        self._fruitless: Counter[int] = Counter()
-        self._told: set[str] = set()
+        self._lost_in_a_row: Counter[int] = Counter()
+        self._reported_losses: set[str] = set()
         self._started, self._batches = time.monotonic(), len(work)
 
     def until_done(self) -> int:
@@ -156,15 +156,15 @@ class _Dispatch:
             before.plan, before.split, before.part, self._store, self._workload.retry
         )
         gained = max(now.stored - before.stored, 0)
-        self._fruitless[number] = 0 if gained else self._fruitless[number] + 1
-        if self._fruitless[number] >= _FRUITLESS_ATTEMPTS:
+        self._lost_in_a_row[number] = 0 if gained else self._lost_in_a_row[number] + 1
+        if self._lost_in_a_row[number] >= _MOST_LOST_JOBS:
             raise MachineError(
-                f"Split {now.split} of task '{now.plan.name}' lost its job {_FRUITLESS_ATTEMPTS} times without "
+                f"Split {now.split} of task '{now.plan.name}' lost its job {_MOST_LOST_JOBS} times without "
                 "finishing a fit.",
                 f"Give the jobs a longer walltime or more memory, or lower --timeout. {self._logs()}",
             )
-        if str(loss) not in self._told:
-            self._told.add(str(loss))
+        if str(loss) not in self._reported_losses:
+            self._reported_losses.add(str(loss))
             self._progress.notice("A job was cancelled, ran out of time or died. Its unfinished work is sent again.")
         self._progress.advance(max(before.pending - now.pending, 0))
         self._send(number)

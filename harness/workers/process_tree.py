@@ -9,7 +9,7 @@ import psutil
 _KERNEL_LISTS_CHILDREN = Path(f"/proc/self/task/{os.getpid()}/children").exists()
 
 
-def family(pid: int) -> list[psutil.Process]:
+def process_tree(pid: int) -> list[psutil.Process]:
     """The process and all below it. Linux lists children directly; psutil would read every process of the machine."""
     try:
         process = psutil.Process(pid)
@@ -22,5 +22,5 @@ def family(pid: int) -> list[psutil.Process]:
         for thread in Path(f"/proc/{pid}/task").iterdir():
             with contextlib.suppress(OSError):
                 for child in (thread / "children").read_bytes().split():
-                    members += family(int(child))
+                    members += process_tree(int(child))
     return members

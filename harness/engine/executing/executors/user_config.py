@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _EXAMPLE = "docs/cluster.md has an example."
 
 
-class OwnConfigExecutor(RemoteExecutor):
+class UserConfigExecutor(RemoteExecutor):
     def check(self, settings: Mapping[str, Any], memory_bytes: int) -> None:
         super().check(settings, memory_bytes)
         if "config" not in settings:
