@@ -66,6 +66,7 @@ class Usage:
     cpu_seconds: float | None = None
     peak_memory_bytes: int = 0
     warnings: list[str] = field(default_factory=list)
+    selected: np.ndarray | None = None  # rows of the features file, from a learner that picks a few
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +79,10 @@ class FeatureOrder:
 def train_and_predict(pool: WorkerPool, training: Training, test: FeaturesFile) -> tuple[Prediction, Usage]:
     def work(worker: WorkerProcess) -> tuple[Prediction, Usage]:
         fit = _Conversation(worker, pool.limits.timeout)
-        fit.ask(training.request("train"))
+        reply = fit.ask(training.request("train"))
+        if "selected" in reply:
+            with fit.checking():
+                fit.usage.selected = outputs.selected(reply["selected"], training.features.features)
         features = test.reference(training.index, training.count)
         return _predict(fit, training.algorithm, training.outcome.outcome, test, features=features), fit.usage
 

@@ -66,6 +66,13 @@ def ranking(table: pa.Table, selected: int) -> tuple[np.ndarray, np.ndarray]:
     return index, scores
 
 
+def selected(rows: list[int], features: int) -> np.ndarray:
+    """The rows that a learner says it picked, from a file of this many features."""
+    if max(rows, default=0) >= features:
+        raise _invalid("`selected` names a row that the features file does not have")
+    return np.array(rows, dtype=np.int32)
+
+
 def p_values(ranking: pa.Table) -> np.ndarray | None:
     if "p_value" not in ranking.column_names:
         return None

@@ -98,15 +98,18 @@ def learner_fit(pool: WorkerPool, split: Split, fold: Fold, key: Key, job: Learn
         return Fit(fit_kind(None, fold), None, lambda _: LearnerFit(key, time.time(), arrays=baseline.packed()))
     pipeline = job.analysis.pipeline_for(job.candidate)
     test = inputs.features(pipeline, of_test=True, named=learner.algorithm.feature_names)
+    places = inputs.places(pipeline)
 
     def train_and_predict(training: calls.Training) -> Entry:
         try:
             prediction, usage = calls.train_and_predict(pool, training, test)
         except FitFailure as failure:
             return _failed(key, failure, pool.limits)
-        if test.samples >= _FEWEST_FOR_CONSTANT and prediction.is_constant:
+        selected = None if usage.selected is None else places[usage.selected].tolist()
+        # A learner that picked no feature means its predictions to be the same.
+        if test.samples >= _FEWEST_FOR_CONSTANT and prediction.is_constant and selected != []:
             usage.warnings.append(CONSTANT)
-        return LearnerFit(key, **_used(pool, training, usage), arrays=prediction.packed())
+        return LearnerFit(key, **_used(pool, training, usage), arrays=prediction.packed(), selected=selected)
 
     return Fit(fit_kind(learner, fold), learner_training(split, fold, job, inputs), train_and_predict)
 
@@ -139,7 +142,7 @@ def _used(pool: WorkerPool, training: calls.Training, usage: calls.Usage) -> dic
     plugin = training.algorithm.plugin
     environment = json.dumps({"plugin": plugin.name, "packages": pool.packages[plugin]})
     return {
-        **vars(usage),
+        **{name: value for name, value in vars(usage).items() if name != "selected"},
         "finished_at": time.time(),
         "versions": json.dumps({plugin.name: pool.versions[plugin]}),
         "environment": sys.intern(environment),

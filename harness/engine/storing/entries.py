@@ -27,6 +27,7 @@ class Success:
 @dataclass(slots=True, eq=False)
 class LearnerFit(Success):
     arrays: Arrays = field(default_factory=dict)  # its prediction for the test rows, packed
+    selected: list[int] | None = None  # from a learner that picks a few features: their places among the task's
 
 
 @dataclass(slots=True, eq=False)

@@ -24,6 +24,7 @@ _FIELDS = {
     "peak_memory_bytes": pa.int64(),
     "versions": pa.string(),
     "warnings": pa.list_(pa.string()),
+    "selected": pa.list_(pa.int32()),
     "scored": pa.int32(),
     "depth": pa.int32(),
 }

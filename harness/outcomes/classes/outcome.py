@@ -22,7 +22,13 @@ class ClassOutcome(ClassTruth, Outcome):
     kind, title, noun = "class", "Classes", "class"
     metrics = METRICS
     shown_metrics = ("auroc", "balanced_accuracy", "brier")
-    default_learners = ("native/blend", "sklearn/logistic_regression", "sklearn/random_forest", "sklearn/svm")
+    default_learners = (
+        "native/blend",
+        "native/panel",
+        "sklearn/logistic_regression",
+        "sklearn/random_forest",
+        "sklearn/svm",
+    )
 
     def contract_columns(self) -> Arrays:
         return {"class": np.searchsorted(self._present, self.codes).astype(np.int32)}

@@ -18,7 +18,7 @@ class RegressionOutcome(RegressionTruth, Outcome):
     kind, title, noun = "regression", "Regression", "outcome"
     metrics = METRICS
     shown_metrics = ("rmse", "r2", "spearman")
-    default_learners = ("native/blend", "sklearn/ridge", "sklearn/svm")
+    default_learners = ("native/blend", "native/panel", "sklearn/ridge", "sklearn/svm")
 
     def contract_columns(self) -> Arrays:
         return {"value": self.value.astype(np.float64)}

@@ -27,7 +27,7 @@ class SurvivalOutcome(SurvivalTruth, Outcome):
     kind, title, noun = "survival", "Survival", "event"
     metrics = METRICS
     shown_metrics = ("ibs", "c_index", "uno_c")
-    default_learners = ("native/blend", "native/ridge_cox")
+    default_learners = ("native/blend", "native/panel", "native/ridge_cox")
 
     def contract_columns(self) -> Arrays:
         return {"time": self.time.astype(np.float64), "event": self.event.astype(bool)}
