@@ -14,8 +14,8 @@ def test_fits_come_back_whole_and_a_finished_partition_is_one_file(tmp_path):
     classes = ClassPrediction(random.rand(4, 3), np.array([0, 2, 1, 0]))
     survival = SurvivalPrediction(random.rand(2), random.rand(2, 5))
     fits = [
-        LearnerFit(("data", "classes"), warnings=["slow"], arrays=classes.packed()),
-        LearnerFit(("data", "survival"), arrays=survival.packed()),
+        LearnerFit(("data", "classes"), warnings=["slow"], arrays=classes.packed(), selected=[3, 7]),
+        LearnerFit(("data", "survival"), arrays=survival.packed(), selected=[]),
         RankerFit(("data", "ranking"), arrays={"order": random.permutation(9)}, scored=4, depth=9),
         Failure(("data", "failure"), "timeout", "too slow", "a\nlog", timeout=3.0),
     ]
