@@ -8,6 +8,7 @@ from harness.tasks.kinds import COUNTS, Kind
 
 # Root mean square differences. On real pairs of cohorts, the first kept the Brier score within 0.04 of the aligned one.
 _MOST_IN_PROBABILITY, _MOST_IN_SPREADS = 0.08, 0.3
+_MOST_CHANGED_CALLS = 0.1  # a model with timid probabilities can change every call within that difference
 _LOGARITHMS = {"natural logarithms": np.log(2), "logarithms to base 10": np.log10(2)}  # each as a multiple of log2
 _TOLERANCE = 0.06
 _LEAST_CORRELATION = 0.9  # of the genes' means here and in training, if only the unit differs
@@ -18,9 +19,9 @@ def disagreement(as_given: Prediction, aligned: Prediction) -> str | None:
     """How aligning would change the predictions; None if it would hardly do so."""
     if isinstance(as_given, ClassPrediction) and isinstance(aligned, ClassPrediction):
         moved = np.abs(as_given.probabilities - aligned.probabilities).sum(axis=1) / 2
-        if _root_mean_square(moved) <= _MOST_IN_PROBABILITY:
-            return None
         changed = np.count_nonzero(as_given.predicted != aligned.predicted)
+        if _root_mean_square(moved) <= _MOST_IN_PROBABILITY and changed <= _MOST_CHANGED_CALLS * len(moved):
+            return None
         return (
             f"Aligning would change {changed:,} of the {len(moved):,} calls, "
             f"and move a sample's probabilities by {moved.mean():.2f} on average."

@@ -62,7 +62,6 @@ class Figure:
     axes: Axes
     statistics: pd.DataFrame | None = None  # These go with the figure, and `listing` shows them under it.
     listing: Listing | None = None
-    finding: str = ""  # A validation repeats this in its answer.
 
     def save(self, path: Path) -> None:
         """In the format that the name ends in."""

@@ -18,7 +18,6 @@ class Picture:
     caption: str
     svg: str
     listing: Listing | None
-    finding: str
 
     @property
     def width(self) -> int:
@@ -50,4 +49,4 @@ class Gallery:
         for file_format in self.formats:
             if file_format != "svg":
                 figure.save(self.folder / f"{stem}.{file_format}")
-        return Picture(stem, figure.title, figure.caption, svg, figure.listing, figure.finding)
+        return Picture(stem, figure.title, figure.caption, svg, figure.listing)

@@ -40,6 +40,14 @@ class Validation(Folder):
         """By metric, in the order in which they are shown."""
         return self.table("scores").set_index("metric").reindex(_SHOWN_METRICS[self.cohort.outcome])
 
+    @cached_property
+    def unusual(self) -> pd.DataFrame:
+        """The samples that are unlike the training samples, the furthest first. Release 0.2.0 marked none."""
+        table = self.table("predictions")
+        if "unusual" not in table:
+            return pd.DataFrame(columns=["sample", "distance"])
+        return table[table["unusual"].astype(str).str.lower() == "true"].sort_values("distance", ascending=False)
+
     @property
     def chance(self) -> float:
         """The first score of a model that knows nothing."""

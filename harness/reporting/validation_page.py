@@ -11,7 +11,7 @@ from harness.reporting.figures import added_value
 from harness.reporting.figures.genes import importance
 from harness.reporting.figures.shift import shift
 from harness.reporting.figures.subgroups import subgroups
-from harness.reporting.findings import validation_answer
+from harness.reporting.findings import likeness, validation_answer
 from harness.reporting.gallery import Gallery
 from harness.reporting.kinds import kind_of
 from harness.reporting.markdown import name, plain
@@ -26,16 +26,16 @@ _MARKERS = "the genes that the model relies on most for each class"
 
 def validation_page(validation: Validation, gallery: Gallery) -> Page:
     cohort, model, kind = validation.cohort, validation.model, kind_of(validation.cohort)
-    distance = Block("Distance from the training data", pictures=gallery.draw(shift(validation.table("shift"))))
+    distance = Block(
+        "Distance from the training data",
+        _unusual_listing(validation.unusual),
+        gallery.draw(shift(validation.table("shift"))),
+    )
     raised = kind.raised(cohort) if cohort.scored else ""
     genes = Block("Genes", pictures=gallery.draw(importance(validation.table("importance"), validation.label, raised)))
     trained, features = counted(model["samples"], "sample"), counted(model["features"], "feature")
     about = f"The model was trained on {trained}, and uses {features}."
     answer = validation_answer(validation)
-    far = [
-        picture.finding + " Aligning removed that before the model saw them." * cohort.aligned
-        for picture in distance.pictures
-    ]
     if cohort.scored:
         predictions = validation.predictions(*kind.columns(cohort))
         pictures = gallery.draw(kind.validation_figures(validation, predictions))
@@ -43,7 +43,7 @@ def validation_page(validation: Validation, gallery: Gallery) -> Page:
             Block("Patients", patients_listing(validation.table("patients"), cohort)),
             Block("Scores", _scores_listing(validation.scores.dropna(subset="value"))),
             Block("Each class", class_listing(validation.breakdowns, validation.table("importance"), _MARKERS)),
-            Block("Predictions", pictures=pictures),
+            Block("Predictions", pictures=pictures, notes=[*filter(None, [likeness.assumption(validation)])]),
             Block(
                 "What the genes add",
                 added_value.comparison_listing(validation.table("comparisons")),
@@ -57,7 +57,6 @@ def validation_page(validation: Validation, gallery: Gallery) -> Page:
         about = f"{counted(cohort.scored, 'sample')} with an outcome{f' ({tally})' * bool(tally)}. {about}"
     else:
         title, blocks = "Predictions for a new cohort", [genes, distance]
-    answer.points.extend(far)
     section = Section(
         answer=answer, blocks=blocks, folded=[Block("How the input was read", notes=validation.record.notices)]
     )
@@ -84,6 +83,11 @@ def validation_methods(validation: Validation) -> str:
         applied.append(
             "Their values were first aligned to those of the training samples by ComBat (Johnson et al. 2007), which "
             "used all new samples' values together, and no outcome."
+        )
+    if cohort.class_mix:
+        applied.append(
+            "They were given the means and variances that the training samples would have at this cohort's mix of "
+            "classes, which was estimated by fitting a mixture of t distributions to linear discriminant scores."
         )
     if cohort.scored < cohort.samples:
         applied.append(f"Of these, {cohort.scored:,} had an outcome that could be scored.")
@@ -112,6 +116,16 @@ def _statistics(validation: Validation) -> Iterator[str]:
         )
     if len(levels := validation.breakdowns.subgroups):
         yield f"The same predictions were scored within subgroups of {markdown.names(levels['column'].unique())}."
+
+
+def _unusual_listing(unusual: pd.DataFrame) -> listing.Listing | None:
+    if unusual.empty:
+        return None
+    columns = {
+        "Unusual sample": listing.texts(unusual["sample"]),
+        "Distance": listing.numbers(unusual["distance"], "{:,.1f}".format),
+    }
+    return listing.Listing(columns, "A typical training sample has a distance of 1, and about 1 in 40 is unusual.")
 
 
 def _scores_listing(scores: pd.DataFrame) -> listing.Listing:

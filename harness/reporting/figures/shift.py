@@ -7,9 +7,7 @@ import pandas as pd
 
 from harness.reporting import drawing
 from harness.reporting.drawing import BLUE, GREY, Figure
-from harness.reporting.words import counted
 
-_FAR = 2  # A gene whose mean has moved by more training standard deviations is far from where it was.
 _MOST_DOTS = 600  # More are drawn as an image, which keeps the page small.
 
 
@@ -22,12 +20,8 @@ def shift(table: pd.DataFrame) -> Iterator[Figure]:
     axes.plot(*[[means.min(axis=None), means.max(axis=None)]] * 2, color=GREY, linewidth=0.8)
     style: Any = {"markersize": 2 if many else 5, "alpha": 0.3 if many else 0.8, "markeredgewidth": 0}
     axes.plot(table["training_mean"], table["cohort_mean"], "o", color=BLUE, rasterized=many, **style)
-    finding = (
-        f"Of the model's {counted(len(table), 'gene')} in this cohort, the median one lies {distances.median():.2f} "
-        f"standard deviations from its training mean, and {(distances > _FAR).mean():.0%} lie over {_FAR} away."
-    )
     caption = (
-        "A dot for each gene that the model uses, before any aligning. "
-        "In a cohort like the training data, they follow the diagonal."
+        "A dot for each gene that the model uses, before any aligning. In a cohort like the training data, they follow "
+        f"the diagonal. The median gene lies {distances.median():.2f} standard deviations from its training mean."
     )
-    yield Figure("shift", "Gene means, here and in training", caption, table, axes, finding=finding)
+    yield Figure("shift", "Gene means, here and in training", caption, table, axes)

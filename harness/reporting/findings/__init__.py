@@ -13,6 +13,7 @@ from harness.reporting.findings import (
     calls,
     cohorts,
     failures,
+    likeness,
     rivals,
     technical,
     validated_gain,
@@ -40,9 +41,10 @@ _OF_A_VALIDATION = (
     validated_gain.findings,
     calls.of_validation,
     breakdowns.findings,
+    likeness.aligning,
     calibration.of_validation,
 )
-_OF_ANY_PREDICTION = (validation.unscored,)
+_OF_ANY_PREDICTION = (validation.unscored, likeness.unusual_samples)
 
 
 def task_answer(task: TaskView) -> Answer:
@@ -57,5 +59,7 @@ def group_answer(group: TaskGroup) -> Answer:
 
 
 def validation_answer(folder: Validation) -> Answer:
-    asked = (*_OF_A_VALIDATION, *_OF_ANY_PREDICTION) if folder.cohort.scored else _OF_ANY_PREDICTION
+    asked = (
+        (*_OF_A_VALIDATION, *_OF_ANY_PREDICTION) if folder.cohort.scored else (*_OF_ANY_PREDICTION, likeness.aligning)
+    )
     return Answer.of(finding for ask in asked for finding in ask(folder))
