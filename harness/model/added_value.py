@@ -18,7 +18,9 @@ def comparison_table(scorer: CohortScorer, clinical: Prediction) -> pd.DataFrame
     for name in truth.shown_metrics:
         gap = scorer.difference(truth.metrics[name], clinical)
         scores = truth.score(name, scorer.prediction), truth.score(name, clinical)
-        rows.append(("clinical", name, *gap.with_interval, gap.p_value, *scores))
+        lowest, highest = truth.metric_range(truth.metrics[name])
+        estimate = np.clip(gap.with_interval, lowest - highest, highest - lowest)
+        rows.append(("clinical", name, *estimate, gap.p_value, *scores))
     return PREDICTION_TABLES["comparisons"].of_rows(rows)
 
 
