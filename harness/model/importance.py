@@ -34,12 +34,12 @@ def importance_table(
     """A linear model's importance is its coefficient times the feature's standard deviation."""
     correlations = effects = outcome.correlations(used.values)
     if explanation and explanation.coefficients is not None:
-        effects = outcome.toward_targets(explanation.coefficients) * used.values.std(axis=1)[:, None]
+        effects = outcome.oriented(explanation.coefficients) * used.values.std(axis=1)[:, None]
         importance = np.abs(effects).max(axis=1)
     elif explanation and explanation.importance is not None:
         importance = np.abs(explanation.importance)
         if explanation.importance.min() < 0 and correlations.shape[1] == 1:  # signed weights
-            effects = outcome.toward_targets(explanation.importance[:, None])
+            effects = outcome.oriented(explanation.importance[:, None])
     else:
         importance = np.zeros(len(named)) if permuted is None else permuted
     table = named.assign(importance=importance, direction=outcome.directions(effects))

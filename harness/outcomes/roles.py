@@ -107,7 +107,7 @@ class Deciding(Tabulated):
 class Savable(ABC):
     """For `model`. A worker's coefficients have one column, or one for each class if there are over two."""
 
-    def toward_targets(self, coefficients: np.ndarray) -> np.ndarray:
+    def oriented(self, coefficients: np.ndarray) -> np.ndarray:
         """With a column for each of `targets`, in which a positive number raises that target."""
         return coefficients
 

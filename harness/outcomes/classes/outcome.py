@@ -85,7 +85,7 @@ class ClassOutcome(ClassTruth, Outcome):
         rates = {"sensitivity": self.score("recall", prediction), "specificity": self.score("specificity", prediction)}
         return {"threshold": decision["threshold"], **rates}
 
-    def toward_targets(self, coefficients: np.ndarray) -> np.ndarray:
+    def oriented(self, coefficients: np.ndarray) -> np.ndarray:
         """Adding a number to every class changes nothing, so several classes' coefficients are centred."""
         if self.positive is None:
             return coefficients - coefficients.mean(axis=1, keepdims=True)
@@ -93,7 +93,7 @@ class ClassOutcome(ClassTruth, Outcome):
 
     def coefficient_columns(self, coefficients: np.ndarray) -> Arrays:
         names = ["coefficient"] if self.positive is not None else [f"coefficient_{label}" for label in self.labels]
-        return dict(zip(names, self.toward_targets(coefficients).T + 0.0, strict=True))
+        return dict(zip(names, self.oriented(coefficients).T + 0.0, strict=True))
 
     def summary(self) -> str:
         return ", ".join(f"{label} {size:,}" for label, size in self._sizes().items())
