@@ -99,7 +99,7 @@ class Deciding(Tabulated):
     def decision_columns(self, prediction: Any, decision: dict[str, Any]) -> Arrays:
         return {}
 
-    def reached(self, prediction: Any, decision: dict[str, Any]) -> dict[str, float]:
+    def operating_point(self, prediction: Any, decision: dict[str, Any]) -> dict[str, float]:
         """What a decision rule achieves on these test rows."""
         return {}
 

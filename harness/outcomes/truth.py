@@ -94,7 +94,7 @@ class Truth(ABC):
         return len(self) / 5
 
     @property
-    def measure(self) -> np.ndarray | None:
+    def continuous_part(self) -> np.ndarray | None:
         """The continuous part of the outcome, if it has one, which a predictor might copy in other units."""
         return None
 

@@ -69,9 +69,9 @@ def diagnostic_tables(task: TaskResults, models: list[ModelResults]) -> Iterator
 def threshold_table(task: TaskResults) -> pd.DataFrame:
     """Empty unless a sensitivity or specificity was asked for."""
     return pd.DataFrame(
-        {**dict(zip(MODEL, results.name, strict=True)), "split": split, **reached}
+        {**dict(zip(MODEL, results.name, strict=True)), "split": split, **point}
         for results in task.models.values()
-        for split, reached in results.reached.items()
+        for split, point in results.operating_points.items()
     )
 
 

@@ -25,7 +25,9 @@ class ModelResults:
     model: Model
     packed: dict[int, Arrays] = field(default_factory=dict)  # the predictions of the splits that succeeded
     failed: int = 0
-    reached: dict[int, dict[str, float]] = field(default_factory=dict)  # by split: what its decision rule achieved
+    operating_points: dict[int, dict[str, float]] = field(
+        default_factory=dict
+    )  # by split: what its decision rule achieved
 
     @property
     def name(self) -> tuple[str, str, str, str]:
@@ -60,7 +62,9 @@ class TaskResults:
                     trained_on = split.outcome.take(split.outer.train)
                     decision = trained_on.decision(analysis.options, split.held_out(analysis, choice))
                     prediction = trained_on.decided(prediction, decision)
-                    results.reached[split.number] = self.truths[split.number].reached(prediction, decision)
+                    results.operating_points[split.number] = self.truths[split.number].operating_point(
+                        prediction, decision
+                    )
                 results.packed[split.number] = prediction.packed()
             else:
                 results.failed += 1

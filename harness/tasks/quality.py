@@ -59,10 +59,10 @@ def _orders(column: pd.Series, task: Task) -> bool:
             if max(auroc, 1 - auroc) > _TELLING_AUROC:
                 return True
     if (
-        outcome.measure is None
+        outcome.continuous_part is None
         or len(ranks) < _LEAST_FOR_CORRELATION
         or not np.ptp(ranks)
-        or not np.ptp(outcome.measure)
+        or not np.ptp(outcome.continuous_part)
     ):
         return False
-    return bool(abs(np.corrcoef(ranks, pd.Series(outcome.measure).rank())[0, 1]) > _TELLING_CORRELATION)
+    return bool(abs(np.corrcoef(ranks, pd.Series(outcome.continuous_part).rank())[0, 1]) > _TELLING_CORRELATION)

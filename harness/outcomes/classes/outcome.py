@@ -67,7 +67,7 @@ class ClassOutcome(ClassTruth, Outcome):
             return {}
         of_positives = bool(options.sensitivity)
         chances = [
-            own.probabilities[(truth.codes == self.positive) == of_positives, self.positive] for truth, own in held_out
+            fit.probabilities[(truth.codes == self.positive) == of_positives, self.positive] for truth, fit in held_out
         ]
         if not sum(map(len, chances)):
             raise InputError("No held-out sample is of the class that sets the threshold.", "Choose a finer --group.")
@@ -81,7 +81,7 @@ class ClassOutcome(ClassTruth, Outcome):
         is_positive = prediction.probabilities[:, self.positive] >= decision["threshold"]
         return replace(prediction, predicted=np.where(is_positive, self.positive, 1 - self.positive))
 
-    def reached(self, prediction: ClassPrediction, decision: dict[str, Any]) -> dict[str, float]:
+    def operating_point(self, prediction: ClassPrediction, decision: dict[str, Any]) -> dict[str, float]:
         rates = {"sensitivity": self.score("recall", prediction), "specificity": self.score("specificity", prediction)}
         return {"threshold": decision["threshold"], **rates}
 

@@ -35,7 +35,7 @@ class RegressionTruth(Truth):
         return len(np.unique(self.value)) > 1
 
     @property
-    def measure(self) -> np.ndarray:
+    def continuous_part(self) -> np.ndarray:
         return self.value
 
     def targets(self) -> dict[str, np.ndarray]:

@@ -79,7 +79,7 @@ class SurvivalTruth(Truth):
         return bool(self.event.any())
 
     @property
-    def measure(self) -> np.ndarray:
+    def continuous_part(self) -> np.ndarray:
         return self.time
 
     def targets(self) -> dict[str, np.ndarray]:
