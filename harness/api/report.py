@@ -15,7 +15,8 @@ from harness.reporting.gallery import Gallery
 from harness.reporting.methods import run_methods
 from harness.reporting.run_page import run_page
 from harness.reporting.validation import Validation
-from harness.reporting.validation_page import validation_methods, validation_page
+from harness.reporting.validation_methods import validation_methods
+from harness.reporting.validation_page import validation_page
 
 
 def report(

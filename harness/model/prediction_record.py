@@ -1,7 +1,6 @@
 """`prediction.json`, the record of `harness predict`. `make docs` writes `schemas/prediction.json` from it."""
 
-from typing import Any
-
+from harness.model.record import ModelRecord
 from harness.results.record import AlgorithmRecord, OutcomeRecord, Record
 
 
@@ -29,5 +28,5 @@ class PredictionRecord(Record):
     preprocessing: list[str]
     """A sentence for each step."""
     cohort: CohortRecord
-    model: dict[str, Any]
+    model: ModelRecord
     """The model's own model.json."""

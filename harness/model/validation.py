@@ -120,5 +120,5 @@ def prediction_record(model: SavedModel, cohort: CohortRecord, runtime: str, sai
         algorithms=algorithm_records(member.algorithm() for member in members),
         preprocessing=list(dict.fromkeys(sentences)),
         cohort=cohort,
-        model=model.record,
+        model=model.details,
     )

@@ -89,7 +89,7 @@ class CodeCovariates(Step):
     """Add the covariates below the genes. A level that training did not see is 0 in each of its category's rows."""
 
     name, reads = "code_covariates", "covariates"
-    sentence = "Categorical covariates were coded as one indicator for each level."
+    sentence = ""  # The methods text says this where it names the covariates.
 
     def fit(self, train: Predictors, outcome: Outcome) -> State:
         return {"codings": fit_codings(train.covariates)}

@@ -1,8 +1,9 @@
 """methods.md for a run: a methods text for a paper, which says what was done and nothing else."""
 
 import json
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 
 import pandas as pd
@@ -16,12 +17,12 @@ from harness.reporting.markdown import name, names, plain
 from harness.reporting.task import TaskView
 from harness.reporting.words import counted, series
 from harness.results.across import tasks_by_metric
-from harness.results.record import AlgorithmRecord, AnalysisRecord, OutcomeRecord, TaskRecord
+from harness.results.record import AlgorithmRecord, AnalysisRecord, AssayRecord, OutcomeRecord, TaskRecord
 
 _PREDICTORS = {
-    "genes": "the expression features",
+    "genes": "the molecular features",
     "clinical": "the clinical predictors only",
-    "both": "the expression features and the clinical predictors",
+    "both": "the molecular features and the clinical predictors",
 }
 _COMBINED = {
     "best": "The model `combined/best` was the learner, setting and ranker with the best score in that inner loop.",
@@ -31,6 +32,13 @@ _COMBINED = {
         "equal weights."
     ),
 }
+_KINDS = {
+    "counts": "read counts",
+    "linear": "amounts on a linear scale",
+    "intensity": "intensities",
+    "composition": "relative abundances",
+    "log": "values that needed no transformation",
+}
 _MOST_SIZES = 8  # A longer list of feature counts is given as a range.
 
 
@@ -39,15 +47,12 @@ def run_methods(run: RunFolder) -> str:
     designs = _by_owners({task.name: _design(task.record) for task in tasks})
     if len(tasks) == 1:
         [task] = tasks
-        size = f"{counted(task.record.samples, 'sample')} and {counted(task.record.features, 'expression feature')}"
-        data = [" ".join([f"The data had {size}.", *_task_sentences(task)])]
+        data = [" ".join([f"The study had {counted(task.record.samples, 'sample')}.", *_task_sentences(task)])]
     else:
         data = _task_table(tasks, {task.name: designs.pop((task.name,), "") for task in tasks})
-    libraries = words.libraries(record.versions)
-    software = (
-        f"The analysis used omics-harness {plain(record.harness_version)} (seed {record.seed})"
-        f"{f', with {plain(libraries)}' * bool(libraries)}. The file `study.yaml` repeats it."
-    )
+    software = f"The analysis used omics-harness {plain(record.harness_version)} (seed {record.seed})"
+    if libraries := words.libraries(record.versions):
+        software += f", with {plain(libraries)}"
     return markdown.document(
         {
             "Data": data,
@@ -55,9 +60,9 @@ def run_methods(run: RunFolder) -> str:
                 text if len(owners) == len(tasks) else f"For {names(owners)}: {text}"
                 for owners, text in designs.items()
             ],
+            "Algorithms": algorithm_paragraphs(record.algorithms),
             "Statistics": [" ".join(_statistics(run, tasks))],
-            "Algorithms": [algorithm_list(record.algorithms)],
-            "Software": [software],
+            "Software": [f"{software}. The file `study.yaml` repeats it."],
         }
     )
 
@@ -68,14 +73,32 @@ def data_sentences(record: OutcomeRecord, patients: pd.DataFrame) -> Iterator[st
     yield from kind_of(record).outcome_methods(record, patients)
     if record.covariates:
         yield f"The clinical predictors were {names(record.covariates)}."
-    numeric = set(patients[patients["statistic"] == "median"]["variable"])
-    for row in patients[patients["statistic"] == "missing"].itertuples():
-        fill = "median" if row.variable in numeric else "commonest level"
-        where = counted(row.count, "sample")
-        yield f"{name(row.variable)} was missing in {where}, and was imputed by its {fill} in the training samples."
+    if record.categorical:
+        yield f"Each level of {names(record.categorical)} was coded as an indicator."
+    gaps = patients[patients["statistic"] == "missing"]
+    if len(gaps):
+        where = series(f"{name(row.variable)} in {counted(row.count, 'sample')}" for row in gaps.itertuples())
+        yield f"Missing values ({where}) were replaced by the training median, or a category's commonest level."
+
+
+def assay_sentence(assays: Sequence[AssayRecord]) -> str:
+    def contents(assay: AssayRecord) -> str:
+        text = f"{counted(assay.features, 'feature')}, taken to be {_KINDS[assay.kind]}"
+        if assay.kept < assay.features:
+            text += f", of which about {assay.kept:,} were kept"
+        return f"{text}; {100 * assay.missing:.2g}% of values were missing" if assay.missing else text
+
+    if len(assays) == 1:
+        return f"The molecular data had {contents(assays[0])}."
+    each = series(f"{name(assay.name)} ({contents(assay)})" for assay in assays)
+    return f"There were {len(assays)} assays, each preprocessed apart: {each}."
 
 
 def _task_sentences(task: TaskView) -> Iterator[str]:
+    if task.record.assays:
+        yield assay_sentence(task.record.assays)
+    else:  # Releases before 0.3.0 recorded no assays.
+        yield f"The molecular data had {counted(task.record.features, 'feature')}."
     yield from data_sentences(task.record, task.patients)
     for out in task.record.left_out:
         subject, reason = (
@@ -87,20 +110,27 @@ def _task_sentences(task: TaskView) -> Iterator[str]:
         yield f"{subject} left out because {plain(reason)}."
 
 
-def algorithm_list(algorithms: Iterable[AlgorithmRecord]) -> str:
-    return markdown.bullets(
-        f"{name(one.id)} ({one.role}): {plain(one.description)} {plain(one.citation)}".rstrip(". ") + "."
-        for one in algorithms
-    )
+def algorithm_paragraphs(algorithms: Sequence[AlgorithmRecord]) -> list[str]:
+    """A paragraph for each that has a `method`, and a list of the rest by their descriptions' first sentences."""
+
+    def described(algorithm: AlgorithmRecord) -> str:
+        text = algorithm.method or re.split(r"(?<=[a-z)]{2}\.) (?=[A-Z])", algorithm.description)[0]
+        source = f" See {plain(algorithm.citation).rstrip('.')}." if algorithm.citation else ""
+        return f"{name(algorithm.id)} ({algorithm.role}): {plain(text)}{source}"
+
+    return [
+        *(described(algorithm) for algorithm in algorithms if algorithm.method),
+        markdown.bullets(described(algorithm) for algorithm in algorithms if not algorithm.method),
+    ]
 
 
-def _task_table(tasks: list[TaskView], own_designs: dict[str, str]) -> list[str]:
+def _task_table(tasks: list[TaskView], particulars: dict[str, str]) -> list[str]:
     columns = {
         "Task": [name(task.name) for task in tasks],
         "Samples": [f"{task.record.samples:,}" for task in tasks],
         "Features": [f"{task.record.features:,}" for task in tasks],
         "Outcome and samples": [" ".join(_task_sentences(task)) for task in tasks],
-        "Particular to this task": list(own_designs.values()),
+        "Particular to this task": list(particulars.values()),
     }
     datasets = len({task.record.dataset for task in tasks})
     return [f"There were {len(tasks):,} prediction tasks, on {counted(datasets, 'dataset')}.", markdown.table(columns)]
@@ -109,8 +139,8 @@ def _task_table(tasks: list[TaskView], own_designs: dict[str, str]) -> list[str]
 def _by_owners(sentences: Mapping[str, Iterable[str]]) -> dict[tuple[str, ...], str]:
     """Says each sentence once, in a paragraph for the tasks or analyses that share it. The most shared come first."""
     owners, paragraphs = defaultdict(list), defaultdict(list)
-    for owner, own in sentences.items():
-        for sentence in dict.fromkeys(own):
+    for owner, texts in sentences.items():
+        for sentence in dict.fromkeys(texts):
             owners[sentence].append(owner)
     for sentence, sharing in owners.items():
         paragraphs[tuple(sharing)].append(sentence)
@@ -120,7 +150,7 @@ def _by_owners(sentences: Mapping[str, Iterable[str]]) -> dict[tuple[str, ...], 
 def _design(task: TaskRecord) -> Iterator[str]:
     kind, analyses = kind_of(task), task.analyses
     if task.log2:
-        yield "Expression values were transformed to log2(x + 1)."
+        yield "Values were transformed to log2(x + 1)."
     each = {title: list(_analysis(task, analysis)) for title, analysis in analyses.items()}
     for owners, text in _by_owners(each).items():
         if len(owners) == len(analyses):
@@ -129,7 +159,10 @@ def _design(task: TaskRecord) -> Iterator[str]:
             yield f"In the analys{'es' if owners[1:] else 'is'} {names(owners)}, {text[0].lower()}{text[1:]}"
     if task.groups:
         source = name(task.group) if task.group else "the patient in the samples' barcodes"
+        source = plain(series(task.grouped_by)) or source
         yield f"No split divided any of the {counted(task.groups, 'group')} given by {source}."
+    if any(analysis.preprocessing or analysis.num_features for analysis in analyses.values()):
+        yield "Each step that learns from data was fitted anew on each training set."
     baseline = f"a baseline that predicts the training samples' {kind.BASELINE_PREDICTS}"
     yield f"All models shared their splits, as did {baseline}."
     yield f"They were compared by {METRICS[task.metric].title}, computed on each test set and then averaged."
@@ -150,8 +183,6 @@ def _analysis(task: TaskRecord, analysis: AnalysisRecord) -> Iterator[str]:
         detail = f" ({name(resampling.test_by)}: {names(resampling.test_cohorts)})"
     yield f"Models were evaluated by {words.design(task, analysis)}{detail}."
     yield f"The models used {_PREDICTORS[analysis.predictors]}."
-    if analysis.genes < task.features and analysis.predictors != "clinical":
-        yield f"The features were restricted to a list of {analysis.genes:,} that was given in advance."
     yield from map(plain, analysis.preprocessing)
     if counts:
         sizes = (
@@ -163,7 +194,9 @@ def _analysis(task: TaskRecord, analysis: AnalysisRecord) -> Iterator[str]:
         clinical = f", and clinical predictors were {pooled}" if analysis.predictors == "both" else ""
         yield f"Models with a ranker took its top {sizes} features, ranked on each training set{clinical}."
     if analysis.nested:
-        chosen = ["parameter settings"] * analysis.tuned + ["the number of features"] * bool(counts[1:])
+        chosen = ["parameter settings"] if analysis.tuned else []
+        if len(counts) > 1:
+            chosen.append("the number of features")
         folds, repeats = analysis.inner_folds, analysis.inner_iterations
         inner = words.cross_validation(folds, repeats) if folds else counted(repeats, "Monte Carlo split")
         purpose = f"chose {series(chosen)} by {METRICS[analysis.metric].title}"
@@ -174,7 +207,8 @@ def _analysis(task: TaskRecord, analysis: AnalysisRecord) -> Iterator[str]:
             yield f"Each model's threshold was set for a {goal} of {share:.0%}, from the inner loop's predictions."
     for algorithm, grid in analysis.grids.items():
         axes = (
-            f"{name(key)} = {series((plain(json.dumps(one)) for one in own), last='or')}" for key, own in grid.items()
+            f"{name(key)} = {series((plain(json.dumps(value)) for value in values), last='or')}"
+            for key, values in grid.items()
         )
         yield f"{name(algorithm)} had {'; '.join(axes)}."
 
@@ -186,7 +220,8 @@ def _statistics(run: RunFolder, tasks: list[TaskView]) -> Iterator[str]:
         yield "When cohorts were left out in turn, the variance between splits was that between the cohorts."
     if any(task.record.groups for task in tasks):
         yield "The samples of one group counted as one unit."
-    yield record.statistics["adjustment"]
+    if any(len(task.learners) > 1 for task in tasks):
+        yield record.statistics["adjustment"]
     if any(len(task.learners) > 1 and task.rows("winner")["corrected"].notna().any() for task in tasks):
         yield record.statistics["correction"]
     if record.control != BASELINE:

@@ -1,7 +1,6 @@
-"""What the records of release 0.1.0 lack, filled in as they are read."""
+"""What the records of earlier releases lack, filled in as they are read."""
 
 import re
-from typing import Any
 
 from harness.results.record import RunRecord
 
@@ -36,8 +35,8 @@ def complete_run(record: RunRecord) -> RunRecord:
                 analysis.genes = task.features
             if "preprocessing" not in analysis.model_fields_set and analysis.scale in _SCALES:
                 analysis.preprocessing = [_SCALES[analysis.scale]]
+            if not task.assays and analysis.genes < task.features and analysis.predictors != "clinical":
+                analysis.preprocessing.append(
+                    f"Only a list of {analysis.genes:,} features, given in advance, was used."
+                )
     return record
-
-
-def complete_model(record: dict[str, Any]) -> dict[str, Any]:
-    return {"warnings": [], "threshold": None, "risk_cutpoints": None, **record, **record.get("decision", {})}

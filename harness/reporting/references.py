@@ -3,6 +3,10 @@
 from urllib.parse import quote
 
 _WORKS = {
+    "Anders and Huber 2010": (
+        "Anders S, Huber W (2010). Differential expression analysis for sequence count data. Genome Biology 11:R106",
+        "10.1186/gb-2010-11-10-r106",
+    ),
     "Benjamini and Hochberg 1995": (
         "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and powerful approach to "
         "multiple testing. Journal of the Royal Statistical Society B 57(1):289-300",
@@ -75,6 +79,11 @@ _WORKS = {
         "Vickers AJ, Elkin EB (2006). Decision curve analysis: a novel method for evaluating prediction models. "
         "Medical Decision Making 26(6):565-574",
         "10.1177/0272989X06295361",
+    ),
+    "Westfall and Young 1993": (
+        "Westfall PH, Young SS (1993). Resampling-Based Multiple Testing: Examples and Methods for p-Value Adjustment. "
+        "Wiley, New York",
+        "",
     ),
     "Wilcoxon 1945": (
         "Wilcoxon F (1945). Individual comparisons by ranking methods. Biometrics Bulletin 1(6):80-83",

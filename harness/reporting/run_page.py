@@ -30,7 +30,6 @@ _MOST_TASKS_WITH_FIGURES = 15
 # The leaderboards share this many rows, but each has at least a few.
 _MOST_ROWS, _LEAST_ROWS = 5000, 10
 _MARKERS = "the genes that are most raised in each class, over all samples"
-_PREDICTORS = {"genes": "gene expression", "clinical": "clinical data", "both": "gene expression and clinical data"}
 
 
 def run_page(run: RunFolder, gallery: Gallery) -> Page:
@@ -70,7 +69,9 @@ def _task_section(task: TaskView, tasks: int, gallery: Gallery) -> Section:
         Block("Cohorts", pictures=main(forest_plots(task))),
         Block("Genes", pictures=main(genes.of_task(task))),
         Block("Patients", patients_listing(task.patients, task.record)),
-        Block("Samples", pictures=further(components(task.run.read("components", task.name)))),
+        Block(
+            "Samples", pictures=further(components(task.run.read("components", task.name), list(task.record.classes)))
+        ),
         Block("Models compared", listings.leaderboard(task, rows), comparative(scores.scores(task)), answer.details),
         Block("Permutation test", listings.permutations(task, rows)),
     ]
@@ -120,7 +121,7 @@ def _group_section(group: TaskGroup, gallery: Gallery) -> Section:
 
 def _title(task: TaskView) -> str:
     used = {analysis.predictors for analysis in task.analyses.values()}
-    predictors = _PREDICTORS[used.pop() if len(used) == 1 else "both"]
+    predictors = words.sources_name(task.record, used.pop() if len(used) == 1 else "both")
     return f"Predicting {kind_of(task.record).subject(task.record)} from {predictors}"
 
 

@@ -8,7 +8,6 @@ import pandas as pd
 
 from harness.model.prediction_record import PredictionRecord
 from harness.outcomes.survival.time_points import risk_at, risk_column, round_times
-from harness.reporting import migration
 from harness.reporting.breakdowns import Breakdowns
 from harness.reporting.folder import Folder
 from harness.reporting.predictions import Predictions
@@ -27,10 +26,12 @@ class Validation(Folder):
     def __init__(self, path: Path) -> None:
         super().__init__(path, PREDICTION_TABLES, "Run `harness predict` again.")
         self.record = self.document("prediction.json", PredictionRecord)
-        self.model = migration.complete_model(self.record.model)
-        self.cohort = self.record.cohort
-        self.threshold: float | None = self.model["threshold"]
-        self.label: str = self.model["algorithm"]
+        self.model, self.cohort = self.record.model, self.record.cohort
+        self.label = self.model.algorithm
+        self.threshold: float | None = self.model.decision.get("threshold")
+        self.risk_cutpoints: list[float] | None = self.model.decision.get("risk_cutpoints")
+        self.cohort.assays = self.model.assays
+        self.cohort.categorical = [covariate.name for covariate in self.model.covariates if covariate.levels]
         # Before release 0.3.0, a prediction had curves but no reported times. It gets round ones.
         self._old_times = () if self.cohort.reported_times else round_times(max(self.cohort.cutoffs, default=0), None)
         self.cohort.reported_times += self._old_times
@@ -47,6 +48,13 @@ class Validation(Folder):
         if "unusual" not in table:
             return pd.DataFrame(columns=["sample", "distance"])
         return table[table["unusual"].astype(str).str.lower() == "true"].sort_values("distance", ascending=False)
+
+    @property
+    def predictors(self) -> str:
+        """What the model uses, as an analysis's `predictors` says it."""
+        if not self.model.covariates:
+            return "genes"
+        return "both" if len(self.table("shift")) else "clinical"
 
     @property
     def chance(self) -> float:

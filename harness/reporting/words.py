@@ -1,6 +1,7 @@
 """Numbers and lists as the report's sentences give them."""
 
 import math
+import re
 from collections.abc import Iterable
 from typing import SupportsInt
 
@@ -11,6 +12,15 @@ from harness.results.record import AnalysisRecord, OutcomeRecord, TaskRecord
 LEVEL = 0.05
 _ROUNDING = 1e-12
 MISSING = "\N{EN DASH}"
+# By a pattern in an assay's name: its features, and its kind of data. The first that matches counts.
+_OMICS = {
+    "protein(?!.?coding)|proteom": ("the proteins", "protein levels"),
+    "metabol": ("the metabolites", "metabolite levels"),
+    "methyl": ("the methylation sites", "DNA methylation"),
+    "microbio|taxa|species": ("the taxa", "the microbiome"),
+    "mirna|microrna": ("the microRNAs", "microRNA levels"),
+    "expression|genes|transcript|rna.?seq": ("the genes", "gene expression"),
+}
 
 
 def number(value: float, signed: bool = False) -> str:
@@ -66,10 +76,27 @@ def outcome_name(record: OutcomeRecord) -> str:
 
 def predictors_name(record: OutcomeRecord, predictors: str, brief: bool = False) -> str:
     """What a model uses, from its analysis's `predictors`. Clinical columns are named unless that takes too long."""
+    genes = _assay_names(record)[0]
     clinical = series(map(_spaced, record.covariates))
     if len(clinical) > (30 if brief else 70):
         clinical = "the clinical predictors"
-    return {"genes": "the genes", "clinical": clinical, "both": f"the genes with {clinical}"}[predictors]
+    return {"genes": genes, "clinical": clinical, "both": f"{genes} with {clinical}"}[predictors]
+
+
+def sources_name(record: OutcomeRecord, predictors: str) -> str:
+    """The same for a title, as in "gene expression and clinical data"."""
+    sources = [] if predictors == "clinical" else _assay_names(record)[1]
+    return series([*sources, *([] if predictors == "genes" else ["clinical data"])])
+
+
+def _assay_names(record: OutcomeRecord) -> tuple[str, list[str]]:
+    """The features as a plural noun, and the kinds of data. Nothing but an assay's name says what it measures."""
+    names = [assay.name for assay in record.assays] or ["expression"]
+    if len(names) > 1:
+        return f"the {len(names)} assays", [*map(_spaced, names)]
+    matches = (words for pattern, words in _OMICS.items() if re.search(pattern, names[0], re.IGNORECASE))
+    features, data = next(matches, ("the molecular features", "molecular data"))
+    return features, [data]
 
 
 def _spaced(column: str) -> str:

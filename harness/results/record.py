@@ -18,13 +18,31 @@ class Record(BaseModel):
         return self.model_dump_json(indent=2, exclude_unset=True) + "\n"
 
 
+class AssayRecord(Record):
+    name: str
+    kind: Literal["counts", "linear", "intensity", "composition", "log"]
+    reason: str
+    """What says that the values are of this kind."""
+    features: int
+    kept: int
+    """Those that remain when the steps are fitted on all samples."""
+    missing: float = 0
+    """The share of the kept features' values that are gaps."""
+    fill: Literal["median", "low", "high"] = "median"
+    lacking: int = 0
+    """The samples of the other assays that it lacks, which were left out."""
+
+
 class OutcomeRecord(Record):
     """Samples and their outcome, as a run's task and a validation cohort both have them."""
 
     outcome: str = Field(pattern="^(class|survival|regression)$")
     samples: int
     groups: int | None
+    assays: list[AssayRecord] = []
     covariates: list[str]
+    categorical: list[str] = []
+    """The covariates that are coded by their levels."""
     target: str | None
     time: list[str]
     event: str | None
@@ -48,21 +66,6 @@ class OutcomeRecord(Record):
     """A number: its mean, as `sd` and `range` are its spread."""
     sd: float | None = None
     range: list[float] = []
-
-
-class AssayRecord(Record):
-    name: str
-    kind: Literal["counts", "linear", "intensity", "composition", "log"]
-    reason: str
-    """What says that the values are of this kind."""
-    features: int
-    kept: int
-    """Those that remain when the steps are fitted on all samples."""
-    missing: float = 0
-    """The share of the kept features' values that are gaps."""
-    fill: Literal["median", "low", "high"] = "median"
-    lacking: int = 0
-    """The samples of the other assays that it lacks, which were left out."""
 
 
 class LeftOutRecord(Record):
@@ -122,7 +125,6 @@ class TaskRecord(OutcomeRecord):
     dataset: str
     """The same for tasks that are linked by an expression or clinical file."""
     features: int
-    assays: list[AssayRecord] = Field([])
     metric: str
     group: str | None
     grouped_by: list[str] = []
@@ -152,6 +154,8 @@ class AlgorithmRecord(Record):
     category: str = ""
     description: str
     citation: str
+    method: str = ""
+    """What it does, for the methods text."""
 
 
 class EnvironmentRecord(Record):

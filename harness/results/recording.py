@@ -40,6 +40,7 @@ def algorithm_records(algorithms: Iterable[Algorithm]) -> list[AlgorithmRecord]:
             category=algorithm.category,
             description=algorithm.description,
             citation=algorithm.citation,
+            method=algorithm.method,
         )
         for algorithm in {(algorithm.role, algorithm.id): algorithm for algorithm in algorithms}.values()
     ]
@@ -56,6 +57,7 @@ def task_record(results: TaskResults, dataset: str) -> TaskRecord:
         features=plan.analyses[0].recipe.genes,
         assays=assay_records(plan.analyses[0].recipe),
         covariates=list(plan.data.covariates),
+        categorical=[name for name, column in plan.data.covariates.items() if column.dtype.kind != "f"],
         groups=None if task.groups is None else len(set(task.groups)),
         metric=results.metric.name,
         target=spec.target,

@@ -8,6 +8,17 @@ algorithms:
     category: Linear
     description: A calibrated average of ridge models that range from one gene to all, with unpenalised covariates. It needs no tuning, ranker or scaling.
     citation: Hoerl and Kennard (1970). Ridge regression, biased estimation for nonorthogonal problems. Technometrics 12(1)
+    method: >-
+      A weighted average of ridge regressions, which is itself one linear model: logistic or multinomial for classes,
+      Cox's for survival, or least squares for a number. For each assay, 15 members were fitted, at three penalties for
+      each of five scalings of the features (standardised; unscaled; by their univariate association with the outcome;
+      by a sharper function of it, which leaves the best few; and by their coefficient in the standardised fit). Within
+      the training set, 5-fold cross-validation (repeated twice below 150 samples) gave each member a calibration slope
+      and a held-out likelihood. Members were averaged with weights proportional to a fixed prior weight times that
+      likelihood to the power 0.4, and the average was shrunk toward the model without molecular features by the same
+      rule. Where there were several assays, each assay's average and their sum were weighted likewise. Any clinical
+      predictors were left unpenalised, up to one for every 10 events (at least 3); of more, those chosen by forward
+      selection were, and the others were penalised as a further assay.
     implementation: blend
     explains: true
     parameters:
@@ -24,6 +35,15 @@ algorithms:
     citation: >-
       Piironen, Paasiniemi and Vehtari (2020). Projective inference in high-dimensional problems: prediction and feature
       selection. Electronic Journal of Statistics 14(1)
+    method: >-
+      A linear model of a few features, chosen by projection predictive selection. On each training set, a reference
+      model was fitted first (native/blend, an average of ridge regressions that are weighted by their cross-validated
+      likelihood). Features were then added one at a time, each time the one that brought a ridge regression on the
+      chosen features closest to the reference model's scores, given any clinical predictors. The reference fit and the
+      selection were both repeated in 5-fold cross-validation within the training set, and the held-out scores
+      calibrated the panel. Unless a size was given, the panel was the smallest, of at most 20 features, whose held-out
+      scores had 99% of the best size's squared agreement with the reference model's, or explained 90% of the deviance.
+      It then had no features if the held-out likelihood showed no gain from them.
     implementation: panel
     explains: true
     parameters:

@@ -1,6 +1,6 @@
 """The samples on their first two principal components, before and after preprocessing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -14,7 +14,7 @@ _MOST_LEVELS = 18  # More cannot be told apart by colour and shape.
 _MOST_DOTS = 600  # More are drawn as an image, which keeps the page small.
 
 
-def components(table: pd.DataFrame) -> Iterator[Figure]:
+def components(table: pd.DataFrame, classes: Sequence[str] = ()) -> Iterator[Figure]:
     """A row of panels coloured by the outcome and another by the batch, with a column for each stage."""
     if table.empty:
         return
@@ -24,11 +24,11 @@ def components(table: pd.DataFrame) -> Iterator[Figure]:
     for row, colouring in enumerate(colourings):
         for column, (stage, samples) in enumerate(table.groupby("stage", sort=False)):
             axes = first.figure.add_axes((column * step, -row * step, 1, 1)) if row or column else first
-            dots = _scatter(axes, samples, colouring)
+            dots = _scatter(axes, samples, colouring, classes if colouring == "outcome" else ())
             axes.set_title(str(stage) if row == 0 and table["stage"].nunique() > 1 else "", size=9, weight="bold")
         if colouring:
             drawing.side_legend(axes, dots, colouring)
-    caption = "Each dot is a sample, placed by the most variable genes."
+    caption = "Each dot is a sample, placed by the most variable features."
     if "batch" in colourings:
         caption += " Samples that cluster by batch probably differ for technical reasons."
     if table["stage"].nunique() > 1:
@@ -36,7 +36,8 @@ def components(table: pd.DataFrame) -> Iterator[Figure]:
     yield Figure("components", "Principal components", caption, table, first)
 
 
-def _scatter(axes: Axes, samples: pd.DataFrame, colouring: str) -> dict[str, object]:
+def _scatter(axes: Axes, samples: pd.DataFrame, colouring: str, classes: Sequence[str]) -> dict[str, object]:
+    """Classes keep their order, and so their colours."""
     shares = samples.iloc[0]
     axes.set(xlabel=f"PC1 ({shares['pc1_share']:.0%})", ylabel=f"PC2 ({shares['pc2_share']:.0%})", xticks=[], yticks=[])
     levels = samples[colouring] if colouring else pd.Series("", samples.index)
@@ -48,6 +49,6 @@ def _scatter(axes: Axes, samples: pd.DataFrame, colouring: str) -> dict[str, obj
         "rasterized": len(samples) > _MOST_DOTS,
     }
     return {
-        str(level): axes.plot(own["pc1"], own["pc2"], **style, **drawing.dot(place))[0]
-        for place, (level, own) in enumerate(samples.groupby(levels))
+        str(level): axes.plot("pc1", "pc2", data=samples[levels == level], **style, **drawing.dot(place))[0]
+        for place, level in enumerate(classes or sorted(levels.unique()))
     }

@@ -7,37 +7,49 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from harness.reporting import drawing, words
-from harness.reporting.drawing import BLUE, COLOURS, GREY, Figure
+from harness.reporting.drawing import BLUE, COLOURS, GREY, RED, Figure
 from harness.reporting.kinds import kind_of
 from harness.reporting.task import TaskView
+from harness.results.record import OutcomeRecord
 
 _TOP_GENES, _TOP_SETS = 20, 15
 _LEAST_FDR = 1e-300
 
 
 def of_task(task: TaskView) -> Iterator[Figure]:
-    sets, raised = task.record.gene_sets, kind_of(task.record).raised(task.record)
+    sets = task.record.gene_sets
     if ranked := list(_top_features(task)):
         yield from ranked
     elif sets and not sets.from_rankers:
-        yield from importance(task.run.read("importance", task.name), "the best model with genes", raised)
+        yield from importance(task.run.read("importance", task.name), "the best model with genes", task.record)
     if sets:
         yield from gene_sets(task.run.read("gene_sets", task.name), sets.top_genes)
 
 
-def importance(rows: pd.DataFrame, label: str, raised: str) -> Iterator[Figure]:
-    if len(table := rows[rows["importance"] > 0].head(_TOP_GENES)):
-        caption = f"The features that {label} relies on most. Correlated genes can stand in for each other."
-        yield Figure("importance", "What the model uses", caption, table, _bars(table, "importance", raised))
+def importance(rows: pd.DataFrame, label: str, record: OutcomeRecord) -> Iterator[Figure]:
+    """Clinical predictors get a figure to themselves, as one of them often outweighs every gene."""
+    rows = rows[rows["importance"] > 0]
+    levels = tuple(f"{name}=" for name in record.covariates)
+    is_clinical = np.array([name in record.covariates or name.startswith(levels) for name in rows["feature"]], bool)
+    if len(table := rows[is_clinical].head(_TOP_GENES)):
+        caption = f"How much {label} relies on each clinical predictor."
+        yield Figure("clinical_importance", "Clinical predictors", caption, table, _bars(table, record))
+    if len(table := rows[~is_clinical].head(_TOP_GENES)):
+        caption = f"The features that {label} relies on most. Correlated ones can stand in for each other."
+        yield Figure("importance", "Top features", caption, table, _bars(table, record))
 
 
-def _bars(table: pd.DataFrame, column: str, raised: str) -> Axes:
-    """A bar for each feature, in the colour of its direction."""
-    axes, places, bars = drawing.row_panel(table["feature"], column), np.arange(len(table)), {}
-    for number, direction in enumerate(sorted(table["direction"].unique())):
-        own, colour = table["direction"] == direction, COLOURS[number % len(COLOURS)] if direction else GREY
-        bars[direction] = axes.barh(places[own], table[column][own], height=0.7, color=colour)
+def _bars(table: pd.DataFrame, record: OutcomeRecord) -> Axes:
+    """A bar for each feature, in the colour of its direction. A class has the colour of its place in the record."""
+    raised, classes = kind_of(record).raised(record), list(record.classes)
+    colours = {f"up in {name}": COLOURS[place % len(COLOURS)] for place, name in enumerate(classes)}
+    colours |= {"up": BLUE, "down": RED} if record.positive in classes[:1] else {"up": RED, "down": BLUE}
     meanings = {"up": f"higher {raised}", "down": f"lower {raised}"} if raised else {}
+    axes, places, bars = drawing.row_panel(table["feature"], "importance"), np.arange(len(table)), {}
+    for number, direction in enumerate(sorted(table["direction"].unique())):
+        rows = table["direction"] == direction
+        colour = colours.get(direction, COLOURS[number % len(COLOURS)]) if direction else GREY
+        bars[direction] = axes.barh(places[rows], table["importance"][rows], height=0.7, color=colour)
     drawing.legend(axes, {meanings.get(direction, direction): bar for direction, bar in bars.items() if direction})
     return axes
 

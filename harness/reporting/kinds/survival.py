@@ -58,7 +58,7 @@ def further_figures(task: TaskView, predictions: Predictions) -> Iterator[Figure
 
 
 def validation_figures(validation: Validation, predictions: Predictions) -> Iterator[Figure]:
-    yield validated_groups(predictions, validation.model["risk_cutpoints"])
+    yield validated_groups(predictions, validation.risk_cutpoints)
     yield from time_points.roc(predictions)
     yield from time_points.cohort_calibration(predictions)
     yield from time_points.decision_curves(predictions)
@@ -91,7 +91,7 @@ def run_methods(record: OutcomeRecord) -> Iterator[str]:
 
 
 def validation_methods(validation: Validation) -> Iterator[str]:
-    cutpoints = validation.model["risk_cutpoints"]
+    cutpoints = validation.risk_cutpoints
     where = "at the thirds of the predicted risk in this cohort"
     if cutpoints:
         where = f"at cut-points that were fixed on the training data ({words.series(map(measure, cutpoints))})"
