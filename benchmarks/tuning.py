@@ -31,15 +31,15 @@ def against_no_shortcut(name: str, outer: int, inner: int) -> None:
     report(f"{name} --tune", measured, "8 times, the same choices", ratio >= 8 and same)
 
 
-def against_grid_search(outer: int, inner: int) -> None:
+def against_grid_search(samples: int, genes: int, outer: int, inner: int, target: int) -> None:
     [svm] = Registry().matching("sklearn/svm", "learner")
     with workspace() as folder:
-        data = made_up_data(folder, 400, 20_000)
+        data = made_up_data(folder, samples, genes)
         ours = fresh_run(*data, "-a", svm.id, *tuning_flags(outer, inner)).cpu
         script = [sys.executable, HERE / "bare" / "grid_search.py", data[1], json.dumps(svm.grid), outer, inner]
         bare = measure(*ONE_CORE, *script).cpu
     measured = f"{ours:.1f} s, GridSearchCV {bare:.1f} s, {bare / ours:.1f} times faster"
-    report("sklearn/svm --tune at 400 x 20,000", measured, "10 times", bare / ours >= 10)
+    report(f"sklearn/svm --tune at {samples} x {genes:,}", measured, f"{target} times", bare / ours >= target)
 
 
 def tuning_flags(outer: int, inner: int) -> list[object]:
@@ -47,7 +47,7 @@ def tuning_flags(outer: int, inner: int) -> list[object]:
 
 
 def main() -> None:
-    known = [*TUNED, "grid-search"]
+    known = [*TUNED, "grid-search", "small-grid-search"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("comparisons", nargs="*", default=known, help=", ".join(known))
     parser.add_argument("--outer", type=int, default=10, help="outer splits")
@@ -55,7 +55,9 @@ def main() -> None:
     arguments = parser.parse_args()
     for name in arguments.comparisons:
         if name == "grid-search":
-            against_grid_search(arguments.outer, arguments.inner)
+            against_grid_search(400, 20_000, arguments.outer, arguments.inner, target=10)
+        elif name == "small-grid-search":
+            against_grid_search(240, 7399, outer=3, inner=arguments.inner, target=5)
         else:
             against_no_shortcut(name, arguments.outer, arguments.inner)
 

@@ -19,7 +19,7 @@ class WorkingLogins(AuthConfig):
             with warnings.catch_warnings(action="ignore"):
                 return super().resolve_authconfig(registry)
         except (DockerException, StoreError):
-            return None
+            return self.auths.get(registry) or None
 
     def get_all_credentials(self) -> dict[str, Any]:
         logins = {registry: self.resolve_authconfig(registry) for registry in (*self.auths, *self.cred_helpers)}
