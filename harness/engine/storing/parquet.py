@@ -31,16 +31,16 @@ _FIELDS = {
 
 
 def encode(entries: Sequence[Entry]) -> bytes:
-    columns = {name: pa.array([one.key[part] for one in entries]) for part, name in enumerate(("data_key", "fit_key"))}
+    columns = {name: pa.array([entry.key[part] for entry in entries]) for part, name in enumerate(("data_key", "fit_key"))}
     for name, kind in _FIELDS.items():
-        columns[name] = pa.array([getattr(one, name, "ok" if name == "status" else None) for one in entries], kind)
+        columns[name] = pa.array([getattr(entry, name, "ok" if name == "status" else None) for entry in entries], kind)
     # Each environment is a long text that many fits share, so it is held once, in memory as in the file.
     codes: dict[str, int] = {}
-    rows = pa.array([codes.setdefault(getattr(one, "environment", ""), len(codes)) for one in entries], pa.int32())
+    rows = pa.array([codes.setdefault(getattr(entry, "environment", ""), len(codes)) for entry in entries], pa.int32())
     columns["environment"] = pa.DictionaryArray.from_arrays(rows, pa.array(codes, pa.string()))
-    arrays = [getattr(one, "arrays", {}) for one in entries]
-    for name, dtype in {name: values.dtype for own in arrays for name, values in own.items()}.items():
-        lists = [own[name].astype(dtype, copy=False) if name in own else None for own in arrays]
+    arrays = [getattr(entry, "arrays", {}) for entry in entries]
+    for name, dtype in {name: values.dtype for of_entry in arrays for name, values in of_entry.items()}.items():
+        lists = [of_entry[name].astype(dtype, copy=False) if name in of_entry else None for of_entry in arrays]
         columns[name] = pa.array(lists, pa.list_(pa.from_numpy_dtype(dtype)))
     content = io.BytesIO()
     pq.write_table(pa.table(columns), content, compression="zstd", write_statistics=False, store_schema=False)
@@ -57,12 +57,15 @@ def decode(content: bytes, with_rankings: bool) -> list[Entry]:
         column = table[name].combine_chunks()
         texts = column.dictionary.to_pylist()
         values[name] = [texts[code] for code in column.indices.to_pylist()]
-    own = {kind: [one.name for one in fields(kind) if one.name in values] for kind in (LearnerFit, RankerFit, Failure)}
+    stored_fields = {kind: [field.name for field in fields(kind) if field.name in values] for kind in (LearnerFit, RankerFit, Failure)}
     entries: list[Any] = []
     for row, key in enumerate(zip(table["data_key"].to_pylist(), table["fit_key"].to_pylist(), strict=True)):
-        kind = Failure if values["status"][row] != "ok" else RankerFit if values["depth"][row] else LearnerFit
-        entries.append(kind(key, **{name: values[name][row] for name in own[kind]}))
-    for name in (one.name for one in table.schema if pa.types.is_list(one.type) and one.name not in _FIELDS):
+        if values["status"][row] != "ok":
+            kind: type[Entry] = Failure
+        else:
+            kind = RankerFit if values["depth"][row] else LearnerFit
+        entries.append(kind(key, **{name: values[name][row] for name in stored_fields[kind]}))
+    for name in (field.name for field in table.schema if pa.types.is_list(field.type) and field.name not in _FIELDS):
         column = table[name].combine_chunks()
         flat, offsets = column.values.to_numpy(), column.offsets.to_numpy()
         for row in np.flatnonzero(column.is_valid()).tolist():
