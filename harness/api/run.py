@@ -9,6 +9,7 @@ from harness import __version__
 from harness.api.forecast import forecast
 from harness.api.job import FitCount, Job
 from harness.api.output import OutputFolder
+from harness.api.random_genes import compare_with_random_genes
 from harness.api.results import Results
 from harness.api.setup import set_up
 from harness.engine.executing.sharding import Shard
@@ -59,10 +60,12 @@ def run(
                         importance = final_importance(job, plan, task, *best, store)
                         append_table(staging / "importance" / f"{task.name}.tsv", importance)
                     findings.tasks[task.name].gene_sets = write_overlaps(task, gene_sets, staging, recorder)
+                random_computed, random_reused = compare_with_random_genes(job, plan, store, staging)
+                computed, reused = computed + random_computed, FitCount.of(work).stored + random_reused
                 for warning in findings.warnings:
                     recorder.warning(warning)
                 (staging / "study.yaml").write_text(study_yaml(resolved_study(plan)), encoding="utf-8")
-                record = _record(job, plan, findings, computed, FitCount.of(work).stored, recorder.warnings)
+                record = _record(job, plan, findings, computed, reused, recorder.warnings)
                 (staging / "run.json").write_text(record.json_text(), "utf-8")
     finally:
         forget_matrices()

@@ -74,7 +74,8 @@ def _best(run: Results, task: str, winner: pd.DataFrame, options: dict[str, Any]
     board, analyses = run.leaderboard(task), run.details.tasks[task].analyses
     recommended = winner[RECOMMENDED].set_axis(NAME, axis=1)
     models = pd.concat([recommended, winner[NAME], board.dropna(subset="mean")[NAME]]).drop_duplicates()
-    picked = models = models[~models["algorithm"].isin([BASELINE, ""])]
+    trainable = [name for name, analysis in analyses.items() if not analysis.signature]
+    picked = models = models[models["analysis"].isin(trainable) & (models["algorithm"] != BASELINE)]
     wanted = {
         "algorithm": [
             *as_list(options.get("algorithms")),

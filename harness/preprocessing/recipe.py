@@ -89,12 +89,18 @@ class Recipe:
         return Pipeline(tuple(steps), {assay.span: assay.assay.name for assay in self.assays})
 
 
-def recipe_for(task: Task, spec: TaskSpec, normalize: Sequence[str] = (), ranks_within_samples: bool = False) -> Recipe:
-    """`normalize` is an analysis's own, which overrules the kinds that the task's assays have."""
+def recipe_for(
+    task: Task,
+    spec: TaskSpec,
+    normalize: Sequence[str] = (),
+    ranks_within_samples: bool = False,
+    features: Path | tuple[str, ...] | None = None,
+) -> Recipe:
+    """An analysis's `normalize` overrules the kinds of the task's assays, and its `features` narrow the task's."""
     recipe = Recipe(len(task.features))
     if not task.features:
         return recipe
-    listed = None if spec.features is None else _listed_genes(recipe, task.features, spec.features)
+    listed = _common_genes(recipe, task.features, [names for names in (spec.features, features) if names is not None])
     for assay in overruled(task.assays, normalize):
         recipe.assays.append(
             done := _assay_recipe(assay, task.expression[assay.rows], task.outcome, listed, spec.impute)
@@ -183,6 +189,19 @@ def _align(recipe: Recipe, task: Task, batches: np.ndarray, column: str | None) 
         recipe.warnings += [text for text in plan.warnings if text not in recipe.warnings]
 
 
+def _common_genes(
+    recipe: Recipe, features: Sequence[str], lists: Sequence[Path | tuple[str, ...]]
+) -> tuple[int, ...] | None:
+    """The places of the genes that are on every list; None if there is no list."""
+    if not lists:
+        return None
+    common = set.intersection(*(set(_listed_genes(recipe, features, listed)) for listed in lists))
+    if not common:
+        raise InputError("The lists of `features` have no gene of the data in common.", "Give lists that overlap.")
+    recipe.notices.append(f"--features keeps {counted(len(common), 'gene')}.")
+    return tuple(sorted(common))
+
+
 def _listed_genes(recipe: Recipe, features: Sequence[str], listed: Path | tuple[str, ...]) -> tuple[int, ...]:
     """The places of the genes of --features, in every assay that has them."""
     names, label = (read_gene_list(listed), str(listed)) if isinstance(listed, Path) else (listed, "the list")
@@ -197,7 +216,6 @@ def _listed_genes(recipe: Recipe, features: Sequence[str], listed: Path | tuple[
             "Use the data's names, or rename the data's genes with --feature-map.",
         )
     places = tuple(sorted({place for matches in found.values() for place in matches}))
-    recipe.notices.append(f"--features keeps {counted(len(places), 'gene')}.")
     if absent := [name for name in names if name not in found]:
         text = f"{len(absent):,} of the {len(names):,} genes of {label} are not in the data: {listing(absent, 5)}."
         (recipe.warnings if len(names) < _FEWEST_GENES_FOR_DEPTH else recipe.notices).append(text)

@@ -14,6 +14,7 @@ from harness.reporting import markdown, words
 from harness.reporting.folder import RunFolder
 from harness.reporting.kinds import kind_of
 from harness.reporting.markdown import name, names, plain
+from harness.reporting.signatures import signature_methods
 from harness.reporting.task import TaskView
 from harness.reporting.words import counted, series
 from harness.results.across import tasks_by_metric
@@ -44,7 +45,7 @@ _MOST_SIZES = 8  # A longer list of feature counts is given as a range.
 
 def run_methods(run: RunFolder) -> str:
     record, tasks = run.record, [TaskView(run, task) for task in run.record.tasks]
-    designs = _by_owners({task.name: _design(task.record) for task in tasks})
+    designs = _by_owners({task.name: [*_design(task.record), *signature_methods(task)] for task in tasks})
     if len(tasks) == 1:
         [task] = tasks
         data = [" ".join([f"The study had {counted(task.record.samples, 'sample')}.", *_task_sentences(task)])]

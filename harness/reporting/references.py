@@ -75,6 +75,11 @@ _WORKS = {
         "predictive analytics. BMC Medicine 17:230",
         "10.1186/s12916-019-1466-7",
     ),
+    "Venet et al. 2011": (
+        "Venet D, Dumont JE, Detours V (2011). Most random gene expression signatures are significantly associated "
+        "with breast cancer outcome. PLoS Computational Biology 7(10):e1002240",
+        "10.1371/journal.pcbi.1002240",
+    ),
     "Vickers and Elkin 2006": (
         "Vickers AJ, Elkin EB (2006). Decision curve analysis: a novel method for evaluating prediction models. "
         "Medical Decision Making 26(6):565-574",

@@ -12,6 +12,7 @@ from harness.reporting.figures import across, choices, features, genes, scores
 from harness.reporting.figures.agreement import agreement
 from harness.reporting.figures.cohorts import forest_plots
 from harness.reporting.figures.components import components
+from harness.reporting.figures.random_genes import random_genes
 from harness.reporting.figures.subgroups import subgroups
 from harness.reporting.findings import group_answer, task_answer
 from harness.reporting.folder import RunFolder
@@ -19,6 +20,7 @@ from harness.reporting.gallery import Gallery, Picture
 from harness.reporting.kinds import kind_of
 from harness.reporting.page import Block, Page, Section
 from harness.reporting.patients import patients_listing
+from harness.reporting.signatures import signature_listing
 from harness.reporting.task import LEADERS, TaskGroup, TaskView
 from harness.reporting.words import counted
 from harness.results.overview import MOST_TASKS
@@ -63,6 +65,7 @@ def _task_section(task: TaskView, tasks: int, gallery: Gallery) -> Section:
         likeness = agreement(task, predictions.table, kind.ordering(task.record))
         predicted_further = comparative(kind.further_figures(task, predictions), likeness)
     blocks = [
+        Block("Signatures and random genes", signature_listing(task), main(random_genes(task))),
         Block("Each class", class_listing(task.breakdowns, task.run.read("associations", task.name), _MARKERS)),
         Block("Discrimination and calibration", pictures=predicted),
         Block("Subgroups", pictures=main(subgroups(task.breakdowns))),

@@ -45,7 +45,13 @@ class TaskView:
 
     @cached_property
     def learners(self) -> pd.DataFrame:
-        return self.board[self.board["algorithm"] != BASELINE]
+        """The models that compete."""
+        return self.board[self.board["algorithm"] != BASELINE].drop(self.signatures.index)
+
+    @cached_property
+    def signatures(self) -> pd.DataFrame:
+        names = [name for name, analysis in self.analyses.items() if analysis.signature]
+        return self.board[self.board["analysis"].isin(names) & (self.board["algorithm"] != BASELINE)]
 
     @cached_property
     def lineup(self) -> pd.DataFrame:
@@ -141,6 +147,12 @@ class TaskView:
         rows = rows.assign(other=self.labels(rows, OTHER))
         return rows[rows["against"] == against].drop_duplicates("label").set_index("label")
 
+    def signature_tests(self, label: str) -> dict[str, pd.Series]:
+        """A signature's comparisons, by what they are `against`."""
+        rows = self.rows("comparisons").query("against != 'signature'")
+        rows = rows.assign(other=self.labels(rows, OTHER))
+        return {row["against"]: row for _, row in rows[rows["label"] == label].iterrows()}
+
     def rows(self, name: str) -> pd.DataFrame:
         """The task's rows of a shared table, labelled, in the order of the leaderboard."""
         return self._labelled(self._own_rows(name))
@@ -190,6 +202,7 @@ class TaskView:
     @cached_property
     def _comparisons(self) -> pd.DataFrame:
         rows = self.rows("comparisons")
+        rows = rows[~rows["label"].isin(self.signatures["label"])]
         if (rows["against"] == "baseline").sum() != len(self.learners):
             raise self.run.damaged("comparisons.tsv", f"its rows for the task '{self.name}' do not match summary.tsv")
         return rows.assign(other=self.labels(rows, OTHER))

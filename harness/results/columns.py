@@ -100,6 +100,11 @@ RUN_TABLES = _OF_BOTH | {
     "permutations": Table(
         _MODEL | texts("metric") | numbers("observed", "null_mean", "permutations", "as_good", "p_value", "p_adjusted")
     ),
+    "random_genes": Table(
+        _MODEL | texts("metric") | numbers("genes", "observed", "null_mean", "sets", "as_good", "p_value", "splits"),
+        optional=True,
+    ),
+    "random_sets": Table(_MODEL | numbers("set", "value")),
     # Across tasks
     "mean_ranks": Table(
         _NAME

@@ -89,6 +89,15 @@ class GeneSetsRecord(Record):
     """Whether the top genes are the rankers', or else those of the best model."""
 
 
+class SignatureRecord(Record):
+    listed: int
+    found: int
+    weighted: bool
+    """Whether it came with weights, so that only its score is calibrated."""
+    absent: list[str]
+    """Its genes that the data lack, or that preprocessing leaves out."""
+
+
 class AnalysisRecord(Record):
     predictors: str = Field(pattern="^(genes|clinical|both)$")
     scale: str
@@ -112,6 +121,7 @@ class AnalysisRecord(Record):
     inner_folds: int | None
     num_features: list[int]
     rank_covariates: bool
+    signature: SignatureRecord | None = None
 
 
 class TechnicalRecord(Record):

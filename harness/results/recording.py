@@ -4,9 +4,17 @@ from collections.abc import Iterable
 from typing import Any
 
 from harness.engine.planning.plan import AnalysisPlan, Plan
+from harness.engine.planning.signatures import Signature
 from harness.outcomes.survival.time_options import unit_of
 from harness.results.assays import assay_records
-from harness.results.record import AlgorithmRecord, AnalysisRecord, LeftOutRecord, ResamplingRecord, TaskRecord
+from harness.results.record import (
+    AlgorithmRecord,
+    AnalysisRecord,
+    LeftOutRecord,
+    ResamplingRecord,
+    SignatureRecord,
+    TaskRecord,
+)
 from harness.results.task_results import TaskResults
 from harness.workers.manifest import Algorithm
 
@@ -54,7 +62,7 @@ def task_record(results: TaskResults, dataset: str) -> TaskRecord:
         outcome=outcome.kind,
         dataset=dataset,
         samples=len(task.samples),
-        features=plan.analyses[0].recipe.genes,
+        features=max(analysis.recipe.genes for analysis in plan.analyses),
         assays=assay_records(plan.analyses[0].recipe),
         covariates=list(plan.data.covariates),
         categorical=[name for name, column in plan.data.covariates.items() if column.dtype.kind != "f"],
@@ -116,6 +124,16 @@ def _analysis_record(results: TaskResults, analysis: AnalysisPlan) -> AnalysisRe
         inner_folds=analysis.inner.folds,
         num_features=sorted({candidate.count or analysis.rankable for candidate in ranked}),
         rank_covariates=analysis.options.rank_covariates and analysis.predictors != "genes",
+        signature=_signature_record(analysis.signature) if analysis.signature else None,
+    )
+
+
+def _signature_record(signature: Signature) -> SignatureRecord:
+    return SignatureRecord(
+        listed=len(signature.listed.names),
+        found=signature.found,
+        weighted=bool(signature.listed.weights),
+        absent=list(signature.absent),
     )
 
 

@@ -34,8 +34,11 @@ class Standings:
 
 
 def distinct_models(task: TaskResults) -> list[ModelResults]:
-    """Every analysis holds the same baseline. It comes first here, and once, with the most splits."""
-    models = task.models.values()
+    """Every analysis holds the same baseline. It comes first here, and once, with the most splits.
+
+    Signatures are left out: they are there to be compared with, and do not compete.
+    """
+    models = [model for model in task.models.values() if not model.analysis.signature]
     baseline = max((model for model in models if is_baseline(model)), key=lambda model: model.analysis.splits)
     return [baseline, *(model for model in models if not is_baseline(model))]
 

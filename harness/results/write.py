@@ -27,6 +27,7 @@ from harness.results.leaderboard import model_label
 from harness.results.permutations import permutation_table
 from harness.results.record import TaskRecord
 from harness.results.recording import datasets, task_record
+from harness.results.signatures import signature_comparisons
 from harness.results.standings import Standings, distinct_models, is_baseline
 from harness.results.tables import append_table
 from harness.results.task_results import TaskResults, stored_results, stored_split
@@ -112,10 +113,12 @@ def _write_statistics(
     standings = Standings.among(distinct_models(task), task.metric)
     comparisons = comparison_table(uncertainty, standings, study.control)
     append_table(folder / "comparisons.tsv", comparisons)
+    append_table(folder / "comparisons.tsv", signature_comparisons(uncertainty, standings))
     secondary = None
     if metric := task.plan.outcome.metrics.get(task.metric.secondary_metric):
         secondary = comparison_table(uncertainty, standings, study.control, metric)
         append_table(folder / "secondary_comparisons.tsv", secondary)
+        append_table(folder / "secondary_comparisons.tsv", signature_comparisons(uncertainty, standings, metric))
     winner = winner_table(uncertainty, standings, comparisons, permutations, secondary)
     append_table(folder / "winner.tsv", confounding.without_claims(winner) if confounding else winner)
     if len(gains := gain_table(uncertainty)):

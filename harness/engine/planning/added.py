@@ -6,12 +6,18 @@ They get the same splits, store and paired tests as any other.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
+import numpy as np
+
+from harness.data.readers.signatures import read_signature
 from harness.engine.planning.analysis_plan import AnalysisPlan, Role
+from harness.engine.planning.signatures import CALIBRATING, REFITTING, Signature, find_signature, measured_genes
+from harness.errors import InputError, listing
 from harness.options import Analysis, Study
 from harness.preprocessing.basic import CodeCovariates
-from harness.preprocessing.pipeline import Pipeline
-from harness.preprocessing.recipe import Recipe
+from harness.preprocessing.pipeline import Pipeline, Predictors
+from harness.preprocessing.recipe import Recipe, recipe_for
 from harness.preprocessing.substituting import Substitute
 from harness.tasks.task import Task
 from harness.tasks.technical import technical_variables
@@ -30,6 +36,7 @@ class Added:
     role: Role
     recipe: Recipe
     pipeline: Pipeline | None = None  # in place of the recipe's
+    signature: Signature | None = None
 
 
 def _clinical(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> Iterator[Added]:
@@ -90,7 +97,37 @@ def _blend(name: str, assays: list[int] | None, with_covariates: bool, planned: 
     return Added(_beside(options, planned), Role.ASSAYS, like.recipe)
 
 
-_ADDERS = (_clinical, _assays, _technical)
+def _signatures(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> Iterator[Added]:
+    """Is a published signature as good? It is prepared as the user's genes are, with the covariates if those are."""
+    if not study.signature or not task.features:
+        return
+    contenders = list(_contenders(planned))
+    like = max(contenders, key=lambda plan: (plan.predictors == "both", plan.predictors == "genes"))
+    predictors: Any = "both" if like.predictors == "both" else "genes"
+    scale, recipe = like.options.scale, like.recipe
+    if like.options.features is not None:
+        recipe = recipe_for(task, study.tasks[task.name], like.options.normalize, scale == "rank")
+    shared = recipe.pipeline(predictors, "none" if scale == "auto" else scale)
+    places = np.arange(len(task.features))
+    measured = measured_genes(Predictors(task.expression, places, np.ones(len(places), bool)), task.outcome, recipe)
+    for name, source in study.signature.items():
+        if any(plan.name.casefold() == name.casefold() for plan in planned):
+            raise InputError(f"The run has an analysis called '{name}' already.", "Give the signature another name.")
+        listed = read_signature(source)
+        if signature := find_signature(listed, task, measured):
+            learner = CALIBRATING if listed.weights else REFITTING
+            options = Analysis(name=name, predictors=(predictors,), scale=scale, algorithms=(learner,))
+            pipeline = replace(shared, steps=(*shared.steps, signature.step))
+            yield Added(_beside(options, planned), Role.SIGNATURE, recipe, pipeline, signature)
+        elif len(study.tasks) == 1:
+            raise InputError(
+                f"No gene of the signature '{name}' is in the data: it has {listing(listed.names, 3)}, "
+                f"and the data have {listing(task.features, 3)}.",
+                "Use the data's names, or rename the data's genes with --feature-map.",
+            )
+
+
+_ADDERS = (_clinical, _assays, _technical, _signatures)
 
 
 def added_analyses(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> Iterator[Added]:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from harness.engine.planning.candidates import Candidate, Model
 from harness.engine.planning.resampling import Design
+from harness.engine.planning.signatures import Signature
 from harness.options import Analysis
 from harness.outcomes.metric import Metric
 from harness.preprocessing.pipeline import Pipeline
@@ -16,6 +17,7 @@ class Role(StrEnum):
     """Why an analysis is in a run."""
 
     CONTENDER = "contender"  # Only these can win, or be trained.
+    SIGNATURE = "signature"  # It is a published list of genes, which the others are compared with.
     TECHNICAL = "technical"  # It shows what batch, depth and gaps predict, and is reported only if that matters.
     ASSAYS = "assays"  # It uses some of the assays, and is reported only by what each assay adds.
 
@@ -41,6 +43,7 @@ class AnalysisPlan:
     rankable: int  # how many features its rankers choose among
     depth: int  # how far a greedy ranker must go
     role: Role = Role.CONTENDER
+    signature: Signature | None = None
 
     @property
     def name(self) -> str:

@@ -116,14 +116,14 @@ def plan_study(
         for warning in quality_warnings(task) if check_quality else ():
             progress.warning(prefix + warning)
         data = TaskData.of(spec, task, keep_matrix=len(study.tasks) == 1)
-        analyses, recipes = [], dict[tuple[tuple[str, ...], bool], Recipe]()
+        analyses, recipes = [], dict[tuple[object, ...], Recipe]()
         for analysis in study.analyses.values():
             if reason := planner.why_not(analysis, data):
                 if len(study.tasks) == 1:
                     raise InputError(f"The analysis '{analysis.name}' cannot run: {reason[0]}.", reason[1])
                 progress.notice(f"{prefix}the analysis '{analysis.name}' is left out: {reason[0]}.")
                 continue
-            if (wanted := (analysis.normalize, analysis.scale == "rank")) not in recipes:
+            if (wanted := (analysis.normalize, analysis.scale == "rank", analysis.features)) not in recipes:
                 recipes[wanted] = recipe_for(task, spec, *wanted)
             analyses.append(planner.analysis(analysis, data, resampler, recipes[wanted]))
         for notice in dict.fromkeys(notice for recipe in recipes.values() for notice in recipe.notices):
@@ -138,6 +138,9 @@ def plan_study(
                 progress.warning(prefix + warning)
             for added in added_analyses(study, task, analyses):
                 analyses.append(planner.added(added, data, resampler))
+            found = {plan.name: plan.signature.notice(plan.name) for plan in analyses if plan.signature}
+            for name in study.signature:
+                progress.notice(prefix + found.get(name, f"No gene of the signature '{name}' is in the data."))
         tasks.append(TaskPlan(data, resampler, tuple(analyses), final))
     planner.check_names_are_used()
     study = with_added(study, (analysis for task in tasks for analysis in task.analyses))
@@ -223,7 +226,8 @@ class _Planner:
         return None
 
     def added(self, added: Added, data: TaskData, resampler: Resampler) -> AnalysisPlan:
-        planned = replace(self.analysis(added.options, data, resampler, added.recipe), role=added.role)
+        planned = self.analysis(added.options, data, resampler, added.recipe)
+        planned = replace(planned, role=added.role, signature=added.signature)
         return replace(planned, pipeline=added.pipeline, scaled_pipeline=added.pipeline) if added.pipeline else planned
 
     def analysis(self, analysis: Analysis, data: TaskData, resampler: Resampler, recipe: Recipe) -> AnalysisPlan:

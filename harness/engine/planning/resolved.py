@@ -20,6 +20,8 @@ def resolved_study(plan: Plan) -> Document:
         {
             **{key: getattr(study, key) for key in ("version", "name", "seed", "control", "permutations", "plugin")},
             "gene_sets": study.gene_sets and Path(study.gene_sets).expanduser().absolute(),
+            "signature": study.signature,
+            "random_genes": study.random_genes or None,
             "top_genes": study.top_genes,
             "resampling": _written({key: getattr(study.resampling, key) for key in ("train_proportion", "folds")}),
             "tasks": {

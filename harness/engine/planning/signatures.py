@@ -2,15 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from harness.data.readers.gene_lists import find_listed
 from harness.data.readers.signatures import ListedGenes
-from harness.digests import derive_seed
 from harness.errors import listing
-from harness.options import Analysis
+from harness.outcomes.base import Outcome
 from harness.preprocessing.basic import Select
 from harness.preprocessing.normalizing import DropAbsent
 from harness.preprocessing.pipeline import Predictors, fit_step
@@ -44,26 +43,11 @@ class Signature:
         return text
 
 
-def signature_analysis(name: str, is_weighted: bool, like: Analysis, predictors: str) -> Analysis:
-    """It is prepared and judged as the user's analysis is, with the covariates if that has them."""
-    return Analysis(
-        name=name,
-        predictors=("both" if predictors == "both" else "genes",),
-        algorithms=(CALIBRATING if is_weighted else REFITTING,),
-        normalize=like.normalize,
-        scale=like.scale,
-        metric=like.metric,
-        iterations=like.iterations,
-    )
-
-
-def measured_genes(task: Task, recipe: Recipe) -> np.ndarray:
+def measured_genes(data: Predictors, outcome: Outcome, recipe: Recipe) -> np.ndarray:
     """The places of the genes that the recipe keeps when it is fitted on all samples."""
-    places = np.arange(len(task.features))
-    data = Predictors(task.expression, places, may_be_missing=np.ones(len(places), bool))
     for step in recipe.steps:
         if isinstance(step, DropAbsent | Select):
-            data = fit_step(step, data, task.outcome)[1]
+            data = fit_step(step, data, outcome)[1]
     return data.genes
 
 
@@ -92,10 +76,3 @@ def _in_one_assay(found: Mapping[str, Sequence[int]], assay_of: np.ndarray) -> d
     shares = Counter(assay for rows in found.values() for assay in set(assay_of[rows]))
     chosen = {name: max(assay_of[rows], key=shares.__getitem__) for name, rows in found.items()}
     return {name: [row for row in rows if assay_of[row] == chosen[name]] for name, rows in found.items()}
-
-
-def random_set(like: KeepSignature, pool: np.ndarray, seed: int, number: int) -> KeepSignature:
-    """As many genes, with the same weights if there are any. More sets keep the first ones, and so their fits."""
-    random = np.random.RandomState(derive_seed(seed, "random genes", number))
-    genes = np.sort(random.choice(pool, len(like.genes), replace=False))
-    return replace(like, genes=tuple(genes.tolist()), weights=tuple(random.permutation(like.weights).tolist()))

@@ -26,7 +26,9 @@ _ERROR = {
 
 def no_result(task: TaskView) -> Iterator[Finding]:
     """Why there is no best model, if there is none."""
-    if task.learners.empty:
+    if task.learners.empty and len(task.signatures):
+        yield Finding(f"No learner ran beside the signatures. {_baseline_score(task)}")
+    elif task.learners.empty:
         yield Finding("Only the baseline ran, so there is nothing to compare.", Weight.HEADLINE)
         yield Finding(_baseline_score(task))
     elif task.learners["failed"].all():

@@ -1,0 +1,59 @@
+"""Where a signature or a panel falls among random sets of as many genes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from harness.engine.planning.plan import TaskPlan
+from harness.engine.split import Split, selection
+from harness.engine.storing.entries import LearnerFit, RankerFit
+from harness.engine.storing.store import Store
+from harness.results.columns import RUN_TABLES
+from harness.results.intervals import ROUNDING, defined_mean
+from harness.results.standings import Standings, distinct_models
+from harness.results.task_results import ModelResults, TaskResults, stored_split
+
+
+def best_panel(task: TaskPlan, store: Store) -> tuple[ModelResults, int] | None:
+    """The best model that picks genes, and how many it picks on average."""
+    results, sizes = TaskResults(task), defaultdict(list)
+    for number in task.splits:
+        split = stored_split(task, number, store)
+        results.add(split)
+        for analysis, model in split.models:
+            results_of_model = results.models[analysis, model]
+            sizes[results_of_model].append(_genes_picked(split, results_of_model))
+    for best in Standings.among(distinct_models(results), results.metric).learners:
+        if size := round(np.mean(sizes[best])):
+            return best, size
+    return None
+
+
+def _genes_picked(split: Split, model: ModelResults) -> int:
+    """By the learner itself, or else by its ranker; 0 if neither picks."""
+    picked: Sequence[int] | np.ndarray = ()
+    for candidate in () if model.model.members else split.choice(model.analysis, model.model):
+        fit = split.result(split.outer, model.analysis, candidate)
+        ranking = candidate.ranker and split.ranking(split.outer, model.analysis, candidate.ranker)
+        if isinstance(fit, LearnerFit) and fit.selected is not None:
+            picked = fit.selected
+        elif isinstance(ranking, RankerFit):
+            picked = selection(ranking, candidate)
+    return int(np.count_nonzero(np.less(picked, split.plan.data.genes)))
+
+
+def random_gene_tables(results: TaskResults, genes: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The first model's row of random_genes.tsv, and the score of each of the others, which are the random sets.
+
+    p = (1 + sets as good) / (1 + sets) (Phipson and Smyth 2010). A set with no score counts as good as the model.
+    """
+    metric, (model, *random_sets) = results.metric, results.models.values()
+    observed = float(defined_mean(model.scores(metric.name)))
+    null = defined_mean(np.array([random_set.scores(metric.name) for random_set in random_sets]), axis=1)
+    as_good = int(np.count_nonzero(~(metric.sign * (null - observed) < -ROUNDING)))
+    p_value = (1 + as_good) / (1 + len(null))
+    test = (metric.name, genes, observed, float(defined_mean(null)), len(null), as_good, p_value, model.analysis.splits)
+    scores = ((*model.name, number, value) for number, value in enumerate(null, 1))
+    return RUN_TABLES["random_genes"].of_rows([(*model.name, *test)]), RUN_TABLES["random_sets"].of_rows(scores)
