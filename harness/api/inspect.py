@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from harness.api.setup import set_up
-from harness.data.account import counted
 from harness.data.cells import number_text
 from harness.data.clinical import Column
 from harness.data.names import make_unique, split_comparison
+from harness.data.read_log import counted
 from harness.data.readers import hash_file
 from harness.data.selection import Selection
 from harness.errors import InputError
@@ -95,30 +95,30 @@ def inspect(
 
 def inspect_task(spec: TaskSpec, export: Path | None = None) -> Inspection:
     selection = select_samples(spec)
-    account = selection.account
+    log = selection.log
     task = make_task(spec, selection) if names_outcome(spec, selection) else None
     if task:
         recipe = recipe_for(task, spec)
-        account.tell(*recipe.notices)
+        log.notice(*recipe.notices)
         assays, features, values = task.assays, task.features, task.expression
         warnings = [*quality_warnings(task), *recipe.warnings]
     else:
         selection.covariates(covariate_names(spec, selection, ()), spec.categorical)
-        assays, found = settled_assays(spec, selection.dataset.assays(selection.rows, account), selection)
+        assays, found = settled_assays(spec, selection.dataset.assays(selection.rows, log), selection)
         features, values = found.features, found.values
         find_groups(selection, spec.group, [values])
-        warnings = account.warnings
-        account.tell(*(assay.finding for assay in assays))
+        warnings = log.warnings
+        log.notice(*(assay.finding for assay in assays))
     labels = unique_labels(feature_columns(assays, np.array(features, object), np.arange(len(features))))
     index = pd.Index(selection.samples, name="sample")
     expression = pd.DataFrame(values.T, index, labels, copy=False)
     cells, summaries = _clinical_columns(selection)
     clinical = pd.DataFrame(cells, index, dtype=object)
     tables = {"expression.tsv": expression, "clinical.tsv": clinical}
-    exported = () if export is None else _export(tables, Path(export), list(account.hashes))
+    exported = () if export is None else _export(tables, Path(export), list(log.hashes))
     commands = tuple(_command(replace(spec, **found)) for found in ([] if task else suggest_outcomes(spec, selection)))
-    said = tuple(account.notices), tuple(warnings)
-    return Inspection(expression, clinical, task, summaries, account.layouts, *said, exported, commands)
+    said = tuple(log.notices), tuple(warnings)
+    return Inspection(expression, clinical, task, summaries, log.layouts, *said, exported, commands)
 
 
 def _command(spec: TaskSpec) -> str:

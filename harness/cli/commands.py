@@ -120,7 +120,7 @@ def predict(
     """Apply a saved model to new samples. Outcome columns and normalising are those of training unless given."""
     from harness.api import predict as api
     from harness.cli.summaries import print_validation
-    from harness.data.account import counted
+    from harness.data.read_log import counted
 
     options |= {"allow_missing_genes": allow_missing_genes, "allow_scale_change": allow_scale_change, "align": align}
     predicted = api.predict(model, output_dir=output_dir, report=not no_report, progress=TerminalProgress(), **options)

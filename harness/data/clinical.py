@@ -9,7 +9,6 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from harness.data.account import Account
 from harness.data.cells import (
     DASHES,
     DRESSED_NUMBER,
@@ -24,6 +23,7 @@ from harness.data.cells import (
 )
 from harness.data.join import Joined
 from harness.data.missing import refuse_code, suspected_code
+from harness.data.read_log import ReadLog
 from harness.errors import InputError, did_you_mean, listing
 
 _MOST_LEVELS = 10  # of a column that mixes numbers and words and still holds categories
@@ -107,7 +107,7 @@ class Column:
         if not self.has_no_codes and (code := suspected_code(numbers)) is not None:
             refuse_code(code, self.describe(int((numbers == code).argmax())), scope=self.name)
 
-    def categories(self, account: Account) -> np.ndarray:
+    def categories(self, log: ReadLog) -> np.ndarray:
         """The values, with other spellings of one replaced by its commonest."""
         levels = self.levels
         spellings = defaultdict(list)
@@ -116,7 +116,7 @@ class Column:
         usual = {other: first for first, *others in spellings.values() for other in others}
         if usual:
             changes = ", ".join(f"{other!r} as {first!r}" for other, first in sorted(usual.items())[:6])
-            account.tell(f"In {self}, other spellings were merged: {changes}.")
+            log.notice(f"In {self}, other spellings were merged: {changes}.")
         return np.array([usual.get(value, value) for value in self.values], object)
 
 

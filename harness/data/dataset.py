@@ -7,7 +7,6 @@ from itertools import chain
 
 import numpy as np
 
-from harness.data.account import Account
 from harness.data.clinical import Clinical
 from harness.data.features import (
     Expression,
@@ -19,6 +18,7 @@ from harness.data.features import (
 )
 from harness.data.ids import match_ids
 from harness.data.matrix import Matrix
+from harness.data.read_log import ReadLog
 from harness.data.sheet import Sheet
 from harness.errors import InputError
 
@@ -62,23 +62,21 @@ class Dataset:
         """Whether a clinical column stands in one table with the genes."""
         return any(column in matrix.annotations.names for part in self.parts for matrix in part.matrices)
 
-    def assays(self, rows: np.ndarray, account: Account) -> list[Expression]:
+    def assays(self, rows: np.ndarray, log: ReadLog) -> list[Expression]:
         """The values of some samples. Stacked cohorts make one assay."""
         if not self.parts:
             return []
         starts = np.cumsum([0] + [len(part.positions[0]) for part in self.parts])
         owner = np.searchsorted(starts, rows, side="right") - 1
-        found = {
-            self.parts[at].name: self._of_part(at, rows[owner == at], starts[at], account) for at in np.unique(owner)
-        }
+        found = {self.parts[at].name: self._of_part(at, rows[owner == at], starts[at], log) for at in np.unique(owner)}
         if self.log2:
-            account.tell("Values were replaced by log2(x + 1).")
+            log.notice("Values were replaced by log2(x + 1).")
         if len(found) == 1:
             return found.popitem()[1]
-        stacked = stack({cohort: assay for cohort, [assay] in found.items()}, account)
+        stacked = stack({cohort: assay for cohort, [assay] in found.items()}, log)
         return [replace(stacked, values=stacked.values.take(np.argsort(np.argsort(owner, kind="stable")), axis=1))]
 
-    def _of_part(self, index: int, rows: np.ndarray, start: int, account: Account) -> list[Expression]:
+    def _of_part(self, index: int, rows: np.ndarray, start: int, log: ReadLog) -> list[Expression]:
         part, by_assay = self.parts[index], defaultdict(list)
         for name, matrix, positions in zip(part.assay_names, part.matrices, part.positions, strict=True):
             if matrix.features:
@@ -94,9 +92,9 @@ class Dataset:
         # A map of one assay's probes leaves the other assays as they are.
         mapped = [assay for assay in assays if self.feature_map and names_any(self.feature_map, assay.features)]
         return [
-            map_features(assay, self.feature_map, part.label, account)
+            map_features(assay, self.feature_map, part.label, log)
             if self.feature_map and assay in (mapped or assays)
-            else replace(assay, features=unique_names(assay.features, account))
+            else replace(assay, features=unique_names(assay.features, log))
             for assay in assays
         ]
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from harness.data.account import Account, counted
 from harness.data.cells import MISSING_WORDS, matches
 from harness.data.genes import gene_means, match_genes, without_version
 from harness.data.names import GENE_SYMBOL, is_like, make_unique
+from harness.data.read_log import ReadLog, counted
 from harness.data.sheet import Sheet
 from harness.errors import InputError, listing
 
@@ -31,15 +31,15 @@ class Expression:
     lacking: int = 0  # how many samples of the other assays it lacks
 
 
-def unique_names(names: tuple[str, ...], account: Account) -> tuple[str, ...]:
+def unique_names(names: tuple[str, ...], log: ReadLog) -> tuple[str, ...]:
     unique = make_unique(names)
     if renamed := [new for new, old in zip(unique, names, strict=True) if new != old]:
-        account.tell(
+        log.notice(
             f"{counted(len(renamed), 'feature')} with a repeated or blank name stayed apart, "
             f"numbered in the order of the file ({listing(renamed, 3)})."
         )
     if dates := sorted(unique[at] for at in np.flatnonzero(matches(unique, _DATE))):
-        account.tell(f"Some feature names look like dates, as spreadsheets make of SEPT2 ({listing(dates, 3)}).")
+        log.notice(f"Some feature names look like dates, as spreadsheets make of SEPT2 ({listing(dates, 3)}).")
     return tuple(unique)
 
 
@@ -57,13 +57,13 @@ def take_log2(expression: Expression, samples: Sequence[str], label: str) -> Non
     np.log2(values, out=values)
 
 
-def map_features(expression: Expression, sheet: Sheet, label: str, account: Account) -> Expression:
+def map_features(expression: Expression, sheet: Sheet, label: str, log: ReadLog) -> Expression:
     """Rename features and average those that get one name. One that already has a name of the map keeps it."""
     new_names = _read_map(sheet, set(map(without_version, expression.features)))
     targets = set().union(*new_names.values())
     listed = {*sheet.names, *sheet.cells.ravel()}
     if loose := sum(name not in listed and without_version(name) in new_names for name in expression.features):
-        account.tell(f"In {sheet.label}, {counted(loose, 'Ensembl id')} matched without the version.")
+        log.notice(f"In {sheet.label}, {counted(loose, 'Ensembl id')} matched without the version.")
     rows = defaultdict(list)
     unmapped = []
     for at, name in enumerate(expression.features):
@@ -86,8 +86,8 @@ def map_features(expression: Expression, sheet: Sheet, label: str, account: Acco
             with np.errstate(invalid="ignore"):
                 values[at] = np.nansum(block, axis=0) / (block == block).sum(axis=0)
     mapped = counted(len(expression.features) - len(unmapped), "feature")
-    account.tell(f"--feature-map turned {mapped} of {label} into {len(rows):,}, averaging repeats.")
-    account.leave_out("features", f"{sheet.label} gives no new name", unmapped)
+    log.notice(f"--feature-map turned {mapped} of {label} into {len(rows):,}, averaging repeats.")
+    log.leave_out("features", f"{sheet.label} gives no new name", unmapped)
     return replace(expression, features=tuple(genes_sorted), values=values)
 
 
@@ -119,14 +119,14 @@ def _read_map(sheet: Sheet, features: set[str]) -> dict[str, set[str]]:
     return new_names
 
 
-def stack(cohorts: Mapping[str, Expression], account: Account) -> Expression:
+def stack(cohorts: Mapping[str, Expression], log: ReadLog) -> Expression:
     """The cohorts side by side, on the features that all of them have."""
     first, *others = cohorts.values()
     means = gene_means(first.values)
     matched = [match_genes(first.features, other.features, (means, gene_means(other.values))) for other in others]
     for match in matched:
         match.require_clear(match.unclear if len(match.unclear) > _MOST_UNCLEAR * len(means) else ())
-        account.tell(*match.notices)
+        log.notice(*match.notices)
     rows = np.array([np.arange(len(means)), *(match.rows for match in matched)])
     names = list(map(without_version if any(match.notices for match in matched) else str, first.features))
     shared = sorted(np.flatnonzero((rows >= 0).all(axis=0)).tolist(), key=names.__getitem__)
@@ -136,8 +136,8 @@ def stack(cohorts: Mapping[str, Expression], account: Account) -> Expression:
     pieces = list(zip(cohorts.values(), rows[:, shared], strict=True))
     lost = {without_version(name) for cohort, at in pieces for name in np.delete(cohort.features, at).tolist()}
     unclear = {without_version(name) for match in matched for name in match.unclear}
-    account.leave_out("features", "a repeated name does not say which is which in another cohort", unclear)
-    account.leave_out("features", "of being absent from some cohort", lost - unclear)
+    log.leave_out("features", "a repeated name does not say which is which in another cohort", unclear)
+    log.leave_out("features", "of being absent from some cohort", lost - unclear)
     values = np.hstack([cohort.values[at] for cohort, at in pieces])
     measure = first.measure if all(other.measure == first.measure for other in others) else None
     return Expression(tuple(make_unique([names[at] for at in shared])), values, STACKED, measure)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from harness.data.account import counted
 from harness.data.ids import counts_up
+from harness.data.read_log import counted
 from harness.errors import InputError, listing
 
 _VERSION = re.compile(r"^(ENS[A-Z]*[GTP]\d+)\.\d+(?=$|_PAR_Y$|#)")

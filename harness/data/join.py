@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harness.data.account import Account, counted
 from harness.data.ids import PATIENT_LENGTH, Match, barcode, match_ids, r_name
 from harness.data.matrix import Matrix
 from harness.data.names import ANY_ID, PATIENT_ID, is_like
+from harness.data.read_log import ReadLog, counted
 from harness.data.sheet import Sheet
 from harness.errors import InputError, listing
 
@@ -29,7 +29,7 @@ def in_order(sheet: Sheet, offset: int, total: int) -> Joined:
     return Joined(sheet, [[at - offset] if 0 <= at - offset < len(sheet.cells) else [] for at in range(total)])
 
 
-def join_matrices(matrices: Sequence[Matrix], account: Account) -> list[np.ndarray]:
+def join_matrices(matrices: Sequence[Matrix], log: ReadLog) -> list[np.ndarray]:
     """For each matrix, the positions of the samples that all of them have."""
     first = matrices[0]
     found = [{name: at for at, name in enumerate(first.samples)}]
@@ -48,11 +48,11 @@ def join_matrices(matrices: Sequence[Matrix], account: Account) -> list[np.ndarr
                 claims[key].append(name)
         match.unclear.update({name: keys for name, keys in match.keys.items() if len(keys) > 1})
         match.unclear.update({name: [key] for key, names in claims.items() if len(names) > 1 for name in names})
-        _report(match, other.label, account)
+        _report(match, other.label, log)
         position = {name: at for at, name in enumerate(other.samples)}
         found.append({name: position[keys[0]] for name, keys in match.keys.items()})
-        account.leave_out("samples", f"{other.label} lacks the id", set(first.samples) - set(match.keys))
-        account.leave_out("samples", f"{first.label} lacks the id", set(other.samples) - set(claims))
+        log.leave_out("samples", f"{other.label} lacks the id", set(first.samples) - set(match.keys))
+        log.leave_out("samples", f"{first.label} lacks the id", set(other.samples) - set(claims))
     shared = [name for name in first.samples if all(name in positions for positions in found)]
     if not shared:
         raise InputError(f"No sample is in all of {listing(matrix.label for matrix in matrices)}.", _ID_REMEDY)
@@ -68,7 +68,7 @@ def require_ids(matrix: Matrix) -> None:
 
 
 def join_sheets(
-    label: str, samples: tuple[str, ...], sheets: Sequence[Sheet], joined: list[Joined], account: Account
+    label: str, samples: tuple[str, ...], sheets: Sequence[Sheet], joined: list[Joined], log: ReadLog
 ) -> dict[str, str]:
     """Add the sheets to `joined`. Returns the original spelling of ids that R or a path had changed."""
     spelling: dict[str, str] = {}
@@ -84,7 +84,7 @@ def join_sheets(
             differs = any(link not in ("", name) for name, link in zip(samples, through, strict=True))
             if linked.keys and (not match.keys or (differs and not match.loosely)):
                 ids, column, match = through, shared, linked
-                account.tell(f"{sheet.label} was joined through the column {sheet.names[column]!r}.")
+                log.notice(f"{sheet.label} was joined through the column {sheet.names[column]!r}.")
                 break
         if not match.keys and not match.unclear:
             raise InputError(
@@ -92,17 +92,17 @@ def join_sheets(
                 f"{_ID_REMEDY} If a sample has several columns, choose with --measure; "
                 "if it has its own file, add the sample sheet with --clinical.",
             )
-        _report(match, sheet.label, account)
+        _report(match, sheet.label, log)
         rows = defaultdict(list)
         for at, key in enumerate(sheet.cells[:, column]):
             rows[key].append(at)
         joined.append(Joined(sheet, [[at for key in match.keys.get(name, ()) for at in rows[key]] for name in ids]))
         if unused := set(rows) - {key for keys in match.keys.values() for key in keys} - {""}:
-            account.tell(f"{sheet.label} has {counted(len(unused), 'id')} without data ({listing(sorted(unused), 3)}).")
-        account.layouts.get(sheet.label, {}).setdefault("--id-column", sheet.names[column] or "(the first)")
+            log.notice(f"{sheet.label} has {counted(len(unused), 'id')} without data ({listing(sorted(unused), 3)}).")
+        log.layouts.get(sheet.label, {}).setdefault("--id-column", sheet.names[column] or "(the first)")
         if ids is samples:
             if column > 0 and sheet.names[0]:
-                account.tell(f"The sample ids were found in the column {sheet.names[column]!r} of {sheet.label}.")
+                log.notice(f"The sample ids were found in the column {sheet.names[column]!r} of {sheet.label}.")
             for how, names in match.loosely.items():
                 for name in names:
                     original = match.keys[name][0]
@@ -145,7 +145,7 @@ def _linking_ids(name: str, joined: Sequence[Joined], count: int, any_patients: 
     return ids
 
 
-def _report(match: Match, label: str, account: Account) -> None:
+def _report(match: Match, label: str, log: ReadLog) -> None:
     if match.unclear:
         name = min(match.unclear)
         raise InputError(
@@ -154,7 +154,7 @@ def _report(match: Match, label: str, account: Account) -> None:
         )
     for how, names in match.loosely.items():
         example = f"{names[0]!r} is {match.keys[names[0]][0]!r}"
-        account.tell(f"In {label}, {counted(len(names), 'sample id')} matched {how} ({example}).")
+        log.notice(f"In {label}, {counted(len(names), 'sample id')} matched {how} ({example}).")
 
 
 def _mismatch(label: str, ids: Sequence[str], other: str, other_ids: Sequence[str] | np.ndarray) -> str:

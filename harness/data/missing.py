@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from harness.data.account import counted
 from harness.data.cells import MISSING, matches, number_text, parse_cells, strings
 from harness.data.layout import LayoutFlags
 from harness.data.names import ANY_ID, GENE_ID
+from harness.data.read_log import counted
 from harness.data.table import Table
 from harness.errors import InputError
 

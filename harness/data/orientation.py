@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from harness.data.account import Account
 from harness.data.cells import MISSING, WORD, matches
 from harness.data.genes import without_version
 from harness.data.ids import barcode, counts_up, is_row_numbers, rough_keys
 from harness.data.layout import Layout, LayoutFlags
 from harness.data.names import ANY_ID, GENE_ID, GENE_SYMBOL, PERSON_ID, UNNAMED, id_rank, is_like, position_of
+from harness.data.read_log import ReadLog
 from harness.data.table import LEADING_COLUMNS, Table
 from harness.errors import InputError
 
@@ -19,7 +19,7 @@ _MOST_ID_COLUMNS = 50
 _NEARLY_UNIQUE = 0.9  # gene symbols with this share of distinct values still name their genes
 
 
-def orient(table: Table, flags: LayoutFlags, known: set[str], account: Account) -> Layout:
+def orient(table: Table, flags: LayoutFlags, known: set[str], log: ReadLog) -> Layout:
     """The table's layout with `genes_in` and `id_column` settled. `known` are the sample ids of the other files."""
     given = position_of(flags.id_column, table.header)
     given = table.layout.id_column if given is None else given
@@ -33,7 +33,7 @@ def orient(table: Table, flags: LayoutFlags, known: set[str], account: Account) 
     genes_in = genes_in or _by_ids(table, across, max(down, default=0))
     if not (genes_in := genes_in or _by_names(table, flags.named)):
         genes_in = "rows" if len(table.lines) >= len(table.header) else "columns"
-        account.tell(f"The genes of {table.label} were taken to be its {genes_in}, the longer side (--genes-in).")
+        log.notice(f"The genes of {table.label} were taken to be its {genes_in}, the longer side (--genes-in).")
     distinct = {at: len(set(cells) - {""}) / len(cells) for at, cells in candidates.items()}
     shares = dict(zip(candidates, down, strict=True))
 
@@ -55,11 +55,11 @@ def orient(table: Table, flags: LayoutFlags, known: set[str], account: Account) 
         at = max(filter(could_name_samples, candidates), key=as_sample_ids, default=None)
     what = "genes" if genes_in == "rows" else "samples"
     if at is None:
-        account.tell(f"No column of {table.label} names its {what}: they are numbered (--id-column).")
+        log.notice(f"No column of {table.label} names its {what}: they are numbered (--id-column).")
     elif given is None and (
         at != min(candidates) or (what == "samples" and not is_like(table.header[at], f"{ANY_ID}|^$"))
     ):
-        account.tell(f"The {what} of {table.label} are named by the column {table.header[at]!r} (--id-column).")
+        log.notice(f"The {what} of {table.label} are named by the column {table.header[at]!r} (--id-column).")
     return replace(table.layout, genes_in=genes_in, id_column=at)
 
 

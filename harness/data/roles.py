@@ -8,13 +8,13 @@ from os.path import commonprefix
 import numpy as np
 
 from harness.data import flagged
-from harness.data.account import Account
 from harness.data.cells import DRESSED_NUMBER, MISSING, NUMBER, WORD, matches
 from harness.data.grid import Grid
 from harness.data.ids import rough_keys
 from harness.data.layout import Layout, LayoutFlags
 from harness.data.names import ASSAY_LIMIT, GENE_ANNOTATION, MOLECULAR, TALLY, globbed, repeated, sound_clinical
 from harness.data.orientation import orient
+from harness.data.read_log import ReadLog
 from harness.data.table import Table
 from harness.errors import listing
 
@@ -27,10 +27,10 @@ _THOUSANDS = r"^-?\d{1,3}([.,'\x{2019}\x{a0}\x{202f} ]\d{3})+([.,]\d+)?$"
 _OVERRULE = "; --value-columns overrules this"
 
 
-def find_layout(table: Table, flags: LayoutFlags, known: set[str], account: Account, seek_clinical: bool) -> Layout:
+def find_layout(table: Table, flags: LayoutFlags, known: set[str], log: ReadLog, seek_clinical: bool) -> Layout:
     """`known` are the sample ids of the task's other files."""
-    layout = orient(table, flags, known, account)
-    roles = _Roles(table, layout, account)
+    layout = orient(table, flags, known, log)
+    roles = _Roles(table, layout, log)
     roles.obey(flags)
     if not flags.keep_flagged:
         roles.drop_flagged()
@@ -40,7 +40,7 @@ def find_layout(table: Table, flags: LayoutFlags, known: set[str], account: Acco
         roles.set_clinical_aside()
     roles.drop_blanks_and_tallies()
     if vectors := roles.sample_vectors:
-        account.tell(
+        log.notice(
             f"The vectors beside {table.label} were taken as clinical columns, paired with its samples by position "
             f"unless they name them: {listing(vectors)}."
         )
@@ -53,9 +53,9 @@ def find_layout(table: Table, flags: LayoutFlags, known: set[str], account: Acco
 class _Roles(Grid):
     """Masks over the two sides of a table, which narrow down to its genes and samples."""
 
-    def __init__(self, table: Table, layout: Layout, account: Account) -> None:
+    def __init__(self, table: Table, layout: Layout, log: ReadLog) -> None:
         super().__init__(table, layout)
-        self.account, self.controls = account, layout.controls
+        self.log, self.controls = log, layout.controls
         rows, columns = np.ones(len(table.lines), bool), np.arange(len(table.header)) != layout.id_column
         columns[0] &= not self.has_counter
         self.is_gene: np.ndarray = columns if self.turned else rows
@@ -120,7 +120,7 @@ class _Roles(Grid):
                 self._refuse_thousands(text & self.is_sample)
                 self.is_sample &= ~text
         if names := _where(self.samples, before & ~self.is_sample):
-            self.account.tell(f"In {self.table.label}, these describe the genes and are no samples: {listing(names)}.")
+            self.log.notice(f"In {self.table.label}, these describe the genes and are no samples: {listing(names)}.")
 
     def _refuse_thousands(self, text: np.ndarray) -> None:
         """Samples whose numbers have thousands separators must not pass for columns that describe the genes."""
@@ -164,7 +164,7 @@ class _Roles(Grid):
             if binary := _where(
                 _where(self.features, whole), (np.abs(values - 0.5) == 0.5).all(axis=1) & (np.ptp(values, axis=1) > 0)
             ):
-                self.account.tell(
+                self.log.notice(
                     f"These hold only 0 and 1, and stay features unless --exclude names them: {listing(binary)}."
                 )
             whole[whole] = (np.abs(values - 0.5) > 1).any(axis=1) & ((values < _ROUNDED_FROM).any(axis=1) | ~linear)
@@ -194,14 +194,14 @@ class _Roles(Grid):
         self.is_clinical |= which
         self.is_gene &= ~which
         if names := sorted(_where(self.features, which)):
-            self.account.tell(f"In {self.table.label}, these {why}, so they are not genes: {listing(names)}{advice}.")
+            self.log.notice(f"In {self.table.label}, these {why}, so they are not genes: {listing(names)}{advice}.")
 
     def _drop_genes(self, which: np.ndarray, reason: str) -> None:
-        self.account.leave_out("features", reason, filter(None, _where(self.features, which & self.is_gene)))
+        self.log.leave_out("features", reason, filter(None, _where(self.features, which & self.is_gene)))
         self.is_gene &= ~which
 
     def _drop_samples(self, which: np.ndarray, reason: str) -> None:
-        self.account.leave_out("samples", reason, filter(None, _where(self.samples, which & self.is_sample)))
+        self.log.leave_out("samples", reason, filter(None, _where(self.samples, which & self.is_sample)))
         self.is_sample &= ~which
 
 

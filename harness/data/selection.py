@@ -1,4 +1,4 @@
-"""Narrowing a dataset to the samples of a task, with an account of each one left out."""
+"""Narrowing a dataset to the samples of a task, and logging each one that is left out."""
 
 import operator
 import re
@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from harness.data.account import Account, counted
 from harness.data.clinical import Clinical, Column, find_level, require_level, spelling_key
 from harness.data.dataset import Dataset
 from harness.data.names import ANY_ID, globbed, is_like, split_comparison
+from harness.data.read_log import ReadLog, counted
 from harness.errors import InputError, did_you_mean
 
 _FEW_CODES = 10  # a numeric covariate with no more values than this may hold codes
@@ -25,8 +25,8 @@ _COMPARISONS = {
 class Selection:
     """The samples that are still in, sorted by id."""
 
-    def __init__(self, dataset: Dataset, account: Account) -> None:
-        self.dataset, self.account = dataset, account
+    def __init__(self, dataset: Dataset, log: ReadLog) -> None:
+        self.dataset, self.log = dataset, log
         self.rows = np.argsort(dataset.clinical.samples)
         self.clinical: Clinical = dataset.clinical.take(self.rows)
 
@@ -37,7 +37,7 @@ class Selection:
     def name(self, column: str, flag: str) -> str:
         found = self.clinical.require(column, flag)
         if found != column:
-            self.account.tell(f"The column {found!r} was taken for {column!r} ({flag}).")
+            self.log.notice(f"The column {found!r} was taken for {column!r} ({flag}).")
         return found
 
     def column(self, name: str, flag: str) -> Column:
@@ -50,7 +50,7 @@ class Selection:
                 "`harness inspect` without that flag shows the columns and their values.",
             )
         if not which.all():
-            self.account.leave_out("samples", reason, self.samples[~which])
+            self.log.leave_out("samples", reason, self.samples[~which])
             self.rows, self.clinical = self.rows[which], self.clinical.take(np.flatnonzero(which))
 
     def apply_keep(self, keep: dict[str, tuple[str, ...]]) -> None:
@@ -115,12 +115,12 @@ class Selection:
         for name in names:
             column = self.column(name, "--covariate")
             numeric = not globbed([name], categorical)[0] and (column.is_numeric() or not column.present.any())
-            values = column.numbers() if numeric else column.categories(self.account)
+            values = column.numbers() if numeric else column.categories(self.log)
             columns[name] = pd.Series(values, index, dtype=values.dtype)
             kind = "numeric" if numeric else f"categorical, with {counted(columns[name].nunique(), 'level')}"
             if numeric and len(column.levels) <= _FEW_CODES:
                 kind += " (--categorical takes its numbers for codes)"
             missing = int(columns[name].isna().sum())
             gaps = f", and missing for {counted(missing, 'sample')}" if missing else ""
-            self.account.tell(f"The covariate {name!r} is {kind}{gaps}.")
+            self.log.notice(f"The covariate {name!r} is {kind}{gaps}.")
         return pd.DataFrame(columns, index=index)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from harness import __version__
-from harness.data.account import Account
+from harness.data.read_log import ReadLog
 from harness.model.added_value import adjusted_table, comparison_table
 from harness.model.folder import SavedModel
 from harness.model.prediction_record import CohortRecord, PredictionRecord
@@ -26,9 +26,9 @@ from harness.tasks.task import Cohort
 
 def trained_outcome(model: SavedModel, spec: TaskSpec, progress: Progress) -> Outcome:
     """The model's outcome, as the options for a new cohort ask for it to be reported."""
-    account = Account()
-    outcome = KINDS[model.outcome.kind].for_cohort(model.outcome, spec, account)
-    for notice in account.notices:
+    log = ReadLog()
+    outcome = KINDS[model.outcome.kind].for_cohort(model.outcome, spec, log)
+    for notice in log.notices:
         progress.notice(notice)
     return outcome
 

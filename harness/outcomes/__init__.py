@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from harness.data.account import Account
+from harness.data.read_log import ReadLog
 from harness.data.selection import Selection
 from harness.options import TaskSpec
 from harness.outcomes.base import Outcome
@@ -28,7 +28,7 @@ class Kind:
     # Reads a new cohort's outcome. Gives the rows that have one too, and drops no sample.
     read_known: Callable[[TaskSpec, Selection], tuple[Outcome, np.ndarray]]
     # A saved model's outcome, with what the options of `predict` change in it.
-    for_cohort: Callable[[Any, TaskSpec, Account], Outcome] = lambda trained, spec, account: trained
+    for_cohort: Callable[[Any, TaskSpec, ReadLog], Outcome] = lambda trained, spec, log: trained
 
 
 # A task has the first kind that its options and columns name.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from harness.data.account import counted
+from harness.data.read_log import counted
 from harness.data.readers.gene_lists import find_listed, read_gene_list
 from harness.errors import InputError, listing
 from harness.options import NO_BATCH, TaskSpec

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import SupportsInt
 
-from harness.data import account
+from harness.data import read_log
 from harness.outcomes.survival.time_points import in_words
 from harness.results.record import AnalysisRecord, OutcomeRecord, TaskRecord
 
@@ -124,4 +124,4 @@ def libraries(versions: dict[str, dict[str, str]]) -> str:
 
 
 def counted(count: SupportsInt, noun: str) -> str:
-    return account.counted(int(count), noun)
+    return read_log.counted(int(count), noun)

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from harness.data.account import Account
 from harness.data.features import Expression
+from harness.data.read_log import ReadLog
 from harness.errors import InputError, did_you_mean, listing
 from harness.tasks.kinds import COUNTS, LINEAR, LOG, WIDE_FROM, Kind, settle_kind
 
@@ -58,7 +58,7 @@ def joined_assays(
     normalize: Sequence[str],
     is_logged: bool,
     cohorts: np.ndarray | None,
-    account: Account,
+    log: ReadLog,
 ) -> tuple[tuple[Assay, ...], Expression]:
     """The assays with their kinds, and all their features and values, one assay below the other."""
     if not blocks:
@@ -69,7 +69,7 @@ def joined_assays(
         flag = flags[block.name]
         kind, reason = (LOG, "--log2") if is_logged else settle_kind(block.values, flag, block.measure)
         if cohorts is not None and not is_logged and flag == "auto":
-            kind = _common_kind(block, cohorts, account) or kind
+            kind = _common_kind(block, cohorts, log) or kind
         stop = start + len(block.features)
         assays.append(
             Assay(block.name, start, stop, kind, reason, lacking=block.lacking, omits_zeros=block.omits_zeros)
@@ -123,7 +123,7 @@ def undo_logarithm(values: np.ndarray) -> np.ndarray:
     return linear if (values < 0).any() else linear - 1
 
 
-def _common_kind(block: Expression, cohorts: np.ndarray, account: Account) -> Kind | None:
+def _common_kind(block: Expression, cohorts: np.ndarray, log: ReadLog) -> Kind | None:
     """If some cohorts are logarithms and others are not, make all linear in place, so that all get the same steps."""
     members = {name: cohorts == name for name in sorted(set(cohorts) - {None})}
     kinds = {
@@ -137,5 +137,5 @@ def _common_kind(block: Expression, cohorts: np.ndarray, account: Account) -> Ki
     for name in logged:
         block.values[:, members[name]] = undo_logarithm(block.values[:, members[name]])
     found = "; ".join(f"{name}: {kind.described}" for name, kind in kinds.items())
-    account.tell(f"The cohorts' values differ in kind ({found}), so the logarithms are first undone.")
+    log.notice(f"The cohorts' values differ in kind ({found}), so the logarithms are first undone.")
     return COUNTS if COUNTS in kinds.values() else LINEAR

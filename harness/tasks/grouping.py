@@ -13,10 +13,10 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import pdtrc
 
-from harness.data.account import Account, counted
 from harness.data.clinical import Clinical
 from harness.data.ids import tcga_patient
 from harness.data.names import is_like
+from harness.data.read_log import ReadLog, counted
 from harness.data.selection import Selection
 from harness.tasks.duplicates import Pair, duplicate_pairs, find_neighbours, sample_profiles
 
@@ -50,11 +50,11 @@ def find_groups(
     """The groups of `column` (--group), joined with those that barcodes, clinical columns and the values show."""
     if column == NO_GROUP:
         return Grouping()
-    samples, account = selection.samples, selection.account
+    samples, log = selection.samples, selection.log
     grouping = Grouping()
     if column:
-        labels = _labels(selection.column(column, "--group").categories(account), samples)
-        account.tell(f"The samples form {counted(len(set(labels)), 'group')} by {column!r}.")
+        labels = _labels(selection.column(column, "--group").categories(log), samples)
+        log.notice(f"The samples form {counted(len(set(labels)), 'group')} by {column!r}.")
         grouping = Grouping(labels, (f"the column {column!r}",))
     grouping = _joined(grouping, np.array([*map(tcga_patient, samples)], object), "the TCGA barcodes", selection)
 
@@ -78,7 +78,7 @@ def _columns(clinical: Clinical, outcome_columns: Collection[str]) -> Iterator[t
     for name in sorted(names, key=lambda name: not is_like(name, _SUBJECT_ID))[:_MOST_COLUMNS]:
         column, _ = clinical.merge(name)
         if _FEWEST_GROUPS <= len(column.levels) < column.present.sum():
-            yield name, column.categories(Account())
+            yield name, column.categories(ReadLog())
 
 
 def _labels(values: np.ndarray, samples: np.ndarray) -> np.ndarray:
@@ -106,20 +106,20 @@ def _holds_neighbours(labels: np.ndarray, nearest: np.ndarray) -> bool:
 
 def _joined(grouping: Grouping, labels: np.ndarray, source: str, selection: Selection) -> Grouping:
     """The grouping in which the samples that share a label are together too."""
-    samples, account = selection.samples, selection.account
+    samples, log = selection.samples, selection.log
     if not (divided := _divided(_pairs(labels), grouping)):
         return grouping
     example = " and ".join(repr(samples[row]) for row in divided[0])
     if grouping.labels is not None:
         labels = _components([*_pairs(grouping.labels), *divided], grouping.labels)
         if len(set(labels)) < min(_FEWEST_GROUPS, len(set(grouping.labels))):
-            account.warnings.append(
+            log.warnings.append(
                 f"Samples such as {example} belong together by {source}, but lie in different groups by "
                 f"{' and '.join(grouping.sources)}, and too few groups would remain if those were joined. "
                 "Keep one sample of each with --keep, or choose another --group."
             )
             return grouping
-    account.tell(
+    log.notice(
         f"Samples that belong together by {source}, such as {example}, stay on one side of every split. "
         f"That makes {counted(len(set(labels)), 'group')}; --group {NO_GROUP} declines."
     )

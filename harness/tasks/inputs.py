@@ -3,19 +3,19 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from harness.data.account import Account
 from harness.data.dataset import DEFAULT_TARGET, Dataset
 from harness.data.genes import without_version
 from harness.data.layout import LayoutFlags
 from harness.data.loading import Sources, load_dataset
 from harness.data.names import split_comparison
+from harness.data.read_log import ReadLog
 from harness.data.readers import firehose
 from harness.data.selection import Selection
 from harness.errors import InputError
 from harness.options import TaskSpec
 
 
-def dataset_of(spec: TaskSpec, account: Account, model_genes: Iterable[str] | None = None) -> Dataset:
+def dataset_of(spec: TaskSpec, log: ReadLog, model_genes: Iterable[str] | None = None) -> Dataset:
     """`model_genes` are given for a cohort to predict, and show on which side its files have their genes."""
     if spec.data and spec.cohort:
         raise InputError("--data and --cohort were both given.", "Give every matrix as --cohort NAME=FILE.")
@@ -25,7 +25,7 @@ def dataset_of(spec: TaskSpec, account: Account, model_genes: Iterable[str] | No
     if model_genes is not None and spec.feature_map is None:
         flags = replace(flags, genes=frozenset(map(without_version, model_genes)))
     sources = Sources(data=spec.data, cohorts=spec.cohort, clinical=spec.clinical, feature_map=spec.feature_map)
-    return load_dataset(sources, flags, clinical_flags, account, log2=spec.log2, for_training=model_genes is None)
+    return load_dataset(sources, flags, clinical_flags, log, log2=spec.log2, for_training=model_genes is None)
 
 
 def covariate_names(spec: TaskSpec, selection: Selection, outcome_columns: Iterable[str]) -> tuple[str, ...]:

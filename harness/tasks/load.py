@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from harness.data.account import Account, counted
 from harness.data.dataset import DEFAULT_TARGET, TCGA_SAMPLE_TYPE
 from harness.data.features import Expression
+from harness.data.read_log import ReadLog, counted
 from harness.data.selection import Selection
 from harness.errors import InputError, listing
 from harness.options import TaskSpec
@@ -30,9 +30,9 @@ def load_task(spec: TaskSpec) -> Task:
 def select_samples(spec: TaskSpec) -> Selection:
     """The samples that have values and annotations, and that --keep keeps."""
     check_outcome_flags(spec)
-    account = Account()
-    dataset = dataset_of(spec, account)
-    selection = Selection(dataset, account)
+    log = ReadLog()
+    dataset = dataset_of(spec, log)
+    selection = Selection(dataset, log)
     selection.retain(~dataset.empty[selection.rows], "of having no expression values")
     if not any(dataset.holds(selection.clinical.find(name) or name) for name in outcome_columns(spec)):
         selection.retain(dataset.annotated[selection.rows], "no clinical table has the id")
@@ -41,7 +41,7 @@ def select_samples(spec: TaskSpec) -> Selection:
 
 
 def make_task(spec: TaskSpec, selection: Selection) -> Task:
-    account = selection.account
+    log = selection.log
     if not names_outcome(spec, selection):
         raise InputError(
             f"The task has no outcome, and no column is called {DEFAULT_TARGET!r}.",
@@ -63,13 +63,13 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
         raise InputError(f"The covariate {blank[0]!r} is missing for every sample.", "Leave it out.")
     if not selection.dataset.parts and not spec.covariates:
         raise InputError("The task has no predictors.", "Give a matrix with --data, or name columns with --covariate.")
-    blocks = selection.dataset.assays(selection.rows, account)
+    blocks = selection.dataset.assays(selection.rows, log)
     if any(map(selection.dataset.holds, columns)):
         beside = selection.clinical.columns(columns).values()
         for at, block in enumerate(blocks):
-            kept = without_outcome_copies(block, outcome, beside, account)
+            kept = without_outcome_copies(block, outcome, beside, log)
             blocks[at] = replace(block, features=kept.features, values=kept.values)
-    cohorts = selection.column(spec.test_by, "--test-by").categories(account) if spec.test_by else None
+    cohorts = selection.column(spec.test_by, "--test-by").categories(log) if spec.test_by else None
     stacked = selection.column("cohort", "--cohort").values if spec.cohort else None
     grouping = find_groups(
         selection,
@@ -83,7 +83,7 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
         if values is not None and len(set(values)) < 2:
             raise InputError(f"All samples have {values[0]!r} for {flag} {name or ''}.", "A split needs two or more.")
     batch = batch_column(spec)
-    batches = selection.column(batch, "--batch").categories(account) if batch else None
+    batches = selection.column(batch, "--batch").categories(log) if batch else None
     assays, expression = settled_assays(spec, blocks, selection, batches if stacked is None else stacked)
     _tell_of_normal_tissue(selection, outcome)
     return Task(
@@ -102,10 +102,10 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
             selection.clinical, outcome.strata, [batch, "cohort" if spec.cohort else None], [*columns, spec.test_by]
         ),
         subgroups=read_subgroups(spec.subgroups, selection),
-        left_out=tuple(account.left_out),
-        notices=tuple(account.notices),
-        warnings=tuple(account.warnings),
-        input_hashes=account.hashes,
+        left_out=tuple(log.left_out),
+        notices=tuple(log.notices),
+        warnings=tuple(log.warnings),
+        input_hashes=log.hashes,
     )
 
 
@@ -118,7 +118,7 @@ def settled_assays(
         normalize=spec.normalize,
         is_logged=spec.log2,
         cohorts=cohorts,
-        account=selection.account,
+        log=selection.log,
     )
 
 
@@ -130,19 +130,19 @@ def batch_column(spec: TaskSpec) -> str | None:
 def load_cohort(spec: TaskSpec, model_genes: Iterable[str] = ()) -> Cohort:
     """All samples of the data, or those that --keep keeps, with the outcome of those that have one."""
     check_outcome_flags(spec)
-    account = Account()
-    dataset = dataset_of(spec, account, model_genes)
-    everyone = Selection(dataset, account)
+    log = ReadLog()
+    dataset = dataset_of(spec, log, model_genes)
+    everyone = Selection(dataset, log)
     everyone.apply_keep(spec.keep)
     if empty := everyone.samples[dataset.empty[everyone.rows]].tolist():
-        account.tell(f"There are no expression values for {counted(len(empty), 'sample')} ({listing(empty, 3)}).")
+        log.notice(f"There are no expression values for {counted(len(empty), 'sample')} ({listing(empty, 3)}).")
     covariates = everyone.covariates(spec.covariates, spec.categorical)
-    blocks = dataset.assays(everyone.rows, account)
+    blocks = dataset.assays(everyone.rows, log)
     group = spec.group if spec.group == NO_GROUP or everyone.clinical.find(spec.group or "") else None
     groups = find_groups(everyone, group, assays=[], outcome_columns=outcome_columns(spec)).labels
     outcome, scored = _outcome_of_some(spec, everyone)
     batches = (
-        everyone.column(spec.batch, "--batch").categories(account)
+        everyone.column(spec.batch, "--batch").categories(log)
         if spec.batch and everyone.clinical.find(spec.batch)
         else None
     )
@@ -158,20 +158,20 @@ def load_cohort(spec: TaskSpec, model_genes: Iterable[str] = ()) -> Cohort:
         outcome=outcome,
         scored=scored,
         subgroups=read_subgroups(spec.subgroups, everyone),
-        notices=(*account.notices, *account.warnings),
+        notices=(*log.notices, *log.warnings),
     )
 
 
 def _outcome_of_some(spec: TaskSpec, everyone: Selection) -> tuple[Outcome | None, np.ndarray]:
-    account, nobody = everyone.account, np.empty(0, int)
+    log, nobody = everyone.log, np.empty(0, int)
     if absent := [name for name in outcome_columns(spec) if not everyone.clinical.find(name)]:
-        account.tell(f"There is no column {listing(absent)}, so the predictions cannot be scored.")
+        log.notice(f"There is no column {listing(absent)}, so the predictions cannot be scored.")
         return None, nobody
     outcome, scored = kind_of(spec, everyone).read_known(spec, everyone)
     if not scored.size:
-        account.tell("No sample has a known outcome, so the predictions cannot be scored.")
+        log.notice("No sample has a known outcome, so the predictions cannot be scored.")
         return None, nobody
-    account.tell(f"The outcome is known for {len(scored):,} of {len(everyone.rows):,} samples: {outcome.summary()}.")
+    log.notice(f"The outcome is known for {len(scored):,} of {len(everyone.rows):,} samples: {outcome.summary()}.")
     return outcome, scored
 
 
@@ -200,7 +200,7 @@ def _tell_of_normal_tissue(selection: Selection, outcome: Outcome) -> None:
     normal = np.array([bool(code) and code.startswith("1") for code in types])
     # Where normal tissue has classes of its own, telling it from tumour is the task.
     if normal.any() and set(outcome.strata[normal]) & set(outcome.strata[~normal]):
-        selection.account.tell(
+        selection.log.notice(
             f"The TCGA barcodes show normal tissue in {counted(int(normal.sum()), 'sample')}; "
             f"--keep {TCGA_SAMPLE_TYPE}=01 keeps primary tumours only."
         )

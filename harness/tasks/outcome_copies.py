@@ -1,17 +1,17 @@
 """Features that are the outcome in another form. A table that holds the outcome beside its genes often has some."""
 
+import math
 import re
 import shlex
 from collections.abc import Iterable
-from math import lgamma, log
 
 import numpy as np
 import pandas as pd
 
-from harness.data.account import Account
 from harness.data.cells import parse_cells, strings
 from harness.data.clinical import Column
 from harness.data.features import Expression
+from harness.data.read_log import ReadLog
 from harness.outcomes.base import Outcome
 
 _LEAST_VALUES = 12  # with fewer distinct values, one of 60,000 genes can follow them by chance
@@ -26,7 +26,7 @@ _STEM = 5  # letters that 'responder' and 'response' share
 
 
 def without_outcome_copies(
-    expression: Expression, outcome: Outcome, columns: Iterable[Column], account: Account
+    expression: Expression, outcome: Outcome, columns: Iterable[Column], log: ReadLog
 ) -> Expression:
     values, columns = expression.values, list(columns)
     found = [_recodings(values, outcome.strata)]
@@ -36,17 +36,17 @@ def without_outcome_copies(
         else:
             found.append(_rescalings(values, parse_cells(strings(column.values))[0]))
     copies = np.unique(np.concatenate(found))
-    sources = _sources(expression, columns[0], copies, account) if len(columns) == 1 else []
+    sources = _sources(expression, columns[0], copies, log) if len(columns) == 1 else []
     if len(copies) + len(sources) in (0, len(values)):
         return expression
     names = (expression.features[at] for at in copies)
-    account.leave_out("features", "of being the outcome in another coding or unit", names)
-    account.leave_out("features", "the outcome was cut from it", (expression.features[at] for at in sources))
+    log.leave_out("features", "of being the outcome in another coding or unit", names)
+    log.leave_out("features", "the outcome was cut from it", (expression.features[at] for at in sources))
     kept = np.setdiff1d(np.arange(len(values)), [*copies, *sources])
     return Expression(tuple(expression.features[at] for at in kept), values[kept])
 
 
-def _sources(expression: Expression, target: Column, copies: np.ndarray, account: Account) -> list[int]:
+def _sources(expression: Expression, target: Column, copies: np.ndarray, log: ReadLog) -> list[int]:
     """The features that the classes were cut from, as 'responder' is from 'response, percent'.
 
     The classes do not overlap in such a feature. Nor do they in a perfect marker, so the name has to decide.
@@ -54,8 +54,8 @@ def _sources(expression: Expression, target: Column, copies: np.ndarray, account
     classes = pd.factorize(target.values, use_na_sentinel=False)[0]
     sizes = np.bincount(classes)
     # Of the n! / (n_1! ... n_k!) orders of the class labels, k! keep the classes apart.
-    log_chance = lgamma(len(sizes) + 1) + sum(map(lgamma, sizes + 1)) - lgamma(len(classes) + 1)
-    if not 1 < len(sizes) < _LEAST_VALUES or log_chance > log(_BY_CHANCE):
+    log_chance = math.lgamma(len(sizes) + 1) + sum(map(math.lgamma, sizes + 1)) - math.lgamma(len(classes) + 1)
+    if not 1 < len(sizes) < _LEAST_VALUES or log_chance > math.log(_BY_CHANCE):
         return []
     separating = np.setdiff1d(_separating(expression.values, classes), copies).tolist()
     if len(separating) > _FEW:
@@ -63,14 +63,14 @@ def _sources(expression: Expression, target: Column, copies: np.ndarray, account
     words = _stems(target.name)
     sources = [at for at in separating if words & _stems(expression.features[at])]
     for name in (expression.features[at] for at in sources):
-        account.warnings.append(
+        log.warnings.append(
             f"{name!r} was left out, as the classes of {target.name!r} were evidently cut from it. "
             f"--exclude {shlex.quote(name)} does that without this warning."
         )
-    is_beyond_chance = log_chance + log(len(expression.values)) < log(_BY_CHANCE)
+    is_beyond_chance = log_chance + math.log(len(expression.values)) < math.log(_BY_CHANCE)
     suspects = [at for at in separating if at not in sources and _has_no_gap(expression.values[at], classes)]
     for name in (expression.features[at] for at in suspects if is_beyond_chance and len(classes) >= _LEAST_FOR_GAP):
-        account.warnings.append(
+        log.warnings.append(
             f"{name!r} gives the outcome away: the classes do not overlap in it. Unless it is a marker that is "
             f"known before the outcome is, leave it out with --exclude {shlex.quote(name)}."
         )

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from harness.data.account import counted
 from harness.data.clinical import Column
+from harness.data.read_log import counted
 from harness.data.selection import Selection
 from harness.errors import InputError
 
@@ -28,9 +28,7 @@ def read_subgroups(names: Sequence[str], selection: Selection) -> pd.DataFrame:
         else:
             levels = _categories(column, selection)
         if missing := int(levels.isna().sum()):
-            selection.account.tell(
-                f"{column.name!r} is missing for {counted(missing, 'sample')}, in no subgroup of it."
-            )
+            selection.log.notice(f"{column.name!r} is missing for {counted(missing, 'sample')}, in no subgroup of it.")
         subgroups[name if column.name in subgroups else column.name] = levels
     return pd.DataFrame(subgroups, index=range(len(selection.rows)))
 
@@ -44,7 +42,7 @@ def _cut_at(numbers: np.ndarray, cut: float, upper_holds_cut: bool) -> pd.Catego
 def _cut_at_median(column: Column, selection: Selection) -> pd.Categorical:
     numbers = column.numbers()
     median = float(f"{np.nanmedian(numbers):.4g}")
-    selection.account.tell(
+    selection.log.notice(
         f"The subgroups of {column.name!r} are divided at its median, {median:g}; "
         f"--subgroup '{column.name}>=N' chooses the cut-point."
     )
@@ -52,7 +50,7 @@ def _cut_at_median(column: Column, selection: Selection) -> pd.Categorical:
 
 
 def _categories(column: Column, selection: Selection) -> pd.Categorical:
-    values = column.categories(selection.account)
+    values = column.categories(selection.log)
     levels = sorted(set(values[column.present]), key=natural_order)
     if len(levels) > _MOST_LEVELS:
         raise InputError(

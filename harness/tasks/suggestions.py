@@ -6,9 +6,9 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import Any
 
-from harness.data.account import Account
 from harness.data.clinical import Column
 from harness.data.names import ANY_ID, is_like
+from harness.data.read_log import ReadLog
 from harness.data.selection import Selection
 from harness.errors import InputError
 from harness.options import TaskSpec
@@ -40,7 +40,7 @@ def suggest_outcomes(spec: TaskSpec, selection: Selection) -> list[dict[str, Any
 
 
 def _works(spec: TaskSpec, selection: Selection) -> bool:
-    trial = Selection(selection.dataset, Account())
+    trial = Selection(selection.dataset, ReadLog())
     trial.rows, trial.clinical = selection.rows, selection.clinical
     try:
         kind_of(spec, trial).read(spec, trial)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from harness.data.account import LeftOut
+from harness.data.read_log import LeftOut
 from harness.outcomes.base import Outcome
 from harness.tasks.assays import Assay
 

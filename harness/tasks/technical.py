@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from harness.data.account import Account
 from harness.data.clinical import Clinical
 from harness.data.names import is_like
+from harness.data.read_log import ReadLog
 from harness.outcomes.base import Outcome
 from harness.tasks.assays import Assay
 from harness.tasks.kinds import INTENSITY
@@ -37,7 +37,7 @@ def batch_columns(
     columns = {}
     for name in clinical.names:
         if name not in taken and (name in named or is_like(name, _BATCH)):
-            labels = clinical.merge(name)[0].categories(Account())
+            labels = clinical.merge(name)[0].categories(ReadLog())
             # Many tables call their cases and their controls a cohort each.
             is_the_class = len(set(zip(labels, strata, strict=True))) == len(set(labels)) == len(set(strata))
             if name in named or not (is_the_class and is_like(name, "cohort")):

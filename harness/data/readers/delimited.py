@@ -8,9 +8,9 @@ from dataclasses import replace
 from itertools import chain, dropwhile
 
 from harness.data import limits
-from harness.data.account import counted
 from harness.data.layout import SEPARATORS, Layout, LayoutFlags
 from harness.data.names import ANY_ID, LONG_FEATURE, PERSON_ID, is_like
+from harness.data.read_log import counted
 from harness.data.readers.measures import names_measures, source_measure, take_measure
 from harness.data.table import Line, Table, build_table, join_cells, split_cells
 from harness.errors import InputError

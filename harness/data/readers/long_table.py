@@ -12,11 +12,11 @@ import pandas as pd
 import pyarrow as pa
 
 from harness.data import flagged, limits
-from harness.data.account import counted
 from harness.data.cells import WORD, cell_text, check_marks, parse_cells, strings
 from harness.data.layout import Layout, LayoutFlags
 from harness.data.missing import word_codes
 from harness.data.names import is_like
+from harness.data.read_log import counted
 from harness.data.readers.coded import Coded, coded, without_unused
 from harness.data.readers.frames import read_frame
 from harness.data.readers.long_columns import LongColumns, find_columns, is_maf

@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import combinations_with_replacement
 from pathlib import Path
 
-from harness.data.account import Account
 from harness.data.ids import rough_keys
 from harness.data.names import PERSON_ID, is_like
+from harness.data.read_log import ReadLog
 from harness.data.sheet import Sheet
 from harness.data.table import Table
 from harness.errors import InputError, listing
@@ -21,7 +21,7 @@ _TOOL_WORD = (
 _ENDING = re.compile(rf"((^|[-._])({_TOOL_WORD})|readspergene)+$", re.IGNORECASE)
 
 
-def name_samples(table: Table, paths: Sequence[Path], sheets: Sequence[Sheet], account: Account) -> Table:
+def name_samples(table: Table, paths: Sequence[Path], sheets: Sequence[Sheet], log: ReadLog) -> Table:
     """`table` has a column for each path, after the genes' names."""
     paths = [path.absolute() for path in paths]
     stems = [_ENDING.sub("", path.name) for path in paths]
@@ -43,10 +43,10 @@ def name_samples(table: Table, paths: Sequence[Path], sheets: Sequence[Sheet], a
             how, names = sheet.label, [listed.get(path, name) for path, name in zip(paths, names, strict=True)]
             break
     each = f"Each of {table.label} is one sample, named by {how} ({names[0]!r})."
-    account.tell(each if paths[1:] else f"{table.label} is the one sample {names[0]!r}.")
+    log.notice(each if paths[1:] else f"{table.label} is the one sample {names[0]!r}.")
     first = {name: at for at, name in reversed(list(enumerate(names)))}
     again = [at for at, name in enumerate(names) if first[name] != at]
-    account.leave_out("samples", "another file has the same sample id", (paths[at].name for at in again))
+    log.leave_out("samples", "another file has the same sample id", (paths[at].name for at in again))
     return replace(table, header=(table.header[0], *names)).settled(not_values=tuple(at + 1 for at in again))
 
 

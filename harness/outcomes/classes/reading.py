@@ -7,9 +7,9 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from harness.data.account import Account, counted
 from harness.data.clinical import Column, find_level, require_level, spelling_key
 from harness.data.dataset import DEFAULT_TARGET
+from harness.data.read_log import ReadLog, counted
 from harness.data.selection import Selection
 from harness.errors import InputError, listing
 from harness.options import TaskSpec
@@ -35,11 +35,11 @@ def read(spec: TaskSpec, selection: Selection) -> ClassOutcome:
     if spec.horizon is None:
         column = selection.column(spec.target or DEFAULT_TARGET, "--target")
         column.refuse_missing_codes()
-        labels, name, where = column.categories(selection.account), column.name, str(column)
+        labels, name, where = column.categories(selection.log), column.name, str(column)
         reason, positive = f"{name!r} is missing", spec.positive
     else:
         followed = survival.read(spec, selection)
-        labels = _classes_at(spec.horizon, followed, selection.column(spec.event or "", "--event"), selection.account)
+        labels = _classes_at(spec.horizon, followed, selection.column(spec.event or "", "--event"), selection.log)
         name, where = None, f"the outcome at --horizon {spec.horizon:g}"
         reason, positive = f"follow-up ended before time {spec.horizon:g}, without the event", spec.positive or EVENT
     selection.retain(known := pd.notna(labels), reason)
@@ -59,23 +59,23 @@ def read(spec: TaskSpec, selection: Selection) -> ClassOutcome:
             )
     if outcome.positive is not None:
         hint = "" if positive else "; --positive chooses the other"
-        selection.account.tell(f"The positive class is {outcome.labels[outcome.positive]!r}{hint}.")
+        selection.log.notice(f"The positive class is {outcome.labels[outcome.positive]!r}{hint}.")
     return outcome
 
 
 def read_known(spec: TaskSpec, selection: Selection) -> tuple[ClassOutcome, np.ndarray]:
     if spec.horizon is None:
-        labels = selection.column(spec.target or DEFAULT_TARGET, "--target").categories(selection.account)
+        labels = selection.column(spec.target or DEFAULT_TARGET, "--target").categories(selection.log)
         rows = np.arange(len(labels))
     else:
         followed, rows = survival.read_known(spec, selection)
         status = selection.column(spec.event or "", "--event").take(rows)
-        labels = _classes_at(spec.horizon, followed, status, selection.account)
+        labels = _classes_at(spec.horizon, followed, status, selection.log)
     known = pd.notna(labels)
     return class_outcome(labels[known], EVENT if spec.horizon else spec.positive), rows[known]
 
 
-def _classes_at(horizon: float, outcome: SurvivalOutcome, status: Column, account: Account) -> np.ndarray:
+def _classes_at(horizon: float, outcome: SurvivalOutcome, status: Column, log: ReadLog) -> np.ndarray:
     """Each sample's class at the horizon; None for those censored before it.
 
     Who died of another cause is known not to have had the event. Leaving them out would overstate its probability,
@@ -87,7 +87,7 @@ def _classes_at(horizon: float, outcome: SurvivalOutcome, status: Column, accoun
     labels[outcome.event & (outcome.time <= horizon)] = EVENT
     if competing.any():
         keep = shlex.quote(f"{status.name}!={status.values[competing.argmax()]}")
-        account.tell(
+        log.notice(
             f"{counted(int(competing.sum()), 'patient')} died of another cause before time {horizon:g}. They never had "
             f"the event, so their class is {EVENT_FREE!r}; --keep {keep} leaves out all such deaths."
         )

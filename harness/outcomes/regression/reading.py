@@ -34,7 +34,7 @@ def read(spec: TaskSpec, selection: Selection) -> RegressionOutcome:
             f"Regression needs at least {_LEAST_SAMPLES} samples, with differing values. Check --target and --keep.",
         )
     other = "" if spec.outcome else " --outcome class takes its values for classes."
-    selection.account.tell(f"This is regression: {column.name!r} holds {outcome.summary()}.{other}")
+    selection.log.notice(f"This is regression: {column.name!r} holds {outcome.summary()}.{other}")
     return outcome
 
 

@@ -35,9 +35,9 @@ def read_events(column: Column, given: Sequence[str], selection: Selection, must
     yes, no = (listing(values) or "no value" for values in (events, censored))
     others = "none" if any(map(is_death_of_known_cause, censored)) else "censored"
     coding = f"In {column.name!r}, {yes} means an event, and {no} means {others}."
-    selection.account.tell(coding)
+    selection.log.notice(coding)
     if any(_reads_as(level, _LIFE) for level in events) and any(_reads_as(level, _DEATH) for level in censored):
-        selection.account.warnings.append(f"{coding} That looks reversed: check --event-value.")
+        selection.log.warnings.append(f"{coding} That looks reversed: check --event-value.")
     return np.array([value in events for value in column.values], bool)
 
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from harness.data.account import counted
+from harness.data.read_log import counted
 from harness.options import Analysis
 from harness.outcomes.base import Outcome
 from harness.outcomes.prediction import Arrays

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from harness.data.account import Account
 from harness.data.cells import matches, parse_cells, strings
 from harness.data.clinical import Column
 from harness.data.names import is_like
+from harness.data.read_log import ReadLog
 from harness.data.selection import Selection
 from harness.errors import InputError, listing
 from harness.options import TaskSpec
@@ -43,13 +43,13 @@ def read(spec: TaskSpec, selection: Selection) -> SurvivalOutcome:
             f"There are too few events in {spec.event!r}: {outcome.summary()}; at least 2 are needed.",
             "Check --event, --event-value and --keep.",
         )
-    selection.account.tell(f"There are {outcome.summary()}.")
+    selection.log.notice(f"There are {outcome.summary()}.")
     if spec.max_time:
-        _check_max_time(outcome, spec.max_time, selection.account)
+        _check_max_time(outcome, spec.max_time, selection.log)
     return replace(outcome, max_time=spec.max_time)
 
 
-def _check_max_time(outcome: SurvivalOutcome, max_time: float, account: Account) -> None:
+def _check_max_time(outcome: SurvivalOutcome, max_time: float, log: ReadLog) -> None:
     first, last = outcome.time[outcome.event].min(), outcome.time.max()
     if not first <= max_time <= last:
         raise InputError(
@@ -57,7 +57,7 @@ def _check_max_time(outcome: SurvivalOutcome, max_time: float, account: Account)
             "Give a time between them, in the units of --time.",
         )
     if max_time > cut_off(outcome):
-        account.tell(
+        log.notice(
             f"--max-time {max_time:g} is past {cut_off(outcome):g}, after which few samples are followed. "
             "Those few weigh heavily in the scores."
         )
@@ -167,4 +167,4 @@ def _check_lost(spec: TaskSpec, selection: Selection, event: np.ndarray, known: 
             "Give --time twice: the time for events, and then the time of last follow-up. GDC keeps that in "
             "follow_up.tsv: add it with --clinical. To go on without those samples, remove their rows.",
         )
-    selection.account.warnings.append(cause)
+    selection.log.warnings.append(cause)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from harness.data.account import Account
+from harness.data.read_log import ReadLog
 from harness.data.selection import Selection
 from harness.errors import InputError
 from harness.options import TaskSpec
@@ -18,7 +18,7 @@ def unit_of(spec: TaskSpec) -> str | None:
 
 def read(spec: TaskSpec, selection: Selection) -> SurvivalOutcome:
     """A task's outcome, with the times to report."""
-    outcome, account, unit = reading.read(spec, selection), selection.account, unit_of(spec)
+    outcome, log, unit = reading.read(spec, selection), selection.log, unit_of(spec)
     times = tuple(sorted(set(spec.times))) or time_points.default_times(
         outcome.time, outcome.event, unit, spec.max_time
     )
@@ -27,7 +27,7 @@ def read(spec: TaskSpec, selection: Selection) -> SurvivalOutcome:
     if times:
         hint = "--times chooses others" if unit else "--time-unit names the unit, and --times chooses others"
         named = " and ".join(", ".join(time_points.in_words(time, unit) for time in times).rsplit(", ", 1))
-        account.tell(f"Risks are reported at {named}." if spec.times else f"Risks are reported at {named}; {hint}.")
+        log.notice(f"Risks are reported at {named}." if spec.times else f"Risks are reported at {named}; {hint}.")
     is_late = times and not spec.max_time and times[-1] > time_points.well_followed_until(outcome.time, outcome.event)
     return replace(outcome, reported_times=times, time_unit=unit, earliest_end=times[-1] if is_late else 0.0)
 
@@ -43,11 +43,11 @@ def _check_times(times: tuple[float, ...], outcome: SurvivalOutcome, max_time: f
         raise InputError(f"--times has {times[-1]:g}, which is past --max-time {max_time:g}.", "Change one of them.")
 
 
-def for_cohort(trained: SurvivalOutcome, spec: TaskSpec, account: Account) -> SurvivalOutcome:
+def for_cohort(trained: SurvivalOutcome, spec: TaskSpec, log: ReadLog) -> SurvivalOutcome:
     """A saved model's outcome in the unit of a new cohort, with the times that its options ask for."""
     unit = spec.time_unit
     if (factor := time_points.conversion(trained.time_unit, unit)) != 1:
-        account.tell(f"The model's times are in {trained.time_unit}, and were converted to {unit} for this cohort.")
+        log.notice(f"The model's times are in {trained.time_unit}, and were converted to {unit} for this cohort.")
         trained = replace(
             trained,
             times=trained.times * factor,
@@ -62,7 +62,7 @@ def for_cohort(trained: SurvivalOutcome, spec: TaskSpec, account: Account) -> Su
             "Give earlier times, or train the model again with these --times.",
         )
     if spec.max_time and spec.max_time > grid[-1]:
-        account.tell(f"The model predicts up to {end}, so only the C-index is scored as far as --max-time.")
+        log.notice(f"The model predicts up to {end}, so only the C-index is scored as far as --max-time.")
     usual = trained.reported_times or time_points.round_times(grid[-1], unit)
     times = times or tuple(time for time in usual if time <= (spec.max_time or np.inf)) or (spec.max_time or grid[-1],)
     if spec.max_time:

@@ -20,18 +20,18 @@ class LeftOut:
 
 
 @dataclass
-class Account:
+class ReadLog:
     notices: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     layouts: dict[str, dict[str, object]] = field(default_factory=dict)  # for each file, by the flag that overrules
     hashes: dict[str, str] = field(default_factory=dict)
 
-    def tell(self, *notices: str) -> None:
+    def notice(self, *notices: str) -> None:
         self.notices += [notice for notice in notices if notice not in self.notices]
 
     def leave_out(self, what: str, reason: str, names: Iterable[str]) -> None:
         if names := tuple(sorted(names)):
             self.left_out.append(LeftOut(what, reason, names))
             subject = f"{counted(len(names), what[:-1])} {'was' if len(names) == 1 else 'were'}"
-            self.tell(f"{subject} left out because {reason} ({listing(names, 3 if what == 'samples' else 8)}).")
+            self.notice(f"{subject} left out because {reason} ({listing(names, 3 if what == 'samples' else 8)}).")
