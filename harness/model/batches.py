@@ -1,4 +1,4 @@
-"""A new cohort's batches: which are training's, which are aligned from their own values, and which are unlike it."""
+"""A new cohort's batches: which are training's, and which are aligned from their own values."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from harness.errors import InputError, listing
-from harness.model.reference import AssayReference
 from harness.preprocessing.aligning import FEWEST_TO_ALIGN, Align, Target
 from harness.preprocessing.flat_state import rebuilt
 from harness.preprocessing.pipeline import Predictors, State, apply_step
@@ -93,15 +92,6 @@ def cohorts_of(data: Predictors, assay: int, aligned: list[Aligned]) -> Iterator
             others = others & ~members
     if others.any():
         yield others
-
-
-def is_unlike(reference: AssayReference, data: Predictors, samples: np.ndarray) -> bool:
-    """A few samples may share a patient or a subtype, so only their distance counts."""
-    if reference.likeness is None:
-        return False
-    values = reference.values(data)[:, samples]
-    enough = values.shape[1] >= FEWEST_TO_ALIGN
-    return reference.likeness.is_unlike(values) if enough else reference.likeness.is_far(values)
 
 
 def require_enough_samples(batches: np.ndarray) -> None:

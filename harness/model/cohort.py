@@ -15,7 +15,7 @@ from harness.model.gaps import lacking_share
 from harness.model.matching import MatchedGenes, matched_genes
 from harness.model.migration import MIXED
 from harness.model.reference import AssayReference, comparable_steps
-from harness.model.scale_change import likely_cause
+from harness.model.scale_change import is_other_kind, likely_cause
 from harness.preprocessing.aligning import FEWEST_TO_ALIGN, Align
 from harness.preprocessing.pipeline import FittedPipeline, Predictors
 from harness.preprocessing.scales import on_log_scale
@@ -23,6 +23,8 @@ from harness.progress import Progress
 from harness.tasks.assays import undo_logarithm
 from harness.tasks.kinds import COUNTS, LOG
 from harness.tasks.task import Cohort
+
+_FAR_IN_OTHER_UNITS = 1.5  # times the limit, for a lone sample whose values also look like another kind
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ def model_input(model: SavedModel, cohort: Cohort, options: PredictOptions, prog
     data = FittedPipeline(steps[len(normalizing.steps) : compared]).apply(data)
 
     parts = [(assay, part) for assay in model.references for part in batches.cohorts_of(data, assay.assay, aligned)]
-    unlike = [(assay, part) for assay, part in parts if batches.is_unlike(assay, data, part)]
+    unlike = [(assay, part) for assay, part in parts if _is_unlike(model, assay, matched, data, part)]
     if options.align or options.align_unlike:
         # Assays and batches that need no aligning are spared it, unless that would leave nothing to align.
         everything = options.align and model.pipeline.state(Align) is None and (is_old or not unlike)
@@ -150,6 +152,20 @@ def _with_batches_aligned(
     if is_old:
         return batches.with_format_2_steps(aligners, data, options.align)
     return batches.with_training_steps(aligners, data, options.scale_change, progress)
+
+
+def _is_unlike(
+    model: SavedModel, reference: AssayReference, matched: MatchedGenes, data: Predictors, samples: np.ndarray
+) -> bool:
+    if (likeness := reference.likeness) is None:
+        return False
+    values, assay = reference.values(data)[:, samples], model.assays[reference.assay]
+    if values.shape[1] >= FEWEST_TO_ALIGN:
+        return likeness.is_unlike(values)
+    # A few samples may share a patient or a subtype, so only their distance counts.
+    if assay.is_wide and is_other_kind(assay.kind, matched.sources[reference.assay].kind):
+        return likeness.is_far(values, _FAR_IN_OTHER_UNITS)
+    return likeness.is_far(values)
 
 
 def _aligned_to_training(

@@ -35,9 +35,13 @@ def disagreement(as_given: Prediction, aligned: Prediction) -> str | None:
     )
 
 
+def is_other_kind(trained: Kind, found: Kind) -> bool:
+    return trained.is_linear != found.is_linear or (trained == COUNTS) != (found == COUNTS)
+
+
 def likely_cause(trained: Kind, found: Kind, trained_means: np.ndarray, means: np.ndarray) -> str:
     """From the kind of values and each gene's mean as it was read, in training and here."""
-    if trained.is_linear != found.is_linear or (trained == COUNTS) != (found == COUNTS):
+    if is_other_kind(trained, found):
         looks = "TPM or FPKM" if trained == COUNTS else found.described
         looks = looks if found.is_linear else "logarithms"
         return f"The values look like {looks}, and training's were {trained.described}."

@@ -57,7 +57,7 @@ def _plan(
     held_out_whole = units is not None and all(len(set(units[rows])) == 1 for rows in members.values())
     plan = BatchPlan(Align(new_batches=held_out_whole, pooled=pooled), [notice])
     if held_out_whole:
-        plan.notices.append("One that is held out is aligned from its own values, without its outcomes.")
+        plan.notices.append("A batch or cohort that is held out is aligned from its own values, without its outcomes.")
     alike = {*pooled, *pooled.values()}
     large = {name: outcome.take(rows) for name, rows in members.items() if len(rows) >= FEWEST_TO_ALIGN / 2}
     uniform = [

@@ -14,12 +14,13 @@ from harness.preprocessing.likeness import Probe, folds, spaced_samples
 
 _RIDGE = 1.0  # beside gene weights whose squares sum to 1
 _DEGREES = 4  # of freedom of the t distributions of scores, whose heavy tails allow for odd samples
-# On another platform the classes lie closer and are wider than in training. These are the means and standard
-# deviations of the two factors' logarithms, and the noise that is added, relative to the spread of the class centres.
-_SEPARATION, _WIDTH, _PLATFORM_NOISE = (-0.4, 0.4), (0.0, 0.5), 0.3
+# On another platform the classes lie closer and are wider than in training. The logarithms of those two factors
+# have t distributions too, with these locations and scales.
+_SEPARATION, _WIDTH, _LONGEST_TAIL = (-0.4, 0.4), (0.0, 0.5), 6
+_PLATFORM_NOISE = 0.3  # added to the spread within a class, as a share of that of the class centres
 _OFFSET = 0.7  # a platform moves the scores by about this many standard deviations for each that it moves the genes
 _DRAWS = 4096  # from the prior, times the number of classes
-_EM_STEPS = 2
+_EM_STEPS = 2  # move each draw's shares uphill, as draws alone cover the shares of many classes thinly
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,4 +114,5 @@ def _prior_draws(trained: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarra
     """The shares' prior is Jeffreys's Dirichlet, plus one sample's worth of the training shares."""
     random, draws = np.random.RandomState(1), max(_DRAWS // len(trained), 200)
     shares = random.dirichlet(0.5 + trained, draws)
-    return shares, random.lognormal(*_SEPARATION, draws), random.lognormal(*_WIDTH, draws)
+    tails = random.standard_t(_DEGREES, (2, draws)).clip(-_LONGEST_TAIL, _LONGEST_TAIL)
+    return shares, np.exp(_SEPARATION[0] + _SEPARATION[1] * tails[0]), np.exp(_WIDTH[0] + _WIDTH[1] * tails[1])

@@ -112,12 +112,12 @@ class Likeness:
         squares = np.square(self.spread.residuals(values)).sum(axis=0)
         return np.where(np.isnan(values[self.spread.probe.rows]).all(axis=0), np.nan, squares / self.typical)
 
-    def is_far(self, values: np.ndarray) -> bool:
+    def is_far(self, values: np.ndarray, alone: float = _FAR_ALONE) -> bool:
         """Whether most of the samples are far outside. The fewer there are, the further they may stray by chance."""
         distances = self.distances(values)
         if not len(distances := distances[~np.isnan(distances)]):
             return False
-        margin = 1 + (_FAR_ALONE - 1) / len(distances)
+        margin = 1 + (alone - 1) / len(distances)
         return bool(np.quantile(distances, 0.5, method="lower") > margin * self.limit)
 
     def is_unlike(self, values: np.ndarray) -> bool:
