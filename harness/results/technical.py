@@ -7,6 +7,7 @@ import pandas as pd
 from harness.engine.planning.added import UNMARKED
 from harness.engine.planning.analysis_plan import Role
 from harness.preprocessing.substituting import Substitute
+from harness.results.intervals import LEVEL
 from harness.results.paired import paired_table, paired_tests
 from harness.results.record import TechnicalRecord
 from harness.results.scores import summary_table
@@ -53,7 +54,8 @@ def find_confounding(uncertainty: Uncertainty) -> Confounding | None:
         return None  # the assays that show no trace of the technical variables earn the win by themselves
     pairs = [(model, technical) for model in ranked if model.analysis.predictors != "clinical"]
     comparisons = paired_table(uncertainty, "against", {Role.TECHNICAL.value: pairs}, metric)
-    if comparisons["verdict"].iloc[0] == BETTER:
+    # Only a lead is of interest here, so the test is one-sided.
+    if metric.sign * comparisons["difference"].iloc[0] > 0 and comparisons["p_adjusted"].iloc[0] < 2 * LEVEL:
         return None
     return Confounding(
         record=TechnicalRecord(

@@ -99,7 +99,11 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
         cohorts=cohorts,
         batches=batches,
         batch_columns=batch_columns(
-            selection.clinical, outcome.strata, [batch, "cohort" if spec.cohort else None], [*columns, spec.test_by]
+            selection.clinical,
+            expression.values,
+            outcome.strata,
+            named=[batch, "cohort" if spec.cohort else None],
+            taken=[*columns, spec.test_by],
         ),
         subgroups=read_subgroups(spec.subgroups, selection),
         left_out=tuple(log.left_out),

@@ -16,6 +16,7 @@ from harness.tasks.kinds import INTENSITY
 
 _BATCH = r"^(.*[._ ])?(batch|cohort|study|dataset|plate|platform|flow[._ ]?cell)([._ ]?(id|name|number|no))?$"
 _PROBED_FEATURES = 2000
+_CLEAR_BATCH_EFFECT = 0.03  # cohorts that were each standardised before they were published stay well below this
 # Depth moves most features the same way. A signal in a minority of them moves the mean too, but is no depth.
 _SHARE_THAT_DEPTH_MOVES = 2 / 3
 # A model must beat chance in a stricter test than this one on all samples, so none is fitted that cannot.
@@ -30,17 +31,22 @@ class Variable:
 
 
 def batch_columns(
-    clinical: Clinical, strata: np.ndarray, named: Collection[str | None], taken: Collection[str | None]
+    clinical: Clinical,
+    expression: np.ndarray,
+    strata: np.ndarray,
+    *,
+    named: Collection[str | None],
+    taken: Collection[str | None],
 ) -> dict[str, np.ndarray]:
-    """The columns that a flag has `named` as batches, or whose headings say so, unless another role has taken them."""
+    """The columns that a flag has `named` as batches, and those that are batches by their heading and their effect."""
     named, taken = ({clinical.find(name) for name in names if name} for names in (named, taken))
     columns = {}
     for name in clinical.names:
         if name not in taken and (name in named or is_like(name, _BATCH)):
-            labels = clinical.merge(name)[0].categories(ReadLog())
+            labels = clinical.merge(name)[0].categories(Account())
             # Many tables call their cases and their controls a cohort each.
-            is_the_class = len(set(zip(labels, strata, strict=True))) == len(set(labels)) == len(set(strata))
-            if name in named or not (is_the_class and is_like(name, "cohort")):
+            is_the_class = is_like(name, "cohort") and _is_same_partition(labels, strata)
+            if name in named or (not is_the_class and _batch_effect(expression, labels) > _CLEAR_BATCH_EFFECT):
                 columns[name] = labels
     return columns
 
@@ -57,7 +63,7 @@ def technical_variables(
     variables = []
     for name, labels in batches.items():
         if _goes_with(labels, outcome):
-            marked = tuple(assay.name for assay in assays if _shows_in(expression[assay.rows], labels))
+            marked = tuple(assay.name for assay in assays if _batch_effect(expression[assay.rows], labels) > 0)
             variables.append(Variable(f"the column {name!r}", labels, marked))
     for assay in assays:
         probed = expression[assay.rows][:: assay.size // _PROBED_FEATURES + 1]
@@ -93,13 +99,16 @@ def _goes_with(variable: np.ndarray, outcome: Outcome) -> bool:
     return bool(terms and chdtrc(terms, len(outcome) * explained.max()) < _SCREEN)
 
 
-def _shows_in(values: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether the batches differ in their values. They do not if each was centred before the data were published."""
+def _batch_effect(values: np.ndarray, labels: np.ndarray) -> float:
+    """The share of a feature's variance that lies between batches, on average and beyond the share due to chance."""
     codes, probed = pd.factorize(labels, use_na_sentinel=False)[0], values[:: len(values) // _PROBED_FEATURES + 1]
     centred = _centred(probed, np.isnan(probed))
     varying = centred[np.ptp(centred, axis=1) > 0]
-    by_chance = codes.max() / (len(codes) - 1)
-    return bool(len(varying) and _explained(varying.T, codes).mean() > by_chance)
+    return float(_explained(varying.T, codes).mean() - codes.max() / (len(codes) - 1)) if len(varying) else 0.0
+
+
+def _is_same_partition(first: np.ndarray, second: np.ndarray) -> bool:
+    return len(set(zip(first, second, strict=True))) == len(set(first)) == len(set(second))
 
 
 def _centred(values: np.ndarray, gaps: np.ndarray) -> np.ndarray:
