@@ -16,7 +16,8 @@ _MOST_GENES = 20
 # are too noisy for that: their best size cost twice as much AUROC on real tasks.
 _ENOUGH_AGREEMENT = 0.99
 _ENOUGH_DEVIANCE = 0.9  # or if it explains this share of the held-out deviance, so that little is left to gain
-_LEAST_GAIN = 0.5  # in held-out log likelihood, averaged over the sizes; noise stays below it 3 times in 4
+# In held-out log likelihood, averaged over the sizes. Noise stays below it 2 times in 3; more would lose faint signals.
+_LEAST_GAIN = 0.25
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ genes, where least squares would take their differences. Within a relative assay
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from assays import Assay
@@ -18,7 +18,7 @@ from training_set import TrainingSet
 _PRIOR_SHARE = 0.6
 _CANDIDATES = 1000  # of each assay, by their fit alone; more gain nothing, and cost time
 _SUM_PENALTY = 1e6  # on the squared sum of a relative assay's weights, which stands for the constraint while picking
-_ROUNDING = 1e-4  # a gene's SD given the covariates that is this share of its whole SD counts as 0
+_ROUNDING = 1e-4  # an SD that is this share of the one that it was taken from counts as 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +67,8 @@ class SelectionPath:
                 for place in range(len(assays))
             ]
         )
-        picked = candidates.take(_forward_selection(candidates, training.samples, size))
+        balanced = replace(candidates, targets=candidates.targets @ _contrasts(scores))
+        picked = candidates.take(_forward_selection(balanced, training.samples, size))
         return cls(training, picked, [len(assay.genes.rows) for assay in assays])
 
     @property
@@ -132,6 +133,15 @@ def _candidates(
         targets=targets(genes, spreads),
         constraints=constraints,
     )
+
+
+def _contrasts(scores: np.ndarray) -> np.ndarray:
+    """Width x contrasts. Whitening several classes' scores halfway keeps the easiest class from taking most genes."""
+    if len(scores) == 1:
+        return np.ones((1, 1))
+    directions, sizes, _ = np.linalg.svd(scores - scores.mean(axis=0), full_matrices=False)
+    kept = sizes > _ROUNDING * sizes[0]
+    return directions[:, kept] / np.sqrt(sizes[kept])
 
 
 def _forward_selection(candidates: Candidates, samples: np.ndarray, size: int) -> list[int]:
