@@ -75,6 +75,9 @@ class RunScorer(TaskResults):
             intervals.interval(scores, replace(bounds, trials=None)),
             intervals.interval(scores, bounds),
         )
+        splits = [split for split, fold in self.folds.items() if self._is_counted[fold.test].any()]
+        if self.plan.resampler.cohorts is not None and len(splits) == 1:  # the subgroup lies within one cohort
+            low, high = intervals.with_wilson(*uncertainty.within_split(metric, splits[0]), bounds)
         return self._names().assign(value=scores.mean, ci_low=low, ci_high=high)
 
     def within(self, rows: np.ndarray) -> "RunScorer":

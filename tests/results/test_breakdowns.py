@@ -79,3 +79,11 @@ def test_a_class_that_is_never_called_is_named_and_has_markers_of_its_own(run):
         "The model never calls 'rare' (3 samples)." in task_answer(TaskView(RunFolder(results.folder), "main")).cautions
     )
     assert results.table("associations")["direction"].value_counts().min() >= 10
+
+
+def test_a_subgroup_that_is_a_tested_cohort_gets_that_cohorts_interval(run):
+    results = run(make_data(samples=90, genes=5), test_by="site", subgroups="site", **QUICK | {"iterations": None})
+    subgroups, cohorts = (
+        results.table(name).query(f"{OF_THE_MODEL} and metric == 'auroc'") for name in ("subgroups", "cohorts")
+    )
+    np.testing.assert_allclose(subgroups[["value", "ci_low", "ci_high"]], cohorts[["value", "ci_low", "ci_high"]])

@@ -17,6 +17,8 @@ def findings(validation: Validation) -> Iterator[Finding]:
         verdict = "is not shown to improve discrimination"
         if test.p_value < words.LEVEL:
             verdict = "improves discrimination" if test.difference > 0 else "makes discrimination worse"
+        elif test.difference == 0 and math.isnan(test.p_value):
+            verdict = "changes nothing in how well the patients are ranked"
         spread = f" (95% interval {words.interval(test.ci_low, test.ci_high)}, {words.p_clause(test.p_value)})"
         yield Finding(
             f"Adding {genes} to {clinical} {verdict}: {metric.title} {number(test.value)} against "
