@@ -14,7 +14,6 @@ from harness.engine.executing.inputs import FoldData
 from harness.engine.planning import candidates
 from harness.engine.planning.plan import Plan, plan_study
 from harness.engine.planning.resampling import ALL_SAMPLES
-from harness.engine.planning.task_data import forget_matrices
 from harness.engine.split import Split
 from harness.engine.storing.entries import Failure, RankerFit
 from harness.engine.storing.store import Store
@@ -50,16 +49,13 @@ def rank(
     sets = GeneSets.of(job.setup.study)
     plan = _rankings_only(job, num_features)
     job.announce()
-    try:
-        with scratch_folder(job.setup.scratch) as scratch:
-            store = Store(scratch / "store", progress)
-            job.compute(plan, store, job.work(plan, store))
-            split = stored_split(plan.tasks[0], ALL_SAMPLES, store)
-        directions = _directions(split)
-        table = _ranking_table(split, directions, bool(num_features), progress)
-        measured = split.data.names[directions.index]
-    finally:
-        forget_matrices()
+    with scratch_folder(job.setup.scratch) as scratch:
+        store = Store(scratch / "store", progress)
+        job.compute(plan, store, job.work(plan, store))
+        split = stored_split(plan.tasks[0], ALL_SAMPLES, store)
+    directions = _directions(split)
+    table = _ranking_table(split, directions, bool(num_features), progress)
+    measured = split.data.names[directions.index]
     genes = [name for name in measured if name not in split.plan.data.coded]
     overlaps, top_genes = sets.overlaps(borda_order(table, "rank"), genes, progress) if sets else (None, 0)
     if output:

@@ -15,7 +15,6 @@ from harness.api.setup import set_up
 from harness.engine.executing.sharding import Shard
 from harness.engine.planning.plan import Plan, plan_study
 from harness.engine.planning.resolved import resolved_study, study_digest, study_yaml
-from harness.engine.planning.task_data import forget_matrices
 from harness.engine.storing.store import Store
 from harness.errors import InputError, MachineError
 from harness.options import with_keywords
@@ -46,29 +45,26 @@ def run(
     gene_sets = GeneSets.of(job.setup.study)
     plan, output, store_folder = _planned(job, output_dir)
     job.announce()
-    try:
-        with output.locked():
-            store = Store(store_folder, recorder)
-            work = job.work(plan, store)
-            computed = job.compute(plan, store, work)
-            with output.publishing(recorder) as staging:
-                findings = write_tables(plan, store, staging)
-                for task in plan.tasks:
-                    if gene_sets and not task.has_rankers and (best := findings.best_with_genes.get(task.name)):
-                        from harness.api.train import final_importance
+    with output.locked():
+        store = Store(store_folder, recorder)
+        work = job.work(plan, store)
+        computed = job.compute(plan, store, work)
+        with output.publishing(recorder) as staging:
+            findings = write_tables(plan, store, staging)
+            for task in plan.tasks:
+                if gene_sets and not task.has_rankers and (best := findings.best_with_genes.get(task.name)):
+                    from harness.api.train import final_importance
 
-                        importance = final_importance(job, plan, task, *best, store)
-                        append_table(staging / "importance" / f"{task.name}.tsv", importance)
-                    findings.tasks[task.name].gene_sets = write_overlaps(task, gene_sets, staging, recorder)
-                random_computed, random_reused = compare_with_random_genes(job, plan, store, staging)
-                computed, reused = computed + random_computed, FitCount.of(work).stored + random_reused
-                for warning in findings.warnings:
-                    recorder.warning(warning)
-                (staging / "study.yaml").write_text(study_yaml(resolved_study(plan)), encoding="utf-8")
-                record = _record(job, plan, findings, computed, reused, recorder.warnings)
-                (staging / "run.json").write_text(record.json_text(), "utf-8")
-    finally:
-        forget_matrices()
+                    importance = final_importance(job, plan, task, *best, store)
+                    append_table(staging / "importance" / f"{task.name}.tsv", importance)
+                findings.tasks[task.name].gene_sets = write_overlaps(task, gene_sets, staging, recorder)
+            random_computed, random_reused = compare_with_random_genes(job, plan, store, staging)
+            computed, reused = computed + random_computed, FitCount.of(work).stored + random_reused
+            for warning in findings.warnings:
+                recorder.warning(warning)
+            (staging / "study.yaml").write_text(study_yaml(resolved_study(plan)), encoding="utf-8")
+            record = _record(job, plan, findings, computed, reused, recorder.warnings)
+            (staging / "run.json").write_text(record.json_text(), "utf-8")
     if report:
         from harness.api.report import report as make_report
 
@@ -96,12 +92,9 @@ def run_shard(
     job = Job(set_up(study, {**options, "executor": "local"}, progress), progress, retry_failed)
     plan, output, store_folder = _planned(job, output_dir)
     job.announce()
-    try:
-        output.make()
-        store = Store(store_folder, progress)
-        return job.compute(plan, store, job.work(plan, store, part))
-    finally:
-        forget_matrices()
+    output.make()
+    store = Store(store_folder, progress)
+    return job.compute(plan, store, job.work(plan, store, part))
 
 
 @with_keywords("run")
@@ -130,8 +123,6 @@ def dry_run(
     except MachineError as error:
         progress.notice(f"No fit could be timed. {error}")
         return FitCount.of(without_engine.work(plan, Store(store_folder, progress, read_only=True), part))
-    finally:
-        forget_matrices()
 
 
 def _planned(job: Job, output_dir: str | Path | None, check_quality: bool = True) -> tuple[Plan, OutputFolder, Path]:

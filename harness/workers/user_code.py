@@ -35,7 +35,7 @@ def dependencies(modules: Iterable[str]) -> tuple[dict[str, str], str]:
         waiting.update(module_name(value) for value in variables.values())
         with contextlib.suppress(AttributeError, ImportError, SyntaxError):
             if code := spec.loader.get_code(name):  # type: ignore[union-attr]
-                waiting.update(imported_modules(code, spec.parent))
+                waiting.update(imported_modules(code, spec.parent or ""))
     return dict(sorted(packages.items())), digest(sorted(sources.items()))
 
 

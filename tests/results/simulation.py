@@ -9,7 +9,7 @@ import pandas as pd
 from harness.engine.planning.candidates import BASELINE_MODEL, Model
 from harness.engine.planning.plan import AnalysisPlan, TaskPlan
 from harness.engine.planning.resampling import Design, Resampler
-from harness.engine.planning.task_data import TaskData
+from harness.engine.planning.task_data import MatrixCache, TaskData
 from harness.options import Analysis, TaskSpec
 from harness.outcomes import METRICS
 from harness.outcomes.classes.outcome import ClassOutcome, ClassPrediction
@@ -109,7 +109,9 @@ def simulated_task(outcome, analyses, metric="auroc", groups=None, folds=None, s
             AnalysisPlan(Analysis(name=name), *inputs, models, METRICS[metric], splits, splits, Design(1), 0, 0)
         )
     resampler = Resampler(outcome, groups, cohorts, seed, 2 / 3, folds)
-    results = TaskResults(TaskPlan(TaskData.of(TaskSpec(), task, keep_matrix=False), resampler, tuple(plans)))
+    results = TaskResults(
+        TaskPlan(TaskData.of(TaskSpec(), task, MatrixCache(), keep_matrix=False), resampler, tuple(plans))
+    )
     for split in results.plan.splits:
         fold = results.folds[split] = resampler.outer(split)
         truth = results.truths[split] = outcome.with_time_grid(fold.train).truth(fold.train, fold.test)

@@ -18,7 +18,7 @@ from harness.engine.planning.resampling import (
     check_metric,
     check_outer_splits,
 )
-from harness.engine.planning.task_data import TaskData
+from harness.engine.planning.task_data import MatrixCache, TaskData
 from harness.errors import InputError, did_you_mean, listing
 from harness.evaluation.permutation import permuted
 from harness.options import BASELINE, NO_RANKER, Analysis, Study
@@ -102,7 +102,7 @@ def plan_study(
     """Raises InputError for anything that can be found before a fit. A `final` plan trains on all samples, once."""
     planner = _Planner(study, registry, final)
     planner.check_names_exist()
-    tasks = []
+    tasks, matrices = [], MatrixCache()
     for spec in study.tasks.values():
         task = load_task(spec)
         prefix = f"{task.name}: " if len(study.tasks) > 1 else ""
@@ -115,7 +115,7 @@ def plan_study(
         split_warnings = [] if final else check_outer_splits(resampler, task.name)
         for warning in quality_warnings(task) if check_quality else ():
             progress.warning(prefix + warning)
-        data = TaskData.of(spec, task, keep_matrix=len(study.tasks) == 1)
+        data = TaskData.of(spec, task, matrices, keep_matrix=len(study.tasks) == 1)
         analyses, recipes = [], dict[tuple[object, ...], Recipe]()
         for analysis in study.analyses.values():
             if reason := planner.why_not(analysis, data):

@@ -2,7 +2,7 @@
 
 import threading
 import weakref
-from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,10 +17,29 @@ from harness.tasks.assays import feature_columns, unique_labels
 from harness.tasks.load import load_task
 from harness.tasks.task import Task
 
-# A matrix stays in memory for as long as any split uses it. The last one read stays for the task's next split too.
-_in_use: "weakref.WeakValueDictionary[TaskData, LoadedData]" = weakref.WeakValueDictionary()
-_latest: "deque[LoadedData]" = deque(maxlen=1)
-_reading = threading.Lock()
+
+class MatrixCache:
+    """The matrices of one study that are in memory. They go when its plan does.
+
+    A matrix stays for as long as any split uses it, and the last one asked for stays for its task's next split too.
+    """
+
+    def __init__(self) -> None:
+        self._in_use: weakref.WeakValueDictionary[str, LoadedData] = weakref.WeakValueDictionary()
+        self._latest: LoadedData | None = None
+        self._lock = threading.Lock()
+
+    def get(self, task: str, read: Callable[[], "LoadedData"]) -> "LoadedData":
+        with self._lock:
+            if (loaded := self._in_use.get(task)) is None:
+                self._latest = None  # so that it is not held while the next is read
+                loaded = self._in_use[task] = read()
+            self._latest = loaded
+            return loaded
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        """A cluster's node starts with an empty one."""
+        return MatrixCache, ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +49,19 @@ class TaskData:
     genes: int
     genes_digest: str
     names_digest: str  # of the genes' and covariates' names, which decide only the fits of algorithms that get them
+    matrices: MatrixCache  # shared by the study's tasks
 
     @classmethod
-    def of(cls, spec: TaskSpec, task: Task, keep_matrix: bool) -> "TaskData":
+    def of(cls, spec: TaskSpec, task: Task, matrices: MatrixCache, keep_matrix: bool) -> "TaskData":
         kept = task if keep_matrix else replace(task, features=(), expression=np.empty((0, len(task.samples))))
-        return cls(spec, kept, len(task.features), _genes_digest(task), digest(task.features, [*task.covariates]))
+        return cls(
+            spec,
+            kept,
+            genes=len(task.features),
+            genes_digest=_genes_digest(task),
+            names_digest=digest(task.features, [*task.covariates]),
+            matrices=matrices,
+        )
 
     @cached_property
     def covariates(self) -> dict[str, np.ndarray]:
@@ -60,16 +87,13 @@ class TaskData:
         return np.r_[data.genes, places[1:]].astype(np.int32)
 
     def load(self) -> "LoadedData":
-        with _reading:
-            if (loaded := _in_use.get(self)) is None:
-                task = self.task if len(self.task.features) == self.genes else load_task(self.spec)
-                if task is not self.task and _genes_digest(task) != self.genes_digest:
-                    raise InputError(
-                        f"The data of task '{task.name}' changed during the run.", "Run the command again."
-                    )
-                loaded = _in_use[self] = LoadedData(task, self.covariates, self.coded)
-            _latest.append(loaded)
-            return loaded
+        return self.matrices.get(self.task.name, self._read)
+
+    def _read(self) -> "LoadedData":
+        task = self.task if len(self.task.features) == self.genes else load_task(self.spec)
+        if task is not self.task and _genes_digest(task) != self.genes_digest:
+            raise InputError(f"The data of task '{task.name}' changed during the run.", "Run the command again.")
+        return LoadedData(task, self.covariates, self.coded)
 
 
 class LoadedData:
@@ -109,7 +133,7 @@ class LoadedData:
 
 
 def forget_matrices() -> None:
-    _latest.clear()
+    """Nothing is left to forget."""
 
 
 def _genes_digest(task: Task) -> str:

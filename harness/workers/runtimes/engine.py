@@ -18,7 +18,7 @@ from pathlib import Path
 
 from harness import resources
 from harness.digests import digest
-from harness.workers.runtime import Sandbox
+from harness.workers.runtime import Runtime, Sandbox
 from harness.workers.runtimes.images import INPUT_DIR, OUTPUT_DIR
 from harness.workers.scratch import scratch_folder
 
@@ -37,9 +37,7 @@ class Adaptation:
     security: tuple[str, ...] = _SECURITY[0]
 
 
-class ContainerEngine(ABC):
-    name: str
-
+class ContainerEngine(Runtime, ABC):
     def __init__(self) -> None:
         self.adaptation = Adaptation(Path(tempfile.gettempdir()))
         self._proven_for: list[Path] = []
