@@ -11,7 +11,7 @@ from harness.data.readers import lines_of
 from harness.data.readers.gene_lists import read_gene_list
 from harness.errors import InputError, listing
 
-_WEIGHT = r"weight|coef|^(betas?|w|estimates?|loadings?)$"
+_WEIGHT = r"^(?!mol).*weight|coef|^(betas?|w|estimates?|loadings?)$"
 _GENE = f"{GENE_ID}|{GENE_SYMBOL}|^id$"
 _INTERCEPT = r"^\(?(intercept|constant)\)?$"
 _MOST_POINTS = 100  # a score may give each gene whole points, but larger whole numbers are ids, such as Entrez's
@@ -33,7 +33,7 @@ def read_signature(source: Path | Sequence[str] | Mapping[str, float]) -> Listed
     numeric = [at for at in range(len(header)) if rows and all(_number(row[at]) is not None for row in rows)]
     columns = [at for at, heading in enumerate(header) if is_like(heading, _WEIGHT) and not is_like(heading, _GENE)]
     # Without a heading for the genes, as R and pandas write a named vector, a second column of numbers is the weights.
-    if not columns and len(header) == 2 and not header[0] and 1 in numeric and not _are_ids([row[1] for row in rows]):
+    if not columns and len(header) == 2 and not header[0] and _could_be_weights([row[1] for row in rows]):
         columns = [1]
     if len(header) < 2 or not columns:
         unused = (header[at] for at in numeric if header[at] and not is_like(header[at], _GENE))
@@ -88,5 +88,7 @@ def _number(text: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def _are_ids(texts: list[str]) -> bool:
-    return all(text.isdecimal() for text in texts) and max(map(int, texts)) > _MOST_POINTS
+def _could_be_weights(texts: list[str]) -> bool:
+    numbers = [text for text in texts if _number(text) is not None]
+    are_ids = all(text.isdecimal() for text in numbers) and any(int(text) > _MOST_POINTS for text in numbers)
+    return bool(numbers) and not are_ids

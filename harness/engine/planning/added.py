@@ -165,5 +165,5 @@ def _is_taken(name: str, study: Study) -> bool:
 
 def _beside(options: Analysis, planned: Sequence[AnalysisPlan]) -> Analysis:
     """With the task's metric, and as many splits as the analyses that it is compared with."""
-    iterations = max(plan.iterations for plan in _with_genes(planned))
+    iterations = max(plan.iterations for plan in _with_genes(planned) or planned)
     return replace(options, metric=planned[0].options.metric, iterations=iterations)
