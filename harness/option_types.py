@@ -4,7 +4,7 @@ import csv
 import math
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias, TypeVar
@@ -14,6 +14,8 @@ from pydantic import BeforeValidator, WithJsonSchema
 from harness.errors import InputError
 
 Item = TypeVar("Item")
+
+_LIST_ENDINGS = (".txt", ".tsv", ".csv", ".gz", ".xlsx", ".xls", ".grp")
 
 NORMALIZE_KINDS = ("auto", "counts", "log", "intensity", "composition", "none")
 
@@ -129,6 +131,17 @@ class NamedSource:
         return cls(match[1], Path(match[2])) if match and not (folder / path).exists() else None
 
 
+def map_paths(value: Any, change: Callable[[Path], Any]) -> Any:
+    """An option's value, or a whole study, with each path in it changed."""
+    if isinstance(value, dict):
+        return {name: map_paths(item, change) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map_paths(item, change) for item in value)
+    if isinstance(value, NamedSource):
+        return NamedSource(value.name, map_paths(value.source, change))
+    return change(value) if isinstance(value, Path) else value
+
+
 def _assay_sources(given: Any) -> list[Any]:
     if isinstance(given, Mapping):
         return [NamedSource(str(name), _source(one)) for name, sources in given.items() for one in as_list(sources)]
@@ -152,6 +165,19 @@ def _gene_list(value: Any) -> Any:
     if not isinstance(value, Iterable):
         raise ValueError(f"it should be a path or a list of names, not {type(value).__name__}")
     return tuple(map(str, value))
+
+
+def _gene_lists(value: Any) -> Any:
+    """Several lists or files, or just one. Text in a list is a gene, unless it can only be a file."""
+    if isinstance(value, list | tuple) and value and all(map(_is_whole_list, value)):
+        return tuple(map(_gene_list, value))
+    return (_gene_list(value),)
+
+
+def _is_whole_list(item: Any) -> bool:
+    if isinstance(item, str):
+        return Path(item).is_absolute() or item.lower().endswith(_LIST_ENDINGS)
+    return isinstance(item, Path | list | tuple)
 
 
 def _comma_list(value: Any) -> list[str]:
@@ -218,9 +244,12 @@ def _kept(given: Any) -> Any:
 Text: TypeAlias = Annotated[str, BeforeValidator(_text), WithJsonSchema({"type": ["string", "number", "boolean"]})]
 # A path, which may hold wildcards, a DataFrame or an AnnData.
 Source: TypeAlias = Annotated[Any, BeforeValidator(_source), WithJsonSchema({"type": "string"})]
-# A file of gene names, or the names themselves.
-GeneList: TypeAlias = Annotated[
-    Any, BeforeValidator(_gene_list), WithJsonSchema({"type": ["string", "array"], "items": {"type": "string"}})
+# A file of gene names, or the names themselves; or several of those.
+GeneLists: TypeAlias = Annotated[
+    tuple[Any, ...],
+    BeforeValidator(_gene_lists),
+    ScalarOrList(repeats=True),
+    WithJsonSchema({"type": ["string", "array"], "items": {"type": ["string", "array"]}}),
 ]
 OneOrMore: TypeAlias = Annotated[tuple[Item, ...], BeforeValidator(as_list), ScalarOrList(repeats=True)]
 CommaList: TypeAlias = Annotated[tuple[Item, ...], BeforeValidator(_comma_list), ScalarOrList(repeats=False)]

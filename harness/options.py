@@ -15,7 +15,7 @@ from typing_extensions import TypedDict
 from harness.option_types import (
     AssaySources,
     CommaList,
-    GeneList,
+    GeneLists,
     Heading,
     Kept,
     NamedSources,
@@ -141,8 +141,12 @@ class TaskSpec(_ForAllTasks, _Normalizing):
     keep: Kept = option(
         {}, SAMPLES, "COL=V1,V2", "Keep these samples only; also 'age>=60' or 'site!=X'. All must hold."
     )
-    features: GeneList | None = option(
-        None, SAMPLES, "FILE", "Use only these genes: a list, or another matrix.", commands=_BUILDING
+    features: GeneLists | None = option(
+        None,
+        SAMPLES,
+        "FILE",
+        "Use only the genes of a list or a matrix, or those common to several.",
+        commands=_BUILDING,
     )
     batch: Text | None = option(
         None,
@@ -187,7 +191,7 @@ class Analysis(_SplitCounts, _ForAllAnalyses):
     predictors: CommaList[Predictors] = option(
         (), SAMPLES, "LIST", "Any of genes, clinical, both. Default: both with covariates.", commands="run train"
     )
-    features: GeneList | None = None  # of the task's features, the only ones to use; the flag sets the task's own list
+    features: GeneLists | None = None  # of the task's features, the only ones to use; the flag sets the task's own list
     algorithms: OneOrMore[Text] = option((), LEARNERS, "ID", "A learner, or a glob: 'weka/*'.", "--algorithm", "-a")
     param: Parameters = option({}, LEARNERS, "ID:NAME=VALUES", "Set a parameter; several values are tuned.")
     tune: bool = option(False, LEARNERS, "", "Choose from each learner's grid in the inner loop.")

@@ -4,6 +4,7 @@ import copy
 import functools
 import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
@@ -79,6 +80,8 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def call(**values: Any) -> None:
+        if values.get("features"):  # in a list, only an absolute path cannot be taken for a gene
+            values["features"] = [str(Path(file).expanduser().absolute()) for file in values["features"]]
         unset = {p.name for p in shared if values[p.name] in (None, [])}
         try:
             command(**{key: value for key, value in values.items() if key not in unset})
@@ -96,6 +99,7 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 def _parameter(field: Any) -> inspect.Parameter:
     declared, text, parts = field.metadata["flag"], field.metadata["description"], get_args(field.type)
+    parts += tuple(inner for part in parts if get_origin(part) is Annotated for inner in get_args(part))
     repeats = ScalarOrList(repeats=True) in parts or any(get_origin(part) is dict for part in parts)
     choices = [choice for part in (field.type, *parts) if get_origin(part) is Literal for choice in get_args(part)]
     if repeats:

@@ -94,13 +94,13 @@ def recipe_for(
     spec: TaskSpec,
     normalize: Sequence[str] = (),
     ranks_within_samples: bool = False,
-    features: Path | tuple[str, ...] | None = None,
+    features: Sequence[Path | tuple[str, ...]] | None = None,
 ) -> Recipe:
     """An analysis's `normalize` overrules the kinds of the task's assays, and its `features` narrow the task's."""
     recipe = Recipe(len(task.features))
     if not task.features:
         return recipe
-    listed = _common_genes(recipe, task.features, [names for names in (spec.features, features) if names is not None])
+    listed = _common_genes(recipe, task.features, [*(spec.features or ()), *(features or ())])
     for assay in overruled(task.assays, normalize):
         recipe.assays.append(
             done := _assay_recipe(assay, task.expression[assay.rows], task.outcome, listed, spec.impute)

@@ -109,6 +109,11 @@ def lines_of(path: Path) -> list[Line]:
     return excel.read_sheet(path, sheet)[1] if suffix_of(path) in excel.SUFFIXES else list(read_lines(path))
 
 
+def hashes_of(path: Path) -> dict[str, str]:
+    """The SHA-256 of each file that a path names."""
+    return {str(file): hash_file(file) for file, _ in _expand(path)}
+
+
 def hash_file(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

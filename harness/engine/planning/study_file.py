@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from harness import resources
 from harness.documents import TextLoader, read_yaml
 from harness.errors import InputError, did_you_mean
-from harness.option_types import NamedSource, as_list, parse_parameters
+from harness.option_types import NamedSource, as_list, map_paths, parse_parameters
 from harness.options import DEFAULT_NAME, NO_RANKER, OPTIONS, SECTIONS, Analysis, Cluster, Study, TaskSpec, flag_name
 
 Document = dict[str, Any]
@@ -133,13 +133,7 @@ def _plain(value: Any) -> Any:
 
 
 def _absolute(value: Any, folder: Path) -> Any:
-    if isinstance(value, dict):
-        return {name: _absolute(item, folder) for name, item in value.items()}
-    if isinstance(value, tuple):
-        return tuple(_absolute(item, folder) for item in value)
-    if isinstance(value, NamedSource):
-        return replace(value, source=_absolute(value.source, folder))
-    return (folder / value.expanduser()).absolute() if isinstance(value, Path) else value
+    return map_paths(value, lambda path: (folder / path.expanduser()).absolute())
 
 
 def _absolute_paths(task: TaskSpec, folder: Path) -> Document:
