@@ -43,7 +43,7 @@ def batch_columns(
     columns = {}
     for name in clinical.names:
         if name not in taken and (name in named or is_like(name, _BATCH)):
-            labels = clinical.merge(name)[0].categories(Account())
+            labels = clinical.merge(name)[0].categories(ReadLog())
             # Many tables call their cases and their controls a cohort each.
             is_the_class = is_like(name, "cohort") and _is_same_partition(labels, strata)
             if name in named or (not is_the_class and _batch_effect(expression, labels) > _CLEAR_BATCH_EFFECT):
