@@ -12,7 +12,7 @@ import harness
 from harness.data import limits
 from harness.errors import InputError
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).parents[1]
 CASES, CONTAINERS = HERE / "cases", HERE / "containers"
 GENES = pd.read_csv(HERE / "inputs/clean/expression.tsv", sep="\t", index_col=0).T.rename_axis("gene")
 CLINICAL = pd.read_csv(HERE / "inputs/clean/clinical.tsv", sep="\t", index_col=0)
