@@ -56,7 +56,7 @@ def model(tmp_path_factory, debug_plugin):
 )
 def test_a_saved_model_predicts_in_a_new_process_as_it_did_in_memory(algorithm, outcome, bench, tmp_path):
     (expression, clinical), cohort = TRAINING, COHORT[0]
-    saved = train(tmp_path, algorithms=algorithm, **outcome)
+    saved = train(tmp_path, algorithms=algorithm, group="none", **outcome)
     files = save_data(tmp_path, cohort.iloc[::-1, ::-1].assign(extra=1.0), COHORT[1])
     done = command("predict", saved.folder, *flags(files), "--runtime", "local", "-o", tmp_path / "out")
     assert done.returncode == 0, done.stderr
