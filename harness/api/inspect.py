@@ -170,7 +170,7 @@ def _summary(column: Column) -> str:
     levels = sorted(column.levels.items(), key=lambda level: -level[1])
     if len(levels) > _SHOWN_LEVELS and column.is_numeric():
         try:
-            numbers = pd.Series(column.numbers())
+            numbers = pd.Series(replace(column, has_no_codes=True).numbers())  # the range shows a -999
         except InputError:
             return "mostly numbers, but some are unclear or text"
         return f"numbers from {numbers.min():g} to {numbers.max():g}"

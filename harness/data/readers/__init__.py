@@ -174,7 +174,7 @@ def _read_file(path: Path, part: str | None, flags: LayoutFlags) -> Contents:
         return excel.read_workbook(path, part, flags)
     if suffix in frame_files.ARROW_SUFFIXES:
         return frame_files.read_arrow(path, flags)
-    if suffix in frame_files.STATISTICS_SUFFIXES:
+    if suffix in frame_files.STATISTICS_READERS:
         return frame_files.read_statistics_file(path, flags)
     if suffix in _R_SUFFIXES:
         from harness.data.readers.rdata import read_r  # the rdata package is slow to import

@@ -10,11 +10,12 @@ from harness.data.layout import LayoutFlags
 from harness.data.readers import long_files
 from harness.data.readers.frames import read_frame
 from harness.data.readers.measures import take_measure
+from harness.data.readers.text import suffix_of
 from harness.data.table import Contents
 from harness.errors import InputError
 
 ARROW_SUFFIXES = (".parquet", ".pq", ".feather", ".arrow")
-STATISTICS_SUFFIXES = (".dta", ".sav", ".zsav", ".sas7bdat")
+STATISTICS_READERS = {".dta": "read_dta", ".sav": "read_sav", ".zsav": "read_sav", ".sas7bdat": "read_sas7bdat"}
 
 
 def frame_contents(label: str, frame: pd.DataFrame, flags: LayoutFlags) -> Contents:
@@ -41,13 +42,12 @@ def read_statistics_file(path: Path, flags: LayoutFlags) -> Contents:
     """Values that have a label are read as that label, and those that the file declares missing as missing."""
     import pyreadstat
 
-    suffix = path.suffix.lower()
+    read = getattr(pyreadstat, STATISTICS_READERS[suffix_of(path)])
     try:
-        read = getattr(pyreadstat, f"read_{suffix[1:].removeprefix('z')}")
         _, about = read(str(path), metadataonly=True)
         limits.check_limit(str(path), (about.number_rows or 0) * about.number_columns, limits.MAX_CELLS, "cells")
         frame, about = read(str(path))
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeDecodeError, AttributeError) as error:
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeDecodeError) as error:
         raise InputError(
             f"{path} cannot be read as a file of Stata, SPSS or SAS: {error}.",
             "Unpack it if it is packed. If its own program opens it, export it from there as CSV; else copy it again.",
