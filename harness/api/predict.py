@@ -14,7 +14,9 @@ from harness.data.missing import require_assays
 from harness.engine.executing.inputs import write_features
 from harness.errors import FitError, InputError
 from harness.model.cohort import PredictOptions, model_input
+from harness.model.contributions import contributions_table, normalized_table
 from harness.model.folder import FITTED, SavedModel, fingerprints, naming, read_model
+from harness.model.standalone import learner_inputs
 from harness.model.transfer import predict_cohort
 from harness.model.validation import Scored, cohort_record, prediction_record, predictions_table, trained_outcome
 from harness.option_types import as_list, as_path
@@ -49,6 +51,7 @@ def predict(
     allow_missing_genes: bool = False,
     allow_scale_change: bool = False,
     align: bool = False,
+    write_normalized: bool = False,
     report: bool = True,
     progress: Progress | None = None,
     **options: Any,
@@ -93,6 +96,10 @@ def predict(
     }
     if (saved.folder / "importance.tsv").exists():  # a model of format 1 has none
         tables["importance"] = _leading_features(saved.table("importance"))
+    if output and (saved.folder / "coefficients.tsv").exists():
+        tables["contributions"] = contributions_table(saved, inputs[0].predictors, tables["predictions"], called)
+    if write_normalized:
+        tables["normalized"] = normalized_table(members[0], inputs[0].predictors, cohort.samples)
     if output:
         described = cohort_record(trained, spec, cohort, scored, made)
         record = prediction_record(saved, described, setup.runtime.name, progress)
@@ -172,7 +179,7 @@ def _ask_worker(model: SavedModel, data: Predictors, setup: Setup, progress: Pro
     try:
         with opening as (pool, algorithm), pool.exchange.files() as files:
             labels = unique_labels(model.features) if algorithm.feature_names else None
-            test = write_features(files, data, labels)
+            test = write_features(files, learner_inputs(data, model.details.sparse), labels)
             return calls.predict_saved(pool, algorithm, model.folder / FITTED, model.outcome, test)
     except FitFailure as failure:
         raise FitError(failure.report(f"The model in {model.folder}")) from None

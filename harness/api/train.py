@@ -7,8 +7,10 @@ from typing import Any
 
 import pandas as pd
 
+from harness import __version__
 from harness.api.job import Job
 from harness.api.output import OutputFolder
+from harness.api.performance import HeldOut
 from harness.api.results import Results
 from harness.api.series import with_series_as_columns
 from harness.api.setup import set_up
@@ -20,16 +22,22 @@ from harness.engine.planning.task_data import forget_matrices
 from harness.engine.storing.store import Store
 from harness.errors import FitError, InputError, listing
 from harness.model.fitting import fit_final_model
-from harness.model.folder import COMPANION, SavedModel, read_model
+from harness.model.folder import COMPANION, SavedModel, read_model, write_record
+from harness.model.formula import Formula
+from harness.model.record import ModelRecord
 from harness.option_types import as_path
-from harness.options import with_keywords
+from harness.options import MACHINE, options_of, with_keywords
 from harness.progress import Progress, Recorder
+from harness.reporting.formula_text import WHOLE_PROFILES, formula_text
 from harness.results.tables import read_table
 from harness.results.task_results import stored_split
 from harness.workers.scratch import scratch_folder
 from harness.workers.startup import build_missing, open_pool
 
 DEFAULT_LEARNER = "native/blend"
+_LEAVING_THE_SCORE = {"data", "clinical", "estimators", "sensitivity", "specificity", "times", "time_unit", "name"} | {
+    field.name for field in options_of("train") if field.metadata["flag"].heading == MACHINE
+}
 
 
 @with_keywords("train")
@@ -61,7 +69,9 @@ def train(
         with output.locked(), output.publishing(recorder) as staging:
             # The store stays in the model's folder, so that an interrupted training resumes.
             store = Store(output.private / "store", recorder)
-            _train(job, plan, store, staging, recorder)
+            formula = _train(job, plan, store, staging, recorder)
+            held_out = _from_run(finished, plan, options) if finished else None
+            _document(staging, plan, formula, held_out or (formula and HeldOut.measured(job, plan, store)))
             _train_companion(job, plan, store, staging / COMPANION)
     finally:
         forget_matrices()
@@ -83,12 +93,37 @@ def final_importance(
         return read_table(scratch / "model" / "importance.tsv")
 
 
-def _train(job: Job, plan: Plan, store: Store, folder: Path, progress: Recorder) -> None:
+def _train(job: Job, plan: Plan, store: Store, folder: Path, progress: Recorder) -> Formula | None:
     setup = job.setup
     job.compute(plan, store, job.work(plan, store))
     build_missing(setup.runtime, (algorithm.plugin for algorithm in plan.algorithms), progress)
     with open_pool(setup.runtime, plan.algorithms, 1, setup.limits, setup.scratch) as pool:
-        fit_final_model(stored_split(plan.tasks[0], ALL_SAMPLES, store), pool, folder, progress)
+        return fit_final_model(stored_split(plan.tasks[0], ALL_SAMPLES, store), pool, folder, progress)
+
+
+def _from_run(run: Results, plan: Plan, options: dict[str, Any]) -> HeldOut | None:
+    """The run's results for this model, unless the data, the release or a further option makes it another model."""
+    [task] = plan.tasks
+    same_data = set(task.data.task.input_hashes.values()) <= set(run.details.input_hashes.values())
+    given = {key for key, value in options.items() if value is not None} - _LEAVING_THE_SCORE
+    if given or not same_data or run.details.harness_version != __version__:
+        return None
+    model = task.analyses[0].models[-1]
+    return HeldOut.of_run(run, task.name, [task.analyses[0].name, model.algorithm, model.ranker])
+
+
+def _document(folder: Path, plan: Plan, formula: Formula | None, held_out: HeldOut | None) -> None:
+    """Add the model's score to its record, and write what lets it be used without the harness."""
+    record = ModelRecord.model_validate_json((folder / "model.json").read_bytes())
+    if held_out:
+        write_record(folder, record := held_out.added_to(record))
+    if (folder / "coefficients.tsv").exists():
+        (folder / "formula.md").write_text(formula_text(formula) if formula else WHOLE_PROFILES, "utf-8")
+    if formula:
+        from harness.reporting.calculator import calculator_page
+
+        page = calculator_page(formula, record, plan.tasks[0].outcome.summary())
+        (folder / "calculator.html").write_text(page, "utf-8")
 
 
 def _train_companion(job: Job, plan: Plan, store: Store, folder: Path) -> None:

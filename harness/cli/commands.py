@@ -114,6 +114,7 @@ def predict(
     allow_missing_genes: Annotated[bool, flag("Fill absent genes with medians.", "--allow-missing-genes")] = False,
     allow_scale_change: Annotated[bool, flag("Predict from data on another scale.", "--allow-scale-change")] = False,
     align: Annotated[bool, flag("Align the samples, as one cohort from another platform.", "--align")] = False,
+    write_normalized: Annotated[bool, flag("Save the values that the model gets.", "--write-normalized")] = False,
     no_report: Annotated[bool, flag("Write the tables only.", "--no-report")] = False,
     **options: Any,
 ) -> None:
@@ -123,6 +124,7 @@ def predict(
     from harness.data.read_log import counted
 
     options |= {"allow_missing_genes": allow_missing_genes, "allow_scale_change": allow_scale_change, "align": align}
+    options["write_normalized"] = write_normalized
     predicted = api.predict(model, output_dir=output_dir, report=not no_report, progress=TerminalProgress(), **options)
     print_validation(output_dir)
     say(f"Predicted {counted(len(predicted.predictions), 'sample')}: {output_dir / 'predictions.tsv'}")

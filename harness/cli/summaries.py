@@ -1,6 +1,7 @@
 """What the terminal says of a final model, of its predictions, and of the command to type next."""
 
 import json
+import math
 import shlex
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from harness.model.folder import SavedModel
 from harness.options import BASELINE
 from harness.outcomes import METRICS
 from harness.reporting.findings import validation_answer
-from harness.reporting.findings.finding import Answer
+from harness.reporting.findings.finding import Answer, with_interval
 from harness.reporting.validation import Validation
 from harness.reporting.words import interval, number
 
@@ -22,9 +23,8 @@ def print_next_step(results: Results) -> None:
     tasks = results.details.tasks
     if (results.summary["algorithm"] != BASELINE).any():
         task = f" --task {shlex.quote(next(iter(tasks)))}" if len(tasks) > 1 else ""
-        say(
-            f"Train the recommended model on all samples: harness train {shlex.quote(str(results.folder))}{task} -o model"
-        )
+        folder = shlex.quote(str(results.folder))
+        say(f"Train the recommended model on all samples: harness train {folder}{task} -o model")
 
 
 def print_model(model: SavedModel) -> None:
@@ -37,12 +37,17 @@ def print_model(model: SavedModel) -> None:
     top = importance.head(_SHOWN_FEATURES).itertuples()
     rows = [[f"  {row.feature}", f"{row.importance:.3g}", row.direction] for row in top]
     say(columns([["  feature", "importance", f"direction{model.outcome.direction_note}"], *rows]))
+    if score := model.details.score:
+        value = with_interval(score.value, *(score.interval or (math.nan, math.nan)))
+        say(f"On held-out samples, its {METRICS[score.metric].title} was {value}.")
     if cutpoints := record["decision"].get("risk_cutpoints"):
         say(f"Low, middle and high risk are parted at {' and '.join(f'{risk:.3g}' for risk in cutpoints)}.")
     if threshold := record["decision"].get("threshold"):
         say(f"A sample is called {record['outcome']['positive']!r} from a probability of {threshold:.3g}.")
-    tables = (name for name in ("importance.tsv", "coefficients.tsv") if (model.folder / name).exists())
+    tables = (name for name in ("importance.tsv", "formula.md") if (model.folder / name).exists())
     say(f"See {' and '.join(str(model.folder / name) for name in tables)}.")
+    if (model.folder / "calculator.html").exists():
+        say(f"Calculator for one patient: {model.folder / 'calculator.html'}")
     say(f"Apply it with: harness predict {shlex.quote(str(model.folder))} --data FILE --clinical FILE -o validation")
 
 

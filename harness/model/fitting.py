@@ -11,7 +11,9 @@ from harness.engine.split import Choice, LearnerJob, Split
 from harness.engine.storing.entries import Failure
 from harness.errors import FitError, InputError
 from harness.model.folder import MEMBERS, SavedModel, naming, write_model
+from harness.model.formula import Formula, formula_of
 from harness.model.member import FinalFit, fit_candidate
+from harness.model.performance import result_percentiles
 from harness.model.record import MemberRecord
 from harness.preprocessing.pipeline import FittedPipeline
 from harness.progress import Recorder
@@ -22,8 +24,11 @@ from harness.workers.failure import FitFailure
 from harness.workers.pool import WorkerPool
 
 
-def fit_final_model(split: Split, pool: WorkerPool, folder: Path, progress: Recorder) -> None:
-    """`split` trains on all samples, and holds the inner fits and rankings of its last model."""
+def fit_final_model(split: Split, pool: WorkerPool, folder: Path, progress: Recorder) -> Formula | None:
+    """`split` trains on all samples, and holds the inner fits and rankings of its last model.
+
+    Gives the model's formula, if it is a small linear one.
+    """
     analysis, model = split.models[-1]
     choice = _choice(split, analysis, model, progress)
     folders = [folder / MEMBERS / str(number + 1) for number in range(len(choice))] if len(choice) > 1 else [folder]
@@ -38,7 +43,9 @@ def fit_final_model(split: Split, pool: WorkerPool, folder: Path, progress: Reco
             "ignores its input and was not saved.\nTry another learner or a lighter penalty; `harness run` shows "
             "whether any model beats the baseline."
         )
+    fitted = pd.DataFrame(split.outcome.truth_columns() | split.outcome.prediction_columns(final.prediction))
     added = {
+        "percentiles": result_percentiles(fitted, final.model.details.outcome.get("positive")),
         "decision": split.outcome.decision(analysis.options, split.held_out(analysis, choice), final.prediction),
         "combined": model.algorithm if model.members else None,
         "warnings": progress.warnings,
@@ -54,6 +61,10 @@ def fit_final_model(split: Split, pool: WorkerPool, folder: Path, progress: Reco
     if len(model.candidates) > 1:
         tuning = pd.DataFrame(rows, columns=history.TUNING).astype({"num_features": "Int64"})
         append_table(folder / "tuning.tsv", tuning.loc[:, "parameters":])
+    if "coefficients" not in final.tables:
+        return None
+    saved = replace(final.model, details=final.model.details.model_copy(update=added))
+    return formula_of(saved, split.data.predictors, fitted)
 
 
 def _choice(split: Split, analysis: AnalysisPlan, model: Model, progress: Recorder) -> Choice:

@@ -84,6 +84,10 @@ class SavedModel:
         used, columns = self.features[self.features["kind"] == "gene"], naming(self.genes)
         return pd.MultiIndex.from_frame(self.genes[columns]).get_indexer(pd.MultiIndex.from_frame(used[columns]))
 
+    def unscaled(self, values: np.ndarray) -> np.ndarray:
+        """From the learner's inputs, the values that coefficients.tsv is for."""
+        return values * self.features[["spread"]].to_numpy() + self.features[["centre"]].to_numpy()
+
     @property
     def outcome(self) -> Outcome:
         saved = self.details.outcome
@@ -102,8 +106,12 @@ def fingerprints(samples: tuple[str, ...], values: np.ndarray) -> list[str]:
     return [digest(sample, column.tobytes())[:16] for sample, column in zip(samples, values.T, strict=True)]
 
 
+def write_record(folder: Path, record: ModelRecord) -> None:
+    (folder / "model.json").write_text(record.model_dump_json(indent=2) + "\n", "utf-8")
+
+
 def write_model(model: SavedModel) -> None:
-    (model.folder / "model.json").write_text(model.details.model_dump_json(indent=2) + "\n", "utf-8")
+    write_record(model.folder, model.details)
     (model.folder / "steps.json").write_text(json.dumps(to_plain(model.pipeline), ensure_ascii=False) + "\n", "utf-8")
     references = [plain_state(flattened(reference)) for reference in model.references]
     (model.folder / "reference.json").write_text(json.dumps(references) + "\n", "utf-8")

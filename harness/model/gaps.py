@@ -25,12 +25,12 @@ def lacking_share(model: SavedModel, read: Predictors, allow_absent: bool) -> np
         names = [coding.name] if coding.levels is None else [f"{coding.name}={level}" for level in coding.levels]
         blank |= dict.fromkeys(names, pd.isna(read.covariates[coding.name]))
     coded = [blank[name] for name in model.features["feature"][len(used) :]]
-    weights = _importance(model)
+    weights = feature_importance(model)
     weights[: len(used)][absent] = 0
     return weights @ np.vstack([gaps, np.reshape(coded, (len(coded), samples))]) / (weights.sum() or 1)
 
 
-def _importance(model: SavedModel) -> np.ndarray:
+def feature_importance(model: SavedModel) -> np.ndarray:
     """In the order of the learner's inputs; equal if it is not known."""
     weights = np.zeros(len(model.features))
     if (model.folder / "importance.tsv").exists():  # a model of format 1 has none

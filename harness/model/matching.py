@@ -66,8 +66,12 @@ def _sources(model: SavedModel, cohort: Cohort) -> tuple[Assay, ...]:
     trained = {assay.name for assay in model.assays if stem(assay.name) != IN_MEMORY}
     by_name = {assay.name: assay for assay in cohort.assays if assay.name in trained}
     free = [assay for assay in cohort.assays if assay.name not in trained]
-    sources = [by_name.get(assay.name) or _best_source(model, assay, cohort, free) for assay in model.assays]
-    genes = [set(model.genes["feature"][assay.rows]) for assay in model.assays]
+    used = model.genes["feature"].iloc[model.used_genes]
+    genes = [set(used[(assay.start <= used.index) & (used.index < assay.stop)]) for assay in model.assays]
+    sources = [
+        by_name.get(assay.name) or _best_source(model, assay, cohort, free) if needed else None
+        for assay, needed in zip(model.assays, genes, strict=True)
+    ]
     for first, second in ((a, b) for a in range(len(genes)) for b in range(a) if sources[a] is sources[b] is not None):
         if shared := genes[first] & genes[second]:
             names = model.assays[second].name, model.assays[first].name

@@ -20,6 +20,7 @@ from harness.model.folder import FITTED, FORMAT_VERSION, SavedModel, fingerprint
 from harness.model.importance import coefficient_table, importance_table, permutation_importance
 from harness.model.record import InputRecord, ModelRecord
 from harness.model.reference import fit_references
+from harness.model.standalone import learner_inputs, standalone
 from harness.outcomes.base import Prediction
 from harness.preprocessing.basic import CodeCovariates, RankWithinSamples, Scale, Select, medians
 from harness.preprocessing.pipeline import FittedPipeline, Predictors
@@ -57,13 +58,19 @@ def fit_candidate(split: Split, job: LearnerJob, pool: WorkerPool, folder: Path,
             genes, coded = np.sort(places[places < data.genes]), split.data.names[places[places >= data.genes]]
             select = Select(tuple(genes.tolist()), tuple(coded))
             fitted, used = fitted.then(select, {}), select.apply({}, used)
-        places = data.places(used)
-        labels = split.data.labels(places) if training.algorithm.feature_names else None
-        features = write_features(files, used, labels)
+        labels = split.data.labels(data.places(used)) if training.algorithm.feature_names else None
+        table = _feature_table(prepared.fitted, used, np.searchsorted(inputs.places(pipeline), data.places(used)))
         try:
             usage = calls.train_and_save(pool, training, folder / FITTED)
+            explanation = calls.explain_saved(pool, training.algorithm, folder / FITTED, len(used.values))
+            sparse, read = None, split.data.predictors
+            if explanation and explanation.coefficients is not None and explanation.coefficients.any() and not labels:
+                alone = standalone(fitted, read, used, explanation.coefficients / table[["spread"]].to_numpy())
+                fitted, sparse, table = alone.pipeline, alone.sparse, table.iloc[alone.rows].reset_index(drop=True)
+                explanation = replace(explanation, coefficients=explanation.coefficients[alone.rows], importance=None)
+            used = fitted.apply(read)  # as `predict` would prepare these samples
+            features = write_features(files, learner_inputs(used, sparse), labels)
             prediction = calls.predict_saved(pool, training.algorithm, folder / FITTED, split.outcome, features)
-            explanation = calls.explain_saved(pool, training.algorithm, folder / FITTED, features.features)
             permuted = (
                 None
                 if explanation or prediction.is_constant
@@ -74,16 +81,17 @@ def fit_candidate(split: Split, job: LearnerJob, pool: WorkerPool, folder: Path,
     for warning in [*usage.warnings, *(ranking.warnings if isinstance(ranking, Success) else ())]:
         progress.warning(f"{training.algorithm.id}: {warning}")
 
-    named = pd.DataFrame(split.data.feature_columns(places))
-    table = named.join(_feature_table(prepared.fitted, used, np.searchsorted(inputs.places(pipeline), places)))
-    table = table.assign(rank=pd.array([*map(ranks.get, places.tolist())], "Int64"))
+    named = pd.DataFrame(split.data.feature_columns(places := data.places(used)))
+    table = named.join(table).assign(rank=pd.array([*map(ranks.get, places.tolist())], "Int64"))
     ranked_with = json.loads(ranking.versions) if isinstance(ranking, Success) else {}
     record = ModelRecord(
         **_describe(split, analysis, candidate),
         seed=training.seed,
         features=len(places),
         covariates=(fitted.state(CodeCovariates) or {}).get("codings", []),
-        fingerprints=fingerprints(data.task.samples, fitted.apply(split.data.predictors).values),
+        fingerprints=fingerprints(data.task.samples, used.values),
+        sparse=sparse,
+        preprocessing=replace(pipeline, steps=tuple(step for step, _ in fitted.steps)).sentences,
         runtime=pool.runtime.name,
         versions={**ranked_with, training.algorithm.plugin.name: pool.versions[training.algorithm.plugin]},
         packages=pool.packages[training.algorithm.plugin],
@@ -131,7 +139,6 @@ def _describe(split: Split, analysis: AnalysisPlan, candidate: Candidate) -> dic
         "chosen": learner.shown,
         "ranker": ranker and {"id": ranker.algorithm.id, "parameters": ranker.parameters, "count": candidate.count},
         "scale": analysis.options.scale,
-        "preprocessing": analysis.pipeline_for(candidate).sentences,
         "outcome": {"kind": split.outcome.kind, **split.outcome.saved()},
         "input": {key: getattr(data.spec, key) for key in _TAKEN_OVER} | {"batch": batch_column(data.spec)},
         "samples": len(data.task.samples),

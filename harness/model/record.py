@@ -49,6 +49,20 @@ class MemberRecord(Record):
     weight: float
 
 
+class ScoreRecord(Record):
+    metric: str
+    value: float
+    interval: tuple[float, float] | None
+    splits: int
+
+
+class SparseRecord(Record):
+    """The learner takes `width` inputs, of which only `rows` have a coefficient. It gets 0 for the others."""
+
+    width: int
+    rows: list[int]
+
+
 class ModelRecord(Record):
     """The record of a saved model, model.json."""
 
@@ -67,6 +81,11 @@ class ModelRecord(Record):
     """Its `kind`, and the `classes`, the `times` of the curves or the `mean`."""
     decision: dict[str, Any] = Field({})
     """The threshold of the positive class's probability, or the risk_cutpoints of the risk groups."""
+    score: ScoreRecord | None = None
+    """What the same recipe scored on held-out samples."""
+    percentiles: dict[str, list[float]] = Field({})
+    """The 5th, 10th... 95th percentiles of the training samples' results: by class, or else of all."""
+    percentiles_are_held_out: bool = False
 
     input: InputRecord
     samples: int
@@ -74,6 +93,7 @@ class ModelRecord(Record):
     """In the order of genes.tsv."""
     features: PositiveInt
     """The rows of features.tsv."""
+    sparse: SparseRecord | None = None
     covariates: list[CovariateRecord]
     scale: str
     preprocessing: list[str] = Field([])

@@ -13,6 +13,7 @@ from harness.tasks.kinds import probe
 _LEAST_PRESENT = 0.05  # of the training samples
 _FEWEST_REFERENCE_GENES, _MOST_REFERENCE_GENES = 50, 2000
 _OFFSET_QUANTILE = 0.05
+_LEAST_VARIANCE = 0.01  # of a gene over its mean, so that no single gene decides a panel's size factor
 _NOISE_QUANTILE = 0.1  # where background was subtracted, values this far below 0 show how large the noise is
 
 
@@ -61,15 +62,52 @@ class Normalize(Step):
         return {**state, "offset": float(max(np.quantile(probed[probed > 0], _OFFSET_QUANTILE), noise))}
 
     def apply(self, state: State, data: Predictors) -> Predictors:
-        sizes = size_factors(data.values[state["reference_rows"]], state["reference"])
-        values = signed_log(data.values / (sizes * state["offset"]))
+        values = signed_log(data.values / (self.sizes(state, data.values) * state["offset"]))
         if self.zeros_are_gaps:
             values[values == 0] = np.nan
         span = self.span or (0, len(data.may_be_missing))
         return _with_gaps(replace(data, values=values, relative=(*data.relative, span)), self.zeros_are_gaps)
 
+    def sizes(self, state: State, values: np.ndarray) -> np.ndarray:
+        return size_factors(values[state["reference_rows"]], state["reference"])
+
     def profile(self, state: State, genes: np.ndarray) -> Profile:
         return Profile(genes[state["reference_rows"]], "judges each sample's depth", enough=100)
+
+
+@dataclass(frozen=True, eq=False)
+class NormalizePanel(Normalize):
+    """`Normalize` for a model whose weights sum to 0, with a size factor from the model's own few genes.
+
+    Such weights cancel the size factor wherever x is well above s c, so a rough one is enough. It is a weighted
+    mean of x over its training mean, in which the genes that vary least between samples count most.
+    """
+
+    name = "normalize_panel"
+
+    @property
+    def sentence(self) -> str:
+        return (
+            f"{super().sentence} As the model's weights sum to 0, a sample's depth nearly cancels, and the saved model "
+            "takes the size factor from its own few features."
+        )
+
+    def state_for(self, rows: np.ndarray, values: np.ndarray, sizes: np.ndarray, offset: float) -> State:
+        """From the training samples' values, with the size factors and the offset that whole profiles gave."""
+        scaled = self._amounts(values[rows]) / sizes
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            reference = np.fmax(np.nanmean(scaled, axis=1), offset / 1000)
+            weights = 1 / (np.nan_to_num(np.nanvar(scaled, axis=1)) / reference**2 + _LEAST_VARIANCE)
+        return {"reference_rows": rows, "reference": reference, "weights": weights / weights.sum(), "offset": offset}
+
+    def sizes(self, state: State, values: np.ndarray) -> np.ndarray:
+        ratios = self._amounts(values[state["reference_rows"]]) / state["reference"][:, None]
+        weights = np.where(np.isnan(ratios), 0, state["weights"][:, None])
+        totals = np.nansum(ratios * weights, axis=0)
+        return np.divide(totals, weights.sum(axis=0), out=np.ones(len(totals)), where=totals > 0)
+
+    def _amounts(self, values: np.ndarray) -> np.ndarray:
+        return np.where((values == 0) & self.zeros_are_gaps, np.nan, np.maximum(values, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +148,8 @@ def signed_log(values: np.ndarray) -> np.ndarray:
 
 def size_factors(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
     """Each sample's median ratio to the reference, over the genes that it has; 1 if it has none."""
+    if not len(values):
+        return np.ones(values.shape[1])
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.exp(medians(np.log(np.where(values > 0, values / reference[:, None], np.nan)).T))
 

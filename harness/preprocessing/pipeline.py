@@ -1,7 +1,7 @@
 """What a step is, and a pipeline of them. One pipeline serves `run`, `rank`, `train` and `predict`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -172,17 +172,18 @@ class FittedPipeline:
             data = apply_step(step, state, data)
         return data
 
-    def profiles(self, genes: int) -> list[Profile]:
-        """What its steps need of a new sample, for a task with this many genes."""
-        data, needed = Predictors(np.empty((genes, 0)), np.arange(genes), np.ones(genes, bool)), []
+    def with_genes(self, genes: int) -> Iterator[tuple[Step, State, np.ndarray]]:
+        """Each step with its state and the places of the genes that it is given, for a task with this many genes."""
+        data = Predictors(np.empty((genes, 0)), np.arange(genes), np.ones(genes, bool))
         for step, state in self.steps:
-            if step.reads:  # such steps drop no gene
-                continue
-            if len(given := _block(step, data).genes) and (profile := step.profile(state, given)):
-                needed.append(profile)
-            if step.normalizes or not step.learns:
+            yield step, state, _block(step, data).genes
+            if not step.reads and (step.normalizes or not step.learns):  # no other step drops a gene
                 data = apply_step(step, state, data)
-        return needed
+
+    def profiles(self, genes: int) -> list[Profile]:
+        """What its steps need of a new sample."""
+        needs = (step.profile(state, given) for step, state, given in self.with_genes(genes) if len(given))
+        return [profile for profile in needs if profile]
 
     def split_after_normalization(self) -> tuple["FittedPipeline", "FittedPipeline"]:
         """The steps up to the last one that normalises, and the rest."""

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from harness.preprocessing import recipe  # noqa: F401  # it imports every step
+from harness.preprocessing.normalizing import NormalizePanel
 from harness.preprocessing.pipeline import FittedPipeline, State, Step
 
 
@@ -17,7 +18,9 @@ def to_plain(pipeline: FittedPipeline) -> list[dict[str, Any]]:
 
 
 def from_plain(entries: list[dict[str, Any]], older_steps: Iterable[type[Step]] = ()) -> FittedPipeline:
-    steps: dict[str, Any] = {getattr(step, "name", ""): step for step in (*Step.__subclasses__(), *older_steps)}
+    steps: dict[str, Any] = {
+        getattr(step, "name", ""): step for step in (*Step.__subclasses__(), NormalizePanel, *older_steps)
+    }
     fitted = FittedPipeline()
     for entry in entries:
         settings = {name: tuple(one) if isinstance(one, list) else one for name, one in entry["settings"].items()}

@@ -50,15 +50,20 @@ class Page:
     tasks_note: str = ""  # With a note, they start closed.
 
     def html(self) -> str:
-        script = _asset("page.js")
-        environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-        environment.filters["claim_and_evidence"] = _claim_and_evidence
-        return environment.from_string(_asset("page.html")).render(
-            page=self,
-            style=_asset("page.css"),
-            script=script,
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        )
+        return rendered("page", page=self)
+
+
+def rendered(name: str, **fields: object) -> str:
+    """A template of `assets`, with the style and the script of the same name inside it."""
+    script = _asset(f"{name}.js")
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.filters["claim_and_evidence"] = _claim_and_evidence
+    return environment.from_string(_asset(f"{name}.html")).render(
+        style=_asset(f"{name}.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        **fields,
+    )
 
 
 def _claim_and_evidence(headline: str) -> tuple[str, str]:

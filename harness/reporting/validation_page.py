@@ -5,7 +5,9 @@ import pandas as pd
 from harness.outcomes import METRICS
 from harness.reporting import listing, words
 from harness.reporting.class_table import class_listing
+from harness.reporting.each_patient import patient_results
 from harness.reporting.figures import added_value
+from harness.reporting.figures.each_patient import positions, results_listing
 from harness.reporting.figures.genes import importance
 from harness.reporting.figures.shift import shift
 from harness.reporting.figures.subgroups import subgroups
@@ -22,7 +24,8 @@ _MARKERS = "the genes that the model relies on most for each class"
 
 def validation_page(validation: Validation, gallery: Gallery) -> Page:
     cohort, model, kind = validation.cohort, validation.model, kind_of(validation.cohort)
-    title, blocks = "Predictions for a new cohort", []
+    title = f"{words.capitalised(words.outcome_name(cohort))}, predicted for {counted(cohort.samples, 'new sample')}"
+    blocks = []
     about = f"The model, {model.algorithm}, was trained on {counted(model.samples, 'sample')}."
     if cohort.scored:
         title = (
@@ -31,7 +34,10 @@ def validation_page(validation: Validation, gallery: Gallery) -> Page:
         tally = f" ({tally})" if (tally := kind.tally(cohort)) else ""
         about = f"{counted(cohort.scored, 'sample')} with an outcome{tally}. {about}"
         blocks = _scored_blocks(validation, gallery)
-    blocks += [
+    results = patient_results(validation)
+    blocks = [
+        Block("Each sample", results_listing(results), gallery.draw(positions(results, model))),
+        *blocks,
         Block(
             "What the model uses",
             pictures=gallery.draw(importance(validation.table("importance"), "the model", cohort)),

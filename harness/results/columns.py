@@ -165,6 +165,7 @@ PREDICTION_TABLES = _OF_BOTH | {
     "curves": Table(texts("sample") | numbers("time", "survival")),
     "scores": Table(_SCORE | numbers("samples", "baseline"), optional=True),
     **{name: Table(columns, optional=True) for name, columns in _BREAKDOWNS.items()},
+    "contributions": Table(texts("sample", "feature") | numbers("contribution"), optional=True),
     "clinical_predictions": Table(texts("sample")),
     "comparisons": Table(
         texts("against", "metric") | numbers("difference", *_INTERVAL, "p_value", "value", "clinical_value"),

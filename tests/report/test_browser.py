@@ -1,36 +1,4 @@
-import os
-import shutil
-
-import pytest
-from playwright.sync_api import sync_playwright
-
 from tests.report.studies import HTML
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
-        yield browser
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a run's page. Afterwards, checks that it asked for nothing and complained of nothing."""
-    page, incidents = browser.new_page(), []
-    page.on("request", lambda request: request.is_navigation_request() or incidents.append(request.url))
-    page.on("console", lambda message: incidents.append(message.text))
-    page.on("pageerror", incidents.append)
-    page.on("dialog", lambda dialog: (incidents.append(dialog.message), dialog.dismiss()))
-
-    def visit(folder):
-        page.goto((folder / "report.html").as_uri())
-        return page
-
-    yield visit
-    page.close()
-    assert [incident for incident in incidents if not str(incident).startswith("data:")] == []
 
 
 def test_names_that_look_like_html_or_formulas_stay_text(visit, full_run):

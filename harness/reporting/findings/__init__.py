@@ -12,6 +12,7 @@ from harness.reporting.findings import (
     calibration,
     calls,
     cohorts,
+    each_patient,
     failures,
     likeness,
     rivals,
@@ -44,7 +45,7 @@ _OF_A_VALIDATION = (
     likeness.aligning,
     calibration.of_validation,
 )
-_OF_ANY_PREDICTION = (validation.unscored, likeness.unusual_samples)
+_OF_ANY_PREDICTION = (each_patient.findings, validation.unscored, likeness.unusual_samples)
 
 
 def task_answer(task: TaskView) -> Answer:

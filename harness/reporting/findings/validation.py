@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from harness.outcomes import METRICS
 from harness.reporting import words
+from harness.reporting.findings.each_patient import MOST_HEADLINES
 from harness.reporting.findings.finding import Finding, Weight, with_interval
 from harness.reporting.validation import Validation
 from harness.reporting.words import counted
@@ -25,6 +26,6 @@ def discrimination(validation: Validation) -> Iterator[Finding]:
 
 
 def unscored(validation: Validation) -> Iterator[Finding]:
-    if not validation.cohort.scored:
+    if not validation.cohort.scored and validation.cohort.samples > MOST_HEADLINES:
         yield Finding(f"The model predicted {counted(validation.cohort.samples, 'sample')}.", Weight.HEADLINE)
         yield Finding("No outcomes were given, so nothing is scored. Add them with --clinical.")

@@ -1,0 +1,75 @@
+"""For a few new samples: each one's result, where it lies among the training samples, and what contributed most."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from harness.model.performance import EVERYONE, PERCENTILES
+from harness.outcomes.survival.time_points import in_words, risk_column
+from harness.reporting import words
+from harness.reporting.validation import Validation
+
+MOST_SAMPLES = 20
+_NAMED_FEATURES = 3
+
+
+@dataclass(frozen=True)
+class PatientResult:
+    sample: str
+    result: str
+    value: float  # on the scale of the model's percentiles; NaN without a result
+    position: str
+    contributors: str
+
+
+def patient_results(validation: Validation) -> list[PatientResult]:
+    """Empty for a cohort, whose page is about all its samples together."""
+    if validation.cohort.samples > MOST_SAMPLES:
+        return []
+    contributions = validation.table("contributions")
+    return [
+        _result(validation, row, contributions[contributions["sample"] == row["sample"]])
+        for _, row in validation.table("predictions").iterrows()
+    ]
+
+
+def _result(validation: Validation, row: pd.Series, contributions: pd.DataFrame) -> PatientResult:
+    outcome, percentiles = validation.model.outcome, validation.model.percentiles
+    if pd.isna(first := row["risk" if "risk" in row else "predicted"]) or first == "":
+        return PatientResult(row["sample"], "no result, as too many values are missing", np.nan, "", "")
+    if "classes" in outcome:
+        label = outcome["positive"] or row["predicted"]
+        value = row[f"prob_{label}"]
+        result = f"{row['predicted']} (probability of {label}: {_percent(value)})"
+        percentiles = {name: values for name, values in percentiles.items() if outcome["positive"] or name == label}
+    elif "risk" in row:
+        value, unit, times = row["risk"], validation.cohort.time_unit, validation.cohort.reported_times
+        risks = [f"{_percent(row[risk_column(t)])} by {in_words(t, unit)}" for t in times if risk_column(t) in row]
+        group = f"{row['risk_group']} risk" if "risk_group" in row else f"risk score {words.number(value)}"
+        result = group + (f" (risk of the event: {words.series(risks)})" if risks else "")
+    else:
+        value = float(row["predicted"])
+        result = words.measure(value)
+    places = [f"{_share_below(value, values)} of {_group(name)}" for name, values in percentiles.items()]
+    largest = contributions[contributions["contribution"] != 0].head(_NAMED_FEATURES)
+    return PatientResult(
+        sample=row["sample"],
+        result=result + ("; unlike the training samples" if row.get("unusual") else ""),
+        value=value,
+        position=f"above {words.series(places)}" if places else "",
+        contributors=", ".join(f"{top.feature} ({top.contribution:+.2g})" for top in largest.itertuples()),
+    )
+
+
+def _percent(probability: float) -> str:
+    return "under 1%" if probability < 0.01 else "over 99%" if probability > 0.99 else f"{probability:.0%}"
+
+
+def _share_below(value: float, percentiles: list[float]) -> str:
+    passed = int(np.searchsorted(percentiles, value))
+    return "under 5%" if not passed else "over 95%" if passed == len(PERCENTILES) else f"{PERCENTILES[passed - 1]}%"
+
+
+def _group(name: str) -> str:
+    return "them" if name == EVERYONE else name

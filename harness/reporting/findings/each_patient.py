@@ -1,0 +1,23 @@
+"""The result of each sample, where there are so few that a reader has come for those."""
+
+from collections.abc import Iterator
+
+from harness.reporting.each_patient import patient_results
+from harness.reporting.findings.finding import Finding, Weight
+from harness.reporting.validation import Validation
+
+MOST_HEADLINES = 3
+
+
+def findings(validation: Validation) -> Iterator[Finding]:
+    results = patient_results(validation)
+    if len(results) > MOST_HEADLINES:
+        if not validation.cohort.scored:
+            yield from (Finding(f"{patient.sample}: {patient.result}.") for patient in results)
+        return
+    for patient in results:
+        yield Finding(f"{patient.sample}: {patient.result}.", Weight.HEADLINE)
+        if patient.position:
+            yield Finding(f"Among the training samples, {patient.sample} lies {patient.position}.")
+        if patient.contributors:
+            yield Finding(f"The largest contributions to its score are those of {patient.contributors}.")
