@@ -151,7 +151,7 @@ def _record(job: Job, plan: Plan, findings: Findings, computed: int, reused: int
         control=study.control,
         permutations=study.permutations,
         statistics=STATISTICS,
-        input_hashes={file: sha for task in plan.tasks for file, sha in task.data.task.input_hashes.items()},
+        input_hashes=plan.input_hashes,
         algorithms=algorithm_records(plan.algorithms),
         tasks=findings.tasks,
         warnings=warnings,

@@ -1,10 +1,11 @@
 """A study checked against its data and the installed algorithms. Fits are not listed: there can be millions."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from harness.data.readers import hashes_of
 from harness.digests import derive_seed, digest
 from harness.engine.planning import candidates
 from harness.engine.planning.added import Added, added_analyses, companion_analysis, with_added
@@ -21,6 +22,7 @@ from harness.engine.planning.resampling import (
 from harness.engine.planning.task_data import MatrixCache, TaskData
 from harness.errors import InputError, did_you_mean, listing
 from harness.evaluation.permutation import permuted
+from harness.option_types import map_paths
 from harness.options import BASELINE, NO_RANKER, Analysis, Study
 from harness.outcomes import METRICS
 from harness.outcomes.base import Outcome
@@ -89,6 +91,12 @@ class Plan:
     study: Study
     tasks: tuple[TaskPlan, ...]
     algorithms: tuple[Algorithm, ...]
+    list_hashes: dict[str, str] = field(default_factory=dict)  # of the files of --features and --signature
+
+    @property
+    def input_hashes(self) -> dict[str, str]:
+        of_data = {file: sha for task in self.tasks for file, sha in task.data.task.input_hashes.items()}
+        return of_data | self.list_hashes
 
     def with_permutations(self) -> Iterator[TaskPlan]:
         for task in self.tasks:
@@ -144,7 +152,14 @@ def plan_study(
         tasks.append(TaskPlan(data, resampler, tuple(analyses), final))
     planner.check_names_are_used()
     study = with_added(study, (analysis for task in tasks for analysis in task.analyses))
-    return Plan(study, tuple(tasks), planner.algorithms())
+    return Plan(study, tuple(tasks), planner.algorithms(), _list_hashes(study, final))
+
+
+def _list_hashes(study: Study, final: bool) -> dict[str, str]:
+    lists = [section.features for sections in (study.tasks, study.analyses) for section in sections.values()]
+    hashes: dict[str, str] = {}
+    map_paths([lists, {} if final else study.signature], lambda path: hashes.update(hashes_of(path)))
+    return hashes
 
 
 def plan_companion(final: Plan, registry: Registry) -> Plan | None:
