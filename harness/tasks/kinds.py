@@ -109,6 +109,10 @@ def side_of_gaps(values: np.ndarray) -> str | None:
         return None
     levels = np.nanmean(values[seen], axis=1)
     percentile = np.average((levels.argsort().argsort() + 0.5) / len(levels), weights=gaps[seen])
+    # A few features with gaps can lie anywhere. A random one's percentile has a variance of 1/12.
+    standard_error = np.sqrt((gaps[seen] ** 2).sum() / 12) / gaps[seen].sum()
+    if abs(percentile - 0.5) < 2.5 * standard_error:
+        return None
     return "low" if percentile <= _LOW_GAPS else "high" if percentile >= _HIGH_GAPS else None
 
 

@@ -51,7 +51,7 @@ def test_refitting_on_the_listed_rows_gives_the_listed_probabilities(run):
 
 
 def test_an_interval_adds_a_jackknife_to_the_variance_between_splits(run):
-    results = run(algorithms="debug/centroid", iterations=12)
+    results = run(algorithms="debug/centroid", iterations=12, group="none")
     rows = results.predictions().query("algorithm == 'debug/centroid'")
     errors = (rows["prob_a"] - (rows["truth"] == "a")) ** 2
     scores = errors.groupby(rows["split"]).mean()

@@ -42,6 +42,7 @@ def test_a_run_opens_and_its_study_runs_again_in_place(stored, name, learner):
     assert learner in harness.report(folder).read_text()
     files, splits = set((folder / "store").rglob("*.parquet")), before.table("splits")
     given = {"data": stored / "train_expression.tsv", "clinical": stored / "train_clinical.tsv"}
+    given["group"] = before.details.tasks["main"].group or "none"  # earlier releases grouped only when asked
     again = harness.run(folder / "study.yaml", **given, runtime="local", output_dir=folder, report=False)
     pd.testing.assert_frame_equal(again.table("splits"), splits)
     assert not len(again.failures)

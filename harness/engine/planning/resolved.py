@@ -25,7 +25,7 @@ def resolved_study(plan: Plan) -> Document:
             "top_genes": study.top_genes,
             "resampling": _written({key: getattr(study.resampling, key) for key in ("train_proportion", "folds")}),
             "tasks": {
-                name: _written({**vars(spec), "name": None, "normalize": spec.normalize or "auto"})
+                name: _written({**vars(spec), "name": None, "normalize": spec.normalize or ["auto"]})
                 for name, spec in study.tasks.items()
             },
             "analyses": {name: _analysis(analysis, plan) for name, analysis in study.analyses.items()},
