@@ -16,8 +16,8 @@ _MOST_GENES = 20
 # are too noisy for that: their best size cost twice as much AUROC on real tasks.
 _ENOUGH_AGREEMENT = 0.99
 _ENOUGH_DEVIANCE = 0.9  # or if it explains this share of the held-out deviance, so that little is left to gain
-# In held-out log likelihood, averaged over the sizes. Noise stays below it 2 times in 3; more would lose faint signals.
-_LEAST_GAIN = 0.25
+# In held-out log likelihood, averaged over the sizes. Noise stays below it 7 times in 10; more loses faint signals.
+_LEAST_GAIN = 0.75
 
 
 @dataclass(frozen=True, eq=False)
