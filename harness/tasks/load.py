@@ -186,9 +186,10 @@ def _group_column(spec: TaskSpec) -> str | None:
 def _check_roles(spec: TaskSpec, selection: Selection) -> list[str]:
     """Check that the columns exist, agree between rows and keep the outcome to itself. Returns the outcome's."""
     outcome = found_outcome_columns(spec, selection)
-    roles = [("--covariate", name) for name in spec.covariates]
+    roles: list[tuple[str, str | None]] = [("--covariate", name) for name in spec.covariates]
     roles += [("--group", _group_column(spec)), ("--test-by", spec.test_by)]
-    roles += [("--batch", spec.batch)] * spec.aligns_column
+    if spec.aligns_column:
+        roles.append(("--batch", spec.batch))
     others = [(flag, selection.name(name, flag)) for flag, name in roles if name]
     for flag, name in others:
         if name in outcome:

@@ -111,7 +111,7 @@ def lines_of(path: Path) -> list[Line]:
 
 def hashes_of(path: Path) -> dict[str, str]:
     """The SHA-256 of each file that a path names."""
-    return {str(file): hash_file(file) for file, _ in _expand(path)}
+    return {str(file): hash_file(file) for file, _ in _expand(path, LayoutFlags())}
 
 
 def hash_file(path: Path) -> str:

@@ -181,7 +181,7 @@ def _pivot(long: _Rows, values: np.ndarray, absent: float) -> pd.DataFrame:
     matrix = np.full((len(features), len(samples)), absent, float)
     matrix[rows, columns] = values
     filled = np.count_nonzero(matrix if absent == 0 else matrix == matrix)
-    twice = np.unique(columns[matrix[rows, columns] != values]) if filled < len(values) else []
+    twice = np.unique(columns[matrix[rows, columns] != values]) if filled < len(values) else columns[:0]
     frame = pd.DataFrame(matrix, pd.Index(features), pd.Index(samples), copy=False)
     return pd.concat([frame, frame.iloc[:, twice]], axis=1) if len(twice) else frame
 
