@@ -28,7 +28,7 @@ def forecast(job: Job, plan: Plan, output: OutputFolder, store_folder: Path, sha
         kind.plugin
         for batch in {batch.plan.data: batch for batch in work if batch.pending}.values()
         for kind in batch.fits
-        if kind.plugin and timings.count(batch.plan.data, kind.algorithm) < _ENOUGH_TIMINGS
+        if kind.plugin and timings.count(batch.plan.data, kind) < _ENOUGH_TIMINGS
     }
     # Building an environment would take minutes.
     built = {plugin for plugin in untimed if plugin.own_python or runtime.is_built(plugin)}
@@ -43,6 +43,8 @@ def forecast(job: Job, plan: Plan, output: OutputFolder, store_folder: Path, sha
         count = FitCount(count.stored + kept, count.to_compute - kept)
     if not count.to_compute:
         return count
+    if plan.study.random_genes:
+        job.progress.notice("The fits of --random-genes come on top of these, as they depend on the results.")
     estimate = job.estimate(plan, timings)
     advice = ways_to_shorten(plan, estimate) if estimate.seconds > LONG_RUN_SECONDS else ""
     return replace(count, estimate=estimate, advice=advice)

@@ -47,12 +47,19 @@ def test_the_command_says_the_time_what_dominates_and_how_to_shorten_it(tmp_path
         assert words in done.stdout
 
 
+def test_a_learner_is_timed_apart_on_genes_and_on_covariates(dry_run):
+    options = {"algorithms": "debug/centroid", "covariates": "age", "predictors": "genes,clinical", "jobs": 1}
+    count = dry_run(**options, iterations=10)
+    assert count.stored == 2 * 2  # in two splits each
+    assert not any(share.guessed_seconds for share in count.estimate.shares)
+
+
 def test_timed_fits_are_kept_and_change_no_table(dry_run, run, tmp_path):
     options = {"algorithms": "debug/centroid", "tune": True, "rankers": "debug/difference", "num_features": "2,5"}
     options |= {"iterations": 2, "inner_iterations": 3, "jobs": 1}
     first = dry_run(**options)
     assert 0 < first.stored < first.total / 2
-    assert all(share.timed for share in first.estimate.shares)
+    assert not any(share.guessed_seconds for share in first.estimate.shares)
     assert dry_run(**options).stored == first.stored  # the store's timings suffice
 
     fits = run(**options).record["fits"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from harness.engine.planning.candidates import Configuration, Model
+from harness.engine.planning.candidates import Candidate, Configuration, Model
 from harness.engine.planning.plan import Plan, TaskPlan
 from harness.engine.planning.resampling import Design, Fold
 from harness.engine.split import LearnerJob, RankingJob, Split, chooses_by_order, has_shortcut
@@ -36,20 +36,28 @@ class FitKind(NamedTuple):
     """Fits that take about as long as each other, within a task."""
 
     algorithm: str
-    role: str
-    inner: bool
-    plugin: Plugin | None
+    plugin: Plugin | None = None
+    role: str = "learner"
+    analysis: str = ""
+    inner: bool = False
+    count_digits: int = 0  # of the number of features selected; 0 for all
 
 
-def fit_kind(configuration: Configuration | None, fold: Fold) -> FitKind:
-    return _kind(configuration, fold.inner > 0)
+def ranker_kind(analysis: str, ranker: Configuration, inner: bool) -> FitKind:
+    return FitKind(ranker.algorithm.id, ranker.algorithm.plugin, "ranker", analysis, inner)
 
 
-def _kind(configuration: Configuration | None, inner: bool) -> FitKind:
-    if configuration is None:
-        return FitKind(BASELINE, "learner", inner, None)
-    algorithm = configuration.algorithm
-    return FitKind(algorithm.id, algorithm.role, inner, algorithm.plugin)
+def learner_kind(analysis: str, candidate: Candidate, inner: bool) -> FitKind:
+    if candidate.learner is None:
+        return FitKind(BASELINE)
+    algorithm, count_digits = candidate.learner.algorithm, len(str(candidate.count)) if candidate.ranker else 0
+    return FitKind(algorithm.id, algorithm.plugin, "learner", analysis, inner, count_digits)
+
+
+def fit_kind(job: RankingJob | LearnerJob, fold: Fold) -> FitKind:
+    if isinstance(job, RankingJob):
+        return ranker_kind(job.analysis.name, job.ranker, inner=fold.inner > 0)
+    return learner_kind(job.analysis.name, job.candidate, inner=fold.inner > 0)
 
 
 class Timing(NamedTuple):
@@ -73,7 +81,7 @@ class Batch:
     part: frozenset[str] | None
     fits: Mapping[FitKind, int]  # those pending, at most: analyses may turn out to choose the same candidate
     training_sets: int  # how many of them the pending fits need
-    timings: Mapping[FitKind, list[Timing]] = field(default_factory=dict)  # of the stored fits
+    timings: Mapping[FitKind, list[Timing]] = field(default_factory=dict)  # of the stored fits, oldest first
 
     @property
     def pending(self) -> int:
@@ -99,6 +107,7 @@ def batch(task: TaskPlan, number: int, part: frozenset[str] | None, store: Store
     if part is None and not task.final and not (store.has(task.folder) and store.has(Split(task, number).partition)):
         active = tuple(
             _AnalysisShape(
+                analysis.name,
                 analysis.models,
                 analysis.pipeline.key + analysis.scaled_pipeline.key,
                 analysis.ranker_pipeline.key,
@@ -123,15 +132,16 @@ def _missing_fits(split: Split, part: frozenset[str] | None) -> Batch:
     def note(fold: Fold, rankings: list[RankingJob], learners: list[LearnerJob]) -> None:
         for ranking in rankings:
             if entry := split.ranking(fold, ranking.analysis, ranking.ranker):
-                stored[entry.key] = fit_kind(ranking.ranker, fold), entry
+                stored[entry.key] = fit_kind(ranking, fold), entry
         for job in learners:
-            if entry := split.result(fold, job.analysis, job.candidate):  # which may be its ranking's failure
-                stored.setdefault(entry.key, (fit_kind(job.candidate.learner, fold), entry))
+            entry = split.result(fold, job.analysis, job.candidate)
+            if entry and not (isinstance(entry, Failure) and entry.depth):  # a ranking's failure is noted above
+                stored[entry.key] = fit_kind(job, fold), entry
         for key, ranking in split.missing_rankings(fold, rankings).items():
-            pending[key] = fit_kind(ranking.ranker, fold)
+            pending[key] = fit_kind(ranking, fold)
             training_sets.add(fold)
         for key, job in split.missing_fits(fold, learners).items():
-            pending[key] = fit_kind(job.candidate.learner, fold)
+            pending[key] = fit_kind(job, fold)
             training_sets.add(fold)
 
     for work in split.inner_work():
@@ -141,19 +151,25 @@ def _missing_fits(split: Split, part: frozenset[str] | None) -> Batch:
         inner_results = (split.inner_results(analysis, candidate) for candidate in model.candidates)
         if model.nested and pending and not all(map(all, inner_results)):
             if not model.members:  # a combined model uses its members' outer fits
-                pending[analysis, model] = fit_kind(model.candidates[0].learner, split.outer)
+                pending[analysis, model] = learner_kind(analysis.name, _typical(model), inner=False)
         elif len(split.outer.test):
             decided += [LearnerJob(analysis, candidate) for candidate in split.choice(analysis, model)]
     note(split.outer, split.outer_rankings(), decided)
     timings = defaultdict(list)
-    for kind, entry in stored.values():
+    for kind, entry in sorted(stored.values(), key=lambda pair: pair[1].finished_at):
         timings[kind].append(Timing.of(entry))
     return Batch(split.plan, split.number, part, Counter(pending.values()), len(training_sets), dict(timings))
+
+
+def _typical(model: Model) -> Candidate:
+    """It stands for the candidate that the inner loop has yet to choose."""
+    return model.candidates[len(model.candidates) // 2]
 
 
 class _AnalysisShape(NamedTuple):
     """What decides the number of an analysis's fits. Most tasks of a large study share it."""
 
+    name: str
     models: tuple[Model, ...]
     pipeline: str
     ranker_pipeline: str
@@ -164,28 +180,24 @@ class _AnalysisShape(NamedTuple):
 @lru_cache(maxsize=32)
 def _all_fits(analyses: tuple[_AnalysisShape, ...]) -> tuple[Counter[FitKind], int]:
     """The fits and the training sets that `_missing_fits` would find in an empty store, by arithmetic."""
-    outer: dict[object, Configuration | None] = {}  # from what tells fits apart, to what is fitted
-    inner: dict[Design, dict[object, Configuration | None]] = defaultdict(dict)
-    for models, pipeline, ranker_pipeline, design, by_order in analyses:
+    outer: dict[object, FitKind] = {}  # the keys tell fits apart, as the store's would
+    inner: dict[Design, dict[object, FitKind]] = defaultdict(dict)
+    for name, models, pipeline, ranker_pipeline, design, by_order in analyses:
         for model in models:
-            identities = [
-                (candidate.learner and pipeline, candidate.ranker and ranker_pipeline, candidate.key)
-                for candidate in model.candidates
-            ]
-            fits: dict[object, Configuration | None] = {
-                fit: candidate.learner for candidate, fit in zip(model.candidates, identities, strict=True)
-            }
-            if model.nested:
-                rankers = (candidate.ranker for candidate in model.candidates if candidate.ranker)
-                for candidate, fit in zip(model.candidates, identities, strict=True):
-                    inner[design][fit, by_order and has_shortcut(candidate)] = candidate.learner
-                inner[design].update({(ranker_pipeline, ranker.key): ranker for ranker in rankers})
-                fits = {(pipeline, ranker_pipeline, model): model.candidates[0].learner}  # the one that is chosen
-            if not model.members:
-                outer.update(fits)
-                outer.update({(ranker_pipeline, ranker.key): ranker for ranker in model.rankers})
-    counts = Counter(_kind(configuration, inner=False) for configuration in outer.values())
+            for candidate in model.candidates:
+                key = (candidate.learner and pipeline, candidate.ranker and ranker_pipeline, candidate.key)
+                if model.nested:
+                    inner[design][key, by_order and has_shortcut(candidate)] = learner_kind(name, candidate, inner=True)
+                    if ranker := candidate.ranker:
+                        inner[design][ranker_pipeline, ranker.key] = ranker_kind(name, ranker, inner=True)
+                elif not model.members:
+                    outer[key] = learner_kind(name, candidate, inner=False)
+            if model.nested and not model.members:
+                outer[pipeline, ranker_pipeline, model] = learner_kind(name, _typical(model), inner=False)
+            for ranker in model.rankers:
+                outer[ranker_pipeline, ranker.key] = ranker_kind(name, ranker, inner=False)
+    counts = Counter(outer.values())
     for design, per_fold in inner.items():
-        for configuration in per_fold.values():
-            counts[_kind(configuration, inner=True)] += design.count
+        for kind in per_fold.values():
+            counts[kind] += design.count
     return counts, 1 + sum(design.count for design in inner)

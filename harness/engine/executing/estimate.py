@@ -31,7 +31,7 @@ class Estimate:
     @property
     def is_surely_long(self) -> bool:
         """Guesses do not count toward this."""
-        return sum(share.core_seconds for share in self.shares if share.timed) / self.jobs > LONG_RUN_SECONDS
+        return sum(share.core_seconds - share.guessed_seconds for share in self.shares) / self.jobs > LONG_RUN_SECONDS
 
     def __str__(self) -> str:
         jobs = "1 job" if self.jobs == 1 else f"{self.jobs} jobs"
@@ -44,7 +44,7 @@ class Estimate:
             *earlier, last = map(self._describe, named)
             joined = f"{', '.join(earlier)} and {last}" if earlier else last
             sentences.append(f"The most time goes to {joined}.")
-        if guessed := [share.algorithm for share in self.shares if not share.timed]:
+        if guessed := [share.algorithm for share in self.shares if share.guessed_seconds > share.core_seconds / 2]:
             sentences.append(f"The time of {listing(guessed, _MOST_NAMED)} is a guess from the size of the data.")
         return " ".join(sentences)
 

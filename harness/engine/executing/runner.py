@@ -88,14 +88,14 @@ def ranker_fit(pool: WorkerPool, split: Split, fold: Fold, key: Key, job: Rankin
         )
 
     training = calls.Training(ranker.algorithm, ranker.parameters, split.seed(fold, ranker), features, inputs.outcome)
-    return Fit(fit_kind(ranker, fold), training, rank)
+    return Fit(fit_kind(job, fold), training, rank)
 
 
 def learner_fit(pool: WorkerPool, split: Split, fold: Fold, key: Key, job: LearnerJob, inputs: FoldInputs) -> Fit:
     learner = job.candidate.learner
     if learner is None:
         baseline = split.outcome.take(fold.train).baseline(len(fold.test))
-        return Fit(fit_kind(None, fold), None, lambda _: LearnerFit(key, time.time(), arrays=baseline.packed()))
+        return Fit(fit_kind(job, fold), None, lambda _: LearnerFit(key, time.time(), arrays=baseline.packed()))
     pipeline = job.analysis.pipeline_for(job.candidate)
     test = inputs.features(pipeline, of_test=True, named=learner.algorithm.feature_names)
     places = inputs.places(pipeline)
@@ -111,7 +111,7 @@ def learner_fit(pool: WorkerPool, split: Split, fold: Fold, key: Key, job: Learn
             usage.warnings.append(CONSTANT)
         return LearnerFit(key, **_used(pool, training, usage), arrays=prediction.packed(), selected=selected)
 
-    return Fit(fit_kind(learner, fold), learner_training(split, fold, job, inputs), train_and_predict)
+    return Fit(fit_kind(job, fold), learner_training(split, fold, job, inputs), train_and_predict)
 
 
 def learner_training(split: Split, fold: Fold, job: LearnerJob, inputs: FoldInputs) -> calls.Training:

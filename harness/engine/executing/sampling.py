@@ -23,10 +23,10 @@ from harness.engine.storing.store import Store
 from harness.workers.manifest import Plugin
 from harness.workers.pool import WorkerPool
 
-_BUDGET_SECONDS = 15.0  # after this, no further training set is begun
+_BUDGET_SECONDS = 15.0  # after this no further task is begun, and the present one is hurried
 _LEAST_SECONDS_PER_STAGE = 5.0  # so that slow rankers cannot leave the learners untimed
 _LEAST_TIME_LIMIT = 4.0
-_MOST_FITS_PER_KIND = 12
+_MOST_FITS_PER_KIND = 8
 _SECONDS_PER_KIND = 1.0
 
 
@@ -68,9 +68,8 @@ class Sampler:
             if time.monotonic() > self._deadline:
                 break
             for visit, split, fold, rankings, learners in self._training_sets(by_task[data]):
-                if visit == 0 or time.monotonic() < self._deadline:
-                    self._sample(split, fold, rankings, learners, most=_MOST_FITS_PER_KIND if visit else 1)
-                    self._store.finish(split.partition)
+                self._sample(split, fold, rankings, learners, most=_MOST_FITS_PER_KIND if visit else 1)
+                self._store.finish(split.partition)
         return len(self._stored)
 
     def _training_sets(
@@ -99,15 +98,15 @@ class Sampler:
             ranker_fits = [
                 ranker_fit(self._pool, split, fold, key, job, inputs)
                 for key, job in split.missing_rankings(fold, rankings).items()
-                if self._is_wanted(fit_kind(job.ranker, fold))
+                if self._is_wanted(fit_kind(job, fold))
             ]
             self._time_by_kind(split, ranker_fits, first_rows)
 
             missing = list(split.missing_fits(fold, learners).items())
-            random.Random(0).shuffle(missing)  # candidates are in order of size
+            random.Random(0).shuffle(missing)  # candidates are in grid order
             learner_fits: dict[FitKind, list[Fit]] = defaultdict(list)
             for key, job in missing:
-                kind, ranker = fit_kind(job.candidate.learner, fold), job.candidate.ranker
+                kind, ranker = fit_kind(job, fold), job.candidate.ranker
                 is_ready = ranker is None or isinstance(split.ranking(fold, job.analysis, ranker), RankerFit)
                 if is_ready and self._is_wanted(kind) and len(learner_fits[kind]) < most:
                     learner_fits[kind].append(learner_fit(self._pool, split, fold, key, job, inputs))
@@ -144,7 +143,7 @@ class Sampler:
                 spent += Timing.of(entry).seconds
 
         # If time runs out, the next dry run begins with the algorithms that this one did not reach.
-        list(self._threads.map(time_kind, sorted(by_kind, key=lambda kind: self._timings.count(data, kind.algorithm))))
+        list(self._threads.map(time_kind, sorted(by_kind, key=lambda kind: self._timings.count(data, kind))))
 
     def _extrapolated_seconds(self, fit: Fit, first_rows: str) -> float:
         """The time of a fit that passed the time limit, from two on fewer features, if time = a * features^b."""

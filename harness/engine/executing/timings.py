@@ -11,7 +11,7 @@ from harness.engine.planning.plan import Plan
 from harness.engine.planning.task_data import TaskData
 from harness.workers.manifest import Plugin
 
-PREPROCESSING = FitKind("preprocessing", role="harness", inner=False, plugin=None)
+PREPROCESSING = FitKind("preprocessing")
 
 # A fit's time is taken as proportional to its task's cells plus this many, which stand for the fixed costs.
 FIXED_CELLS = 100_000
@@ -28,7 +28,7 @@ class Share:
     algorithm: str
     fits: int
     core_seconds: float
-    timed: bool  # if not, its seconds are a guess from the size of the data
+    guessed_seconds: float  # the part of them that rests on the size of the data, and on no timed fit
     is_lower_bound: bool  # a fit was stopped even on few of the features
 
 
@@ -57,17 +57,17 @@ class Timings:
             if completes and self._pending[data][kind]:
                 self._pending[data][kind] -= 1
 
-    def count(self, data: TaskData, algorithm: str) -> int:
-        """How many of the algorithm's fits have been timed in this task."""
+    def count(self, data: TaskData, kind: FitKind) -> int:
+        """How many such fits have been timed in this task, at either level of splits."""
         with self._lock:
-            samples = (by_task.get(data) for kind, by_task in self._samples.items() if kind.algorithm == algorithm)
+            samples = (self._samples.get(kind._replace(inner=inner), {}).get(data) for inner in (False, True))
             return sum(sample.count for sample in samples if sample)
 
     def shares(self) -> list[Share]:
         """The largest first."""
         fits: Counter[str] = Counter()
         core_seconds: dict[str, float] = defaultdict(float)
-        guessed = set()
+        guessed: dict[str, float] = defaultdict(float)
         with self._lock:
             for data, pending in self._pending.items():
                 for kind, count in (+pending).items():
@@ -75,7 +75,7 @@ class Timings:
                     if seconds is None:
                         seconds = _guess(data, kind)
                         if kind.plugin:
-                            guessed.add(kind.algorithm)
+                            guessed[kind.algorithm] += count * seconds
                     fits[kind.algorithm] += count
                     core_seconds[kind.algorithm] += count * (seconds + _HARNESS_SECONDS_PER_FIT)
         shares = (
@@ -83,7 +83,7 @@ class Timings:
                 name,
                 fits[name],
                 core_seconds[name],
-                timed=name not in guessed,
+                guessed[name],
                 is_lower_bound=name in self.lower_bounds,
             )
             for name in fits
@@ -104,17 +104,18 @@ class Timings:
 class _Sample:
     count: int = 0
     total: float = 0.0
-    longest: float = 0.0
+    first: float = 0.0
 
     def add(self, seconds: float) -> None:
+        if not self.count:
+            self.first = seconds
         self.count += 1
         self.total += seconds
-        self.longest = max(self.longest, seconds)
 
     @property
     def mean(self) -> float:
-        """Without the longest. That is usually a worker's first fit, which also loads or compiles code."""
-        return (self.total - self.longest) / (self.count - 1) if self.count > 1 else self.total
+        """Without the first, for which a worker may also have loaded or compiled code."""
+        return (self.total - self.first) / (self.count - 1) if self.count > 1 else self.total
 
 
 def cells(data: TaskData) -> int:
