@@ -12,6 +12,7 @@ from harness.api.job import Job
 from harness.api.output import OutputFolder
 from harness.api.performance import HeldOut
 from harness.api.results import Results
+from harness.api.run_inputs import RunInputs
 from harness.api.series import with_series_as_columns
 from harness.api.setup import set_up
 from harness.api.winner import study_of_winner
@@ -50,10 +51,12 @@ def train(
     **options: Any,
 ) -> SavedModel:
     """Train one model on all samples, and save it: a finished run's winner, or the model that the options describe."""
-    recorder, output, study = Recorder(progress), OutputFolder(output_dir, "model"), None
+    recorder, output, study, inputs = Recorder(progress), OutputFolder(output_dir, "model"), None, None
     finished = None if run is None else Results(as_path(run, "run"))
     if finished:
         study, options = study_of_winner(finished, task, with_series_as_columns(options), recorder)
+        inputs = RunInputs(finished.folder, finished.details.input_hashes)
+        study = inputs.relocated(study)
     elif task:
         raise InputError("--task names a task of a finished run.", "Name the run's folder too, or leave it out.")
     elif not (options.get("algorithms") or options.get("combine")) and options.get("estimators") is None:
@@ -61,9 +64,8 @@ def train(
     job = Job(set_up(study, options, recorder), recorder, retry_failed=True)
     plan = plan_study(job.setup.study, job.setup.registry, recorder, final=True)
     _require_one_model(plan)
-    for file, sha in finished.record["input_hashes"].items() if finished else ():
-        if plan.tasks[0].data.task.input_hashes.get(file, sha) != sha:
-            recorder.warning(f"{file} has changed since the run, so the run's scores are not this model's.")
+    if inputs:
+        inputs.require_unchanged(plan.input_hashes, plan.tasks[0].data.spec, options)
     job.announce()
     try:
         with output.locked(), output.publishing(recorder) as staging:
