@@ -35,7 +35,7 @@ class MadeUpStudy:
         )
 
 
-NAMING_COLUMNS = ("source", "chip", "plate", "centre")
+NAMING_COLUMNS = ("source", "chip", "plate", "study")
 
 
 def made_up_study(*, values, design, confounding, signal, seed):
@@ -79,7 +79,7 @@ def made_up_study(*, values, design, confounding, signal, seed):
             for name, units in zip(NAMING_COLUMNS, (source, chip, plate, centre), strict=True)
         },
     }
-    proteins = pd.DataFrame(log_values(PROTEINS, 0) - 7, ids, [f"P{number:02}" for number in range(PROTEINS)])
+    proteins = pd.DataFrame(log_values(PROTEINS, 0).clip(0), ids, [f"P{number:02}" for number in range(PROTEINS)])
     return MadeUpStudy(pd.DataFrame(genes, ids, names), proteins, pd.DataFrame(clinical, ids), names[::2], seed)
 
 

@@ -25,14 +25,14 @@ FACTORS = {
     "values": {"logs": {}, "counts": {}, "intensities": {}},
     "design": {"independent": {}, "replicates": {}, "pairs": {}},
     "confounding": {"no": {}, "depth": {}, "cohort": {}},
-    "files": {"single": {}, "cohorts": {}},
+    "files": {"single": {}, "cohorts": {}, "assays": {}},
     "batch": {"default": {}, "none": {"batch": "none"}} | {name: {"batch": name} for name in ("chip", "plate")},
     "group": {"default": {}} | {name: {"group": name} for name in ("source", "chip", "plate")},
     "splits": {
         "random": {},
         "half": {"train_proportion": 0.5},
         "folds": {"folds": 4},
-        "cohorts": {"test_by": "centre"},
+        "cohorts": {"test_by": "study"},
     },
     "normalize": {"auto": {}, "none": {"normalize": "none"}, "log2": {"log2": True}},
     "scale": {name: {"scale": name} for name in ("auto", "robust", "rank")},
@@ -44,17 +44,21 @@ FACTORS = {
         "tuned": {"rankers": "native/mim", "num_features": "10,40"},
         "covariates": {"rankers": "native/mim", "num_features": 20, "rank_covariates": True},
     },
-    "learner": {"blend": {}, "plain": {}, "tuned": {}, "average": {"combine": "average"}},
+    "learner": {"blend": {}, "panel": {}, "plain": {}, "tuned": {}, "average": {"combine": "average"}},
+    "impute": {"default": {}, "median": {"impute": "median"}, "low": {"impute": "low"}},
+    "extras": {"no": {}, "signature": {}, "subgroups": {"subgroups": "sex"}, "times": {"times": [20, 60]}},
     "threshold": {"no": {}, "sensitivity": {"sensitivity": 0.9}},
 }
 # Pairs that are refused, or that cannot be told from a signal.
 IMPOSSIBLE = [
     *((("threshold", "sensitivity"), ("outcome", name)) for name in ("three", "number", "survival")),
     (("normalize", "log2"), ("values", "logs")),
-    (("confounding", "cohort"), ("files", "single")),  # nothing names the cohorts
+    *((("extras", "times"), ("outcome", name)) for name in ("two", "three", "number", "horizon")),
+    (("extras", "times"), ("threshold", "sensitivity")),
 ]
+OF_RUNS_ONLY = ("folds", "test_by", "subgroups", "signature")
 PLAIN = {"number": ("sklearn/ridge", "alpha"), "survival": ("native/ridge_cox", None)}
-DISCRIMINATION = {"number": ("r2", 0.0), "survival": ("c_index", 0.5)}  # the metric, and its value by chance
+DISCRIMINATION = {"number": ("spearman", 0.0), "survival": ("c_index", 0.5)}  # the metric, and its value by chance
 
 
 def covering_array(seed):
@@ -88,16 +92,24 @@ def study_of(row, signal, seed):
     return made_up_study(**{key: row[key] for key in ("values", "design", "confounding")}, signal=signal, seed=seed)
 
 
+def assays_of(row, study, samples=slice(None)):
+    genes, proteins = study.genes.loc[samples], study.proteins.loc[samples]
+    return {"genes": genes, "proteins": proteins} if row["files"] == "assays" else genes
+
+
 def options_of(row, study):
     options = {key: value for factor, level in row.items() for key, value in FACTORS[factor][level].items()}
     if row["files"] == "cohorts":
-        options["cohort"] = dict(iter(study.genes.groupby(study.clinical["centre"])))
+        options["cohort"] = dict(iter(study.genes.groupby(study.clinical["study"])))
     else:
-        options["data"] = study.genes
+        options["data"] = assays_of(row, study)
+    if row["extras"] == "signature":
+        options["signature"] = {"published": study.listed[:8]}
     if row["features"] == "listed":
         options["features"] = study.listed
     plain, penalty = PLAIN.get(row["outcome"], ("sklearn/logistic_regression", "C"))
-    options["algorithms"] = {"blend": ["native/blend"], "average": ["native/blend", plain]}.get(row["learner"], [plain])
+    learners = {"blend": ["native/blend"], "panel": ["native/panel"], "average": ["native/blend", plain]}
+    options["algorithms"] = learners.get(row["learner"], [plain])
     if row["learner"] == "tuned" and penalty:
         options["param"] = f"{plain}:{penalty}=0.1,10"
     return options | {"clinical": study.clinical, "inner_iterations": 2, "runtime": "local", "jobs": 1}
@@ -149,14 +161,12 @@ def check_a_saved_model_predicts_as_the_run_did(row, folder, results):
     ours = model_rows(row, results.predictions()).query("split == 1").set_index("sample")
     roles = results.table("splits").query("split == 1").set_index("sample")["role"]
     options = options_of(row, study) | {"clinical": study.clinical.assign(role=roles), "keep": "role=train"}
-    options = {key: value for key, value in options.items() if key not in ("folds", "test_by")}
+    options = {key: value for key, value in options.items() if key not in OF_RUNS_ONLY}
     model = harness.train(**options, output_dir=folder / "model")
     clinical = study.clinical.loc[ours.index]
-    new = {"data": study.genes.loc[ours.index], "clinical": clinical.assign(cohort=clinical["centre"])}
+    new = {"data": assays_of(row, study, ours.index), "clinical": clinical.assign(cohort=clinical["study"])}
     predicted = harness.predict(model, **new, runtime="local", allow_scale_change=True).predictions.set_index("sample")
-    column = next(
-        name for name in ("prob_case", "prob_high", "risk", *ours.filter(like="prob_"), "predicted") if name in ours
-    )
+    column = next(name for name in (*ours.filter(like="prob_"), "risk", "predicted") if name in ours)
     # The final model has its own seed and inner splits, so only a learner that neither draws nor chooses is exact.
     if row["learner"] == "plain" and row["ranker"] != "tuned" and row["outcome"] != "survival":
         assert predicted[column].to_numpy() == pytest.approx(ours[column].to_numpy(), abs=1e-4)
