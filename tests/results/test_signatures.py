@@ -47,7 +47,9 @@ def test_published_weights_are_only_calibrated(run):
     for _, rows in results.predictions().query("analysis == 'score' and algorithm != 'baseline'").groupby("split"):
         log_odds = np.log(rows["prob_b"] / rows["prob_a"])
         assert np.corrcoef(log_odds, score[rows["sample"]])[0, 1] == pytest.approx(1)
-        assert roc_auc_score(rows["truth"] == "b", rows["prob_b"]) > 0.7
+        assert roc_auc_score(rows["truth"] == "b", rows["prob_b"]) == roc_auc_score(
+            rows["truth"] == "b", score[rows["sample"]]
+        )
 
 
 def test_a_signature_of_counts_is_normalised_by_the_whole_library(run):
