@@ -38,7 +38,7 @@ def run(
         count = api.dry_run(study, shard=shard, estimate=True, **options)
         say(f"Fits: {count.total:,}. Already stored: {count.stored:,}. To compute: {count.to_compute:,}.")
         if count.estimate:
-            say(f"{count.estimate} {count.advice}".strip())
+            say(f"{count.estimate}\n{count.advice}".strip())
         return
     if shard is not None:
         say(f"Shard {shard} is done. Fits computed: {api.run_shard(study, shard=shard, **options):,}.")

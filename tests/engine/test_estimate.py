@@ -38,6 +38,11 @@ def test_a_duration_in_words(seconds, words):
     assert in_words(seconds) == words
 
 
+@pytest.mark.parametrize("seconds", [lambda part: 50 * part, lambda part: 2 + 48 * part, lambda part: 50 * part**2])
+def test_a_slow_fit_is_extrapolated_from_two_on_fewer_features(seconds):
+    assert sampling.extrapolate(1 / 16, seconds(1 / 16), seconds(1 / 64)) == pytest.approx(50)
+
+
 def test_the_command_says_the_time_what_dominates_and_how_to_shorten_it(tmp_path, debug_plugin):
     options = {**save_data(tmp_path, *make_data()), "plugin": debug_plugin, "param": SLEEPING["param"], "jobs": 1}
     options |= {"runtime": "local", "iterations": 2000}

@@ -146,7 +146,7 @@ class Sampler:
         list(self._threads.map(time_kind, sorted(by_kind, key=lambda kind: self._timings.count(data, kind))))
 
     def _extrapolated_seconds(self, fit: Fit, first_rows: str) -> float:
-        """The time of a fit that passed the time limit, from two on fewer features, if time = a * features^b."""
+        """The time of a fit that passed the time limit, from two fits on fewer of its features."""
         limit, training = self._pool.limits.timeout, fit.training
         assert training is not None
 
@@ -155,19 +155,25 @@ class Sampler:
             entry = fit.compute(replace(training, index=training.index or first_rows, count=count))
             return max(Timing.of(entry).seconds, 1e-3)
 
-        sixteenth = seconds_on(1 / 16)
-        if sixteenth >= limit:  # nothing more can be learned in the time that there is
+        part, on_a_quarter = 1 / 64, None
+        seconds = seconds_on(part)
+        if seconds >= limit:
             self._timings.lower_bounds.add(fit.kind.algorithm)
             return limit
-        if sixteenth < limit / 8:
-            quarter = seconds_on(1 / 4)
-            return max(quarter * _growth(sixteenth, quarter), limit)
-        return max(sixteenth * _growth(seconds_on(1 / 64), sixteenth) ** 2, limit)
+        while part < 1 / 4 and seconds < limit / 8:
+            part, on_a_quarter = 4 * part, seconds
+            seconds = seconds_on(part)
+        return max(extrapolate(part, seconds, on_a_quarter or seconds_on(part / 4)), limit)
 
 
-def _growth(seconds: float, seconds_on_four_times_as_many: float) -> float:
-    """4^b, where b is held between 0 and 2."""
-    return min(max(seconds_on_four_times_as_many / seconds, 1), 16)
+def extrapolate(part: float, seconds: float, on_a_quarter: float) -> float:
+    """The seconds on all features, from those on a part x of them and on x / 4.
+
+    It is the larger of a + b * x, which suits a fixed cost, and a * x^b with b <= 2, which suits a pairwise search.
+    """
+    slope = (seconds - on_a_quarter) / (part - part / 4)
+    exponent = min(math.log(seconds / on_a_quarter, 4), 2)
+    return max(seconds + slope * (1 - part), seconds / part**exponent)
 
 
 def _timed_out(entry: Entry) -> bool:
