@@ -73,7 +73,9 @@ def train(
             store = Store(output.private / "store", recorder)
             formula = _train(job, plan, store, staging, recorder)
             held_out = _from_run(finished, plan, options) if finished else None
-            _document(staging, plan, formula, held_out or (formula and HeldOut.measured(job, plan, store)))
+            if formula and not held_out:
+                held_out = HeldOut.measured(job, plan, store)
+            _document(staging, plan, formula, held_out)
             _train_companion(job, plan, store, staging / COMPANION)
     finally:
         forget_matrices()

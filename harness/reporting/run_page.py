@@ -12,6 +12,7 @@ from harness.reporting.figures import across, choices, features, genes, scores
 from harness.reporting.figures.agreement import agreement
 from harness.reporting.figures.cohorts import forest_plots
 from harness.reporting.figures.components import components
+from harness.reporting.figures.panel import panel_listing, size_curve
 from harness.reporting.figures.random_genes import random_genes
 from harness.reporting.figures.subgroups import subgroups
 from harness.reporting.findings import group_answer, task_answer
@@ -70,6 +71,7 @@ def _task_section(task: TaskView, tasks: int, gallery: Gallery) -> Section:
         Block("Discrimination and calibration", pictures=predicted),
         Block("Subgroups", pictures=main(subgroups(task.breakdowns))),
         Block("Cohorts", pictures=main(forest_plots(task))),
+        Block("A small panel", panel_listing(task), main(size_curve(task))),
         Block("Genes", pictures=main(genes.of_task(task))),
         Block("Patients", patients_listing(task.patients, task.record)),
         Block(

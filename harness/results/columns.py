@@ -130,6 +130,11 @@ RUN_TABLES = _OF_BOTH | {
         texts("analysis", "ranker") | numbers("rank") | texts("feature") | numbers("mean_rank") | texts("parameters")
     ),
     "selected": Table(_MODEL | texts("feature") | numbers("times_selected")),
+    "panels": Table(
+        _MODEL | texts("feature") | numbers("times_selected") | texts("direction", "stand_ins"), optional=True
+    ),
+    "panel_sizes": Table(_MODEL | numbers("median", "fewest", "most", "splits"), optional=True),
+    "size_curve": Table(numbers("genes") | _SCORE, optional=True),
     "stability": Table(_MODEL | numbers("split", "num_features", "sma_count")),
     "similarity": Table(texts("task", "analysis", "ranker", "other_ranker") | numbers("ordered_list")),
     "associations": Table(texts("feature") | numbers("correlation") | texts("direction"), optional=True),

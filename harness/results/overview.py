@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
+from harness.engine.planning.task_data import LoadedData
 from harness.outcomes.base import Outcome
 from harness.preprocessing.pipeline import Predictors, Step, fit_step
 from harness.results.diagnostics import of_kind
@@ -37,21 +38,21 @@ def components_table(
     )
 
 
-def associations_table(names: np.ndarray, data: Predictors, outcome: Outcome) -> pd.DataFrame:
+def associations_table(loaded: LoadedData, data: Predictors, outcome: Outcome) -> pd.DataFrame:
     """The genes that correlate most with the outcome; with several classes, as many for each class."""
-    signed = np.vstack([outcome.correlations(block) for block in _centred_blocks(data.values)])
+    signed = np.vstack([outcome.correlations(block) for block in centred_blocks(data.values)])
     strength = np.abs(signed).max(axis=1) if signed.shape[1] == 1 else signed.max(axis=1)
     order = np.argsort(-strength.round(6), kind="stable")
     # The classes take turns, as those that are large or distinct would otherwise fill the list.
     turn = pd.Series(order).groupby(signed[order].argmax(axis=1)).cumcount()
     top = order[turn < max(_ASSOCIATED_GENES // signed.shape[1], _LEAST_FOR_A_CLASS)]
     columns = {"correlation": strength[top].round(4), "direction": outcome.directions(signed[top])}
-    return pd.DataFrame({"feature": names[data.genes[top]], **columns})
+    return pd.DataFrame(loaded.feature_columns(data.genes[top]) | columns)
 
 
 def _components(values: np.ndarray) -> dict[str, np.ndarray]:
     """From genes x samples. A missing value counts as its gene's mean."""
-    spreads = [(block**2).sum(axis=1) for block in _centred_blocks(values)]
+    spreads = [(block**2).sum(axis=1) for block in centred_blocks(values)]
     top = _centred(values[np.argsort(-np.concatenate(spreads), kind="stable")[:_GENES]])
     _, singular, axes = np.linalg.svd(top, full_matrices=False)
     variances, columns = singular**2 / ((singular**2).sum() or 1), {}
@@ -63,7 +64,7 @@ def _components(values: np.ndarray) -> dict[str, np.ndarray]:
     return columns
 
 
-def _centred_blocks(values: np.ndarray) -> Iterator[np.ndarray]:
+def centred_blocks(values: np.ndarray) -> Iterator[np.ndarray]:
     return (_centred(values[start : start + _BLOCK]) for start in range(0, len(values), _BLOCK))
 
 

@@ -24,6 +24,7 @@ from harness.results.environments import count_environments, mixing_warnings
 from harness.results.features import FeatureTables
 from harness.results.gains import gain_table
 from harness.results.leaderboard import model_label
+from harness.results.panels import PanelTables, size_curve
 from harness.results.permutations import permutation_table
 from harness.results.record import TaskRecord
 from harness.results.recording import datasets, task_record
@@ -55,7 +56,7 @@ def write_tables(plan: Plan, store: Store, folder: Path) -> Findings:
     findings, dataset_of, headlines = Findings(), datasets(plan), []
     for whole in plan.tasks:
         task = whole.reported()
-        results = _write_splits(task, store, folder, findings)
+        results = _write_splits(task, store, folder, findings, in_full=len(plan.tasks) <= overview.MOST_TASKS)
         uncertainty = Uncertainty(results)
         summary = scores.summary_table(uncertainty)
         headlines.append(summary[summary["metric"] == results.metric.name])
@@ -69,6 +70,8 @@ def write_tables(plan: Plan, store: Store, folder: Path) -> Findings:
         with_added = uncertainty if task is whole else _with_added(whole, store, findings)
         confounding = find_confounding(with_added)
         _write_statistics(uncertainty, confounding, plan.study, store, folder)
+        if len(curve := size_curve(with_added)):
+            append_table(folder / "size_curve" / f"{task.name}.tsv", curve)
         _write_assay_gains(AssayGains(with_added), task.name, folder)
         findings.tasks[task.name] = task_record(results, dataset_of[task.name])
         if confounding:
@@ -138,12 +141,13 @@ def _describe_samples(plan: TaskPlan, tasks: int, folder: Path) -> None:
         after = overview.normalized(loaded.predictors, plan.analyses[0].recipe.steps, task.outcome)
         if (table := overview.components_table(task.samples, loaded.predictors, after, task.outcome)) is not None:
             append_table(folder / "components" / file, table)
-            append_table(folder / "associations" / file, overview.associations_table(loaded.names, after, task.outcome))
+            append_table(folder / "associations" / file, overview.associations_table(loaded, after, task.outcome))
 
 
-def _write_splits(task: TaskPlan, store: Store, folder: Path, findings: Findings) -> TaskResults:
+def _write_splits(task: TaskPlan, store: Store, folder: Path, findings: Findings, in_full: bool) -> TaskResults:
     """Write the tables that need inner fits or rankings, which are held for one split at a time."""
     results, features, warned = TaskResults(task), FeatureTables(task), Counter[history.Row]()
+    panels = PanelTables(task)
     tables = [
         (_Rows(folder / "timings.tsv", RUN_TABLES["timings"]), history.timing_rows),
         (_Rows(folder / "failures.tsv", RUN_TABLES["failures"]), history.failure_rows),
@@ -157,6 +161,7 @@ def _write_splits(task: TaskPlan, store: Store, folder: Path, findings: Findings
         split = stored_split(task, number, store)
         results.add(split)
         features.add(split)
+        panels.add(split)
         _note_fits(split, findings)
         warned.update(history.fit_warnings(split))
         for rows, make in tables:
@@ -164,6 +169,9 @@ def _write_splits(task: TaskPlan, store: Store, folder: Path, findings: Findings
     for rows, _ in tables:
         rows.write()
     _write_warnings(warned, results, folder, findings)
+    if len(sizes := panels.sizes()):
+        append_table(folder / "panel_sizes.tsv", sizes)
+        append_table(folder / "panels" / f"{task.name}.tsv", panels.genes(describe=in_full))
     if task.has_rankers:
         append_table(folder / "rankings" / f"{task.name}.tsv", features.rankings())
         append_table(folder / "selected" / f"{task.name}.tsv", features.selected())

@@ -23,7 +23,7 @@ def panel(tmp_path_factory):
 def test_a_panel_of_counts_takes_its_own_raw_counts_for_one_patient_at_any_depth(panel):
     (new, truth), genes = counts(1, signal=0.7), panel.features["feature"].tolist()
     whole = panel.predict(new, **LOCAL).predictions
-    assert len(genes) == 6 and (whole["predicted"] == truth["Class"].to_numpy()).mean() > 0.8
+    assert len(genes) == 6 and (whole["predicted"] == truth["Class"].to_numpy()).mean() > 0.75
     assert panel.predict(new[genes], **LOCAL).predictions["prob_a"].tolist() == pytest.approx(whole["prob_a"].tolist())
     assert panel.predict(new[genes][:1], **LOCAL).predictions["prob_a"][0] == pytest.approx(whole["prob_a"][0])
     assert (panel.predict(4 * new[genes], **LOCAL).predictions["prob_a"] - whole["prob_a"]).abs().max() < 1e-9

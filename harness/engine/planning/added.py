@@ -27,6 +27,8 @@ BLEND = "native/blend"
 _CLINICAL = Analysis(name="clinical", predictors=("clinical",), algorithms=("native/glm",))
 _TECHNICAL = Analysis(name="technical", predictors=("clinical",), algorithms=(BLEND,))
 ALL_ASSAYS, NO_ASSAY, ONLY, WITHOUT = "all_assays", "no_assay", "only:{}", "without:{}"
+PANEL, ALL_GENES = "native/panel", "all_genes"
+PANEL_OF = {size: f"panel_of:{size}" for size in (1, 2, 3, 5, 10, 20)}
 UNMARKED = "unmarked_assays"  # those that no technical variable leaves its mark on
 
 
@@ -127,7 +129,20 @@ def _signatures(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> It
             )
 
 
-_ADDERS = (_clinical, _assays, _technical, _signatures)
+def _panel_sizes(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> Iterator[Added]:
+    """How many genes are needed? A user who names the panel asks that. `study.yaml` names it among the defaults."""
+    defaults = set(task.outcome.default_learners)
+    asking = [plan for plan in _with_genes(planned) if PANEL in plan.options.algorithms]
+    for like in [plan for plan in asking if set(plan.options.algorithms) != defaults][:1]:
+        predictors: Any = like.predictors
+        options = _beside(Analysis(name=ALL_GENES, predictors=(predictors,), scale=like.options.scale), planned)
+        yield Added(replace(options, algorithms=(BLEND,)), Role.PANEL_SIZES, like.recipe)
+        for size, name in ((size, name) for size, name in PANEL_OF.items() if size <= like.recipe.genes):
+            sized = replace(options, name=name, algorithms=(PANEL,), param={PANEL: {"size": [size]}})
+            yield Added(sized, Role.PANEL_SIZES, like.recipe)
+
+
+_ADDERS = (_clinical, _assays, _technical, _panel_sizes, _signatures)
 
 
 def added_analyses(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> Iterator[Added]:

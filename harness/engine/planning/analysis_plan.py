@@ -20,11 +20,12 @@ class Role(StrEnum):
     SIGNATURE = "signature"  # It is a published list of genes, which the others are compared with.
     TECHNICAL = "technical"  # It shows what batch, depth and gaps predict, and is reported only if that matters.
     ASSAYS = "assays"  # It uses some of the assays, and is reported only by what each assay adds.
+    PANEL_SIZES = "panel_sizes"  # It is one point of the curve of the score against the number of genes.
 
     @property
     def is_reported(self) -> bool:
         """Whether its models have rows in the tables of scores."""
-        return self not in (Role.TECHNICAL, Role.ASSAYS)
+        return self in (Role.CONTENDER, Role.SIGNATURE)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ from harness.reporting.findings import (
     each_patient,
     failures,
     likeness,
+    panel,
     rivals,
     technical,
     validated_gain,
@@ -34,6 +35,7 @@ _OF_A_TASK = (
     breakdowns.findings,
     calibration.of_task,
     cohorts.findings,
+    panel.findings,
     rivals.findings,
 )
 # These are asked only if the cohort has outcomes.
