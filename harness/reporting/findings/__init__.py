@@ -17,6 +17,7 @@ from harness.reporting.findings import (
     likeness,
     panel,
     rivals,
+    signatures,
     technical,
     validated_gain,
     validation,
@@ -54,7 +55,7 @@ def task_answer(task: TaskView) -> Answer:
     found = list(verdict.no_result(task)) or [finding for ask in _OF_A_TASK for finding in ask(task)]
     if task.record.technical:  # then no other headline may claim anything
         found = [*technical.findings(task), *(finding for finding in found if finding.weight != Weight.HEADLINE)]
-    return Answer.of([*found, *failures.findings(task)])
+    return Answer.of([*signatures.findings(task), *found, *failures.findings(task)])
 
 
 def group_answer(group: TaskGroup) -> Answer:
