@@ -5,7 +5,7 @@ from typing import Any
 
 from harness.errors import require_posix
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Imported on first use, so that `harness --help` does not wait for pandas.
 _HOMES = {

@@ -33,6 +33,7 @@ def join_matrices(matrices: Sequence[Matrix], log: ReadLog) -> list[np.ndarray]:
     """For each matrix, the positions of the samples that all of them have."""
     first = matrices[0]
     found = [{name: at for at, name in enumerate(first.samples)}]
+    left_out: set[str] = set()
     for other in matrices[1:]:
         require_ids(first)
         require_ids(other)
@@ -51,12 +52,18 @@ def join_matrices(matrices: Sequence[Matrix], log: ReadLog) -> list[np.ndarray]:
         _report(match, other.label, log)
         position = {name: at for at, name in enumerate(other.samples)}
         found.append({name: position[keys[0]] for name, keys in match.keys.items()})
-        log.leave_out("samples", f"{other.label} lacks the id", set(first.samples) - set(match.keys))
-        log.leave_out("samples", f"{first.label} lacks the id", set(other.samples) - set(claims))
+        _leave_out(set(first.samples) - set(match.keys), other.label, left_out, log)
+        _leave_out(set(other.samples) - set(claims), first.label, left_out, log)
     shared = [name for name in first.samples if all(name in positions for positions in found)]
     if not shared:
         raise InputError(f"No sample is in all of {listing(matrix.label for matrix in matrices)}.", _ID_REMEDY)
     return [np.array([positions[name] for name in shared]) for positions in found]
+
+
+def _leave_out(samples: set[str], lacking: str, already: set[str], log: ReadLog) -> None:
+    """A sample that several files lack is counted once, so that the counts add up."""
+    log.leave_out("samples", f"{lacking} lacks the id", samples - already)
+    already |= samples
 
 
 def require_ids(matrix: Matrix) -> None:

@@ -17,7 +17,8 @@ _NAMED_FEATURES = 3
 @dataclass(frozen=True)
 class PatientResult:
     sample: str
-    result: str
+    result: str  # the call, the risk group or the number
+    detail: str  # the probability or the risks
     value: float  # on the scale of the model's percentiles; NaN without a result
     position: str
     contributors: str
@@ -37,25 +38,26 @@ def patient_results(validation: Validation) -> list[PatientResult]:
 def _result(validation: Validation, row: pd.Series, contributions: pd.DataFrame) -> PatientResult:
     outcome, percentiles = validation.model.outcome, validation.model.percentiles
     if pd.isna(first := row["risk" if "risk" in row else "predicted"]) or first == "":
-        return PatientResult(row["sample"], "no result, as too many values are missing", np.nan, "", "")
+        return PatientResult(row["sample"], "no result", "too many values are missing", np.nan, "", "")
     if "classes" in outcome:
         label = outcome["positive"] or row["predicted"]
         value = row[f"prob_{label}"]
-        result = f"{row['predicted']} (probability of {label}: {_percent(value)})"
+        result, detail = row["predicted"], f"the probability of {label} is {_percent(value)}"
         percentiles = {name: values for name, values in percentiles.items() if outcome["positive"] or name == label}
     elif "risk" in row:
         value, unit, times = row["risk"], validation.cohort.time_unit, validation.cohort.reported_times
         risks = [f"{_percent(row[risk_column(t)])} by {in_words(t, unit)}" for t in times if risk_column(t) in row]
-        group = f"{row['risk_group']} risk" if "risk_group" in row else f"risk score {words.number(value)}"
-        result = group + (f" (risk of the event: {words.series(risks)})" if risks else "")
+        result = f"{row['risk_group']} risk" if "risk_group" in row else f"risk score {words.number(value)}"
+        detail = f"the risk of the event is {words.series(risks)}" if risks else ""
     else:
         value = float(row["predicted"])
-        result = words.measure(value)
+        result, detail = words.measure(value), ""
     places = [f"{_share_below(value, values)} of {_group(name)}" for name, values in percentiles.items()]
     largest = contributions[contributions["contribution"] != 0].head(_NAMED_FEATURES)
     return PatientResult(
         sample=row["sample"],
-        result=result + ("; unlike the training samples" if row.get("unusual") else ""),
+        result=result,
+        detail="; ".join(filter(None, [detail, "it is unlike the training samples" if row.get("unusual") else ""])),
         value=value,
         position=f"above {words.series(places)}" if places else "",
         contributors=", ".join(f"{top.feature} ({top.contribution:+.2g})" for top in largest.itertuples()),
@@ -68,7 +70,9 @@ def _percent(probability: float) -> str:
 
 def _share_below(value: float, percentiles: list[float]) -> str:
     passed = int(np.searchsorted(percentiles, value))
-    return "under 5%" if not passed else "over 95%" if passed == len(PERCENTILES) else f"{PERCENTILES[passed - 1]}%"
+    return (
+        "almost none" if not passed else "almost all" if passed == len(PERCENTILES) else f"{PERCENTILES[passed - 1]}%"
+    )
 
 
 def _group(name: str) -> str:

@@ -19,7 +19,7 @@ from harness.results.columns import RUN_TABLES
 from harness.results.overview import centred_blocks, normalized
 from harness.results.uncertainty import Uncertainty
 
-_LISTED_GENES, _STAND_INS = 20, 3
+LISTED_GENES, _STAND_INS = 20, 3
 _LEAST_CORRELATION = 0.7  # a gene then shares half of its variance with the one that it stands in for
 
 
@@ -63,9 +63,7 @@ class PanelTables:
             table = RUN_TABLES["panels"].of_columns(*self._name(analysis, model), "", times, "", "")
             if describe:
                 data = normalized(loaded.predictors, analysis.recipe.steps, self._plan.outcome)
-                for row, described in _described(
-                    data, places[:_LISTED_GENES], loaded.names, self._plan.outcome
-                ).items():
+                for row, described in _described(data, places[:LISTED_GENES], loaded.names, self._plan.outcome).items():
                     table.loc[row, ["direction", "stand_ins"]] = described
             tables.append(table.assign(**loaded.feature_columns(places)))
         return pd.concat(tables[1:] or tables)

@@ -18,13 +18,13 @@ from harness.results import history, overview, scores
 from harness.results.across import across_tables
 from harness.results.assay_gains import AssayGains
 from harness.results.characteristics import patients_table
-from harness.results.columns import RUN_TABLES, Table
+from harness.results.columns import MODEL, RUN_TABLES, Table
 from harness.results.comparisons import comparison_table
 from harness.results.environments import count_environments, mixing_warnings
 from harness.results.features import FeatureTables
 from harness.results.gains import gain_table
 from harness.results.leaderboard import model_label
-from harness.results.panels import PanelTables, size_curve
+from harness.results.panels import LISTED_GENES, PanelTables, size_curve
 from harness.results.permutations import permutation_table
 from harness.results.record import TaskRecord
 from harness.results.recording import datasets, task_record
@@ -169,12 +169,16 @@ def _write_splits(task: TaskPlan, store: Store, folder: Path, findings: Findings
     for rows, _ in tables:
         rows.write()
     _write_warnings(warned, results, folder, findings)
+    selected = [features.selected()] if task.has_rankers else []
     if len(sizes := panels.sizes()):
+        genes = panels.genes(describe=in_full)
         append_table(folder / "panel_sizes.tsv", sizes)
-        append_table(folder / "panels" / f"{task.name}.tsv", panels.genes(describe=in_full))
+        append_table(folder / "panels" / f"{task.name}.tsv", genes.groupby(MODEL, sort=False).head(LISTED_GENES))
+        selected.append(genes[genes["ranker"] == ""].drop(columns=["direction", "stand_ins"]))
+    if selected:
+        append_table(folder / "selected" / f"{task.name}.tsv", pd.concat(list(filter(len, selected)) or selected[:1]))
     if task.has_rankers:
         append_table(folder / "rankings" / f"{task.name}.tsv", features.rankings())
-        append_table(folder / "selected" / f"{task.name}.tsv", features.selected())
         append_table(folder / "stability.tsv", features.stability())
         append_table(folder / "similarity.tsv", features.similarity())
     return results

@@ -45,7 +45,7 @@ def test_one_patients_page_opens_with_the_result_and_contributions_add_up(panel,
     positive = panel.record["outcome"]["positive"]
     assert np.ptp(logit(predicted[f"prob_{positive}"]).to_numpy() - contributions.to_numpy()) < 1e-6
     page = (tmp_path / "report.html").read_text()
-    assert f"{predicted['predicted'][0]} (probability of {positive}: " in page
+    assert f"the model gives {predicted['predicted'][0]}:" in page and f"the probability of {positive} is" in page
     assert "held out from training" in page
 
 

@@ -9,12 +9,14 @@ from harness.model.record import ModelRecord
 from harness.reporting import drawing, listing
 from harness.reporting.drawing import Figure
 from harness.reporting.each_patient import PatientResult
+from harness.reporting.words import capitalised
 
 
 def results_listing(results: Sequence[PatientResult]) -> listing.Listing | None:
     columns = {
         "Sample": [patient.sample for patient in results],
         "Result": [patient.result for patient in results],
+        "": [capitalised(patient.detail) for patient in results],
         "Among the training samples": [patient.position for patient in results],
         "Largest contributions": [patient.contributors for patient in results],
     }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness.reporting.each_patient import patient_results
+from harness.reporting.each_patient import PatientResult, patient_results
 from harness.reporting.findings.finding import Finding, Weight
 from harness.reporting.validation import Validation
 
@@ -13,11 +13,17 @@ def findings(validation: Validation) -> Iterator[Finding]:
     results = patient_results(validation)
     if len(results) > MOST_HEADLINES:
         if not validation.cohort.scored:
-            yield from (Finding(f"{patient.sample}: {patient.result}.") for patient in results)
+            yield from (Finding(_sentence(patient)) for patient in results)
         return
     for patient in results:
-        yield Finding(f"{patient.sample}: {patient.result}.", Weight.HEADLINE)
+        yield Finding(_sentence(patient), Weight.HEADLINE)
         if patient.position:
             yield Finding(f"Among the training samples, {patient.sample} lies {patient.position}.")
         if patient.contributors:
             yield Finding(f"The largest contributions to its score are those of {patient.contributors}.")
+
+
+def _sentence(patient: PatientResult) -> str:
+    return f"For {patient.sample}, the model gives {patient.result}" + (
+        f": {patient.detail}." if patient.detail else "."
+    )
