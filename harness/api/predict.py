@@ -135,7 +135,8 @@ def _clinical_prediction(model: SavedModel, cohort: Cohort, setup: Setup, progre
 
 def _write(tables: dict[str, pd.DataFrame], folder: Path) -> None:
     for name, table in tables.items():
-        append_table(folder / f"{name}.tsv", table)
+        flags = {column: np.where(table[column], "true", "false") for column in table.select_dtypes(bool)}
+        append_table(folder / f"{name}.tsv", table.assign(**flags))
 
 
 def _cohort_spec(model: SavedModel, given: TaskSpec, log2: bool | None) -> TaskSpec:

@@ -1,5 +1,6 @@
 """Stage one of reading a matrix: telling its genes and samples from whatever else the table holds."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress, pairwise
@@ -38,7 +39,7 @@ def find_layout(table: Table, flags: LayoutFlags, known: set[str], log: ReadLog,
     roles.drop_unlisted_repeats(known)
     if seek_clinical and not flags.value_columns:
         roles.set_clinical_aside()
-    roles.drop_blanks_and_tallies()
+    roles.drop_blanks_and_tallies(keep_named=not seek_clinical)
     if vectors := roles.sample_vectors:
         log.notice(
             f"The vectors beside {table.label} were taken as clinical columns, paired with its samples by position "
@@ -170,7 +171,8 @@ class _Roles(Grid):
             whole[whole] = (np.abs(values - 0.5) > 1).any(axis=1) & ((values < _ROUNDED_FROM).any(axis=1) | ~linear)
             self._annotate(whole & candidates & (whole.sum() <= _FEW), "alone hold only whole numbers", _OVERRULE)
 
-    def drop_blanks_and_tallies(self) -> None:
+    def drop_blanks_and_tallies(self, keep_named: bool) -> None:
+        """In samples to predict, a blank gene is a gap, such as a protein that one patient does not have."""
         tallies = matches(self.features, TALLY)
         if not self.turned and "" in self.features:  # STAR's tallies have an id, but no symbol
             tallies |= matches(self.table.column(0), TALLY)
@@ -178,6 +180,9 @@ class _Roles(Grid):
         spacers = (self._count(MISSING, per_gene=False) == self.is_gene.sum()) & ~np.array(self.samples, bool)
         self.is_sample &= ~spacers
         blank = self._count(MISSING, per_gene=True) == self.is_sample.sum()
+        if keep_named and blank.any():
+            times = Counter(self.features)
+            blank &= np.array([not name or times[name] > 1 for name in self.features])
         self._drop_genes(blank, f"of having no values in {self.table.label}")
 
     def _count(self, kind: int, per_gene: bool) -> np.ndarray:

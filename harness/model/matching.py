@@ -47,7 +47,10 @@ def matched_genes(model: SavedModel, cohort: Cohort, allow_missing: bool, progre
                 "features that it does not list were taken as 0."
             )
     blank = np.isnan(values).all(axis=1)
-    absent = blank if len(cohort.samples) >= _FEWEST_SAMPLES_FOR_ABSENCE else ~listed
+    absent = blank.copy() if len(cohort.samples) >= _FEWEST_SAMPLES_FOR_ABSENCE else ~listed
+    for assay, trained in zip(model.assays, model.details.assays, strict=True):
+        if trained.missing and not blank[assay.rows].all():  # a protein can go undetected in a whole group of patients
+            absent[assay.rows] = ~listed[assay.rows]
     if len(used):
         _check_used_genes(np.isnan(values[used]), absent[used], pd.Series(names[used]), cohort, allow_missing, progress)
     _check_profiles(model, blank, progress)

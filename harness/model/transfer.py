@@ -72,7 +72,7 @@ def predict_cohort(
     unlike = [part for read in inputs for part in read.unlike]
     if few := [part for part in unlike if part.samples.sum() < FEWEST_TO_ALIGN]:
         names = listing(np.array(cohort.samples)[few[0].samples], 5)
-        cause = f"{_UNLIKE}: {names} lie far outside its training samples. {few[0].description}"
+        cause = f"{_UNLIKE}. These are far outside its training samples: {names}.\n{few[0].description}"
         _stop(cause, f"Aligning takes {FEWEST_TO_ALIGN} samples of a platform, with --align.", options, progress)
     prediction = predicted(inputs)
     if unlike and not few:
@@ -81,7 +81,7 @@ def predict_cohort(
         rows = np.flatnonzero(np.any([part.samples for part in unlike], axis=0))
         if change := disagreement(prediction.take(rows), aligned.take(rows)):
             remedy = "For a cohort from another platform, add --align (or --batch COL, for several)."
-            _stop(f"{_UNLIKE}. {unlike[0].description} {change}", remedy, options, progress)
+            _stop(f"{_UNLIKE}.\n{unlike[0].description}\n{change}", remedy, options, progress)
         else:
             progress.notice(
                 "The cohort is unlike the training samples, but aligning it would hardly change the predictions, so "
@@ -95,8 +95,8 @@ def _stop(cause: str, aligning: str, options: PredictOptions, progress: Progress
     if not options.scale_change:
         raise InputError(
             cause,
-            f"Give the same measure as in training; if only a logarithm differs, use --log2, --no-log2 or --normalize. "
-            f"{aligning} --allow-scale-change predicts from the values as they are.",
+            "Give the same measure as in training. If only a logarithm differs, use --log2, --no-log2 or --normalize.\n"
+            f"{aligning}\n--allow-scale-change predicts from the values as they are.",
         )
     progress.warning(cause)
 

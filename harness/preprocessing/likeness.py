@@ -16,7 +16,7 @@ _LEAST_NOISE = 0.05  # of the mean variance; genes that copy each other would ot
 
 _UNUSUAL_SHARE = 0.025
 _LEAST_LIMIT = 1.3  # among many independent genes all distances are nearly 1, and a little more means nothing
-_FAR_ALONE = 3.0  # times the limit
+_FAR_ALONE = 4.0  # times the limit
 # On 63 public tables, one class of the training cohort had a common share of about 0.02, and another cohort 0.3 to 1.
 _MOST_COMMON_SHARE = 0.15
 _STANDARD_ERRORS, _MOST_DIMENSIONS = 3.0, 60

@@ -96,6 +96,15 @@ def test_a_sample_that_lacks_what_the_model_relies_on_gets_no_call(model):
     assert set(made.scores["samples"]) == {17} and "'s2_000', 's2_001', 's2_002'" in notes.warnings[0]
 
 
+def test_a_protein_that_no_new_sample_has_is_undetected_and_not_absent(tmp_path):
+    def detected(data):
+        return data[0].where(data[0] > 6).assign(g0=data[0]["g0"].where(data[1]["Class"] == "case")), data[1]
+
+    saved = train(tmp_path, detected(study(40, 40, 1)))
+    assert accuracy(predict(saved, detected(study(0, 20, 2)))) > 0.9
+    assert accuracy(predict(saved, detected(study(0, 1, 2)))) == 1
+
+
 def test_a_plate_is_trainings_only_if_its_values_say_so(plates_model):
     same, other = study(20, 20, 2, shifts=(1, 2)), study(20, 20, 2, shifts=(3, 4))
     together = predict(plates_model, same)
