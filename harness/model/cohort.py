@@ -163,7 +163,8 @@ def _is_unlike(
     if values.shape[1] >= FEWEST_TO_ALIGN:
         return likeness.is_unlike(values)
     # A few samples may share a patient or a subtype, so only their distance counts.
-    if assay.is_wide and is_other_kind(assay.kind, matched.sources[reference.assay].kind):
+    kind_shows = assay.is_wide or assay.kind == COUNTS
+    if kind_shows and is_other_kind(assay.kind, matched.sources[reference.assay].kind):
         return likeness.is_far(values, _FAR_IN_OTHER_UNITS)
     return likeness.is_far(values)
 

@@ -12,7 +12,7 @@ from harness.preprocessing.likeness import Likeness, Probe, Spread
 from harness.preprocessing.pipeline import FittedPipeline, Predictors
 
 # Formats 1 and 2 saved no correlations and no held-out distances, so their limits must be wide.
-_OLD_LIMIT, _OLD_CLASS_SHARE = 4.0, 0.4
+_OLD_LIMIT, _OLD_CLASS_SHARE = 3.0, 0.4
 
 
 @dataclass(frozen=True, eq=False)

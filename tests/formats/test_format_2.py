@@ -3,6 +3,7 @@
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -54,3 +55,18 @@ def test_a_run_gives_its_tables_its_report_and_its_fits(stored, name):
     assert "native/blend" in harness.report(results.folder).read_text()
     partitions = (str(path.relative_to(store.folder)) for path in store.folder.glob("*/*"))
     assert sum(len(store.read(partition)) for partition in partitions) == results.record["fits"]["computed"]
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "change"),
+    [
+        ("counts", "counts", lambda x: np.log2(x + 1)),
+        ("number", "linear", lambda x: x * 30),
+        ("batch", "logs", np.exp2),
+    ],
+)
+@pytest.mark.parametrize("samples", [1, 30])
+def test_a_model_still_refuses_another_scale(stored, name, file, change, samples):
+    changed = change(pd.read_csv(stored / f"new_{file}.tsv", sep="\t", index_col=0))[:samples]
+    with pytest.raises(harness.InputError, match="not on the scale"):
+        harness.predict(stored / "models" / name, data=changed, clinical=stored / "new_clinical.tsv", runtime="local")
