@@ -56,7 +56,7 @@ def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = 
     group: Patients or batches that stay on one side of a split.
     subgroups: Also score within each of its values, or 'age>=65'.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
-    features: Use only these genes: a list, or another matrix.
+    features: Use only the genes of a list or a matrix, or those common to several.
     predictors: Any of genes, clinical, both. Default: both with covariates.
     normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).
@@ -129,7 +129,7 @@ def inspect(*, export: str | Path | None = None, figure: str | Path | None = Non
     exclude: A column, gene or sample of --data to leave out, or a glob.
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
-    features: Use only these genes: a list, or another matrix.
+    features: Use only the genes of a list or a matrix, or those common to several.
     normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).
     impute: Default: low where a gap means below detection, else median.
@@ -211,7 +211,7 @@ def rank(*, num_features: int | str | None = None, output_dir: str | Path | None
     exclude: A column, gene or sample of --data to leave out, or a glob.
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
-    features: Use only these genes: a list, or another matrix.
+    features: Use only the genes of a list or a matrix, or those common to several.
     normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).
     impute: Default: low where a gap means below detection, else median.
@@ -271,7 +271,7 @@ def run(study: str | Path | None = None, *, output_dir: str | Path | None = None
     group: Patients or batches that stay on one side of a split.
     subgroups: Also score within each of its values, or 'age>=65'.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
-    features: Use only these genes: a list, or another matrix.
+    features: Use only the genes of a list or a matrix, or those common to several.
     predictors: Any of genes, clinical, both. Default: both with covariates.
     normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).
@@ -350,7 +350,7 @@ def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | 
     group: Patients or batches that stay on one side of a split.
     subgroups: Also score within each of its values, or 'age>=65'.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
-    features: Use only these genes: a list, or another matrix.
+    features: Use only the genes of a list or a matrix, or those common to several.
     predictors: Any of genes, clinical, both. Default: both with covariates.
     normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).
@@ -426,7 +426,7 @@ def train(run: str | Path | Results | None = None, *, output_dir: str | Path, ta
     exclude: A column, gene or sample of --data to leave out, or a glob.
     group: Patients or batches that stay on one side of a split.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
-    features: Use only these genes: a list, or another matrix.
+    features: Use only the genes of a list or a matrix, or those common to several.
     predictors: Any of genes, clinical, both. Default: both with covariates.
     normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).

@@ -19,7 +19,6 @@ from harness.api.winner import study_of_winner
 from harness.engine.planning.candidates import COMBINED, Model
 from harness.engine.planning.plan import AnalysisPlan, Plan, TaskPlan, plan_companion, plan_study
 from harness.engine.planning.resampling import ALL_SAMPLES
-from harness.engine.planning.task_data import forget_matrices
 from harness.engine.storing.store import Store
 from harness.errors import FitError, InputError, listing
 from harness.model.fitting import fit_final_model
@@ -67,18 +66,15 @@ def train(
     if inputs:
         inputs.require_unchanged(plan.input_hashes, plan.tasks[0].data.spec, options)
     job.announce()
-    try:
-        with output.locked(), output.publishing(recorder) as staging:
-            # The store stays in the model's folder, so that an interrupted training resumes.
-            store = Store(output.private / "store", recorder)
-            formula = _train(job, plan, store, staging, recorder)
-            held_out = _from_run(finished, plan, options) if finished else None
-            if formula and not held_out:
-                held_out = HeldOut.measured(job, plan, store)
-            _document(staging, plan, formula, held_out)
-            _train_companion(job, plan, store, staging / COMPANION)
-    finally:
-        forget_matrices()
+    with output.locked(), output.publishing(recorder) as staging:
+        # The store stays in the model's folder, so that an interrupted training resumes.
+        store = Store(output.private / "store", recorder)
+        formula = _train(job, plan, store, staging, recorder)
+        held_out = _from_run(finished, plan, options) if finished else None
+        if formula and not held_out:
+            held_out = HeldOut.measured(job, plan, store)
+        _document(staging, plan, formula, held_out)
+        _train_companion(job, plan, store, staging / COMPANION)
     return read_model(output.path)
 
 

@@ -132,9 +132,5 @@ class LoadedData:
             return self._after[keys]
 
 
-def forget_matrices() -> None:
-    """Nothing is left to forget."""
-
-
 def _genes_digest(task: Task) -> str:
     return digest(task.samples, task.expression.shape, task.expression.reshape(-1).data)
