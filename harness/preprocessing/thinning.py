@@ -13,7 +13,7 @@ import numpy as np
 from harness.digests import derive_seed
 from harness.outcomes.base import Outcome
 from harness.preprocessing.pipeline import Predictors, State, Step
-from harness.tasks.kinds import is_multiple, resolution
+from harness.tasks.kinds import is_multiple, probe, resolution
 
 # Thinning discards reads, so the link between log depth and the outcome must be clear, sure and of some size.
 _LEAST_CORRELATION, _LEAST_Z = 0.25, 2.5
@@ -21,6 +21,7 @@ _LEAST_EXPLAINED_SD = math.log(1.15) / 2  # as between two equal classes, of whi
 # The common depth is the shallowest library's, unless that is a failed one: under this share of the tenth percentile.
 _LEAST_DEPTH = 0.6
 _LEAST_WHOLE = 0.05  # of a library's positive values: salmon's have 11% or more, and an array's about 1%
+_MOST_NEGATIVE = 0.01  # with more, these are an array's signals less their background
 _PROBED_FEATURES = 2000
 
 
@@ -43,7 +44,9 @@ def libraries_to_thin(values: np.ndarray, read: float, outcome: Outcome) -> np.n
 
 def size_of_a_read(values: np.ndarray, are_counts: bool) -> float | None:
     """What one read adds to a value. Counts that were multiplied by a constant still show it."""
-    return 1.0 if are_counts else resolution(values)
+    if are_counts:
+        return 1.0
+    return None if (probe(values) < 0).mean() > _MOST_NEGATIVE else resolution(values)
 
 
 @dataclass(frozen=True, eq=False)

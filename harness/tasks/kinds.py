@@ -58,8 +58,8 @@ _LARGEST_LOG, _LARGEST_CALL = 100, 20  # no logarithm or percentage exceeds the 
 _LEAST_RANGE = 3  # of the top values over the typical one; calls such as 0, 1 and 2 have less
 _COMMONEST_VALUES = 30
 _TOTALS_TOLERANCE = 0.02  # allows for rounding
-# The mean percentile, by abundance, of the features that gaps fall in. Random gaps give 0.5, and proteomics 0.25.
-_LOW_GAPS, _HIGH_GAPS = 0.38, 0.75
+# Somers' D between a feature's level and its gaps was 0.35 to 0.9 in mass spectrometry, and up to 0.26 for failed spots.
+_LEAST_CONCENTRATION, _LEAST_Z = 1 / 3, 2.5
 _DETECTION_LIMIT = 0.02  # of the median: intensities stop at a floor this high, while expression tails off to 0
 
 
@@ -107,13 +107,14 @@ def side_of_gaps(values: np.ndarray) -> str | None:
     seen = gaps < values.shape[1]
     if not gaps[seen].any():
         return None
-    levels = np.nanmean(values[seen], axis=1)
-    percentile = np.average((levels.argsort().argsort() + 0.5) / len(levels), weights=gaps[seen])
-    # A few features with gaps can lie anywhere. A random one's percentile has a variance of 1/12.
-    standard_error = np.sqrt((gaps[seen] ** 2).sum() / 12) / gaps[seen].sum()
-    if abs(percentile - 0.5) < 2.5 * standard_error:
+    gaps, levels = gaps[seen], np.nanmean(values[seen], axis=1)
+    below_middle = 0.5 - np.average((levels.argsort().argsort() + 0.5) / len(levels), weights=gaps)
+    concentration = 2 * below_middle / (1 - gaps.mean() / values.shape[1])
+    # A uniform percentile has variance 1/12, and the features with gaps count by Kish's effective number.
+    z = below_middle * np.sqrt(12) * gaps.sum() / np.linalg.norm(gaps)
+    if abs(concentration) < _LEAST_CONCENTRATION or abs(z) < _LEAST_Z:
         return None
-    return "low" if percentile <= _LOW_GAPS else "high" if percentile >= _HIGH_GAPS else None
+    return "low" if concentration > 0 else "high" if levels.min() > 0 else None  # a high log ratio is no Cq
 
 
 def _kind_of_values(values: np.ndarray) -> Kind:
