@@ -72,7 +72,7 @@ def with_format_2_steps(aligners: Aligners, data: Predictors, align: bool) -> tu
     assert data.batches is not None
     is_new = np.array([batch not in aligners[0][1]["batches"] for batch in data.batches])
     if not align:
-        return _applied(aligners, data, np.where(is_new, None, data.batches)), []
+        return _applied(aligners, data, np.where(is_new, np.array(None), data.batches)), []
     require_enough_samples(data.batches[is_new])
     return _applied(aligners, data, data.batches), [Aligned(0, is_new)] if is_new.any() else []
 

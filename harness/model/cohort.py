@@ -134,8 +134,9 @@ def _with_batches_aligned(
     aligners = [(step, state) for step, state in model.pipeline.steps if isinstance(step, Align)]
     is_old, column = model.details.format_version < 3, model.details.input.batch
     if options.align and (data.batches is None or not aligners):
-        data = data if data.batches is not None else replace(data, batches=np.full(data.values.shape[1], "", object))
-        batches.require_enough_samples(data.batches)
+        named = np.full(data.values.shape[1], "", object) if data.batches is None else data.batches
+        batches.require_enough_samples(named)
+        data = replace(data, batches=named)
     if not aligners:
         return data, []
     if data.batches is None:

@@ -20,7 +20,7 @@ def lacking_share(model: SavedModel, read: Predictors, allow_absent: bool) -> np
             # Here a gap is a value beyond the limit of detection.
             rows = (step.span[0] <= used) & (used < step.span[1]) & ~absent
             gaps[rows] &= gaps[rows].sum(axis=0) > _FAILED_ASSAY * rows.sum()
-    blank = {}
+    blank: dict[str, np.ndarray] = {}
     for coding in model.details.covariates:
         names = [coding.name] if coding.levels is None else [f"{coding.name}={level}" for level in coding.levels]
         blank |= dict.fromkeys(names, pd.isna(read.covariates[coding.name]))

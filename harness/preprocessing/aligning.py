@@ -35,8 +35,8 @@ class Target:
     def fit(cls, values: np.ndarray, outcome: Outcome) -> "Target":
         _, mean, variance = moments(values)
         has_mix = isinstance(outcome, ClassOutcome) and outcome.is_informative and variance.any()
-        classes = ClassModel.fit(values, _indicators(outcome)) if has_mix else None
-        return cls(np.nan_to_num(mean), np.sqrt(variance), classes)
+        mean, sd = np.nan_to_num(mean), np.sqrt(variance)
+        return cls(mean, sd, ClassModel.fit(values, mean, sd, _indicators(outcome)) if has_mix else None)
 
     def class_mix(self, values: np.ndarray) -> np.ndarray | None:
         """A new cohort's estimated share of each class; None for other outcomes."""

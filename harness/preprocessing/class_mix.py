@@ -34,10 +34,11 @@ class ClassModel:
     centres: np.ndarray  # classes x (classes - 1): the mean score of each class's held-out samples
 
     @classmethod
-    def fit(cls, values: np.ndarray, indicators: np.ndarray) -> "ClassModel":
-        """`indicators` is samples x classes, and every class occurs."""
-        probe, sizes = Probe.fit(values), indicators.sum(axis=0)
-        centred = np.nan_to_num(values - np.nansum(values, axis=1, keepdims=True) / _known(values))
+    def fit(cls, values: np.ndarray, mean: np.ndarray, sd: np.ndarray, indicators: np.ndarray) -> "ClassModel":
+        """`mean` and `sd` are those of `values`. `indicators` is samples x classes, and every class occurs."""
+        probe, sizes = Probe.of(mean, sd), indicators.sum(axis=0)
+        centred = values - mean[:, None]
+        centred[np.isnan(centred)] = 0
         effects = centred @ indicators / sizes
         rows = spaced_samples(indicators.argmax(axis=1))
         standard, members = np.nan_to_num(probe.standardized(values[:, rows])), indicators[rows]

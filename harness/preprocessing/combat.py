@@ -10,6 +10,9 @@ _CONVERGED, _MOST_ROUNDS = 1e-8, 200
 def moments(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each gene's number of values, mean and variance. Without values the mean is NaN and the variance 0."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        if not np.isnan(means := values.mean(axis=1)).any():  # several times quicker than the way round gaps
+            variances = np.where(np.ptp(values, axis=1) > 0, values.var(axis=1, ddof=1), 0)
+            return np.full(len(values), values.shape[1]), means, variances
         varies = np.nanmax(values, axis=1) > np.nanmin(values, axis=1)
         variances = np.where(varies, np.nanvar(values, axis=1, ddof=1), 0)
         return np.count_nonzero(~np.isnan(values), axis=1), np.nanmean(values, axis=1), variances

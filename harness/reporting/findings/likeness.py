@@ -12,7 +12,7 @@ _MANY = 0.2  # of the samples; about 2.5% of those of the training cohort are un
 
 def aligning(validation: Validation) -> Iterator[Finding]:
     if text := assumption(validation):
-        yield Finding(text)
+        yield Finding(text, Weight.POINT if validation.cohort.class_mix else Weight.CAUTION)
 
 
 def assumption(validation: Validation) -> str:
