@@ -9,6 +9,7 @@ import pandas as pd
 from harness.api.setup import set_up
 from harness.engine.planning.plan import plan_study
 from harness.outcomes.classes.outcome import ClassPrediction
+from harness.preprocessing.pipeline import apply_step, fit_step
 from harness.progress import Progress
 
 AUTOML_PEERS = ("autogluon", "flaml")
@@ -24,8 +25,8 @@ def automl_scores(python: str, study: Path, splits: int, folder: Path, metrics: 
             fold = task.resampler.outer(split)
             train, test, outcome = data.take(fold.train), data.take(fold.test), task.outcome.take(fold.train)
             for step in task.analyses[0].pipeline.steps:
-                state, train = step.fit_and_apply(train, outcome)
-                test = step.apply(state, test)
+                state, train = fit_step(step, train, outcome)
+                test = apply_step(step, state, test)
             arrays = {"train": train.values.T, "classes": outcome.strata, "test": test.values.T}
             np.savez(folder / f"{task.name}-{split}.input.npz", **arrays)
             truths[task.name, split] = task.outcome.truth(fold.train, fold.test)

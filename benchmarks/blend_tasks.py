@@ -3,15 +3,21 @@
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import yaml
 
 Tasks = dict[str, dict[str, Any]]
 
-# native/blend was designed on the tasks of these data sets. The others are held out: keep it so when changing it.
+# The blend and the panel were designed on these data sets. The others are held out: keep it so when changing either.
 DEVELOPMENT = {
     *("all", "cervical_counts", "dbcd", "geuvadis_counts", "gravier", "gse1992", "gse7390", "khan", "liver_toxicity"),
     *("nakayama", "pomeroy", "riboflavin", "singh", "sorlie", "stemcells_4studies", "west"),
 }
+MANY_CLASSES = {"glioma", "nakayama", "prostate_4cohorts", "sorlie", "stemcells_4studies"}
+_SMALL_ASSAYS = (
+    *("colon_msi_3cohorts", "metabolome_crc_yachida", "microbiome_crohn", "proteome_alzheimer"),
+    *("stemcells_4studies", "tcga_lgg_grade"),
+)
 _AGE = "age_at_initial_pathologic_diagnosis"
 # The time and event columns, and horizons that the suite does not have.
 _SURVIVAL = {
@@ -58,6 +64,28 @@ def regression(data: Path) -> Tasks:
         for name, targets in _REGRESSION.items()
         for target in targets
     }
+
+
+def multi_omics(data: Path) -> Tasks:
+    tasks = {}
+    for folder in sorted(data.glob("mo_*")):
+        columns = pd.read_csv(folder / "clinical.tsv", sep="\t", nrows=0).columns
+        outcome = {"target": "class"} if "class" in columns else {"time": "time", "event": "event"}
+        files = {"data": sorted(map(str, folder.glob("*.tsv.gz"))), "clinical": str(folder / "clinical.tsv")}
+        tasks[folder.name] = files | outcome
+    return tasks
+
+
+def drowned(data: Path, folder: Path) -> Tasks:
+    """Small assays, each beside the 20,000 genes of other people's tumours, which are written to the folder."""
+    unrelated, tasks = pd.read_csv(data / "tcga_gbm" / "expression.tsv.gz", sep="\t", index_col=0), {}
+    for name in _SMALL_ASSAYS:
+        samples = pd.read_csv(data / name / "clinical.tsv", sep="\t", dtype=str)["sample"]
+        samples = samples.sample(min(len(samples), len(unrelated)), random_state=1)
+        unrelated[: len(samples)].set_axis(samples).T.to_csv(path := folder / f"unrelated_to_{name}.tsv", sep="\t")
+        [informative] = (data / name).glob("*.tsv.gz")
+        tasks[name] = _files(data, name) | {"data": [str(informative), str(path)], "target": "class"}
+    return tasks
 
 
 def half(task: dict[str, Any]) -> str:
