@@ -3,6 +3,7 @@
 import numpy as np
 from blocks import BLOCK, centred, ratio, squared_norms
 
+SPARSE_BELOW = 0.7  # the share of the genes in use, below which it pays to copy them
 _CACHED_VALUES = 1 << 17  # of a block that is used twice in a row, so that it stays in the CPU's cache
 
 
@@ -14,6 +15,7 @@ class GeneMatrix:
         self.rows, self.samples = rows, len(order)
         self.means, self.spreads = np.empty((2, len(rows)))
         self._standardised = np.empty((len(rows), len(order)), dtype=np.float32)
+        self._unscaled = np.empty(0), np.empty(0)
         self._block = max(_CACHED_VALUES // self.samples, BLOCK // 4)
         for part in self._parts(len(rows), self._block):
             block = values[rows[part]].take(order, axis=1)
@@ -42,7 +44,15 @@ class GeneMatrix:
 
     def gram(self, factors: np.ndarray) -> np.ndarray:
         """Samples x samples: the inner products of the genes, each multiplied by its factor."""
-        used, scales = np.flatnonzero(factors), (factors * self.spreads).astype(np.float32)
+        used = np.flatnonzero(factors)
+        if np.ptp(factors[used]):
+            return self._gram(used, factors * self.spreads)
+        if not np.array_equal(used, self._unscaled[0]):  # with equal factors, training sets share one matrix
+            self._unscaled = used, self._gram(used, self.spreads / self.spreads.max())
+        return self._unscaled[1] * np.float32((factors[used[0]] * self.spreads.max()) ** 2)
+
+    def _gram(self, used: np.ndarray, scales: np.ndarray) -> np.ndarray:
+        scales = scales.astype(np.float32)
         gram = np.zeros((self.samples, self.samples), dtype=np.float32)
         for part in self._parts(len(used), max(self._block, 4 * self.samples)):
             scaled = self._standardised[used[part]]
@@ -51,7 +61,10 @@ class GeneMatrix:
         return gram
 
     def gram_multiplier(self, factors: np.ndarray) -> "GramMultiplier":
-        return GramMultiplier(self._standardised, np.square(factors * self.spreads).astype(np.float32), self._block)
+        used = factors.any(axis=0)
+        rows = used if used.mean() < SPARSE_BELOW else slice(None)
+        squared_factors = np.square(factors[:, rows] * self.spreads[rows]).astype(np.float32)
+        return GramMultiplier(self._standardised[rows], squared_factors, self._block)
 
     @staticmethod
     def _parts(count: int, size: int) -> list[slice]:

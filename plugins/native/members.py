@@ -8,7 +8,7 @@ import krylov
 import numpy as np
 from blocks import ratio, squared_norms
 from gene_axes import GRAM_FROM, GeneAxes
-from gene_matrix import GeneMatrix
+from gene_matrix import SPARSE_BELOW, GeneMatrix
 from risk_sets import RiskSets
 from training_set import TrainingSet
 
@@ -22,7 +22,7 @@ _NOISE_FLOOR = 0.25  # likewise, for the residual SD in a gene's F statistic
 _SHARPNESS = 0.5
 _IRRELEVANT = 0.03  # a gene with less than this share of the largest relevance is left out, which saves time
 _KRYLOV_FROM = 4  # samples and genes for each dimension of the subspace; with fewer, all the axes cost less
-_COX_STEPS = (16, 3, 3)  # of each round of a subspace; risks then correlate with the exact ones by over 0.999
+_COX_STEPS = (12, 2, 2)  # of each round of a subspace; risks then correlate with the exact ones by over 0.999
 _COX_TOLERANCE = 1e-2  # of log likelihood: a member is calibrated afterwards, so it need not be exact
 _ROUNDING = 1e-5  # in single precision, a sum of squares that is this share of the one it was taken from counts as 0
 
@@ -83,19 +83,19 @@ def _fit_weightings(
 ) -> list[list[Weighting]]:
     """Fit each training set with each of its weightings, in whichever form is cheapest."""
     least_for_krylov = _KRYLOV_FROM * math.prod(krylov.dimensions(trainings[0].likelihood.width))
-    fitted, large = {}, []
+    fitted, dense, sparse = {}, [], []
     for number, training in enumerate(trainings):
         for place, weighting in enumerate(factors[number]):
             used = np.flatnonzero(weighting)
             if min(len(used), len(training.samples)) >= least_for_krylov:
-                large.append((number, place))
+                (sparse if len(used) < SPARSE_BELOW * len(weighting) else dense).append((number, place))
             elif len(used) >= GRAM_FROM * genes.samples:
                 axes = GeneAxes.of_gram(training, genes.gram(weighting))
                 fitted[number, place] = Weighting.fit(axes, weighting, dual=True)
             else:
                 axes = GeneAxes.of_genes(training, genes.take(used) * weighting[used, None])
                 fitted[number, place] = Weighting.fit(axes, weighting, dual=False)
-    if large:
+    for large in filter(None, (dense, sparse)):
         stacked = np.array([factors[number][place] for number, place in large])
         fitted |= zip(large, _fit_in_subspaces(genes, [trainings[number] for number, _ in large], stacked), strict=True)
     return [[fitted[number, place] for place in range(len(row))] for number, row in enumerate(factors)]

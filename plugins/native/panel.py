@@ -44,7 +44,7 @@ def _effects(blend: Blend, size: int | None) -> GeneEffects:
         return without_genes
     if size is not None:
         sizes = sizes[-1:]
-    scores = blend.validation.pooled([np.array([path.scores(count) for count in sizes]) for path in paths])
+    scores = blend.validation.pooled([path.scores(sizes) for path in paths])
     chosen = 0 if size is not None else _fewest_that_do(stacking, scores, reference)
     if chosen is None:
         return without_genes

@@ -77,25 +77,31 @@ class SelectionPath:
         counts = np.cumsum(self.picked.constraints != 0, axis=0)
         return (1 + np.flatnonzero((counts != 1).all(axis=1))).tolist()
 
-    def scores(self, size: int) -> np.ndarray:
-        """Width x all samples: what the panel adds to the null model's predictors, before calibration."""
-        return self._weights(size) @ self.picked.values[:size]
+    def scores(self, sizes: list[int]) -> np.ndarray:
+        """Sizes x width x all samples: what each panel adds to the null model's predictors, before calibration."""
+        picked = self.picked
+        # In the coordinates of the Cholesky factor, each further gene adds a term and changes none of the others.
+        factor = np.linalg.cholesky(self._curvature(picked) + _SUM_PENALTY * picked.constraints @ picked.constraints.T)
+        targets, values = (np.linalg.solve(factor, right) for right in (picked.targets, picked.values))
+        in_panel = np.arange(len(factor)) < np.array(sizes)[:, None]
+        return (in_panel[:, None] * targets.T) @ values
 
     def coefficients(self, size: int) -> tuple[list[np.ndarray], np.ndarray]:
         """Each assay's width x genes coefficients, and the change to those of the null model."""
-        weights, panel = self._weights(size), self.picked.take(list(range(size)))
+        panel = self.picked.take(list(range(size)))
+        # Lagrange multipliers meet the constraints exactly.
+        curvature, constraints = self._curvature(panel), panel.constraints[:, panel.constraints.any(axis=0)]
+        free, along = (np.linalg.solve(curvature, right) for right in (panel.targets, constraints))
+        weights = (free - along @ np.linalg.solve(constraints.T @ along, constraints.T @ free)).T
+
         of_genes = [np.zeros((len(weights), count)) for count in self.genes_by_assay]
         for assay, gene, column in zip(panel.assay, panel.gene, (weights * panel.scale).T, strict=True):
             of_genes[assay][:, gene] = column
         return of_genes, -weights @ panel.covariate_projection
 
-    def _weights(self, size: int) -> np.ndarray:
-        """Width x genes: the minimum under the constraints, by Lagrange multipliers."""
-        values, constraints = self.picked.values[:size, self.training.samples], self.picked.constraints[:size]
-        constraints = constraints[:, constraints.any(axis=0)]
-        curvature = values @ values.T / values.shape[1] + np.eye(len(values))
-        free, along = (np.linalg.solve(curvature, right) for right in (self.picked.targets[:size], constraints))
-        return (free - along @ np.linalg.solve(constraints.T @ along, constraints.T @ free)).T
+    def _curvature(self, genes: Candidates) -> np.ndarray:
+        values = genes.values[:, self.training.samples]
+        return values @ values.T / values.shape[1] + np.eye(len(values))
 
 
 def _candidates(
@@ -114,8 +120,8 @@ def _candidates(
         return products[genes] / spreads[:, None] + _PRIOR_SHARE * reference.T[genes] * spreads[:, None]
 
     genes = np.flatnonzero(offered & (matrix.spreads > 0))
-    best_first = np.argsort(-squared_norms(targets(genes, matrix.spreads[genes])), kind="stable")
-    genes = genes[best_first[: max(_CANDIDATES, 2 * size)]]
+    if len(genes) > (count := max(_CANDIDATES, 2 * size)):
+        genes = np.sort(genes[np.argpartition(-squared_norms(targets(genes, matrix.spreads[genes])), count)[:count]])
     values, projection = _apart_from_covariates(training, matrix.take(genes))
     spreads = np.sqrt(squared_norms(values[:, training.samples]) / samples)
     varies = spreads > _ROUNDING * matrix.spreads[genes]
@@ -153,8 +159,8 @@ def _forward_selection(candidates: Candidates, samples: np.ndarray, size: int) -
     factor, picked = np.zeros((size, len(values))), []
     for step in range(size):
         # A relative assay's first gene is judged without the constraint. Its second comes next, so it needs room.
-        counts = np.count_nonzero(constraints[picked], axis=0)
-        opens, completes = constraints[:, counts == 0].any(axis=1), constraints[:, counts == 1].any(axis=1)
+        picked_from_assay = np.bincount(candidates.assay[picked], minlength=constraints.shape[1])[candidates.assay]
+        opens, completes = ((penalties > 0) & (picked_from_assay == count) for count in (0, 1))
         allowed = completes if completes.any() else ~opens | (step < size - 1)
         allowed[picked] = False
         if not allowed.any():
@@ -163,7 +169,7 @@ def _forward_selection(candidates: Candidates, samples: np.ndarray, size: int) -
         best = int(np.where(allowed, gains, -1).argmax())
         picked.append(best)
 
-        column = values @ values[best] / len(samples) + _SUM_PENALTY * constraints @ constraints[best]
+        column = values @ values[best] / len(samples) + constraints @ (_SUM_PENALTY * constraints[best])
         column[best] += 1
         column -= factor[:step, best] @ factor[:step]
         factor[step] = column / np.sqrt(column[best])
