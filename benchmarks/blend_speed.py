@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from measuring import HARNESS, ONE_CORE, RUN, build, fresh_run, made_up_data, measure, report, workspace
+from measuring import HARNESS, ONE_CORE, RUN, build, made_up_data, measure, report, workspace
 from pyarrow import csv, feather
 
 import harness
@@ -88,7 +88,9 @@ def panel(folder: Path) -> None:
     files = ["--data", data / "expression.tsv.gz", "--clinical", data / "clinical.tsv"]
     for outcome, flags in EXAMPLE_OUTCOMES.items():
         others = [flag for learner in outcome.default_learners if learner != PANEL for flag in ("-a", learner)]
-        share = fresh_run(*files, *flags).cpu / fresh_run(*files, *flags, *others).cpu - 1
+        command = [*ONE_CORE, HARNESS, "run", *files, *flags, "--runtime", "local", "--jobs", 1, "-o"]
+        with_panel = measure(*command, folder / f"{outcome.kind}-with").cpu
+        share = with_panel / measure(*command, folder / f"{outcome.kind}-without", *others).cpu - 1
         report(f"what the panel adds to a default run, {outcome.kind}", f"{share:.0%}", "at most 40%", share <= 0.4)
 
 
@@ -103,7 +105,7 @@ def largest(folder: Path) -> None:
         files, out = ["--data", folder / "x.feather", "--clinical", folder / "clinical.csv"], folder / str(samples)
         cost = measure(*RUN, *files, "--target", "class", "-a", BLEND, "--iterations", 1, "--jobs", 1, "-o", out)
         fit = harness.Results(out).table("timings").query("algorithm == @BLEND").iloc[0]
-        gigabytes = cost.megabytes / 1024 + fit["peak_memory_bytes"] / 2**30  # at most, if both peaks coincide
+        gigabytes = cost.megabytes / 1024 + fit["worker_peak_mb"] / 1024  # at most, if both peaks coincide
         measured = f"{fit['cpu_seconds']:.0f} s for the fit and {cost.cpu:.0f} s in all, in {gigabytes:.1f} GB"
         report(f"one split of {samples:,} x {genes:,}", measured, "16 GB", gigabytes < 16)
 

@@ -1,6 +1,8 @@
 name: native
 contract: 1
 description: Linear learners and fast filters, written for this project in NumPy and numba.
+missing_packages:
+  osx-64: [numba]
 algorithms:
   - id: native/blend
     role: learner
@@ -150,6 +152,7 @@ algorithms:
       max-relevance, and min-redundancy. IEEE Transactions on Pattern Analysis and Machine Intelligence
     implementation: mrmr
     greedy: true
+    packages: [numba]
 
   - id: native/jmi
     role: ranker
@@ -161,6 +164,7 @@ algorithms:
       Neural Information Processing Systems
     implementation: jmi
     greedy: true
+    packages: [numba]
 
   - id: native/jmim
     role: ranker
@@ -172,6 +176,7 @@ algorithms:
       with Applications
     implementation: jmim
     greedy: true
+    packages: [numba]
 
   - id: native/disr
     role: ranker
@@ -183,6 +188,7 @@ algorithms:
       Applications of Evolutionary Computing
     implementation: disr
     greedy: true
+    packages: [numba]
 
   - id: native/njmim
     role: ranker
@@ -192,6 +198,7 @@ algorithms:
     citation: *bennasar
     implementation: njmim
     greedy: true
+    packages: [numba]
 
   - id: native/cmim
     role: ranker
@@ -203,3 +210,4 @@ algorithms:
       Research
     implementation: cmim
     greedy: true
+    packages: [numba]

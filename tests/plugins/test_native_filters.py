@@ -1,5 +1,7 @@
 """Each filter against a plain, slow statement of its definition."""
 
+import subprocess
+import sys
 from collections import Counter
 from functools import cache
 
@@ -8,9 +10,11 @@ import pytest
 from scipy import stats
 from sksurv.nonparametric import kaplan_meier_estimator
 
+from harness import resources
 from harness.conformance.bench import classes
 from harness.outcomes.regression.outcome import RegressionOutcome
 from harness.outcomes.survival.outcome import SurvivalOutcome
+from harness.workers.platforms import why_unavailable
 
 INFORMATION = ["mim", "mrmr", "jmi", "jmim", "disr", "njmim", "cmim"]
 FILTERS = ["variance", "correlation", "cox.score", "carss", *INFORMATION]
@@ -192,3 +196,11 @@ def test_a_shorter_ranking_is_the_start_of_a_longer_one(bench, name):
 def test_without_events_nothing_is_scored(bench, name):
     x, y = simulate(30, 5)
     assert len(bench.rank(f"native/{name}", x, SurvivalOutcome(y.time, np.zeros(30, dtype=bool))).scores) == 0
+
+
+def test_only_the_greedy_filters_need_numba(bench):
+    algorithms = bench.registry.matching("native/*")
+    assert all(bool(why_unavailable(algorithm, "osx-64")) == algorithm.greedy for algorithm in algorithms)
+    folder = algorithms[0].plugin.folder
+    script = "import sys; sys.modules['numba'] = None; import worker; worker.start([])"
+    subprocess.run([sys.executable, "-B", "-c", script], cwd=folder, env={"PYTHONPATH": str(resources.SDK)}, check=True)
