@@ -2,15 +2,18 @@
 
 import contextlib
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 import psutil
 import yaml
-from measuring import HARNESS, HERE, RUN, made_up_data, measure, report, trivial, workspace
+from measuring import HERE, RUN, made_up_data, measure, report, trivial, workspace
 
 import harness
 from harness import resources
+
+COUNT = "import sys, harness; harness.dry_run(sys.argv[1], output_dir=sys.argv[2])"  # the command also times fits
 
 
 def dry_run(folder: Path) -> None:
@@ -22,7 +25,7 @@ def dry_run(folder: Path) -> None:
     tasks = [{**task, **files} for task in study["tasks"].values()]
     study["tasks"] = {f"task{number}": tasks[number % len(tasks)] for number in range(143)}
     (folder / "large.yaml").write_text(yaml.safe_dump(study))
-    took, _, megabytes = measure(HARNESS, "run", folder / "large.yaml", "--dry-run", "-o", folder / "dry")
+    took, _, megabytes = measure(sys.executable, "-c", COUNT, folder / "large.yaml", folder / "dry")
     fits = harness.dry_run(folder / "large.yaml", output_dir=folder / "dry").total
     report(
         f"dry run of {fits:,} fits", f"{took:.1f} s, {megabytes:.0f} MB", "10 s, 1 GB", took < 10 and megabytes < 1024

@@ -23,7 +23,7 @@ from harness.engine.storing.store import Store
 from harness.workers.manifest import Plugin
 from harness.workers.pool import WorkerPool
 
-_BUDGET_SECONDS = 15.0  # after this no further task is begun, and the present one is hurried
+_BUDGET_SECONDS = 15.0  # after this no further task is begun, and after twice this no further training set
 _LEAST_SECONDS_PER_STAGE = 5.0  # so that slow rankers cannot leave the learners untimed
 _LEAST_TIME_LIMIT = 4.0
 _MOST_FITS_PER_KIND = 8
@@ -68,6 +68,8 @@ class Sampler:
             if time.monotonic() > self._deadline:
                 break
             for visit, split, fold, rankings, learners in self._training_sets(by_task[data]):
+                if time.monotonic() > self._deadline + _BUDGET_SECONDS:
+                    break
                 self._sample(split, fold, rankings, learners, most=_MOST_FITS_PER_KIND if visit else 1)
                 self._store.finish(split.partition)
         return len(self._stored)
