@@ -147,9 +147,9 @@ class TaskView:
         rows = rows.assign(other=self.labels(rows, OTHER))
         return rows[rows["against"] == against].drop_duplicates("label").set_index("label")
 
-    def signature_tests(self, label: str) -> dict[str, pd.Series]:
-        """A signature's comparisons, by what they are `against`."""
-        rows = self.rows("comparisons").query("against != 'signature'")
+    def signature_tests(self, label: str, table: str = "comparisons") -> dict[str, pd.Series]:
+        """A signature's comparisons with other models, by what they are `against`."""
+        rows = self.rows(table).query("against != 'signature'")
         rows = rows.assign(other=self.labels(rows, OTHER))
         return {row["against"]: row for _, row in rows[rows["label"] == label].iterrows()}
 

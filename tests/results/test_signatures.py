@@ -28,7 +28,7 @@ def test_signatures_are_compared_with_everything_and_never_win(run, files, write
     assert tests.loc[["baseline", "clinical", "signature"], "verdict"].tolist() == ["better"] * 3
     assert results.leaderboard()["analysis"][0] == "true" != results.table("winner")["analysis"].item()
     print_results(results)
-    assert "Of the 4 genes of true, the data have 3" in capsys.readouterr().out
+    assert "The data have 3 of the 4 genes of 'true'" in capsys.readouterr().out
     assert "4 genes of the signature `true`, 3 were" in (results.folder / "methods.md").read_text("utf-8")
 
     alone = run(files, **CENTROID, covariates="age", iterations=6, out="alone")
@@ -77,7 +77,7 @@ def test_a_true_signature_and_the_best_panel_beat_random_genes(run, files, capsy
     assert tests["observed"].to_dict() == pytest.approx(means.to_dict())
     assert (results.folder / "figures" / "main-random_genes.svg").exists()
     print_results(results)
-    assert "\n\nThe signature true predicts better than random genes: 0 of 20" in capsys.readouterr().out
+    assert "\n\nThe signature 'true' predicts better than random genes: 0 of 20" in capsys.readouterr().out
     assert run(files, **options, random_genes=21).record["fits"]["computed"] == 2
 
 

@@ -55,7 +55,7 @@ def task_answer(task: TaskView) -> Answer:
     found = list(verdict.no_result(task)) or [finding for ask in _OF_A_TASK for finding in ask(task)]
     if task.record.technical:  # then no other headline may claim anything
         found = [*technical.findings(task), *(finding for finding in found if finding.weight != Weight.HEADLINE)]
-    return Answer.of([*signatures.findings(task), *found, *failures.findings(task)])
+    return Answer.of([*signatures.headlines(task), *found, *signatures.points(task), *failures.findings(task)])
 
 
 def group_answer(group: TaskGroup) -> Answer:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from harness.options import BASELINE
+from harness.outcomes import METRICS
 from harness.reporting import words
 from harness.reporting.findings.finding import Finding, Weight, difference, with_interval
 from harness.reporting.task import TaskView
@@ -18,27 +20,31 @@ _VERDICTS = {
 }
 
 
-def findings(task: TaskView) -> Iterator[Finding]:
+def headlines(task: TaskView) -> Iterator[Finding]:
     # A signal that may be technical is claimed for no set of genes.
-    leading = Weight.POINT if task.record.technical else Weight.HEADLINE
-    random_tests = task.rows("random_genes").set_index("label", drop=False)
-    for _, signature in task.signatures.dropna(subset="mean").head(_MOST_SIGNATURES).iterrows():
-        claims = list(_claims(task, signature))
-        if signature["label"] in random_tests.index:
-            claims.insert(0, _against_random_genes(random_tests.loc[signature["label"]]))
-        yield Finding(f"The signature {signature['analysis']} {claims[0]}", leading)
-        yield Finding(" ".join([_description(task, signature), *(f"It {claim}" for claim in claims[1:])]))
+    weight = Weight.POINT if task.record.technical else Weight.HEADLINE
+    for signature in _leading(task):
+        yield Finding(f"The signature '{signature['analysis']}' {_claims(task, signature)[0]}", weight)
+    for _, test in task.rows("random_genes").iterrows():
+        if not task.analyses[test["analysis"]].signature:
+            yield Finding(f"The panel that {test['label']} picks {_against_random_genes(test)}", weight)
+
+
+def points(task: TaskView) -> Iterator[Finding]:
+    for signature in _leading(task):
+        yield Finding(" It ".join([_description(task, signature), *_claims(task, signature)[1:]]))
     yield from _among_themselves(task)
-    for _, test in random_tests.drop(task.signatures["label"], errors="ignore").iterrows():
-        text = f"The panel of {test['label']} {_against_random_genes(test)}"
-        yield Finding(text, leading if task.signatures.empty else Weight.POINT)
+
+
+def _leading(task: TaskView) -> list[pd.Series]:
+    return [row for _, row in task.signatures.dropna(subset="mean").head(_MOST_SIGNATURES).iterrows()]
 
 
 def _against_random_genes(test: pd.Series) -> str:
     claim = "predicts" if test["p_value"] < LEVEL else "is not shown to predict"
     text = (
         f"{claim} better than random genes: {test['as_good']:,} of {counted(test['sets'], 'random set')} of "
-        f"{counted(test['genes'], 'gene')} did as well ({p_clause(test['p_value'])})."
+        f"{counted(test['genes'], 'gene')} had as good a score ({p_clause(test['p_value'])})."
     )
     return f"{text} It takes at least 20 sets to get under 0.05." if 1 / (test["sets"] + 1) >= LEVEL else text
 
@@ -49,25 +55,42 @@ def _description(task: TaskView, signature: pd.Series) -> str:
     fitted = "With its published weights" if analysis.signature.weighted else "Refitted"
     if analysis.predictors == "both":
         fitted += f" beside {words.predictors_name(task.record, 'clinical')}"
+    metric = task.metric if task.metric.higher_is_better else METRICS.get(task.metric.secondary_metric, task.metric)
+    score = task.score(signature["label"], metric)
     return (
-        f"Of the {counted(analysis.signature.listed, 'gene')} of {signature['analysis']}, the data have "
-        f"{analysis.signature.found:,}. {fitted}, its {task.metric.title} is "
-        f"{with_interval(*signature[['mean', 'ci_low', 'ci_high']])}."
+        f"The data have {analysis.signature.found:,} of the {counted(analysis.signature.listed, 'gene')} of "
+        f"'{signature['analysis']}'. {fitted}, its {metric.title} is {with_interval(*score[['mean', 'ci_low', 'ci_high']])}."
     )
 
 
-def _claims(task: TaskView, signature: pd.Series) -> Iterator[str]:
-    """Against the winner, and against the clinical model or else the baseline. Each completes "It ..."."""
-    tests = task.signature_tests(signature["label"])
-    plain = tests.get("clinical", tests["baseline"])
-    for test in (tests.get("best"), plain):
-        if test is plain:
-            other = "the clinical model" if "clinical" in tests else "the baseline"
-        elif test is not None and test["other"] != plain["other"]:
-            other = f"the best model, {test['other']}"
-        else:
-            continue
-        yield f"{_VERDICTS[test['verdict']]} {other}: a difference in {task.metric.title} of {difference(test)}."
+def _claims(task: TaskView, signature: pd.Series) -> list[str]:
+    """Against random genes, the winner, and the clinical model or else the baseline. Each completes "It ..."."""
+    random_tests = task.rows("random_genes")
+    claims = [_against_random_genes(test) for _, test in random_tests.iterrows() if test["label"] == signature["label"]]
+    tests = _deciding_tests(task, signature["label"])
+    plain, name = (
+        (tests["clinical"], "the clinical model") if "clinical" in tests else (tests["baseline"], "the baseline")
+    )
+    if "best" in tests and tests["best"]["other"] not in (plain["other"], BASELINE):
+        claims.append(_comparison(tests["best"], f"the best model, {tests['best']['other']}"))
+    return [*claims, _comparison(plain, name)]
+
+
+def _deciding_tests(task: TaskView, label: str) -> dict[str, pd.Series]:
+    """Survival has a test of discrimination and one of error. The first speaks, unless only the second has a verdict."""
+    tests = task.signature_tests(label)
+    for against, secondary in task.signature_tests(label, "secondary_comparisons").items():
+        tests[against] = max(
+            (tests[against], secondary),
+            key=lambda test: (test["verdict"] in ("better", "worse"), METRICS[test["metric"]].higher_is_better),
+        )
+    return tests
+
+
+def _comparison(test: pd.Series, other: str) -> str:
+    return (
+        f"{_VERDICTS[test['verdict']]} {other}: a difference in {METRICS[test['metric']].title} of {difference(test)}."
+    )
 
 
 def _among_themselves(task: TaskView) -> Iterator[Finding]:
@@ -76,7 +99,7 @@ def _among_themselves(task: TaskView) -> Iterator[Finding]:
         return
     tests = tests[tests["analysis"] == tests["analysis"].iloc[0]]
     clauses = (
-        f"{_VERDICTS[str(verdict)]} {words.series(rows['other_analysis'], _MOST_SIGNATURES)}"
+        f"{_VERDICTS[str(verdict)]} {words.series(map(repr, rows['other_analysis']), _MOST_SIGNATURES)}"
         for verdict, rows in tests.groupby("verdict")
     )
-    yield Finding(f"Among the signatures, {tests['analysis'].iloc[0]} scored best. It {', and '.join(clauses)}.")
+    yield Finding(f"Among the signatures, {tests['analysis'].iloc[0]!r} scored best. It {', and '.join(clauses)}.")
