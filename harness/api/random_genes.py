@@ -27,13 +27,13 @@ def compare_with_random_genes(job: Job, plan: Plan, store: Store, folder: Path) 
                 f"--random-genes found nothing to compare in task '{task.name}': no model picked a panel of genes. "
                 "It needs --signature, --ranker, or native/panel on data with a signal."
             )
-        for with_sets, genes in comparisons:
+        for with_sets, genes, rivals in comparisons:
             job.progress.notice(f"Fitting {plan.study.random_genes:,} random sets of {genes:,} genes.")
             sets_alone = _plan_of_sets(plan, with_sets)
             work = job.work(sets_alone, store)
             computed += job.compute(sets_alone, store, work)
             reused += FitCount.of(work).stored
-            test, scores = random_gene_tables(stored_results(with_sets, store), genes)
+            test, scores = random_gene_tables(stored_results(with_sets, store), genes, rivals)
             append_table(folder / "random_genes.tsv", test)
             append_table(folder / "random_sets" / f"{task.name}.tsv", scores)
     return computed, reused
@@ -46,8 +46,8 @@ def _plan_of_sets(plan: Plan, task: TaskPlan) -> Plan:
     return Plan(replace(plan.study, permutations=0), (replace(task, analyses=sets),), (learner.algorithm,))
 
 
-def _comparisons(job: Job, task: TaskPlan, store: Store) -> Iterator[tuple[TaskPlan, int]]:
-    """For each signature and for the best panel: a plan of it and its random sets, and their size."""
+def _comparisons(job: Job, task: TaskPlan, store: Store) -> Iterator[tuple[TaskPlan, int, int]]:
+    """For each signature and for the best panel: a plan with its random sets, their size, and of how many it is best."""
     study = job.setup.study
     for analysis in task.analyses:
         if signature := analysis.signature:
@@ -55,9 +55,9 @@ def _comparisons(job: Job, task: TaskPlan, store: Store) -> Iterator[tuple[TaskP
             plan = with_random_sets(
                 task, analysis, model, learner=model, genes=step, pool=signature.pool, sets=study.random_genes
             )
-            yield plan, len(step.genes)
+            yield plan, len(step.genes), 1
     if found := best_panel(task, store):
-        panel, size = found
+        panel, size, rivals = found
         pool = measured_genes(task.data.load().predictors, task.outcome, panel.analysis.recipe)
         lineup = candidates.lineup(Analysis(algorithms=(REFITTING,)), task.outcome, job.setup.registry, study.seed)
         _, blend = candidates.models(lineup, ())
@@ -66,4 +66,4 @@ def _comparisons(job: Job, task: TaskPlan, store: Store) -> Iterator[tuple[TaskP
             plan = with_random_sets(
                 task, panel.analysis, panel.model, learner=blend, genes=genes, pool=pool, sets=study.random_genes
             )
-            yield plan, size
+            yield plan, size, rivals

@@ -41,9 +41,9 @@ class Neighbours:
             return np.zeros(len(sets), dtype=np.int64)
         bits = np.arange(len(sets), dtype=np.uint64)[:, None]
         words = np.bitwise_or.reduce(others.astype(np.uint64) << bits, axis=0)
-        reached = (np.bitwise_or.reduceat(words[self._listed], self._starts) >> bits & np.uint64(1)).astype(bool)
-        counts = (sets & reached).sum(axis=1)
-        unsure = sets & ~reached & (self._degree > _LISTED)
+        has_match = (np.bitwise_or.reduceat(words[self._listed], self._starts) >> bits & np.uint64(1)).astype(bool)
+        counts = (sets & has_match).sum(axis=1)
+        unsure = sets & ~has_match & (self._degree > _LISTED)
         for pair in np.flatnonzero(unsure.any(axis=1)):
             rows, other = self._unit[unsure[pair]], self._unit[others[pair]]
             found = np.zeros(len(rows), dtype=bool)

@@ -101,7 +101,10 @@ RUN_TABLES = _OF_BOTH | {
         _MODEL | texts("metric") | numbers("observed", "null_mean", "permutations", "as_good", "p_value", "p_adjusted")
     ),
     "random_genes": Table(
-        _MODEL | texts("metric") | numbers("genes", "observed", "null_mean", "sets", "as_good", "p_value", "splits"),
+        _MODEL
+        | texts("metric")
+        | numbers("genes", "observed", "null_mean", "sets", "as_good")
+        | numbers("p_value", "p_adjusted", "candidates", "splits"),
         optional=True,
     ),
     "random_sets": Table(_MODEL | numbers("set", "value")),

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,8 +17,14 @@ from harness.results.standings import Standings, distinct_models
 from harness.results.task_results import ModelResults, TaskResults, stored_split
 
 
-def best_panel(task: TaskPlan, store: Store) -> tuple[ModelResults, int] | None:
-    """The best model that picks genes, and how many it picks on average."""
+class Panel(NamedTuple):
+    model: ModelResults
+    size: int  # how many genes it picks on average
+    candidates: int  # the models with a panel, of which it is the best
+
+
+def best_panel(task: TaskPlan, store: Store) -> Panel | None:
+    """The best of the models that pick genes."""
     results, sizes = TaskResults(task), defaultdict(list)
     for number in task.splits:
         split = stored_split(task, number, store)
@@ -25,10 +32,9 @@ def best_panel(task: TaskPlan, store: Store) -> tuple[ModelResults, int] | None:
         for analysis, model in split.models:
             results_of_model = results.models[analysis, model]
             sizes[results_of_model].append(_genes_picked(split, results_of_model))
-    for best in Standings.among(distinct_models(results), results.metric).learners:
-        if size := round(np.mean(sizes[best])):
-            return best, size
-    return None
+    learners = Standings.among(distinct_models(results), results.metric).learners
+    panels = [(model, size) for model in learners if (size := round(np.mean(sizes[model])))]
+    return Panel(*panels[0], candidates=len(panels)) if panels else None
 
 
 def _genes_picked(split: Split, model: ModelResults) -> int:
@@ -44,16 +50,18 @@ def _genes_picked(split: Split, model: ModelResults) -> int:
     return int(np.count_nonzero(np.less(picked, split.plan.data.genes)))
 
 
-def random_gene_tables(results: TaskResults, genes: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+def random_gene_tables(results: TaskResults, genes: int, candidates: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The first model's row of random_genes.tsv, and the score of each of the others, which are the random sets.
 
     p = (1 + sets as good) / (1 + sets) (Phipson and Smyth 2010). A set with no score counts as good as the model.
+    The best of several candidates had several tries, which Bonferroni's adjustment allows for.
     """
     metric, (model, *random_sets) = results.metric, results.models.values()
     observed = float(defined_mean(model.scores(metric.name)))
     null = defined_mean(np.array([random_set.scores(metric.name) for random_set in random_sets]), axis=1)
     as_good = int(np.count_nonzero(~(metric.sign * (null - observed) < -ROUNDING)))
     p_value = (1 + as_good) / (1 + len(null))
-    test = (metric.name, genes, observed, float(defined_mean(null)), len(null), as_good, p_value, model.analysis.splits)
+    found = (metric.name, genes, observed, float(defined_mean(null)), len(null), as_good)
+    test = (*found, p_value, min(candidates * p_value, 1.0), candidates, model.analysis.splits)
     scores = ((*model.name, number, value) for number, value in enumerate(null, 1))
     return RUN_TABLES["random_genes"].of_rows([(*model.name, *test)]), RUN_TABLES["random_sets"].of_rows(scores)

@@ -116,7 +116,7 @@ def simulated_task(outcome, analyses, metric="auroc", groups=None, folds=None, s
         fold = results.folds[split] = resampler.outer(split)
         truth = results.truths[split] = outcome.with_time_grid(fold.train).truth(fold.train, fold.test)
         targets, as_prediction = predictor(truth)
-        for (analysis, model), own in results.models.items():
+        for (analysis, model), results_of_model in results.models.items():
             if split > analysis.splits:
                 continue
             if model is BASELINE_MODEL:
@@ -124,7 +124,7 @@ def simulated_task(outcome, analyses, metric="auroc", groups=None, folds=None, s
             else:
                 features = analyses[analysis.name][1][model.algorithm]
                 prediction = as_prediction(learner_of(model.algorithm)(features, fold.train, targets, fold.test))
-            own.packed[split] = prediction.packed()
+            results_of_model.packed[split] = prediction.packed()
     return results
 
 
@@ -134,7 +134,7 @@ def learner_of(algorithm):
 
 def judged_by(task, metric):
     """The same fits, ordered by another metric."""
-    task.plan = replace(task.plan, analyses=tuple(replace(own, metric=METRICS[metric]) for own in task.plan.analyses))
+    task.plan = replace(task.plan, analyses=tuple(replace(plan, metric=METRICS[metric]) for plan in task.plan.analyses))
     return task
 
 

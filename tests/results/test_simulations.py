@@ -38,12 +38,12 @@ def winner_and_truth(kind, metric, samples, copies, strongest, seed):
     random = np.random.default_rng([seed, samples, copies])
     outcome, cause = made_up(kind, random, samples // copies + FRESH)
     patient = np.arange(len(cause)).repeat(copies)
-    outcome, own, fresh = outcome.take(patient), np.arange(samples), np.arange(samples, len(patient), copies)
+    outcome, studied, fresh = outcome.take(patient), np.arange(samples), np.arange(samples, len(patient), copies)
     names = [f"{learner}/{number}" for number in range(10) for learner in LEARNERS]
     strengths = np.linspace(0, strongest, len(names))
-    features = {name: features_of(random, cause, one, 20, copies) for name, one in zip(names, strengths, strict=True)}
-    groups = patient[own] if copies > 1 else None
-    task = simulated_task(outcome.take(own), {"main": (20, features)}, metric, groups, seed=seed)
+    features = {name: features_of(random, cause, size, 20, copies) for name, size in zip(names, strengths, strict=True)}
+    groups = patient[studied] if copies > 1 else None
+    task = simulated_task(outcome.take(studied), {"main": (20, features)}, metric, groups, seed=seed)
     winner, scores = statistics(task)[1].iloc[0], []
     for fold in list(task.folds.values())[:5]:
         truth = outcome.with_time_grid(fold.train).truth(fold.train, fresh)
@@ -128,7 +128,7 @@ def test_intervals_and_paired_tests_hold_their_level(full):
     scenarios = itertools.product(SIZES, (0, 0.33, 0.6), (10, 50)) if full else [(80, 0, 10), (80, 0.33, 10)]
     errors = [error_rates(200 if full else 40, "class", "auroc", *scenario) for scenario in scenarios]
     assert np.mean(errors) <= 0.06
-    assert all(is_at_most(own, 0.09) for scenario in errors for kind in scenario for own in kind.T)
+    assert all(is_at_most(events, 0.09) for scenario in errors for kind in scenario for events in kind.T)
 
 
 @pytest.mark.slow
@@ -155,7 +155,7 @@ def test_the_hardest_scenario_holds_its_level(splits):
 )
 def test_other_metrics_and_designs_hold_their_level(kind, metric, splits, design, strength):
     errors = error_rates(200, kind, metric, 80, strength, splits, **design)
-    assert all(is_at_most(own, 0.09) for kind in errors for own in kind.T)
+    assert all(is_at_most(events, 0.09) for kind in errors for events in kind.T)
 
 
 @pytest.mark.parametrize(("splits", "repeats"), [(20, 60), slow(10, 1000), slow(50, 500)])
@@ -196,6 +196,6 @@ def test_no_metric_or_design_claims_wins_on_noise(kind, design, repeats):
         for metric in KINDS[outcome.kind].outcome.metrics:
             winner = statistics(judged_by(task, metric))[1]
             claims.setdefault(metric, []).append((winner["beats_baseline"] == "yes").any())
-    rates = [np.mean(own) for own in claims.values()]
+    rates = [np.mean(events) for events in claims.values()]
     print(f"\n{kind}, {design}: {np.mean(rates):.1%} over the metrics, at most {max(rates):.1%} with any", end="")
-    assert all(is_at_most(own, 0.05) for own in claims.values())
+    assert all(is_at_most(events, 0.05) for events in claims.values())

@@ -25,7 +25,7 @@ def random_genes(task: TaskView) -> Iterator[Figure]:
         heights = place + np.linspace(-_SPREAD, _SPREAD, len(values))
         axes.plot(values, heights, "o", color=GREY, markersize=2, alpha=0.6, markeredgewidth=0)
     axes.plot(shown["observed"], range(len(shown)), "D", color=BLUE, markersize=7, markeredgecolor="white")
-    drawing.annotate_rows(axes, map(words.p_clause, shown["p_value"]))
+    drawing.annotate_rows(axes, map(words.p_clause, shown["p_adjusted"]))
     caption = (
         f"The diamond is the signature or panel, and each grey dot a random set of as many genes. All are means over "
         f"the first {words.counted(shown['splits'].max(), 'split')}.{cut_note(len(tests))}"

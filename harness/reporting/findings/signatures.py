@@ -41,12 +41,15 @@ def _leading(task: TaskView) -> list[pd.Series]:
 
 
 def _against_random_genes(test: pd.Series) -> str:
-    claim = "predicts" if test["p_value"] < LEVEL else "is not shown to predict"
+    claim = "predicts" if test["p_adjusted"] < LEVEL else "is not shown to predict"
+    p_value, fewest = p_clause(test["p_adjusted"]), round(test["candidates"] / LEVEL)
+    if test["candidates"] > 1:
+        p_value += f", allowing for its being the best of {test['candidates']:,} panels"
     text = (
         f"{claim} better than random genes: {test['as_good']:,} of {counted(test['sets'], 'random set')} of "
-        f"{counted(test['genes'], 'gene')} had as good a score ({p_clause(test['p_value'])})."
+        f"{counted(test['genes'], 'gene')} had as good a score ({p_value})."
     )
-    return f"{text} It takes at least 20 sets to get under 0.05." if 1 / (test["sets"] + 1) >= LEVEL else text
+    return f"{text} It takes at least {fewest:,} sets to get under 0.05." if test["sets"] < fewest else text
 
 
 def _description(task: TaskView, signature: pd.Series) -> str:
@@ -56,10 +59,10 @@ def _description(task: TaskView, signature: pd.Series) -> str:
     if analysis.predictors == "both":
         fitted += f" beside {words.predictors_name(task.record, 'clinical')}"
     metric = task.metric if task.metric.higher_is_better else METRICS.get(task.metric.secondary_metric, task.metric)
-    score = task.score(signature["label"], metric)
+    score = with_interval(*task.score(signature["label"], metric)[["mean", "ci_low", "ci_high"]])
     return (
         f"The data have {analysis.signature.found:,} of the {counted(analysis.signature.listed, 'gene')} of "
-        f"'{signature['analysis']}'. {fitted}, its {metric.title} is {with_interval(*score[['mean', 'ci_low', 'ci_high']])}."
+        f"'{signature['analysis']}'. {fitted}, its {metric.title} is {score}."
     )
 
 
@@ -77,7 +80,7 @@ def _claims(task: TaskView, signature: pd.Series) -> list[str]:
 
 
 def _deciding_tests(task: TaskView, label: str) -> dict[str, pd.Series]:
-    """Survival has a test of discrimination and one of error. The first speaks, unless only the second has a verdict."""
+    """For survival, the test of discrimination speaks, unless only that of error has a verdict."""
     tests = task.signature_tests(label)
     for against, secondary in task.signature_tests(label, "secondary_comparisons").items():
         tests[against] = max(
