@@ -38,14 +38,16 @@ _KINDS = {
     "linear": "amounts on a linear scale",
     "intensity": "intensities",
     "composition": "relative abundances",
-    "log": "values that needed no transformation",
+    "log": "logarithms, ratios or calls",
 }
 _MOST_SIZES = 8  # A longer list of feature counts is given as a range.
 
 
 def run_methods(run: RunFolder) -> str:
     record, tasks = run.record, [TaskView(run, task) for task in run.record.tasks]
-    designs = _by_owners({task.name: [*_design(task.record), *signature_methods(task)] for task in tasks})
+    designs = _by_owners(
+        {task.name: [*[*_design(task.record), *_further_analyses(task)], *signature_methods(task)] for task in tasks}
+    )
     if len(tasks) == 1:
         [task] = tasks
         data = [" ".join([f"The study had {counted(task.record.samples, 'sample')}.", *_task_sentences(task)])]
@@ -73,7 +75,7 @@ def data_sentences(record: OutcomeRecord, patients: pd.DataFrame) -> Iterator[st
     patients = patients[patients["subgroup"] == ""]
     yield from kind_of(record).outcome_methods(record, patients)
     if record.covariates:
-        yield f"The clinical predictors were {names(record.covariates)}."
+        yield f"The clinical predictor{'s were' if record.covariates[1:] else ' was'} {names(record.covariates)}."
     if record.categorical:
         yield f"Each level of {names(record.categorical)} was coded as an indicator."
     gaps = patients[patients["statistic"] == "missing"]
@@ -175,6 +177,22 @@ def _design(task: TaskRecord) -> Iterator[str]:
             f"{name(sets.file)} by the one-sided hypergeometric test, with the measured genes as the universe, and "
             "false discovery rates were estimated (Benjamini and Hochberg 1995)."
         )
+
+
+def _further_analyses(task: TaskView) -> Iterator[str]:
+    """Those that a run adds by itself, and the subgroups."""
+    if len(task.run.read("assays", task.name)):
+        yield (
+            "To see what each assay adds, `native/blend` was also fitted to each assay alone and to all but each, with "
+            "any clinical predictors, and compared by paired tests on the same splits."
+        )
+    if technical := task.record.technical:
+        yield (
+            f"As a control, a model of {plain(series(technical.variables))}, without molecular features, was fitted on "
+            "the same splits. No model was shown to beat it."
+        )
+    if len(levels := task.breakdowns.subgroups):
+        yield f"The same test predictions were also scored within subgroups of {names(levels['column'].unique())}."
 
 
 def _analysis(task: TaskRecord, analysis: AnalysisRecord) -> Iterator[str]:

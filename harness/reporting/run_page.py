@@ -10,6 +10,7 @@ from harness.reporting.class_table import class_listing
 from harness.reporting.drawing import Figure
 from harness.reporting.figures import across, choices, features, genes, scores
 from harness.reporting.figures.agreement import agreement
+from harness.reporting.figures.assays import assay_gains
 from harness.reporting.figures.cohorts import forest_plots
 from harness.reporting.figures.components import components
 from harness.reporting.figures.panel import panel_listing, size_curve
@@ -66,6 +67,7 @@ def _task_section(task: TaskView, tasks: int, gallery: Gallery) -> Section:
         likeness = agreement(task, predictions.table, kind.ordering(task.record))
         predicted_further = comparative(kind.further_figures(task, predictions), likeness)
     blocks = [
+        Block("Assays", pictures=main(assay_gains(task))),
         Block("Signatures and random genes", signature_listing(task), main(random_genes(task))),
         Block("Each class", class_listing(task.breakdowns, task.run.read("associations", task.name), _MARKERS)),
         Block("Discrimination and calibration", pictures=predicted),
@@ -135,13 +137,15 @@ def _about(task: TaskView) -> str:
     tally = kind_of(record).tally(record)
     samples = counted(record.samples, "sample") + (f" ({tally})" if tally else "")
     groups = f" in {counted(record.groups, 'group')}" if record.groups else ""
+    left_out = sum(out.count for out in record.left_out if out.what == "samples")
+    omitted = f", with {left_out:,} more left out" if left_out else ""
     listed = max(analysis.genes for analysis in task.analyses.values())
     predictors = [(f"{listed:,} of " if listed < record.features else "") + counted(record.features, "feature")]
     if record.covariates:
         predictors.append(counted(len(record.covariates), "clinical predictor"))
     longest = max(task.analyses.values(), key=lambda analysis: analysis.splits)
     limit = "up to " if any(analysis.splits < longest.splits for analysis in task.analyses.values()) else ""
-    return f"{samples}{groups}; {words.series(predictors)}; {limit}{words.design(record, longest)}."
+    return f"{samples}{groups}{omitted}; {words.series(predictors)}; {limit}{words.design(record, longest)}."
 
 
 def _figures_note(tasks: int) -> str:

@@ -83,6 +83,11 @@ def predictors_name(record: OutcomeRecord, predictors: str, brief: bool = False)
     return {"genes": genes, "clinical": clinical, "both": f"{genes} with {clinical}"}[predictors]
 
 
+def features_name(record: OutcomeRecord) -> str:
+    """Such as "the proteins"."""
+    return "the features" if len(record.assays) > 1 else _assay_names(record)[0]
+
+
 def sources_name(record: OutcomeRecord, predictors: str) -> str:
     """The same for a title, as in "gene expression and clinical data"."""
     sources = [] if predictors == "clinical" else _assay_names(record)[1]

@@ -36,7 +36,7 @@ def test_a_cohort_that_drops_out_of_a_metric_is_named(run):
     expression, clinical = make_data()
     clinical.loc[clinical.index[clinical["Class"] == "a"][:6], "site"] = "007"
     results = run((expression, clinical), **CENTROID, test_by="site")
-    assert any("cohort '007'" in text and "'auroc'" in text for text in results.record["warnings"])
+    assert any("cohort '007'" in text and "mean AUROC" in text for text in results.record["warnings"])
     rows = results.table("cohorts").query("algorithm != 'baseline' and metric == 'auroc'").set_index("cohort")
     assert rows["value"].isna().to_dict() == {"007": True, "east": False, "north": False, "south": False}
     assert rows["value"].mean() == pytest.approx(results.leaderboard()["mean"][0])

@@ -140,8 +140,8 @@ def _check_cohorts(resampler: Resampler, task: str) -> list[str]:
         metrics = resampler.outcome.metrics
         if missing := [name for name in metrics if not _can_score(resampler, fold, [fold], metrics[name])]:
             warnings.append(
-                f"cohort '{cohort}' has {resampler.outcome.take(fold.test).summary()}, "
-                f"so it is left out of the means of {listing(missing, len(metrics))}."
+                f"The cohort '{cohort}' has {resampler.outcome.take(fold.test).summary()}, so it is left out of the "
+                f"mean {metrics[missing[0]].title} and of any other mean that it cannot give."
             )
     return warnings
 

@@ -6,9 +6,9 @@ import pandas as pd
 
 from harness.outcomes import METRICS
 from harness.reporting import words
-from harness.reporting.findings.finding import Finding, Weight, difference
+from harness.reporting.findings.finding import MOST_NAMED, Finding, Weight, difference
 from harness.reporting.task import TaskView
-from harness.reporting.words import capitalised, series
+from harness.reporting.words import series
 
 
 def assay_tests(task: TaskView) -> pd.DataFrame:
@@ -28,20 +28,23 @@ def findings(task: TaskView) -> Iterator[Finding]:
     rest += f" and {clinical}" if clinical else ""
     adding, idle = _by_verdict(to_others)
     if not adding:
-        text = f"No assay is shown to add to {rest}."
+        claim = f"No single assay is shown to add to {rest}"
     elif not idle:
-        text = f"Each of {series(adding)} adds to {rest}."
+        claim = f"Each of {series(adding)} adds to {rest}"
     else:
         adds, are = "add" if adding[1:] else "adds", "are" if idle[1:] else "is"
-        text = f"Of the assays, {series(adding)} {adds} to {rest}; {series(idle)} {are} not shown to."
-    yield Finding(text, Weight.HEADLINE)
-    title = METRICS[to_others["metric"].iloc[0]].title
-    for _, test in to_others[to_others["verdict"] == "better"].iterrows():
-        yield Finding(f"Adding {test['assay']} to the rest changes the blend's {title} by {difference(test)}.")
+        claim = f"Of the assays, {series(adding)} {adds} to {rest}; {series(idle)} {are} not shown to"
+    changes = (f"{words.number(test.difference, signed=True)} with {test.assay}" for test in to_others.itertuples())
+    text = f"{claim}: the {METRICS[to_others['metric'].iloc[0]].title} changes by {series(changes, MOST_NAMED)}."
+    # Assays that overlap add nothing to each other, which must not be read as their being useless.
     if useful := _by_verdict(alone)[0]:
-        verb = f"improves on {clinical}" if clinical else "beats the baseline"
-        subject = f"each of {series(useful)}" if useful[1:] else f"only {useful[0]}"
-        yield Finding(capitalised(f"without the other assays, {subject} {verb}."))
+        verb = f"improves on {clinical}" if clinical else "predicts better than chance"
+        subject = f"each of {series(useful)}" if useful[1:] else useful[0]
+        text += f" Taken alone, {subject} {verb}"
+        text += "." if set(useful) <= set(adding) else ", so the others may stand in for it."
+    yield Finding(text, Weight.HEADLINE)
+    for _, test in to_others[to_others["verdict"] == "better"].iterrows():
+        yield Finding(f"Adding {test['assay']} to the rest gives {difference(test)}.", Weight.DETAIL)
 
 
 def _by_verdict(tests: pd.DataFrame) -> tuple[list[str], list[str]]:

@@ -18,26 +18,33 @@ _TOO_EXTREME, _TOO_CAUTIOUS = 0.7, 1.4
 
 
 def of_task(task: TaskView) -> Iterator[Finding]:
-    record, label, when = task.record, task.featured["label"], ""
     if len(task.run.record.tasks) > MOST_TASKS:  # Reading every task's predictions would be slow.
         return
+    slopes = {when: slope for when, slope in _slopes(task).items() if not math.isnan(slope)}
+    if slopes:
+        values = words.series(f"{slope:.2f}{when}" for when, slope in slopes.items())
+        text = f"The calibration slope is {values}, where 1 is ideal."
+        if max(slopes.values()) < _TOO_EXTREME:
+            text += " The predicted risks are too extreme."
+        elif min(slopes.values()) > _TOO_CAUTIOUS:
+            text += " The predicted risks are too cautious."
+        yield Finding(text)
+
+
+def _slopes(task: TaskView) -> dict[str, float]:
+    """The featured model's calibration slopes, by the words that say when each holds."""
+    record, label = task.record, task.featured["label"]
     if record.positive is not None:
         rows = task.predictions(["truth"], [f"prob_{record.positive}"]).of(label)
         rows = rows.assign(is_class=rows["truth"] == record.positive, chance=rows[f"prob_{record.positive}"])
-        slope = classes.calibration_line(rows)["slope"].value
-    elif record.reported_times and record.outcome == "survival":
-        predictions = task.predictions([], ["time", "event", "risk"])
-        if not (times := predictions.followed_times()):
-            return
-        slope = survival.calibration_line(predictions.at(times[-1], label), times[-1])["slope"].value
-        when = f" at {in_words(times[-1], record.time_unit)}"
-    else:
-        return
-    if not math.isnan(slope):
-        text = f"The calibration slope{when} is {slope:.2f}, and 1 is ideal"
-        if not _TOO_EXTREME <= slope <= _TOO_CAUTIOUS:
-            text += f": the predicted risks are too {'extreme' if slope < 1 else 'cautious'}"
-        yield Finding(f"{text}.")
+        return {"": classes.calibration_line(rows)["slope"].value}
+    if record.outcome != "survival":
+        return {}
+    predictions = task.predictions([], ["time", "event", "risk"])
+    lines = {
+        time: survival.calibration_line(predictions.at(time, label), time) for time in predictions.followed_times()
+    }
+    return {f" at {in_words(time, record.time_unit)}": line["slope"].value for time, line in lines.items()}
 
 
 def of_validation(validation: Validation) -> Iterator[Finding]:

@@ -26,6 +26,6 @@ def _findings(record: OutcomeRecord, scores: pd.Series) -> Iterator[Finding]:
         yield Finding(f"The model calls the right class for {scores['accuracy']:.0%} of the samples.")
     elif not math.isnan(scores["recall"] + scores["specificity"]):
         yield Finding(
-            f"Its calls of '{record.positive}' have a sensitivity of {scores['recall']:.0%} and a specificity of "
-            f"{scores['specificity']:.0%}."
+            f"The model's calls of '{record.positive}' have a sensitivity of {scores['recall']:.0%} and a "
+            f"specificity of {scores['specificity']:.0%}."
         )

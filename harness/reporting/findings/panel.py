@@ -26,15 +26,16 @@ def findings(task: TaskView) -> Iterator[Finding]:
         return
     panel, genes = found
     if panel["median"] == 0:
-        yield Finding("No small panel was found: in most splits, no gene was worth picking.")
+        yield Finding("No small panel was found: in most splits, no feature was worth picking.")
         return
     if "yes" not in (task.best["beats_baseline"], task.best["recommended_beats_baseline"]):
         return  # genes that predict nothing are not worth naming
     metric = task.metric if task.metric.higher_is_better else METRICS.get(task.metric.secondary_metric, task.metric)
-    size = ("" if panel["fewest"] == panel["most"] else "about ") + words.counted(round(panel["median"]), "gene")
-    text = f"A panel of {size} has {metric.title} {words.number(task.score(panel['label'], metric)['mean'])}"
+    size = ("" if panel["fewest"] == panel["most"] else "about ") + f"{round(panel['median']):,}"
+    score = words.number(task.score(panel["label"], metric)["mean"])
+    text = f"A panel of {size} of {words.features_name(task.record)} has {metric.title} {score}"
     others = task.lineup[~task.lineup["label"].isin(task.rows("panel_sizes")["label"])]
     others = others[(others["analysis"] == panel["analysis"]) & (others["ranker"] == "")]
     for label in others["label"][others["label"] == task.featured["label"]].tolist() or others["label"][:1]:
-        text += f", against {words.number(task.score(label, metric)['mean'])} with all genes"
+        text += f", against {words.number(task.score(label, metric)['mean'])} with all of them"
     yield Finding(f"{text}. Picked most often: {words.series(genes['feature'][:_NAMED_GENES])}.")

@@ -37,17 +37,17 @@ def _choice(task: TaskView) -> Iterator[str]:
     label, winner, models = task.featured["label"], task.best, len(task.learners)
     is_corrected = not math.isnan(winner["corrected"])
     if winner["label"] == BASELINE:
-        yield f"These results are those of {label}. No model has a better {task.metric.title} than the baseline."
+        yield f"The model described here is {label}. No model has a better {task.metric.title} than the baseline."
     elif models == 1:
-        yield f"These results are those of {label}."
+        yield f"The model described here is {label}."
     elif label != winner["label"]:
         kind, score = ("optimism-corrected ", winner["corrected"]) if is_corrected else ("", winner["apparent"])
         yield (
-            f"These results are those of {label}, the model to use. Of the {models:,} models, {winner['label']} "
-            f"scored best ({kind}{task.metric.title} {number(score)}), but it is not shown to be better."
+            f"The model described here is {label}, which is the one to use. Of the {models:,} models, "
+            f"{winner['label']} scored best ({kind}{task.metric.title} {number(score)}), but is not shown to be better."
         )
     else:
-        yield f"These results are those of {label}, which scored best of the {models:,} models."
+        yield f"The model described here is {label}, which scored best of the {models:,} models."
         if not is_corrected:
             yield "Picking the best flatters its score, which could not be corrected here."
         elif number(winner["corrected"]) != number(winner["apparent"]):

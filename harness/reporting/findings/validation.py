@@ -21,8 +21,9 @@ def discrimination(validation: Validation) -> Iterator[Finding]:
     verdict = f"is not shown to predict {outcome} better than chance"
     if score["ci_low"] > chance or score["ci_high"] < chance:
         verdict = f"predicts {outcome} {'better' if score['value'] > chance else 'worse'} than chance"
+    predictors = words.predictors_name(validation.cohort, validation.predictors, brief=True)
     estimate = with_interval(*score[["value", "ci_low", "ci_high"]])
-    yield Finding(f"In this cohort, the model {verdict}: {title} {estimate}.", Weight.HEADLINE)
+    yield Finding(f"In this cohort, the model of {predictors} {verdict}: {title} {estimate}.", Weight.HEADLINE)
 
 
 def unscored(validation: Validation) -> Iterator[Finding]:

@@ -18,9 +18,9 @@ _HEADLINES = {
     "not tested": "This run cannot show whether {outcome} can be predicted",
 }
 _ERROR = {
-    "yes": "Its predicted risks are more accurate than giving everyone the average risk",
-    "not shown": "Its predicted risks are not shown to be more accurate than giving everyone the average risk",
-    "not tested": "The accuracy of its predicted risks is not tested",
+    "yes": "The model's predicted risks are more accurate than giving everyone the average risk",
+    "not shown": "The model's predicted risks are not shown to be more accurate than giving everyone the average risk",
+    "not tested": "The accuracy of the model's predicted risks is not tested",
 }
 
 
