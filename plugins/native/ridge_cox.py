@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from blocks import BLOCK, ratio
+from covariates import affordable
 from gene_axes import GRAM_FROM, GeneAxes
 from gene_matrix import GeneMatrix
 from harness_worker import Fit, Survival, warn
@@ -28,21 +29,18 @@ class RidgeCox:
     def train(self, fit: Fit) -> LinearModel:
         features, outcome, penalty = fit.features, fit.outcome, fit.parameters["penalty"]
         assert isinstance(outcome, Survival)
-        is_covariate = features.is_covariate[features.selection]
-        genes, covariates = features.selection[~is_covariate], np.sort(features.selection[is_covariate])
+        # Covariates that are too many to leave free count as genes, but a given penalty means glmnet's plain model.
+        covariates = features.rows[affordable(fit) if penalty == "cv" else features.covariate]
+        genes = features.selection[~np.isin(features.selection, covariates)]
         order = np.argsort(-outcome.time, kind="stable")
         everyone = RiskSets(outcome.time[order], outcome.event[order])
         held_out = np.zeros((1, len(order)), dtype=bool)  # the first training set has every sample
         if penalty == "cv" and len(genes):
-            held_out = np.vstack(
-                [held_out, held_out_masks(outcome, int(fit.parameters["folds"]), fit.seed, fit.groups)]
-            )
+            masks = held_out_masks(outcome, int(fit.parameters["folds"]), fit.seed, fit.groups)
+            held_out = np.vstack([held_out, masks])
         is_large = min(len(genes), len(order)) >= _SEARCHED_FROM
-        key = (
-            features.source,
-            *(array.tobytes() for array in (outcome.time, outcome.event, covariates, held_out)),
-            is_large,
-        )
+        arrays = (outcome.time, outcome.event, covariates, held_out)
+        key = (features.source, is_large, *(array.tobytes() for array in arrays))
         if key != self._key:
             clinical = features.values[covariates][:, order]
             self._sets = [TrainingSet(everyone, clinical, ~mask[order]) for mask in held_out]

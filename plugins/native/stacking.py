@@ -11,7 +11,7 @@ from likelihoods import Likelihood
 from solver import newton
 from training_set import TrainingSet
 
-_EVIDENCE = 0.4  # the power of a member's held-out likelihood in its weight; at 1, a lucky member would take it all
+_EVIDENCE = 0.4  # the power of a member's held-out likelihood in its weight; at 1, the best by chance would take it all
 # A slope's log prior is POSITIVE * log(slope) - FINITE * slope, for scores of unit size.
 _POSITIVE, _FINITE = 0.1, 0.5
 _SLOPE_RANGE, _BISECTIONS = (1e-7, 1e3), 18

@@ -143,16 +143,16 @@ def test_ridge_cox_warns_when_it_leaves_the_genes_out():
     assert ["leaves them all out" in text for text in take_warnings()] == [True]
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("learner", "kind"), [*(("blend", kind) for kind in KINDS), ("ridge_cox", "survival")])
 @pytest.mark.parametrize("useless", ["numbers", "sites"])
-def test_many_useless_covariates_cost_little_and_a_real_one_among_them_counts_in_full(kind, useless):
+def test_many_useless_covariates_cost_little_and_a_real_one_among_them_counts_in_full(learner, kind, useless):
     rng, agreements, sizes = np.random.default_rng(11), [], []
     for _ in range(4):
         signal, age = rng.normal(size=(2, 400))
         genes = rng.normal(size=(400, 100)) + signal[:, None] * rng.normal(0, 0.5, 100)
         idle = rng.normal(size=(400, 30)) if useless == "numbers" else np.eye(30)[rng.integers(30, size=400)]
         x, truth = np.c_[genes, idle, age], 1.5 * signal + 1.5 * age
-        found = effects(train(x[:100], draw(kind, truth[:100], rng), covariates=31))
+        found = effects(train(x[:100], draw(kind, truth[:100], rng), covariates=31, learner=learner))
         agreements.append(np.corrcoef(x[100:] @ found, truth[100:])[0, 1])
         sizes.append(found[-1])
     assert np.mean(agreements) > 0.9
