@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from harness.errors import InputError, listing
-from harness.preprocessing.aligning import FEWEST_TO_ALIGN, Align, Target
+from harness.preprocessing.aligning import FEWEST_TO_ALIGN, Align, Target, is_another_batch
 from harness.preprocessing.flat_state import rebuilt
 from harness.preprocessing.pipeline import Predictors, State, apply_step
 from harness.progress import Progress
@@ -46,7 +46,8 @@ def with_training_steps(
     for name in sorted(set(batches)):
         members = data.batches == name
         pairs = zip(aligners, blocks, strict=True)
-        if all(step.knows(state, name, block[:, members]) for (step, state), block in pairs):
+        evidence = [step.evidence_against(state, name, block[:, members]) for (step, state), block in pairs]
+        if not is_another_batch(np.concatenate(evidence)):
             continue
         if name in aligners[0][1]["batches"] or name in aligners[0][0].pooled:
             namesakes.append(name)

@@ -131,7 +131,7 @@ def _with_batches_aligned(
     model: SavedModel, data: Predictors, options: PredictOptions, progress: Progress
 ) -> tuple[Predictors, list[Aligned]]:
     """By the steps that aligned training's batches, if it had any."""
-    aligners = [(step, state) for step, state in model.pipeline.steps if isinstance(step, Align)]
+    aligners = [(step, state) for step, state in model.pipeline.steps if isinstance(step, Align) and state]
     is_old, column = model.details.format_version < 3, model.details.input.batch
     if options.align and (data.batches is None or not aligners):
         named = np.full(data.values.shape[1], "", object) if data.batches is None else data.batches

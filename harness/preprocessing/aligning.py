@@ -19,7 +19,8 @@ from harness.preprocessing.pipeline import Predictors, State, Step
 # With fewer samples, a batch's own means and spreads say more about who is in it than about how it was measured.
 FEWEST_TO_ALIGN = 8
 _GRID, _PRIOR_GENES, _PRIOR_ROUNDS = 40, 300, 500  # for the prior of the genes' variance ratios
-_EVIDENCE_OF_ANOTHER_BATCH = 0.1  # in log likelihood for each gene
+# Genes and replicates are not independent, so it takes this much log likelihood to overrule a batch's name.
+_EVIDENCE_IN_ALL, _EVIDENCE_FOR_EACH_GENE = 15, 0.1
 _SLACK = 0.1  # the variance by which another choice of patients moves a gene's standardised mean
 
 
@@ -111,24 +112,21 @@ class Align(Step):
                 values[:, members] -= shift[:, None]
         return replace(data, values=values)
 
-    def knows(self, state: State, batch: str, values: np.ndarray) -> bool:
-        """Whether these samples are of a training batch: it has that name, and their values bear it out.
+    def evidence_against(self, state: State, batch: str, values: np.ndarray) -> np.ndarray:
+        """For each gene, the log likelihood ratio that these samples are not of the training batch of that name.
 
         Their means should be training's after that batch's correction. Those of another batch would instead be
         scattered as widely as batches are.
         """
         if (batch := self.pooled.get(batch, batch)) not in state["batches"]:
-            return False
+            return np.array([np.inf])
         count, mean, _ = moments(values)
         genes = (count > 0) & (state["sd"] > 0)
-        if "ratio" not in state or not genes.any():
-            return True
         count, ratio, sd = count[genes], state["ratio"][genes], state["sd"][genes]
         size = state["sizes"][state["batches"].index(batch)]
         left = (_as_in_training(state, batch, mean[:, None])[:, 0] - state["mean"])[genes] / sd
         as_named = _log_density(left, 1 / count + _reliability(size, ratio) / size + _SLACK)
-        as_another = _log_density((mean - state["mean"])[genes] / sd, 1 / count + ratio + _SLACK)
-        return as_named >= as_another - _EVIDENCE_OF_ANOTHER_BATCH
+        return _log_density((mean - state["mean"])[genes] / sd, 1 / count + ratio + _SLACK) - as_named
 
     def _batches(self, data: Predictors) -> np.ndarray:
         assert data.batches is not None
@@ -140,9 +138,14 @@ def _as_in_training(state: State, batch: str, values: np.ndarray) -> np.ndarray:
     return corrected(values, state["mean"], state[f"shift_{number}"], state[f"stretch_{number}"])
 
 
-def _log_density(offsets: np.ndarray, variances: np.ndarray) -> float:
-    """The mean over genes, for normal distributions and but for a constant."""
-    return -float(np.mean(offsets**2 / variances + np.log(variances))) / 2
+def is_another_batch(evidence: np.ndarray) -> bool:
+    """From `Align.evidence_against` for the genes of all assays."""
+    return bool(evidence.sum() > _EVIDENCE_IN_ALL + _EVIDENCE_FOR_EACH_GENE * len(evidence))
+
+
+def _log_density(offsets: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    """Of normal distributions, but for a constant."""
+    return -(offsets**2 / variances + np.log(variances)) / 2
 
 
 def _indicators(outcome: Outcome) -> np.ndarray:

@@ -59,7 +59,7 @@ def _plan(
     if held_out_whole:
         plan.notices.append("A batch or cohort that is held out is aligned from its own values, without its outcomes.")
     alike = {*pooled, *pooled.values()}
-    large = {name: outcome.take(rows) for name, rows in members.items() if len(rows) >= FEWEST_TO_ALIGN / 2}
+    large = {name: outcome.take(rows) for name, rows in members.items() if len(rows) >= FEWEST_TO_ALIGN}
     uniform = [
         f"'{name}' ({part.summary()})" for name, part in large.items() if not (part.is_informative or name in alike)
     ]

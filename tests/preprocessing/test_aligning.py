@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from harness.outcomes.classes.outcome import ClassOutcome
-from harness.preprocessing.aligning import Align, Target
+from harness.preprocessing.aligning import Align, Target, is_another_batch
 from harness.preprocessing.batch_plan import plan_cohorts
 from harness.preprocessing.combat import batch_effect, corrected
 from tests.support import predictors
@@ -104,11 +104,15 @@ def test_a_batch_is_trainings_only_if_its_values_bear_that_out():
     (first, codes), (second, _) = (cohort([30, 30], seed, shifted=1) for seed in (0, 1))
     data = predictors(np.c_[first[:, ::2], second[:, ::2]], batches=np.repeat(["1", "2"], 30).astype(object))
     state = Align().fit(data, classes(np.tile(codes[::2], 2)))
+
+    def knows(name, values):
+        return not is_another_batch(Align().evidence_against(state, name, values))
+
     for samples in (slice(1, None, 2), slice(1, 30, 2), slice(1, 2)):  # all, one class, one sample
-        assert Align().knows(state, "1", first[:, samples])
-        assert not Align().knows(state, "2", first[:, samples])
-        assert not Align().knows(state, "1", cohort([30, 30], 2, shifted=1)[0][:, samples])
-    assert not Align().knows(state, "3", first)
+        assert knows("1", first[:, samples])
+        assert not knows("2", first[:, samples])
+        assert not knows("1", cohort([30, 30], 2, shifted=1)[0][:, samples])
+    assert not knows("3", first)
 
 
 def test_cohorts_that_differ_only_in_their_class_mix_are_not_aligned_with_each_other():
