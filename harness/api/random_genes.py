@@ -47,7 +47,7 @@ def _plan_of_sets(plan: Plan, task: TaskPlan) -> Plan:
 
 
 def _comparisons(job: Job, task: TaskPlan, store: Store) -> Iterator[tuple[TaskPlan, int, int]]:
-    """For each signature and for the best panel: a plan with its random sets, their size, and of how many it is best."""
+    """For each signature and the best panel: a plan with its random sets, their size, and of how many it is best."""
     study = job.setup.study
     for analysis in task.analyses:
         if signature := analysis.signature:
