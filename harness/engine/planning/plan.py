@@ -36,6 +36,7 @@ from harness.workers.registry import Registry
 # Raise this when a change to a step, to seeding or to what workers get makes stored fits stale.
 METHOD_VERSION = 4
 SIMILARITY_DEPTH = 100
+_MOST_TASKS_DESCRIBED = 10  # With more, their routine notices would bury the warnings.
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,12 +111,15 @@ def plan_study(
     """Raises InputError for anything that can be found before a fit. A `final` plan trains on all samples, once."""
     planner = _Planner(study, registry, final)
     planner.check_names_exist()
-    tasks, matrices = [], MatrixCache()
+    tasks, matrices, routine = [], MatrixCache(), progress
+    if len(study.tasks) > _MOST_TASKS_DESCRIBED:
+        progress.notice(f"Reading {len(study.tasks):,} tasks. The report and run.json will say how each was read.")
+        routine = Progress()
     for spec in study.tasks.values():
         task = load_task(spec)
         prefix = f"{task.name}: " if len(study.tasks) > 1 else ""
         for notice in task.notices:
-            progress.notice(prefix + notice)
+            routine.notice(prefix + notice)
         design = study.resampling
         resampler = Resampler(
             task.outcome, task.groups, task.cohorts, study.seed, design.train_proportion, design.folds
@@ -135,7 +139,7 @@ def plan_study(
                 recipes[wanted] = recipe_for(task, spec, *wanted)
             analyses.append(planner.analysis(analysis, data, resampler, recipes[wanted]))
         for notice in dict.fromkeys(notice for recipe in recipes.values() for notice in recipe.notices):
-            progress.notice(prefix + notice)
+            routine.notice(prefix + notice)
         for warning in dict.fromkeys(warning for recipe in recipes.values() for warning in recipe.warnings):
             progress.warning(prefix + warning)
         if not analyses:
