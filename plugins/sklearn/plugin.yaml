@@ -1,4 +1,15 @@
-# docs/families/sklearn.md describes the `implementation` keys.
+# The keys of an entry's `implementation`:
+#   class, arguments       The estimator's import path and fixed arguments. A mapping with a `class` becomes an estimator.
+#   choices                For a parameter, what each of its names stands for.
+#   one_vs_rest_if         Parameter values under which three or more classes need OneVsRestClassifier.
+#   nothing_to_learn       Part of the error with which it refuses uninformative features. The model is then the class
+#                          frequencies, with a warning.
+#   moves_boundary         Calibration may move the boundary between classes.
+#   iterations_per_sample  A null `max_iter` becomes this many for each training sample.
+#   seeded_folds           Its `cv` always gets the SDK's folds. Otherwise it gets them only where samples have groups.
+#   ridge_penalties        `alphas` follow the size of the data.
+#   method                 For rankers: `correlation`; `score`, with a `function` of (X, y); or `importance`, `eliminate`
+#                          or `forward`, with a `class`.
 name: sklearn
 contract: 1
 description: scikit-learn

@@ -1,4 +1,4 @@
-"""scikit-learn's learners and rankers. docs/families/sklearn.md describes the `implementation` keys."""
+"""scikit-learn's learners and rankers. plugin.yaml describes the `implementation` keys."""
 
 import contextlib
 import warnings

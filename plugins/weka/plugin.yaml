@@ -1,4 +1,14 @@
-# Parameters carry the names of Weka's own properties. docs/families/weka.md describes the `implementation` keys.
+# Parameters carry the names of Weka's own properties. The keys of an entry's `implementation`:
+#   class            The full name of a classifier or attribute evaluator.
+#   options          Each parameter's flag, as in {KNN: -K}; `true` gives the flag alone. Or option text for each value, as
+#                    in {"false": -S}, where {name} stands for another parameter, whose flag is null.
+#   fixed, seed      Options that are always given; the flag that takes the seed.
+#   overrules        For a switch, the parameters that are left out when it is on.
+#   needs            What keeps Weka from giving NaN. `varying_feature`: without one, the model is ZeroR.
+#                    `two_rows_per_class`: a class's only row is given twice.
+#   own_calibration  The switch that turns on an SVM's own probabilities.
+#   release, jars    "3.6" for the old release; the add-ons whose versions are recorded.
+#   eliminates       The evaluator ranks by elimination.
 name: weka
 contract: 1
 memory_mb: 500

@@ -1,4 +1,4 @@
-"""Weka's classifiers and attribute evaluators. docs/families/weka.md describes the `implementation` keys."""
+"""Weka's classifiers and attribute evaluators. plugin.yaml describes the `implementation` keys."""
 
 import contextlib
 import json

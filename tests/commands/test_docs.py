@@ -10,6 +10,10 @@ import pytest
 import yaml
 
 import harness
+from harness.progress import Progress
+from harness.workers.registry import Registry
+from harness.workers.runtimes.local import LocalRuntime
+from harness.workers.startup import build_missing
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"
@@ -61,6 +65,17 @@ def test_the_python_page_runs(tmp_path):
     typed([sys.executable, "-c", "".join(blocks(DOCS / "python.md", "python"))], tmp_path)
     assert "python/pca_svm" in harness.Results(tmp_path / "results" / "lineage").leaderboard()["algorithm"].tolist()
     assert (tmp_path / "results" / "model" / "coefficients.tsv").exists()
+
+
+def test_the_r_page_runs(tmp_path):
+    runtime, plugin = LocalRuntime(), Registry().matching("mlr/glmnet", "learner")[0].plugin
+    build_missing(runtime, [plugin], Progress())
+    (tmp_path / "page.R").write_text("".join(blocks(DOCS / "r.md", "r")))
+    printed = typed([runtime.prefix(plugin) / "bin" / "Rscript", "--vanilla", "page.R"], tmp_path)
+    auroc = re.search(r"^\d+ +native/blend +([\d.]+)", printed.rpartition("ci_high")[2], re.MULTILINE)
+    mean_probability = dict(re.findall(r"^\d +(no|yes) +([\d.]+)$", printed, re.MULTILINE))
+    assert float(auroc[1]) > 0.8
+    assert float(mean_probability["yes"]) > 0.5 > float(mean_probability["no"])
 
 
 def test_the_study_file_is_valid(tmp_path):
