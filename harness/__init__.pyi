@@ -53,7 +53,7 @@ def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = 
     covariates: A clinical predictor, or a glob.
     categorical: A covariate whose numbers are codes.
     exclude: A column, gene or sample of --data to leave out, or a glob.
-    group: Patients or batches that stay on one side of a split.
+    group: Patients that stay on one side of a split, or none. Default: detected.
     subgroups: Also score within each of its values, or 'age>=65'.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     features: Use only the genes of a list or a matrix, or those common to several.
@@ -61,7 +61,7 @@ def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = 
     normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).
     impute: Default: low where a gap means below detection, else median.
-    batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
+    batch: Align these batches; none never aligns. Default: cohorts that are unlike.
     scale: Default: auto, which standardises for the learners that need it.
     metric: What to choose and sort by. Default: auroc, ibs or rmse.
     algorithms: A learner, or a glob: 'weka/*'.
@@ -83,14 +83,14 @@ def dry_run(study: str | Path | None = None, *, output_dir: str | Path | None = 
     folds: Use k-fold, repeated --iterations times (default once).
     seed: Decides the splits and every fit.
     name: Names the task and the output folder.
-    control: What the other learners are compared with.
+    control: The learner or ranker that the others are compared with.
     permutations: Rerun everything on N shuffles of the outcome.
     signature: A published list of genes to compare with, and their weights if it has them.
     random_genes: Compare the best panel, and each signature, with N random sets of as many genes.
     gene_sets: A GMT file of sets to test the top genes against.
     top_genes: How many genes that is. Default: 50.
     figure_format: Also save the figures as pdf or png.
-    jobs: Workers at once. Default: the cores.
+    jobs: Workers at once. Default: the cores, if memory allows.
     runtime: auto, docker, podman, apptainer or local.
     timeout: For one fit.
     memory: For one worker, such as 4G. Default: a fair share.
@@ -127,13 +127,13 @@ def inspect(*, export: str | Path | None = None, figure: str | Path | None = Non
     covariates: A clinical predictor, or a glob.
     categorical: A covariate whose numbers are codes.
     exclude: A column, gene or sample of --data to leave out, or a glob.
-    group: Patients or batches that stay on one side of a split.
+    group: Patients that stay on one side of a split, or none. Default: detected.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     features: Use only the genes of a list or a matrix, or those common to several.
     normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).
     impute: Default: low where a gap means below detection, else median.
-    batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
+    batch: Align these batches; none never aligns. Default: cohorts that are unlike.
     name: Names the task and the output folder.
     """
 
@@ -161,14 +161,14 @@ def predict(model: str | Path | SavedModel, *, output_dir: str | Path | None = N
     times: Report risks at these times. Default: such as 1, 3 and 5 years.
     time_unit: The unit of --time. Default: told from the column's name.
     exclude: A column, gene or sample of --data to leave out, or a glob.
-    group: Patients or batches that stay on one side of a split.
+    group: Patients that stay on one side of a split, or none. Default: detected.
     subgroups: Also score within each of its values, or 'age>=65'.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).
-    batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
+    batch: Align these batches; none never aligns. Default: cohorts that are unlike.
     figure_format: Also save the figures as pdf or png.
-    jobs: Workers at once. Default: the cores.
+    jobs: Workers at once. Default: the cores, if memory allows.
     runtime: auto, docker, podman, apptainer or local.
     timeout: For one fit.
     memory: For one worker, such as 4G. Default: a fair share.
@@ -209,13 +209,13 @@ def rank(*, num_features: int | str | None = None, output_dir: str | Path | None
     covariates: A clinical predictor, or a glob.
     categorical: A covariate whose numbers are codes.
     exclude: A column, gene or sample of --data to leave out, or a glob.
-    group: Patients or batches that stay on one side of a split.
+    group: Patients that stay on one side of a split, or none. Default: detected.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     features: Use only the genes of a list or a matrix, or those common to several.
     normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).
     impute: Default: low where a gap means below detection, else median.
-    batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
+    batch: Align these batches; none never aligns. Default: cohorts that are unlike.
     rankers: A ranker or a glob; none is all features.
     ranker_param: As --param, for a ranker.
     rank_covariates: Rank covariates among the genes. Default: always keep them.
@@ -223,7 +223,7 @@ def rank(*, num_features: int | str | None = None, output_dir: str | Path | None
     name: Names the task and the output folder.
     gene_sets: A GMT file of sets to test the top genes against.
     top_genes: How many genes that is. Default: 50.
-    jobs: Workers at once. Default: the cores.
+    jobs: Workers at once. Default: the cores, if memory allows.
     runtime: auto, docker, podman, apptainer or local.
     timeout: For one fit.
     memory: For one worker, such as 4G. Default: a fair share.
@@ -268,7 +268,7 @@ def run(study: str | Path | None = None, *, output_dir: str | Path | None = None
     covariates: A clinical predictor, or a glob.
     categorical: A covariate whose numbers are codes.
     exclude: A column, gene or sample of --data to leave out, or a glob.
-    group: Patients or batches that stay on one side of a split.
+    group: Patients that stay on one side of a split, or none. Default: detected.
     subgroups: Also score within each of its values, or 'age>=65'.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     features: Use only the genes of a list or a matrix, or those common to several.
@@ -276,7 +276,7 @@ def run(study: str | Path | None = None, *, output_dir: str | Path | None = None
     normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).
     impute: Default: low where a gap means below detection, else median.
-    batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
+    batch: Align these batches; none never aligns. Default: cohorts that are unlike.
     scale: Default: auto, which standardises for the learners that need it.
     metric: What to choose and sort by. Default: auroc, ibs or rmse.
     algorithms: A learner, or a glob: 'weka/*'.
@@ -298,14 +298,14 @@ def run(study: str | Path | None = None, *, output_dir: str | Path | None = None
     folds: Use k-fold, repeated --iterations times (default once).
     seed: Decides the splits and every fit.
     name: Names the task and the output folder.
-    control: What the other learners are compared with.
+    control: The learner or ranker that the others are compared with.
     permutations: Rerun everything on N shuffles of the outcome.
     signature: A published list of genes to compare with, and their weights if it has them.
     random_genes: Compare the best panel, and each signature, with N random sets of as many genes.
     gene_sets: A GMT file of sets to test the top genes against.
     top_genes: How many genes that is. Default: 50.
     figure_format: Also save the figures as pdf or png.
-    jobs: Workers at once. Default: the cores.
+    jobs: Workers at once. Default: the cores, if memory allows.
     runtime: auto, docker, podman, apptainer or local.
     timeout: For one fit.
     memory: For one worker, such as 4G. Default: a fair share.
@@ -347,7 +347,7 @@ def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | 
     covariates: A clinical predictor, or a glob.
     categorical: A covariate whose numbers are codes.
     exclude: A column, gene or sample of --data to leave out, or a glob.
-    group: Patients or batches that stay on one side of a split.
+    group: Patients that stay on one side of a split, or none. Default: detected.
     subgroups: Also score within each of its values, or 'age>=65'.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     features: Use only the genes of a list or a matrix, or those common to several.
@@ -355,7 +355,7 @@ def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | 
     normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).
     impute: Default: low where a gap means below detection, else median.
-    batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
+    batch: Align these batches; none never aligns. Default: cohorts that are unlike.
     scale: Default: auto, which standardises for the learners that need it.
     metric: What to choose and sort by. Default: auroc, ibs or rmse.
     algorithms: A learner, or a glob: 'weka/*'.
@@ -377,14 +377,14 @@ def run_shard(study: str | Path | None = None, *, shard: str, output_dir: str | 
     folds: Use k-fold, repeated --iterations times (default once).
     seed: Decides the splits and every fit.
     name: Names the task and the output folder.
-    control: What the other learners are compared with.
+    control: The learner or ranker that the others are compared with.
     permutations: Rerun everything on N shuffles of the outcome.
     signature: A published list of genes to compare with, and their weights if it has them.
     random_genes: Compare the best panel, and each signature, with N random sets of as many genes.
     gene_sets: A GMT file of sets to test the top genes against.
     top_genes: How many genes that is. Default: 50.
     figure_format: Also save the figures as pdf or png.
-    jobs: Workers at once. Default: the cores.
+    jobs: Workers at once. Default: the cores, if memory allows.
     runtime: auto, docker, podman, apptainer or local.
     timeout: For one fit.
     memory: For one worker, such as 4G. Default: a fair share.
@@ -424,14 +424,14 @@ def train(run: str | Path | Results | None = None, *, output_dir: str | Path, ta
     covariates: A clinical predictor, or a glob.
     categorical: A covariate whose numbers are codes.
     exclude: A column, gene or sample of --data to leave out, or a glob.
-    group: Patients or batches that stay on one side of a split.
+    group: Patients that stay on one side of a split, or none. Default: detected.
     keep: Keep these samples only; also 'age>=60' or 'site!=X'. All must hold.
     features: Use only the genes of a list or a matrix, or those common to several.
     predictors: Any of genes, clinical, both. Default: both with covariates.
     normalize: What an assay holds: counts, log (linear amounts), intensity, composition or none. Default: auto.
     log2: Take log2(x + 1).
     impute: Default: low where a gap means below detection, else median.
-    batch: Align these batches; none never aligns. Default: cohorts, if they differ in scale.
+    batch: Align these batches; none never aligns. Default: cohorts that are unlike.
     scale: Default: auto, which standardises for the learners that need it.
     metric: What to choose and sort by. Default: auroc, ibs or rmse.
     algorithms: A learner, or a glob: 'weka/*'.
@@ -450,7 +450,7 @@ def train(run: str | Path | Results | None = None, *, output_dir: str | Path, ta
     train_proportion: Of each Monte Carlo split. Default: 2/3.
     seed: Decides the splits and every fit.
     name: Names the task and the output folder.
-    jobs: Workers at once. Default: the cores.
+    jobs: Workers at once. Default: the cores, if memory allows.
     runtime: auto, docker, podman, apptainer or local.
     timeout: For one fit.
     memory: For one worker, such as 4G. Default: a fair share.

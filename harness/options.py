@@ -134,7 +134,9 @@ class TaskSpec(_ForAllTasks, _Normalizing):
         (), SAMPLES, "COL", "A covariate whose numbers are codes.", commands=_BUILDING
     )
     exclude: OneOrMore[Text] = option((), SAMPLES, "COL", "A column, gene or sample of --data to leave out, or a glob.")
-    group: Text | None = option(None, SAMPLES, "COL", "Patients or batches that stay on one side of a split.")
+    group: Text | None = option(
+        None, SAMPLES, "COL", "Patients that stay on one side of a split, or none. Default: detected."
+    )
     subgroups: OneOrMore[Text] = option(
         (), SAMPLES, "COL", "Also score within each of its values, or 'age>=65'.", "--subgroup", commands="run predict"
     )
@@ -152,7 +154,7 @@ class TaskSpec(_ForAllTasks, _Normalizing):
         None,
         PREPARING,
         "COL",
-        "Align these batches; none never aligns. Default: cohorts, if they differ in scale.",
+        "Align these batches; none never aligns. Default: cohorts that are unlike.",
         commands=INPUT.commands,
     )
 
@@ -253,7 +255,7 @@ class Study(_ForAllAnalyses):
     resampling: Resampling = option(Resampling())
     name: Text = option(DEFAULT_NAME, RESULTS, "NAME", "Names the task and the output folder.", commands=_BUILDING)
     seed: int = option(1, SPLITS, "N", "Decides the splits and every fit.", commands="run rank train", ge=0)
-    control: str = option(BASELINE, RESULTS, "ID", "What the other learners are compared with.")
+    control: str = option(BASELINE, RESULTS, "ID", "The learner or ranker that the others are compared with.")
     permutations: int = option(0, RESULTS, "N", "Rerun everything on N shuffles of the outcome.", ge=0, le=100_000)
     signature: Signatures = option(
         {}, RESULTS, "NAME=FILE", "A published list of genes to compare with, and their weights if it has them."
@@ -275,7 +277,9 @@ class Study(_ForAllAnalyses):
     figure_format: CommaList[FigureFormat] = option(
         (), RESULTS, "LIST", "Also save the figures as pdf or png.", commands="run predict"
     )
-    jobs: int | None = option(None, MACHINE, "N", "Workers at once. Default: the cores.", ge=1, le=4096)
+    jobs: int | None = option(
+        None, MACHINE, "N", "Workers at once. Default: the cores, if memory allows.", ge=1, le=4096
+    )
     runtime: str = option("auto", MACHINE, "NAME", "auto, docker, podman, apptainer or local.")
     timeout: float = option(3600, MACHINE, "SECONDS", "For one fit.", gt=0)
     memory: Text | None = option(None, MACHINE, "SIZE", "For one worker, such as 4G. Default: a fair share.")

@@ -92,7 +92,7 @@ def train(
     task: Annotated[str | None, flag("Which task of RUN, if it has several.", "--task", metavar="NAME")] = None,
     **options: Any,
 ) -> None:
-    """Save one final model, trained on all samples: the winner of a finished RUN, or else native/blend.
+    """Save one final model, trained on all samples: the one that a finished RUN recommends, or else native/blend.
 
     \b
     Examples:
