@@ -76,9 +76,6 @@ def _task_section(task: TaskView, tasks: int, gallery: Gallery) -> Section:
         Block("A small panel", panel_listing(task), main(size_curve(task))),
         Block("Genes", pictures=main(genes.of_task(task))),
         Block("Patients", patients_listing(task.patients, task.record)),
-        Block(
-            "Samples", pictures=further(components(task.run.read("components", task.name), list(task.record.classes)))
-        ),
         Block("Models compared", listings.leaderboard(task, rows), comparative(scores.scores(task)), answer.details),
         Block("Permutation test", listings.permutations(task, rows)),
     ]
@@ -87,6 +84,9 @@ def _task_section(task: TaskView, tasks: int, gallery: Gallery) -> Section:
     tuning = [*further(choices.inner_loop(task), features.stability(alone)), *comparative(*of_choices)]
     steps = (sentence for analysis in task.analyses.values() for sentence in analysis.preprocessing)
     folded = [
+        Block(
+            "Samples", pictures=further(components(task.run.read("components", task.name), list(task.record.classes)))
+        ),
         Block("More on the predictions", pictures=predicted_further),
         Block("Ranks and timings", pictures=comparative(*of_scores)),
         Block("Tuning and selection", pictures=tuning),

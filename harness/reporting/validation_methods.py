@@ -1,5 +1,6 @@
 """methods.md for a saved model on a new cohort."""
 
+import json
 from collections.abc import Iterator
 
 from harness.reporting import markdown, words
@@ -8,6 +9,8 @@ from harness.reporting.markdown import name, names, plain
 from harness.reporting.methods import algorithm_paragraphs, assay_sentence, data_sentences
 from harness.reporting.validation import Validation
 from harness.reporting.words import counted, series
+
+_MOST_NAMED = 30  # A model with more features is no panel, and its features are not listed.
 
 
 def validation_methods(validation: Validation) -> str:
@@ -29,6 +32,10 @@ def _model(validation: Validation) -> Iterator[str]:
     if model.assays:
         yield assay_sentence(model.assays)
     yield from map(plain, model.preprocessing or validation.record.preprocessing)
+    if model.chosen:
+        yield f"It had {series(f'{name(key)} = {plain(json.dumps(value))}' for key, value in model.chosen.items())}."
+    if 0 < len(used := validation.table("shift")["feature"]) <= _MOST_NAMED:
+        yield f"The final model used {counted(len(used), 'molecular feature')}: {names(used)}."
     if model.ranker:
         yield f"It was given the top {counted(model.ranker.count, 'feature')} of {name(model.ranker.id)}."
     if shares := [f"{name(member.algorithm)} ({member.weight:.0%})" for member in model.members]:
@@ -40,6 +47,9 @@ def _cohort(validation: Validation) -> Iterator[str]:
     yield f"The model was applied without refitting to {counted(cohort.samples, 'new sample')}."
     if 0 < cohort.scored < cohort.samples:
         yield f"Of these, {cohort.scored:,} had an outcome that could be scored."
+    shift = validation.table("shift")
+    if absent := shift["cohort_mean"].isna().sum():
+        yield f"They lacked {absent:,} of the model's {len(shift):,} features, for which training values stood in."
     if cohort.aligned:
         yield (
             "Their values were first aligned to those of the training samples by ComBat (Johnson et al. 2007), which "

@@ -19,6 +19,7 @@ from harness.reporting.patients import patients_listing
 from harness.reporting.validation import Validation
 from harness.reporting.words import counted
 
+_MOST_UNUSUAL = 10
 _MARKERS = "the genes that the model relies on most for each class"
 
 
@@ -61,16 +62,16 @@ def _scored_blocks(validation: Validation, gallery: Gallery) -> list[Block]:
     return [
         Block("Patients", patients_listing(validation.table("patients"), cohort)),
         Block("Scores", _scores_listing(validation.scores.dropna(subset="value"))),
+        Block(
+            "Added value",
+            added_value.comparison_listing(validation.table("comparisons")),
+            gallery.draw(added_value.adjusted(validation.table("adjusted"))),
+        ),
         Block("Each class", class_listing(validation.breakdowns, validation.table("importance"), _MARKERS)),
         Block(
             "Discrimination and calibration",
             pictures=gallery.draw(figures),
             notes=[*filter(None, [likeness.assumption(validation)])],
-        ),
-        Block(
-            "Added value",
-            added_value.comparison_listing(validation.table("comparisons")),
-            gallery.draw(added_value.adjusted(validation.table("adjusted"))),
         ),
         Block("Subgroups", pictures=gallery.draw(subgroups(validation.breakdowns))),
     ]
@@ -79,11 +80,15 @@ def _scored_blocks(validation: Validation, gallery: Gallery) -> list[Block]:
 def _unusual_listing(unusual: pd.DataFrame) -> listing.Listing | None:
     if unusual.empty:
         return None
+    furthest = unusual.head(_MOST_UNUSUAL)
     columns = {
-        "Unusual sample": listing.texts(unusual["sample"]),
-        "Distance": listing.numbers(unusual["distance"], "{:,.1f}".format),
+        "Unusual sample": listing.texts(furthest["sample"]),
+        "Distance": listing.numbers(furthest["distance"], "{:,.1f}".format),
     }
-    return listing.Listing(columns, "A typical training sample has a distance of 1, and about 1 in 40 is unusual.")
+    note = "A typical training sample has a distance of 1, and about 1 in 40 is unusual."
+    if len(unusual) > _MOST_UNUSUAL:
+        note += f" These are the furthest of {len(unusual):,}, which predictions.tsv marks."
+    return listing.Listing(columns, note)
 
 
 def _scores_listing(scores: pd.DataFrame) -> listing.Listing:

@@ -25,7 +25,9 @@ _OMICS = {
 
 def number(value: float, signed: bool = False) -> str:
     """Three decimals, unless the units of a numeric outcome would leave no digit or too many."""
-    digits = ".2g" if _ROUNDING < abs(value) < 0.001 else ",.0f" if abs(value) >= 1000 else ".3f"
+    digits = ",.0f" if abs(value) >= 1000 else ".3f"
+    if _ROUNDING < abs(value) < 0.001:
+        digits = ".5f" if 1e-5 < abs(value) < 1e-4 else ".2g"
     return MISSING if math.isnan(value) else f"{value:{'+' if signed else ''}z{digits}}"
 
 

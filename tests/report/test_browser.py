@@ -34,3 +34,14 @@ def test_a_link_opens_its_task_and_nothing_overflows_the_page(visit, many_tasks)
     assert page.locator("#task-8 svg").first.is_visible()
     page.set_viewport_size({"width": 400, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= 400
+
+
+def test_in_print_nothing_is_cut_off_and_closed_details_are_left_out(visit, full_run):
+    page = visit(full_run)
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 688, "height": 1000})  # A4 within its margins
+    assert page.evaluate("document.documentElement.scrollWidth") <= 688
+    assert page.evaluate(
+        "[...document.querySelectorAll('.scroll')].every(box => box.scrollHeight <= box.clientHeight + 1)"
+    )
+    assert page.locator(".answer").first.is_visible() and not page.locator(".fold").first.is_visible()

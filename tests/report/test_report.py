@@ -13,6 +13,7 @@ from sklearn.metrics import confusion_matrix
 import harness
 from harness.api.report import report
 from harness.api.results import Results
+from harness.cli.leaderboard import print_results
 from harness.documents import schema_problem
 from harness.errors import InputError
 from harness.results.tables import NAME, read_table
@@ -56,6 +57,21 @@ def test_every_figure_that_applies_is_a_valid_svg_beside_its_table(full_run, man
 def test_a_small_run_draws_only_what_a_reader_acts_on(plain_run):
     assert {"roc", "calibration"} <= figures(plain_run, "main-") and len(figures(plain_run, "main-")) <= 5
     assert "figures/" not in (plain_run / "report.html").read_text("utf-8")
+
+
+def test_the_terminal_prints_the_first_box_of_the_page(plain_run, capsys):
+    print_results(Results(plain_run))
+    printed = capsys.readouterr().out.split("\n\n")[1].splitlines()
+    box = " ".join(answer(plain_run).split())
+    assert len(printed) > 3 and all(line.removeprefix("- ") in box for line in printed)
+
+
+def test_the_methods_describe_the_blend_and_name_no_step_that_did_not_happen(tmp_path):
+    options = {"target": "status", "covariates": ["age"], "algorithms": "native/blend", "iterations": 2}
+    results = harness.run(**write_dataset(tmp_path), **options, runtime="local", jobs=1, output_dir=tmp_path / "out")
+    text = (results.folder / "methods.md").read_text("utf-8")
+    assert "A weighted average of ridge regressions" in text and "It needs no tuning" not in text
+    assert [words for words in ("indicator", "issing values", "inner loop", "ComBat") if words in text] == []
 
 
 def test_class_figures_agree_with_the_scores_and_predictions(full_run):

@@ -20,9 +20,11 @@ def forest_plots(task: TaskView) -> Iterator[Figure]:
     second = next(name for name in KINDS[task.record.outcome].outcome.shown_metrics if name != task.metric.name)
     for name, stem in ((task.metric.name, "cohorts"), (second, f"cohorts_{second}")):
         cohorts, means = (rows[rows["metric"] == name] for rows in (task.cohorts, task.rows("summary")))
-        own, mean = (rows[rows["label"] == task.leaders[0]] for rows in (cohorts, means))
-        last = mean.assign(cohort=_MEAN, samples=own.dropna(subset="value")["samples"].sum(), value=mean["mean"])
-        table = pd.concat([own.head(MOST_ROWS), last])[["label", "cohort", "samples", "value", "ci_low", "ci_high"]]
+        if name == task.metric.name:  # The leaderboard has the interval that the first box quotes.
+            means = task.board
+        scores, mean = (rows[rows["label"] == task.leaders[0]] for rows in (cohorts, means))
+        last = mean.assign(cohort=_MEAN, samples=scores.dropna(subset="value")["samples"].sum(), value=mean["mean"])
+        table = pd.concat([scores.head(MOST_ROWS), last])[["label", "cohort", "samples", "value", "ci_low", "ci_high"]]
         rows = [f"{row.cohort} (n = {row.samples:,})" for row in table.itertuples()]
         axes, shown = drawing.row_panel(rows, axis_title(METRICS[name])), table.iloc[:-1]
         drawing.intervals(axes, shown["value"], shown["ci_low"], shown["ci_high"])
@@ -35,6 +37,6 @@ def forest_plots(task: TaskView) -> Iterator[Figure]:
         )
         caption = (
             f"{task.leaders[0]}, trained on the other cohorts and tested on each, with 95% intervals. That of the mean "
-            f"allows for the variation between cohorts. The dashed line is the baseline.{cut_note(len(own))}"
+            f"allows for the variation between cohorts. The dashed line is the baseline.{cut_note(len(scores))}"
         )
         yield Figure(stem, f"{words.capitalised(METRICS[name].title)} in each cohort", caption, table, axes)

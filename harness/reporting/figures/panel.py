@@ -20,7 +20,7 @@ def panel_listing(task: TaskView) -> listing.Listing | None:
     raised = kind_of(task.record).raised(task.record)
     meanings = {"up": f"higher {raised}", "down": f"lower {raised}"} if raised else {}
     columns = {
-        "Gene": listing.texts(genes["feature"]),
+        "Feature": listing.texts(genes["feature"]),
         f"Picked, of {words.counted(panel['splits'], 'split')}": listing.counts(genes["times_selected"]),
         "Direction": listing.texts(meanings.get(direction, direction) for direction in genes["direction"]),
         "Could stand in (correlation)": listing.texts(genes["stand_ins"]),

@@ -41,8 +41,8 @@ _OF_A_TASK = (
 )
 # These are asked only if the cohort has outcomes.
 _OF_A_VALIDATION = (
-    validation.discrimination,
     validated_gain.findings,
+    validation.discrimination,
     calls.of_validation,
     breakdowns.findings,
     likeness.aligning,

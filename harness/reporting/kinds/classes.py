@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 
 import pandas as pd
 
@@ -158,7 +159,9 @@ def _calibration(predictions: Predictions) -> Figure:
     if not predictions.resampled:
         lines = {label: each_patient(rows, ["is_class"], ["chance"]) for label, rows in lines.items()}
     groups = calibration_groups(predictions.table["sample"].nunique())
-    table = _curves(lines, lambda rows: statistics.calibration_curve(rows, groups))
+    # Many models' curves would hide the first one's. The table below has them all.
+    drawn = lines if predictions.record.positive is None else dict(islice(lines.items(), 2))
+    table = _curves(drawn, lambda rows: statistics.calibration_curve(rows, groups))
     if predictions.resampled:
         table = table.drop(columns=["ci_low", "ci_high"])
     caption = f"{'All test predictions' if predictions.resampled else 'Patients'} in {groups} groups of equal size."

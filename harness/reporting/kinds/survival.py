@@ -1,6 +1,6 @@
 """The words and figures for a survival outcome."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
@@ -14,6 +14,7 @@ from harness.reporting.predictions import Predictions
 from harness.reporting.task import TaskView
 from harness.reporting.validation import Validation
 from harness.reporting.words import counted, measure
+from harness.results.diagnostics.risk_groups import risk_groups_at
 from harness.results.record import OutcomeRecord
 
 STRATA = "event"
@@ -81,7 +82,7 @@ def outcome_methods(record: OutcomeRecord, patients: pd.DataFrame) -> Iterator[s
 
 
 def run_methods(record: OutcomeRecord) -> Iterator[str]:
-    yield from _time_methods(record)
+    yield from _time_methods(record.reported_times, record.time_unit)
     yield (
         "Censoring was allowed for by weights from the training samples' censoring distribution, as it was in the "
         "integrated Brier score (IBS; Graf et al. 1999). For cross-validated Kaplan-Meier curves (Simon et al. 2011), "
@@ -95,17 +96,19 @@ def validation_methods(validation: Validation) -> Iterator[str]:
     where = "at the thirds of the predicted risk in this cohort"
     if cutpoints:
         where = f"at cut-points that were fixed on the training data ({words.series(map(measure, cutpoints))})"
-    yield from _time_methods(validation.cohort)
+    yield from _time_methods(validation.breakdowns.at_times("auc").index, validation.cohort.time_unit)
     yield (
         "Censoring was allowed for by weights from the cohort's own censoring distribution, as it was in Uno's C and "
-        f"the integrated Brier score (IBS; Graf et al. 1999). Patients were divided into risk groups {where}. The "
-        "groups were compared by the log-rank test, and hazard ratios came from a Cox model (Cox 1972), with Efron's "
-        "method for ties and Wald intervals."
+        f"the integrated Brier score (IBS; Graf et al. 1999). Patients were divided into risk groups {where}."
     )
+    patients, _ = risk_groups_at(validation.predictions(*columns(validation.cohort)).of(validation.label), cutpoints)
+    if patients["risk_group"].nunique() > 1:
+        yield "The groups were compared by the log-rank test."
+    yield "Hazard ratios came from Cox models (Cox 1972), with Efron's method for ties and Wald intervals."
 
 
-def _time_methods(record: OutcomeRecord) -> Iterator[str]:
-    if times := words.series(in_words(time, record.time_unit) for time in record.reported_times):
+def _time_methods(reported: Iterable[float], unit: str | None) -> Iterator[str]:
+    if times := words.series(in_words(time, unit) for time in reported):
         yield (
             f"At {times}, the predicted risk of the event was assessed by the cumulative/dynamic AUC and the Brier "
             "score. Calibration (Van Calster et al. 2019) and net benefit (Vickers and Elkin 2006) were assessed at "
