@@ -24,8 +24,8 @@ CASES += [
     ("singleton_class", CLASS | {"min_class_size": 2}),
 ]
 WORDS = {
-    "paired_samples": "groups given by the patient in the samples' barcodes",
-    "missing_values": "`age` was missing in 2 samples, and was imputed by its median",
+    "paired_samples": "groups given by the TCGA barcodes",
+    "missing_values": "Missing values (`age` in 2 samples",
     "missing_outcomes": "6 samples were left out",
 }
 
@@ -36,6 +36,6 @@ def test_a_form_gets_a_page_and_a_methods_text_without_flags_or_paths(form, flag
     options = {"algorithms": "baseline", "iterations": 2, "runtime": "local", "report": False}
     run = RunFolder(harness.run(data=data, clinical=clinical, **flags, **options, output_dir=tmp_path).folder)
     page, text = run_page(run, Undrawn(tmp_path)).html(), run_methods(run)
-    assert "<title>Predicting " in page and f'"nan">{run.record["tasks"]["main"]["samples"]}</td>' in page
+    assert "<title>Predicting " in page and f'"nan">{run.record.tasks["main"].samples}</td>' in page
     assert WORDS.get(form, "The outcome was") in text
     assert not re.search(r"--[a-z]|\bNone\b|\bnan\b|where used", text) and str(INPUTS) not in text

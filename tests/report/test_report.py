@@ -187,7 +187,7 @@ def test_the_methods_text_comes_from_the_record(plain_run, full_run):
         "40 samples",
         "20 samples were left out",
         "5 Monte Carlo splits",
-        "`patient`",
+        "given by the column 'patient'",
         "20 shuffles",
         "numpy 2.",
         "Pearson (1895)",
