@@ -124,7 +124,9 @@ def _check_profiles(model: SavedModel, blank: np.ndarray, progress: Progress) ->
     """Depth and ranks come from many of a sample's genes, so a table of the model's genes alone gives wrong ones."""
     for profile in model.pipeline.profiles(len(blank)):
         present, others = ~blank[profile.genes], ~blank[np.setdiff1d(profile.genes, model.used_genes)]
-        if not len(others) or present.mean() >= _NEARLY_ALL:
+        assay = next(assay for assay in model.assays if profile.genes[0] < assay.stop)
+        is_used = ((assay.start <= model.used_genes) & (model.used_genes < assay.stop)).any()
+        if not is_used or not len(others) or present.mean() >= _NEARLY_ALL:
             continue
         cause = f"The model {profile.purpose} among {len(present):,} genes, and the data have only {present.sum():,}."
         if present.sum() < min(profile.enough, len(present) / 2) or others.mean() < _LEAST_SHARE_OF_OTHERS:
