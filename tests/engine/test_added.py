@@ -1,6 +1,7 @@
 """The analyses that a run adds by itself: the technical control, and the blend on some of the assays."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import harness
@@ -9,6 +10,7 @@ from harness.reporting.folder import RunFolder
 from harness.reporting.task import TaskView
 from tests.support import make_data
 
+RUNS = 6
 BLEND = {"algorithms": "native/blend", "iterations": 10, "group": "none", "jobs": 1}
 
 
@@ -72,3 +74,26 @@ def test_each_assay_is_credited_with_what_it_adds(run):
     table = results.table("assays").set_index(["assay", "added_to"])
     assert table.loc[("rna", "baseline"), "with_it"] == pytest.approx(alone)
     assert table.loc[("methylation", "others"), "without_it"] == pytest.approx(alone)
+
+
+def three_assays(seed):
+    """Of 200 samples. The first predicts the class, the second adds about 0.10 of AUROC, and the third is noise."""
+    random = np.random.RandomState(seed)
+    ids, classes = [f"s{row:03}" for row in range(200)], np.arange(200) % 2
+    assays = {}
+    for name, features, shift in (("first", 300, 0.42), ("adding", 100, 0.42), ("useless", 300, 0)):
+        values = random.normal(size=(200, features))
+        values[:, :10] += shift * classes[:, None] * np.resize([1, -1], 10)
+        assays[name] = pd.DataFrame(values, ids).add_prefix(name)
+    return {"data": assays, "clinical": pd.DataFrame({"Class": classes}, ids)}
+
+
+@pytest.mark.slow
+def test_a_useful_assay_is_found_and_a_useless_one_is_not(run):
+    study = {"tasks": {f"seed{seed}": three_assays(seed) for seed in range(RUNS)}}
+    gains = run(study=study, algorithms="native/blend", iterations=20, jobs=1).table("gains")
+    found = gains.assign(found=gains["verdict"] == "better").groupby("gain")[["difference", "found"]].mean()
+    print(found)
+    assert found.loc["assay:adding", "difference"] == pytest.approx(0.1, abs=0.015)
+    assert found.loc["assay:adding", "found"] >= 0.7
+    assert found.loc["assay:useless", "found"] <= 0.05

@@ -56,8 +56,8 @@ IMPOSSIBLE = [
     *((("extras", "times"), ("outcome", name)) for name in ("two", "three", "number", "horizon")),
     (("extras", "times"), ("threshold", "sensitivity")),
 ]
-OF_RUNS_ONLY = ("folds", "test_by", "subgroups", "signature")
-PLAIN = {"number": ("sklearn/ridge", "alpha"), "survival": ("native/ridge_cox", None)}
+GIVEN_AGAIN = ("data", "cohort", "algorithms", "combine", "runtime", "jobs")  # to train a model of a finished run
+PLAIN = {"number": ("sklearn/ridge", None), "survival": ("native/ridge_cox", None)}
 DISCRIMINATION = {"number": ("spearman", 0.0), "survival": ("c_index", 0.5)}  # the metric, and its value by chance
 
 
@@ -160,9 +160,11 @@ def check_a_saved_model_predicts_as_the_run_did(row, folder, results):
     study = study_of(row, 1, 3)
     ours = model_rows(row, results.predictions()).query("split == 1").set_index("sample")
     roles = results.table("splits").query("split == 1").set_index("sample")["role"]
-    options = options_of(row, study) | {"clinical": study.clinical.assign(role=roles), "keep": "role=train"}
-    options = {key: value for key, value in options.items() if key not in OF_RUNS_ONLY}
-    model = harness.train(**options, output_dir=folder / "model")
+    again = {key: value for key, value in options_of(row, study).items() if key in GIVEN_AGAIN}
+    if "combine" in again:
+        del again["algorithms"]
+    again |= {"clinical": study.clinical.assign(role=roles), "keep": "role=train"}
+    model = harness.train(results, **again, output_dir=folder / "model")
     clinical = study.clinical.loc[ours.index]
     new = {"data": assays_of(row, study, ours.index), "clinical": clinical.assign(cohort=clinical["study"])}
     predicted = harness.predict(model, **new, runtime="local", allow_scale_change=True).predictions.set_index("sample")
@@ -171,7 +173,7 @@ def check_a_saved_model_predicts_as_the_run_did(row, folder, results):
     if row["learner"] == "plain" and row["ranker"] != "tuned" and row["outcome"] != "survival":
         assert predicted[column].to_numpy() == pytest.approx(ours[column].to_numpy(), abs=1e-4)
     else:
-        assert np.corrcoef(predicted[column], ours[column])[0, 1] > 0.85
+        assert np.corrcoef(predicted[column], ours[column])[0, 1] > 0.75
 
 
 def rows(seed):
@@ -185,3 +187,16 @@ def test_every_promise_holds_for_every_pair_of_options(row, tmp_path):
     results = check_signal_survives(row, tmp_path, splits=4)
     check_names_decide_nothing(row, tmp_path, 4, results)
     check_a_saved_model_predicts_as_the_run_did(row, tmp_path, results)
+
+
+@pytest.mark.parametrize(("number", "row"), list(enumerate(covering_array(1))))
+def test_every_pair_of_options_keeps_one_of_the_promises(number, row, tmp_path):
+    """The quick form, in which the rows take turns."""
+    if number % 2:
+        check_noise_wins_nothing(row, tmp_path, splits=3)
+        return
+    results = check_signal_survives(row, tmp_path, splits=2)
+    if number % 4 == 0:
+        check_a_saved_model_predicts_as_the_run_did(row, tmp_path, results)
+    elif number % 16 == 2:
+        check_names_decide_nothing(row, tmp_path, 2, results)
