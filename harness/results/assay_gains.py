@@ -13,7 +13,9 @@ from harness.results.uncertainty import Uncertainty
 
 
 class AssayGains:
-    """The assays are one family of tests, so that a useless one among many is rarely called a gain."""
+    """Each assay is a question of its own, so no test is adjusted for the others. A useless one gets next to no weight
+    in the blend, and is therefore called a gain far less often than the level of the test allows.
+    """
 
     def __init__(self, uncertainty: Uncertainty) -> None:
         self._uncertainty = uncertainty
@@ -23,9 +25,8 @@ class AssayGains:
 
     def gains(self) -> pd.DataFrame:
         """Rows of gains.tsv."""
-        pairs = [(self._whole(), self._blends[WITHOUT.format(assay)]) for assay in self.assays]
-        table = paired_table(self._uncertainty, "gain", {"assay": pairs})
-        return table.assign(gain=[f"assay:{assay}" for assay in self.assays])
+        pairs = {f"assay:{assay}": [(self._whole(), self._blends[WITHOUT.format(assay)])] for assay in self.assays}
+        return paired_table(self._uncertainty, "gain", pairs)
 
     def table(self) -> pd.DataFrame:
         """The task's file in assays/."""
@@ -45,7 +46,7 @@ class AssayGains:
         tables = []
         for added_to, pairs in families.items():
             scores = [self._uncertainty.scores(metric, side).mean for side in zip(*pairs, strict=True)]
-            tests = paired_tests(self._uncertainty, pairs, metric)
+            tests = pd.concat([paired_tests(self._uncertainty, [pair], metric) for pair in pairs])
             tables.append(tests.assign(assay=self.assays, added_to=added_to, with_it=scores[0], without_it=scores[1]))
         return pd.concat(tables)
 

@@ -10,7 +10,6 @@ from harness.reporting.folder import RunFolder
 from harness.reporting.task import TaskView
 from tests.support import make_data
 
-RUNS = 6
 BLEND = {"algorithms": "native/blend", "iterations": 10, "group": "none", "jobs": 1}
 
 
@@ -81,16 +80,16 @@ def three_assays(seed):
     random = np.random.RandomState(seed)
     ids, classes = [f"s{row:03}" for row in range(200)], np.arange(200) % 2
     assays = {}
-    for name, features, shift in (("first", 300, 0.42), ("adding", 100, 0.42), ("useless", 300, 0)):
+    for name, features, shift in (("first", 200, 0.55), ("adding", 100, 0.55), ("useless", 200, 0)):
         values = random.normal(size=(200, features))
-        values[:, :10] += shift * classes[:, None] * np.resize([1, -1], 10)
+        values[:, :5] += shift * classes[:, None]
         assays[name] = pd.DataFrame(values, ids).add_prefix(name)
     return {"data": assays, "clinical": pd.DataFrame({"Class": classes}, ids)}
 
 
 @pytest.mark.slow
 def test_a_useful_assay_is_found_and_a_useless_one_is_not(run):
-    study = {"tasks": {f"seed{seed}": three_assays(seed) for seed in range(RUNS)}}
+    study = {"tasks": {f"seed{seed}": three_assays(seed) for seed in range(40)}}
     gains = run(study=study, algorithms="native/blend", iterations=20, jobs=1).table("gains")
     found = gains.assign(found=gains["verdict"] == "better").groupby("gain")[["difference", "found"]].mean()
     print(found)
