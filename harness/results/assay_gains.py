@@ -5,16 +5,17 @@ import pandas as pd
 from harness.engine.planning.added import ALL_ASSAYS, BLEND, NO_ASSAY, ONLY, WITHOUT
 from harness.engine.planning.analysis_plan import Role
 from harness.outcomes.metric import Metric
-from harness.results.columns import RUN_TABLES
-from harness.results.paired import paired_table, paired_tests
+from harness.results.columns import MODEL, OTHER, RUN_TABLES
+from harness.results.paired import Pair, paired_tests
 from harness.results.standings import distinct_models
 from harness.results.task_results import ModelResults
 from harness.results.uncertainty import Uncertainty
 
 
 class AssayGains:
-    """Each assay is a question of its own, so no test is adjusted for the others. A useless one gets next to no weight
-    in the blend, and is therefore called a gain far less often than the level of the test allows.
+    """Whether an assay adds is a one-sided question of its own, so no test is adjusted for the others.
+
+    A useless assay gets next to no weight in the blend, and is called a gain far less often than the level allows.
     """
 
     def __init__(self, uncertainty: Uncertainty) -> None:
@@ -25,8 +26,10 @@ class AssayGains:
 
     def gains(self) -> pd.DataFrame:
         """Rows of gains.tsv."""
-        pairs = {f"assay:{assay}": [(self._whole(), self._blends[WITHOUT.format(assay)])] for assay in self.assays}
-        return paired_table(self._uncertainty, "gain", pairs)
+        pairs = [(self._whole(), self._blends[WITHOUT.format(assay)]) for assay in self.assays]
+        names = pd.DataFrame([(*model.name, *other.name[1:]) for model, other in pairs], columns=[*MODEL, *OTHER])
+        table = names.join(self._tests(pairs, self._uncertainty.task.metric))
+        return table.assign(gain=[f"assay:{assay}" for assay in self.assays])[list(RUN_TABLES["gains"].columns)]
 
     def table(self) -> pd.DataFrame:
         """The task's file in assays/."""
@@ -46,9 +49,13 @@ class AssayGains:
         tables = []
         for added_to, pairs in families.items():
             scores = [self._uncertainty.scores(metric, side).mean for side in zip(*pairs, strict=True)]
-            tests = pd.concat([paired_tests(self._uncertainty, [pair], metric) for pair in pairs])
+            tests = self._tests(pairs, metric)
             tables.append(tests.assign(assay=self.assays, added_to=added_to, with_it=scores[0], without_it=scores[1]))
         return pd.concat(tables)
+
+    def _tests(self, pairs: list[Pair], metric: Metric) -> pd.DataFrame:
+        tests = [paired_tests(self._uncertainty, [pair], metric, one_sided=True) for pair in pairs]
+        return pd.concat(tests, ignore_index=True)
 
     def _whole(self) -> ModelResults:
         """The blend of all assays, under the name of the user's own analysis if that has the same fits."""

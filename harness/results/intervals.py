@@ -138,20 +138,20 @@ def with_wilson(
 
 
 def paired_test(
-    difference: Estimate, bounds: Bounds, with_baseline: np.ndarray | bool = False
+    difference: Estimate, bounds: Bounds, with_baseline: np.ndarray | bool = False, tail: float = LEVEL / 2
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The 95% interval of a difference between scores, and the two-sided p-value that agrees with it.
+    """The interval of a difference between scores, with `tail` left on each side, and its two-sided p-value.
 
     For a share, n trials that all agree give a sign test z = sqrt(n), and no difference gets more than that. A lead
     d over the baseline is itself a share, so its variance is at least the binomial d(1 - d) / n.
     """
-    mean, width, margin = difference.mean.round(12), bounds.high - bounds.low, difference.margin()
+    mean, width, margin = difference.mean.round(12), bounds.high - bounds.low, difference.margin(tail)
     size = np.abs(mean)
     p_value = 2 * stdtr(difference.freedom, -size / np.maximum(difference.standard_error, ROUNDING**2))
     if bounds.trials:
         share = np.minimum(size / width, 0.5)
         least_variance = np.where(with_baseline, share * (1 - share), share**2) / bounds.trials
         least_error = np.maximum(width * np.sqrt(least_variance), ROUNDING**2)
-        margin = np.maximum(margin, -ndtri(LEVEL / 2) * least_error)
+        margin = np.maximum(margin, -ndtri(tail) * least_error)
         p_value = np.maximum(p_value, 2 * ndtr(-size / least_error))
     return (mean - margin).clip(-width, width), (mean + margin).clip(-width, width), p_value

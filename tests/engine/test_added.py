@@ -67,7 +67,7 @@ def test_each_assay_is_credited_with_what_it_adds(run):
     gains = results.table("gains").set_index("gain")
     assert gains["verdict"].to_dict() == {"assay:rna": "better", "assay:methylation": "not shown"}
     assert set(gains["analysis"]) == set(results.summary["analysis"]) == {"main"}
-    assert headlines(results).startswith("Of the assays, rna adds to the other assay; methylation is not shown to.")
+    assert headlines(results).startswith("Of the assays, rna adds to the other assay; methylation is not shown to:")
     # The blend of some assays is what a run on those alone would give.
     alone = run((useful, clinical), "alone", **BLEND).leaderboard()["mean"][0]
     table = results.table("assays").set_index(["assay", "added_to"])
@@ -80,7 +80,7 @@ def three_assays(seed):
     random = np.random.RandomState(seed)
     ids, classes = [f"s{row:03}" for row in range(200)], np.arange(200) % 2
     assays = {}
-    for name, features, shift in (("first", 200, 0.55), ("adding", 100, 0.55), ("useless", 200, 0)):
+    for name, features, shift in (("first", 200, 0.55), ("adding", 100, 0.59), ("useless", 200, 0)):
         values = random.normal(size=(200, features))
         values[:, :5] += shift * classes[:, None]
         assays[name] = pd.DataFrame(values, ids).add_prefix(name)

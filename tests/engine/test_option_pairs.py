@@ -46,7 +46,12 @@ FACTORS = {
     },
     "learner": {"blend": {}, "panel": {}, "plain": {}, "tuned": {}, "average": {"combine": "average"}},
     "impute": {"default": {}, "median": {"impute": "median"}, "low": {"impute": "low"}},
-    "extras": {"no": {}, "signature": {}, "subgroups": {"subgroups": "sex"}, "times": {"times": [20, 60]}},
+    "extras": {
+        "no": {},
+        "signature": {"random_genes": 3},
+        "subgroups": {"subgroups": "sex"},
+        "times": {"times": [20, 60]},
+    },
     "threshold": {"no": {}, "sensitivity": {"sensitivity": 0.9}},
 }
 # Pairs that are refused, or that cannot be told from a signal.

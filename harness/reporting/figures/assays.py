@@ -28,7 +28,7 @@ def assay_gains(task: TaskView) -> Iterator[Figure]:
     start = words.predictors_name(task.record, "clinical") if has_clinical else "the baseline"
     caption = (
         f"The change in the blend's {metric.title} when an assay is added to {start} (above) and to everything else "
-        "(below), with a 95% interval and the scores before and after. Blue marks a gain that is shown. "
+        "(below), with a 90% interval and the scores before and after. Blue marks a one-sided p under 0.05. "
         "An assay that helps above but not below repeats what the others tell."
     )
     yield Figure("assay_gains", "What each assay adds", caption, table, axes)

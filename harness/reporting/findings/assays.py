@@ -6,7 +6,7 @@ import pandas as pd
 
 from harness.outcomes import METRICS
 from harness.reporting import words
-from harness.reporting.findings.finding import MOST_NAMED, Finding, Weight, difference
+from harness.reporting.findings.finding import MOST_NAMED, Finding, Weight
 from harness.reporting.task import TaskView
 from harness.reporting.words import series
 
@@ -44,7 +44,9 @@ def findings(task: TaskView) -> Iterator[Finding]:
         text += "." if set(useful) <= set(adding) else ", so the others may stand in for it."
     yield Finding(text, Weight.HEADLINE)
     for _, test in to_others[to_others["verdict"] == "better"].iterrows():
-        yield Finding(f"Adding {test['assay']} to the rest gives {difference(test)}.", Weight.DETAIL)
+        gain, interval = words.number(test["difference"], signed=True), words.interval(*test[["ci_low", "ci_high"]])
+        evidence = f"90% interval {interval}, one-sided {words.p_clause(test['p_value'])}"
+        yield Finding(f"Adding {test['assay']} to the rest gives {gain} ({evidence}).", Weight.DETAIL)
 
 
 def _by_verdict(tests: pd.DataFrame) -> tuple[list[str], list[str]]:
