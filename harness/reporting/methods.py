@@ -184,7 +184,7 @@ def _further_analyses(task: TaskView) -> Iterator[str]:
     if len(task.run.read("assays", task.name)):
         yield (
             "To see what each assay adds, `native/blend` was also fitted to each assay alone and to all but each, with "
-            "any clinical predictors, and compared by paired tests on the same splits."
+            "any clinical predictors, and compared by one-sided paired tests on the same splits."
         )
     if technical := task.record.technical:
         yield (
