@@ -15,7 +15,7 @@ class GeneMatrix:
         self.rows, self.samples = rows, len(order)
         self.means, self.spreads = np.empty((2, len(rows)))
         self._standardised = np.empty((len(rows), len(order)), dtype=np.float32)
-        self._unscaled = np.empty(0), np.empty(0)
+        self._unscaled: tuple[np.ndarray, np.ndarray] = np.empty(0), np.empty(0)  # the genes, and their Gram matrix
         self._block = max(_CACHED_VALUES // self.samples, BLOCK // 4)
         for part in self._parts(len(rows), self._block):
             block = values[rows[part]].take(order, axis=1)

@@ -83,7 +83,9 @@ def _fit_weightings(
 ) -> list[list[Weighting]]:
     """Fit each training set with each of its weightings, in whichever form is cheapest."""
     least_for_krylov = _KRYLOV_FROM * math.prod(krylov.dimensions(trainings[0].likelihood.width))
-    fitted, dense, sparse = {}, [], []
+    fitted = {}
+    dense: list[tuple[int, int]] = []  # the large fits share their passes, but those of few genes skip the others
+    sparse: list[tuple[int, int]] = []
     for number, training in enumerate(trainings):
         for place, weighting in enumerate(factors[number]):
             used = np.flatnonzero(weighting)

@@ -156,7 +156,8 @@ def _forward_selection(candidates: Candidates, samples: np.ndarray, size: int) -
     size = min(size, len(values))
     penalties = _SUM_PENALTY * squared_norms(constraints)
     targets, variances = candidates.targets.copy(), 2 + penalties
-    factor, picked = np.zeros((size, len(values))), []
+    factor = np.zeros((size, len(values)))
+    picked: list[int] = []
     for step in range(size):
         # A relative assay's first gene is judged without the constraint. Its second comes next, so it needs room.
         picked_from_assay = np.bincount(candidates.assay[picked], minlength=constraints.shape[1])[candidates.assay]

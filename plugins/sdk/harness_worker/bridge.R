@@ -40,9 +40,9 @@ attempt <- function(step, ...) {
     # By name only: a call that do.call() made holds the whole matrix.
     name <- function(call) if (is.function(call[[1]])) "<function>" else deparse(call[[1]], nlines = 1)
     calls <- vapply(sys.calls(), name, "")
-    own <- calls[-seq_len(max(0, match("plugin_function", calls), na.rm = TRUE))]
-    own <- setdiff(utils::head(own, -1), c("h", ".handleSimpleError", "stop"))
-    if (length(own)) message("R calls: ", paste(own, collapse = " > "))
+    in_plugin <- calls[-seq_len(max(0, match("plugin_function", calls), na.rm = TRUE))]
+    in_plugin <- setdiff(utils::head(in_plugin, -1), c("h", ".handleSimpleError", "stop"))
+    if (length(in_plugin)) message("R calls: ", paste(in_plugin, collapse = " > "))
   }
   note_convergence <- function(warning) {
     if (grepl(NO_CONVERGENCE, conditionMessage(warning), ignore.case = TRUE)) warn("the fit did not converge")

@@ -50,9 +50,9 @@ class Basis:
         if test.source not in self._last_test:
             products = np.zeros((test.values.shape[1], train.values.shape[1]))
             squared_lengths = np.zeros(len(products))
-            for own, trained in zip(self.scaling.blocks(test), self.scaling.blocks(train), strict=True):
-                products += own.T @ trained
-                squared_lengths += np.einsum("ij,ij->j", own, own)
+            for tested, trained in zip(self.scaling.blocks(test), self.scaling.blocks(train), strict=True):
+                products += tested.T @ trained
+                squared_lengths += np.einsum("ij,ij->j", tested, tested)
             coordinates = products @ self.to_coordinates
             outside = np.sqrt(np.maximum(squared_lengths - np.square(coordinates).sum(axis=1), 0))
             self._last_test.clear()
