@@ -19,7 +19,8 @@ PARAMETERS = {"text": TEXT, "count": 3, "sizes": [1, 2.5], "flag": True, "nothin
 WORKER = r"""
 source("beside.R")
 
-train <- function(features, outcome, parameters, groups) {
+train <- function(features, outcome, parameters, groups, covariate, assay, relative, preselected) {
+  stopifnot(assay == -covariate, identical(relative, logical(ncol(features))), !preselected)
   stopifnot(identical(parameters[c("text", "count", "sizes", "flag", "nothing", "nested")], expected))
   if (parameters$fault == "stop") stop("too few samples")
   if (is.numeric(outcome)) {
@@ -32,6 +33,8 @@ train <- function(features, outcome, parameters, groups) {
   fit <- if (is.factor(outcome)) glm(outcome ~ features, binomial) else mean(outcome$time[outcome$event])
   list(fit = fit, levels = levels(outcome), fault = parameters$fault)
 }
+
+selected <- function(model) if (!inherits(model, "lm")) c(1, 3)
 
 explain <- function(model) list(coefficients = coef(model)[-1], intercepts = coef(model)[1])
 
@@ -113,3 +116,9 @@ def test_a_fault_in_r_is_a_clear_failure(plugin, fault, message):
     bench, learner, _ = plugin
     with pytest.raises(FitFailure, match=message):
         bench.predict(learner, X, Y, X, setting={"fault": fault})
+
+
+def test_the_columns_that_r_says_it_picked_come_back_as_rows_from_0(plugin):
+    bench, learner, _ = plugin
+    bench.predict(learner, X, Y, X, covariates=1)
+    assert bench.usage.selected.tolist() == [0, 2]
