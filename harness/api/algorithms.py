@@ -41,7 +41,7 @@ def build_plugins(
     registry, plugins = find_plugins(names, plugin)
     chosen = registry.runtime(runtime)
     build_missing(chosen, plugins, progress or Progress())
-    return chosen.name, [one.name for one in plugins]
+    return chosen.name, [built.name for built in plugins]
 
 
 def find_plugins(names: Sequence[str], folders: Sequence[Path]) -> tuple[Registry, list[Plugin]]:
@@ -56,15 +56,22 @@ def find_plugins(names: Sequence[str], folders: Sequence[Path]) -> tuple[Registr
             )
     roots = [known.get(name, Path(name).resolve()) for name in names]
     registry = Registry([*folders, *roots])
-    return registry, [p for p in registry.plugins if not roots or any(p.folder.is_relative_to(root) for root in roots)]
+    return registry, [
+        plugin for plugin in registry.plugins if not roots or any(plugin.folder.is_relative_to(root) for root in roots)
+    ]
 
 
 def _describe(algorithm: Algorithm) -> dict[str, Any]:
     def setting(variant: Algorithm) -> dict[str, Any]:
-        every = parameters.settings(variant, tune=True)
-        grid = {name: list({repr(s[name]): s[name] for s in every}.values()) for name in variant.grid}
-        own = {key: getattr(variant, key) for key in ("parameters", "exclude", "changed_defaults", "needs_scaling")}
-        return {**own, "grid": grid, "settings": len(every)}
+        combinations = parameters.settings(variant, tune=True)
+        grid = {
+            name: list({repr(combination[name]): combination[name] for combination in combinations}.values())
+            for name in variant.grid
+        }
+        declared = {
+            key: getattr(variant, key) for key in ("parameters", "exclude", "changed_defaults", "needs_scaling")
+        }
+        return {**declared, "grid": grid, "settings": len(combinations)}
 
     described = {key: getattr(algorithm, key) for key in ("id", "role", "outcomes", "category", "description")}
     described |= {"citation": algorithm.citation, "differences": algorithm.differences, "plugin": algorithm.plugin.name}

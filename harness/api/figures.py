@@ -6,8 +6,8 @@ import pandas as pd
 
 from harness.engine.planning.task_data import LoadedData
 from harness.errors import InputError, listing
-from harness.options import FIGURE_FORMATS, TaskSpec
-from harness.preprocessing.recipe import recipe_for
+from harness.options import FIGURE_FORMATS
+from harness.preprocessing.recipe import RecipeOptions, recipe_for
 from harness.reporting.drawing import house_style
 from harness.reporting.figures.components import components
 from harness.reporting.figures.genes import gene_sets
@@ -16,14 +16,14 @@ from harness.results.overview import components_table, normalized
 from harness.tasks.task import Task
 
 
-def save_components(task: Task | None, spec: TaskSpec, path: Path) -> None:
+def save_components(task: Task | None, options: RecipeOptions, path: Path) -> None:
     if path.suffix[1:].lower() not in FIGURE_FORMATS:
         raise InputError(f"Cannot tell the format of the figure {path}.", f"End its name in {listing(FIGURE_FORMATS)}.")
     if task is None:
         raise InputError("The figure needs an outcome.", "Name one with --target, or with --time and --event.")
-    steps = recipe_for(task, spec).steps
-    read = LoadedData(task, {}, ()).predictors
-    table = components_table(task.samples, read, normalized(read, steps, task.outcome), task.outcome)
+    steps = recipe_for(task, options).steps
+    raw = LoadedData(task, {}, ()).predictors
+    table = components_table(task.samples, raw, normalized(raw, steps, task.outcome), task.outcome)
     if table is None:
         raise InputError("The figure needs at least three genes and three samples.", "Leave out --figure.")
     with house_style():

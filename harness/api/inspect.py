@@ -21,12 +21,13 @@ from harness.data.selection import Selection
 from harness.errors import InputError
 from harness.option_types import NamedSource, as_list
 from harness.options import TaskSpec, flag_name, with_keywords
-from harness.preprocessing.recipe import recipe_for
+from harness.outcomes.flags import OutcomeFlags
+from harness.preprocessing.recipe import RecipeOptions, recipe_for
 from harness.progress import Progress
-from harness.tasks.assays import feature_columns, unique_labels
+from harness.tasks.assays import feature_columns, joined_assays, unique_labels
 from harness.tasks.grouping import find_groups
 from harness.tasks.inputs import covariate_names
-from harness.tasks.load import make_task, names_outcome, select_samples, settled_assays
+from harness.tasks.load import make_task, select_samples
 from harness.tasks.quality import quality_warnings
 from harness.tasks.suggestions import suggest_outcomes
 from harness.tasks.task import Task
@@ -49,8 +50,11 @@ class Inspection:
 
     def lines(self) -> list[str]:
         values = self.expression.to_numpy()
-        facts = {"Samples": _some(self.expression.index), "Features": _some(self.expression.columns)}
-        if known := int((values == values).sum()):
+        facts = {
+            "Samples": _count_with_examples(self.expression.index),
+            "Features": _count_with_examples(self.expression.columns),
+        }
+        if known := int(pd.notna(values).sum()):
             low, high = pd.Series(values.ravel("K")).agg(["min", "max"])
             facts["Values"] = f"{low:g} to {high:g}; {values.size - known:,} missing"
         if self.task is None:
@@ -58,19 +62,20 @@ class Inspection:
         else:
             facts[self.task.outcome.title] = self.task.outcome.summary()
         layouts = [
-            [label, *(f"  {part}" for part in _aligned(parts))] for label, parts in self.layouts.items() if parts
+            [label, *(f"  {part}" for part in _two_columns(parts))] for label, parts in self.layouts.items() if parts
         ]
         sections = {
             "Layout, with the flags that overrule it": [line for lines in layouts for line in lines],
-            "Clinical columns": _aligned(self.columns),
+            "Clinical columns": _two_columns(self.columns),
             "How the input was read": list(self.notices),
             "Warnings": list(self.warnings),
             "Likely outcomes, as commands to paste": list(self.suggestions),
             "Exported": list(map(str, self.exported)),
         }
-        lines = _aligned(facts)
+        lines = _two_columns(facts)
         for title, entries in sections.items():
-            lines += ["", title, *(f"  {entry}" for entry in entries)] if entries else []
+            if entries:
+                lines += ["", title, *(f"  {entry}" for entry in entries)]
         return ["".join(c if c.isprintable() else repr(c)[1:-1] for c in line) for line in lines]
 
 
@@ -89,26 +94,35 @@ def inspect(
         return inspection
     from harness.api.figures import save_components
 
-    save_components(inspection.task, spec, Path(figure))
+    save_components(inspection.task, RecipeOptions.of(spec), Path(figure))
     return replace(inspection, exported=(*inspection.exported, Path(figure)))
 
 
 def inspect_task(spec: TaskSpec, export: Path | None = None) -> Inspection:
-    selection = select_samples(spec)
+    selection, outcome_flags = select_samples(spec), OutcomeFlags.of(spec)
     log = selection.log
-    task = make_task(spec, selection) if names_outcome(spec, selection) else None
+    task = make_task(spec, selection) if outcome_flags.name_an_outcome(selection) else None
     if task:
-        recipe = recipe_for(task, spec)
+        recipe = recipe_for(task, RecipeOptions.of(spec))
         log.notice(*recipe.notices)
         assays, features, values = task.assays, task.features, task.expression
         warnings = [*quality_warnings(task), *recipe.warnings]
     else:
+        # The covariates and the groups are read only for the notices that they give.
         selection.covariates(covariate_names(spec, selection, ()), spec.categorical)
-        assays, found = settled_assays(spec, selection.dataset.assays(selection.rows, log), selection)
-        features, values = found.features, found.values
+        assays, joined = joined_assays(
+            selection.dataset.assays(selection.rows, log),
+            samples=len(selection.rows),
+            normalize=spec.normalize,
+            is_logged=spec.log2,
+            cohorts=None,
+            log=log,
+        )
+        features, values = joined.features, joined.values
         find_groups(selection, spec.group, [values])
         warnings = log.warnings
         log.notice(*(assay.finding for assay in assays))
+
     labels = unique_labels(feature_columns(assays, np.array(features, object), np.arange(len(features))))
     index = pd.Index(selection.samples, name="sample")
     expression = pd.DataFrame(values.T, index, labels, copy=False)
@@ -116,29 +130,44 @@ def inspect_task(spec: TaskSpec, export: Path | None = None) -> Inspection:
     clinical = pd.DataFrame(cells, index, dtype=object)
     tables = {"expression.tsv": expression, "clinical.tsv": clinical}
     exported = () if export is None else _export(tables, Path(export), list(log.hashes))
-    commands = tuple(_command(replace(spec, **found)) for found in ([] if task else suggest_outcomes(spec, selection)))
-    said = tuple(log.notices), tuple(warnings)
-    return Inspection(expression, clinical, task, summaries, log.layouts, *said, exported, commands)
+    suggested = [] if task else suggest_outcomes(outcome_flags, selection)
+    return Inspection(
+        expression=expression,
+        clinical=clinical,
+        task=task,
+        columns=summaries,
+        layouts=log.layouts,
+        notices=tuple(log.notices),
+        warnings=tuple(warnings),
+        exported=exported,
+        suggestions=tuple(_command(replace(spec, **options)) for options in suggested),
+    )
 
 
 def _command(spec: TaskSpec) -> str:
     """The `harness run` command for a task."""
     words = ["harness", "run"]
-    for key in (key for key in vars(spec) if key != "name" and vars(spec)[key] is not getattr(TaskSpec, key, None)):
-        value = getattr(spec, key)
+    for key, value in vars(spec).items():
+        if key == "name" or value is getattr(TaskSpec, key, None):  # the class holds the defaults
+            continue
+        arguments = value
         if key == "keep":
-            value = [
-                name + "=" * (not split_comparison(name)[1]) + _comma_separated(kept) for name, kept in value.items()
-            ]
+            arguments = [_keep_argument(condition, kept) for condition, kept in value.items()]
         elif isinstance(value, dict):
-            value = [f"{name}={_shown(item)}" for name, item in value.items()]
-        for item in as_list(value):
-            words += [flag_name(key)] * item if isinstance(item, bool) else [flag_name(key), _shown(item)]
+            arguments = [f"{name}={_shown(item)}" for name, item in value.items()]
+        for argument in as_list(arguments):
+            if argument is True:
+                words.append(flag_name(key))
+            elif argument is not False:
+                words += [flag_name(key), _shown(argument)]
     return shlex.join(words)
 
 
-def _comma_separated(values: tuple[str, ...]) -> str:
-    return ",".join(f'"{value}"' if "," in value else value for value in values)
+def _keep_argument(condition: str, values: tuple[str, ...]) -> str:
+    """`condition` is a column's name, with its comparison unless that is `=`."""
+    has_comparison = split_comparison(condition)[1]
+    listed = ",".join(f'"{value}"' if "," in value else value for value in values)
+    return condition + listed if has_comparison else f"{condition}={listed}"
 
 
 def _shown(value: object) -> str:
@@ -179,11 +208,14 @@ def _summary(column: Column) -> str:
     return text if len(shown) == len(levels) else f"{text} and {len(levels) - len(shown):,} more"
 
 
-def _some(names: pd.Index) -> str:
-    return f"{len(names):,} ({', '.join(names[:3])}{', ...' * (len(names) > 3)})" if len(names) else "0"
+def _count_with_examples(names: pd.Index) -> str:
+    if not len(names):
+        return "0"
+    more = ", ..." if len(names) > 3 else ""
+    return f"{len(names):,} ({', '.join(names[:3])}{more})"
 
 
-def _aligned(entries: Mapping[str, object]) -> list[str]:
+def _two_columns(entries: Mapping[str, object]) -> list[str]:
     width = min(max(map(len, entries), default=0), 40)
     return [f"{name:<{width}}  {text}" for name, text in entries.items()]
 
@@ -191,12 +223,12 @@ def _aligned(entries: Mapping[str, object]) -> list[str]:
 def _export(tables: dict[str, pd.DataFrame], folder: Path, inputs: list[str]) -> tuple[Path, ...]:
     receipt = folder / _RECEIPT
     try:
-        ours = receipt.read_text(encoding="utf-8") if receipt.is_file() else ""
+        exported_hashes = receipt.read_text(encoding="utf-8") if receipt.is_file() else ""
         for path in (folder / name for name in tables):
             is_input = path.exists() and any(Path(name).exists() and path.samefile(name) for name in inputs)
-            if is_input or path.is_symlink() or (path.exists() and hash_file(path) not in ours):
-                whose = "is an input of this task" if is_input else "is there already, and is not an untouched export"
-                raise InputError(f"{path} {whose}.", "Give --export another folder.")
+            if is_input or path.is_symlink() or (path.exists() and hash_file(path) not in exported_hashes):
+                problem = "is an input of this task" if is_input else "is there already, and is not an untouched export"
+                raise InputError(f"{path} {problem}.", "Give --export another folder.")
         folder.mkdir(parents=True, exist_ok=True)
         for name, table in tables.items():
             _write(table, folder / name)

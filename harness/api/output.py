@@ -12,7 +12,7 @@ from harness.errors import InputError, MachineError, listing
 from harness.option_types import as_path
 from harness.progress import Progress
 
-_OURS = ".harness"
+_PRIVATE_FOLDER = ".harness"
 _MARKS = {"run": "run.json", "model": "model.json", "prediction": "prediction.json", "ranking": "ranking.tsv"}
 # These say when and how a run went, so they may differ between two runs with the same results.
 _INCIDENTAL = ("run.json", "methods.md", "report.html")
@@ -22,14 +22,14 @@ class OutputFolder:
     def __init__(self, folder: str | Path, kind: str = "run") -> None:
         """Refuses a folder of someone else's files, or of another kind of output. Makes nothing."""
         self.path = path = as_path(folder, "output_dir")
-        self.private = path / _OURS
+        self.private = path / _PRIVATE_FOLDER
         self._record = self.private / "files.json"
         try:
             names = [entry.name for entry in path.iterdir()] if path.exists() else []
         except OSError as error:
             raise InputError(f"Cannot use {path} for output: {error.strerror}.", "Choose another with -o.") from None
         others = sorted(name for name in names if name != ".DS_Store")
-        if others and _OURS not in names:
+        if others and _PRIVATE_FOLDER not in names:
             raise InputError(
                 f"The output folder {path} holds files that the harness did not write: {listing(others, 4)}.",
                 "Choose a new or empty folder with -o.",
@@ -91,8 +91,10 @@ class OutputFolder:
         changed = [name for name in new if name in current and current[name] != new[name]]
         edited = [name for name in changed if current[name] not in written.get(name, ())]
         superseded = whole and any(name not in _INCIDENTAL for name in changed)
-        if earlier := [n for n in current if n in written or n in edited] if superseded else edited:
-            kept = next(path for n in itertools.count(1) if not (path := self.path / "history" / str(n)).exists())
+        earlier = [name for name in current if name in written or name in edited] if superseded else edited
+        if earlier:
+            numbered = (self.path / "history" / str(number) for number in itertools.count(1))
+            kept = next(folder for folder in numbered if not folder.exists())
             for name in earlier:
                 _move(self.path / name, kept / name)
                 written.pop(name, None)

@@ -34,7 +34,7 @@ class HeldOut:
         return cls(*(table[(table[NAME] == name).all(axis=1)] for table in (summary, predictions)))
 
     @classmethod
-    def measured(cls, job: Job, plan: Plan, store: Store) -> "HeldOut | None":
+    def resampled(cls, job: Job, plan: Plan, store: Store) -> "HeldOut | None":
         """None for a model with an inner loop, whose splits would take many times as long as its training."""
         [task] = plan.tasks
         [analysis] = task.analyses
@@ -64,7 +64,7 @@ class HeldOut:
             score = ScoreRecord(metric=row.metric, value=row.mean, interval=ends, splits=row.splits)
             record = record.model_copy(update={"score": score})
         # Each fit has its own scale of risk, so only probabilities carry over to the final model.
-        if "classes" in record.outcome and len(self.predictions):
-            percentiles = result_percentiles(self.predictions, record.outcome["positive"])
+        if record.outcome["kind"] == "class" and len(self.predictions):
+            percentiles = result_percentiles(self.predictions, record.outcome)
             record = record.model_copy(update={"percentiles": percentiles, "percentiles_are_held_out": True})
         return record

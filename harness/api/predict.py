@@ -15,13 +15,14 @@ from harness.engine.executing.inputs import write_features
 from harness.errors import FitError, InputError
 from harness.model.cohort import PredictOptions, model_input
 from harness.model.contributions import contributions_table, normalized_table
-from harness.model.folder import FITTED, SavedModel, fingerprints, naming, read_model
+from harness.model.folder import FITTED, SavedModel, fingerprints, key_columns, read_model
 from harness.model.standalone import learner_inputs
 from harness.model.transfer import predict_cohort
 from harness.model.validation import Scored, cohort_record, prediction_record, predictions_table, trained_outcome
 from harness.option_types import as_list, as_path
 from harness.options import NO_BATCH, TaskSpec, with_keywords
 from harness.outcomes.base import Prediction
+from harness.outcomes.flags import OutcomeFlags
 from harness.outcomes.survival.time_points import conversion, unit_in_names
 from harness.preprocessing.pipeline import Predictors
 from harness.progress import Progress, Recorder
@@ -67,22 +68,27 @@ def predict(
     spec, members = _cohort_spec(saved, given, options.get("log2")), saved.members or (saved,)
     cohort = load_cohort(spec, [gene for member in members for gene in member.genes["feature"]])
     if not given.missing:
-        require_assays(spec.missing, [a.name for a in members[0].assays], [a.name for a in cohort.assays])
+        require_assays(
+            spec.missing, [assay.name for assay in members[0].assays], [assay.name for assay in cohort.assays]
+        )
     for notice in cohort.notices:
         progress.notice(notice)
     if given.aligns_column and cohort.batches is None:
         raise InputError(f"There is no column {given.batch!r} (--batch).", "Check its name, or use --align.")
-    allowed = PredictOptions(
+    predict_options = PredictOptions(
         missing_genes=allow_missing_genes,
         scale_change=allow_scale_change,
         align=align or given.aligns_column,
         no_batches=given.batch == NO_BATCH,
     )
-    trained, decision = trained_outcome(saved, spec, progress), saved.details.decision
-    made = predict_cohort(saved, cohort, allowed, partial(_ask_worker, setup=setup, progress=progress), progress)
-    prediction, inputs, called = made.prediction, made.inputs, np.flatnonzero(made.called)
+    outcome_flags, decision = OutcomeFlags.of(spec), saved.details.decision
+    trained = trained_outcome(saved, outcome_flags, progress)
+    predicted = predict_cohort(
+        saved, cohort, predict_options, partial(_ask_worker, setup=setup, progress=progress), progress
+    )
+    prediction, inputs, called = predicted.prediction, predicted.inputs, np.flatnonzero(predicted.called)
 
-    scored = Scored.of(trained, made.scorable(cohort), prediction, progress)
+    scored = Scored.of(trained, predicted.scorable(cohort), prediction, progress)
     in_training = np.isin(fingerprints(cohort.samples, inputs[0].predictors.values), saved.details.fingerprints)
     if scored and (seen := in_training[scored.rows].sum()):
         progress.warning(
@@ -90,9 +96,9 @@ def predict(
         )
     results = trained.prediction_columns(prediction) | trained.decision_columns(prediction, decision)
     tables = {
-        "predictions": predictions_table(trained, cohort, prediction, scored).assign(**made.columns(results)),
+        "predictions": predictions_table(trained, cohort, prediction, scored).assign(**predicted.columns(results)),
         **trained.prediction_tables([cohort.samples[row] for row in called], prediction.take(called)),
-        "shift": pd.concat([read.shift for read in inputs]).drop_duplicates(naming(saved.genes)),
+        "shift": pd.concat([model_inputs.shift for model_inputs in inputs]).drop_duplicates(key_columns(saved.genes)),
     }
     if (saved.folder / "importance.tsv").exists():  # a model of format 1 has none
         tables["importance"] = _leading_features(saved.table("importance"))
@@ -101,7 +107,7 @@ def predict(
     if write_normalized:
         tables["normalized"] = normalized_table(members[0], inputs[0].predictors, cohort.samples)
     if output:
-        described = cohort_record(trained, spec, cohort, scored, made)
+        described = cohort_record(trained, outcome_flags, cohort, scored, predicted)
         record = prediction_record(saved, described, setup.runtime.name, progress)
         # The predictions are safe on disk before anything is scored or drawn.
         with output.locked(), output.publishing(progress) as staging:
@@ -128,8 +134,8 @@ def _clinical_prediction(model: SavedModel, cohort: Cohort, setup: Setup, progre
     if not (companion := model.companion):
         return None
     # The covariates have been checked, and any warning given, for the model itself.
-    read = model_input(companion, cohort, PredictOptions(scale_change=True), Progress())
-    prediction = _ask_worker(companion, read.predictors, setup, progress)
+    model_inputs = model_input(companion, cohort, PredictOptions(scale_change=True), Progress())
+    prediction = _ask_worker(companion, model_inputs.predictors, setup, progress)
     return companion.outcome.decided(prediction, companion.details.decision)
 
 
@@ -140,6 +146,7 @@ def _write(tables: dict[str, pd.DataFrame], folder: Path) -> None:
 
 
 def _cohort_spec(model: SavedModel, given: TaskSpec, log2: bool | None) -> TaskSpec:
+    """The options for reading the new cohort: those that were given, and otherwise those of training."""
     trained = model.details.input
     if (given.target and trained.event and not trained.horizon) or (given.event and not trained.event):
         raise InputError(

@@ -83,13 +83,13 @@ def _ranking_table(split: Split, directions: pd.Series, cut: bool, progress: Pro
                 "rank": np.arange(1, len(entry.order) + 1),
                 **split.data.feature_columns(entry.order),
             }
-            own = pd.DataFrame(columns).assign(
+            table = pd.DataFrame(columns).assign(
                 score=pd.Series(entry.arrays["scores"]), direction=directions[entry.order].to_numpy()
             )
             if "p_values" in entry.arrays:
                 p_values = pd.Series(entry.arrays["p_values"]).dropna()
-                own = own.assign(p_value=p_values, fdr=_benjamini_hochberg(p_values))
-            tables.append(own[: wanted.analysis.depth if cut or algorithm.greedy else None])
+                table = table.assign(p_value=p_values, fdr=_benjamini_hochberg(p_values))
+            tables.append(table[: wanted.analysis.depth if cut or algorithm.greedy else None])
     if failures:
         raise FitError("\n".join(failures), partial=pd.concat(tables, ignore_index=True) if tables else None)
     return pd.concat(tables, ignore_index=True)
@@ -116,14 +116,16 @@ def _rankings_only(job: Job, num_features: int | str | None) -> Plan:
     plan = plan_study(study, registry, job.progress, final=True)
     [task] = plan.tasks
     [analysis], rankers = task.analyses, candidates.lineup(options, task.outcome, registry, study.seed).rankers
-    if any(settings[1:] for settings in rankers):
+    if any(len(settings) > 1 for settings in rankers):
         raise InputError("`harness rank` has no inner loop to tune in.", "Give each --ranker-param one value.")
     if not analysis.rankable or not rankers:
         raise InputError("There are no genes to rank.", "Give --data, or rank covariates with --rank-covariates.")
     [depth] = candidates.feature_counts(
         (str(GREEDY_DEPTH if num_features is None else num_features),), analysis.rankable
     )
-    models = tuple(replace(candidates.BASELINE_MODEL, ranker=one.algorithm.id, rankers=(one,)) for [one] in rankers)
+    models = tuple(
+        replace(candidates.BASELINE_MODEL, ranker=ranker.algorithm.id, rankers=(ranker,)) for [ranker] in rankers
+    )
     return replace(
         plan, tasks=(replace(task, analyses=(replace(analysis, models=models, depth=depth or analysis.rankable),)),)
     )

@@ -35,8 +35,8 @@ def new_plugin(name: str, language: str = "python", parent: Path = Path(), copy:
         for file in source_files(source):
             shutil.copyfile(file, folder / file.name)
         # The plugin's name stands in the manifest's `name`, and as the prefix of each id.
-        own_name = rf"(?m)((?:^name|\bid): ){copy or PLACEHOLDER}\b"
-        manifest = re.sub(own_name, rf"\g<1>{folder.name}", (source / MANIFEST).read_text("utf-8"))
+        name_pattern = rf"(?m)((?:^name|\bid): ){copy or PLACEHOLDER}\b"
+        manifest = re.sub(name_pattern, rf"\g<1>{folder.name}", (source / MANIFEST).read_text("utf-8"))
         (folder / MANIFEST).write_text(manifest, "utf-8")
     except OSError as error:
         shutil.rmtree(folder, ignore_errors=True)
@@ -53,6 +53,10 @@ def _check_name(name: str) -> None:
         )
     if not isinstance(yaml.load(name, ValueLoader), str):
         raise InputError(f"'{name}' cannot name a plugin: YAML would not read it as text.", f"Try my-{name}.")
-    built_in = [a for manifest in resources.PLUGINS.glob(f"*/{MANIFEST}") for a in read_manifest(manifest.parent)]
+    built_in = [
+        algorithm
+        for manifest in resources.PLUGINS.glob(f"*/{MANIFEST}")
+        for algorithm in read_manifest(manifest.parent)
+    ]
     if any(name in (algorithm.plugin.name, algorithm.id.partition("/")[0]) for algorithm in built_in):
         raise InputError(f"'{name}' is the name of a built-in family.", f"Choose another, such as my-{name}.")

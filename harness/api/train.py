@@ -35,9 +35,16 @@ from harness.workers.scratch import scratch_folder
 from harness.workers.startup import build_missing, open_pool
 
 DEFAULT_LEARNER = "native/blend"
-_LEAVING_THE_SCORE = {"data", "clinical", "estimators", "sensitivity", "specificity", "times", "time_unit", "name"} | {
-    field.name for field in options_of("train") if field.metadata["flag"].heading == MACHINE
-}
+_OPTIONS_THAT_KEEP_THE_SCORE = {
+    "data",
+    "clinical",
+    "estimators",
+    "sensitivity",
+    "specificity",
+    "times",
+    "time_unit",
+    "name",
+} | {field.name for field in options_of("train") if field.metadata["flag"].heading == MACHINE}
 
 
 @with_keywords("train")
@@ -50,7 +57,8 @@ def train(
     **options: Any,
 ) -> SavedModel:
     """Train one model on all samples, and save it: a finished run's winner, or the model that the options describe."""
-    recorder, output, study, inputs = Recorder(progress), OutputFolder(output_dir, "model"), None, None
+    recorder, output = Recorder(progress), OutputFolder(output_dir, "model")
+    study, inputs = None, None
     finished = None if run is None else Results(as_path(run, "run"))
     if finished:
         study, options = study_of_winner(finished, task, with_series_as_columns(options), recorder)
@@ -72,8 +80,8 @@ def train(
         formula = _train(job, plan, store, staging, recorder)
         held_out = _from_run(finished, plan, options) if finished else None
         if formula and not held_out:
-            held_out = HeldOut.measured(job, plan, store)
-        _document(staging, plan, formula, held_out)
+            held_out = HeldOut.resampled(job, plan, store)
+        _write_documents(staging, plan, formula, held_out)
         _train_companion(job, plan, store, staging / COMPANION)
     return read_model(output.path)
 
@@ -105,18 +113,19 @@ def _from_run(run: Results, plan: Plan, options: dict[str, Any]) -> HeldOut | No
     """The run's results for this model, unless the data, the release or a further option makes it another model."""
     [task] = plan.tasks
     same_data = set(task.data.task.input_hashes.values()) <= set(run.details.input_hashes.values())
-    given = {key for key, value in options.items() if value is not None} - _LEAVING_THE_SCORE
+    given = {key for key, value in options.items() if value is not None} - _OPTIONS_THAT_KEEP_THE_SCORE
     if given or not same_data or run.details.harness_version != __version__:
         return None
     model = task.analyses[0].models[-1]
     return HeldOut.of_run(run, task.name, [task.analyses[0].name, model.algorithm, model.ranker])
 
 
-def _document(folder: Path, plan: Plan, formula: Formula | None, held_out: HeldOut | None) -> None:
+def _write_documents(folder: Path, plan: Plan, formula: Formula | None, held_out: HeldOut | None) -> None:
     """Add the model's score to its record, and write what lets it be used without the harness."""
     record = ModelRecord.model_validate_json((folder / "model.json").read_bytes())
     if held_out:
-        write_record(folder, record := held_out.added_to(record))
+        record = held_out.added_to(record)
+        write_record(folder, record)
     if (folder / "coefficients.tsv").exists():
         (folder / "formula.md").write_text(formula_text(formula) if formula else WHOLE_PROFILES, "utf-8")
     if formula:

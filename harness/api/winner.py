@@ -35,8 +35,11 @@ def study_of_winner(
     spec = study["tasks"][task]
     if "normalize" not in spec:  # release 0.1.0 neither normalised nor aligned, and its scores are for that
         spec |= {"normalize": "none", "batch": "none"}
-    for key in (key for key, value in spec.items() if IN_MEMORY in str(value) and options.get(key) is None):
-        raise InputError(f"The run in {run.folder} got `{key}` from memory, not from a file.", f"Pass `{key}` again.")
+    for key, value in spec.items():
+        if IN_MEMORY in str(value) and options.get(key) is None:
+            raise InputError(
+                f"The run in {run.folder} got `{key}` from memory, not from a file.", f"Pass `{key}` again."
+            )
 
     analysis = {**study["analyses"].get(best.analysis, {}), "predictors": analyses[best.analysis].predictors}
     if best.algorithm.startswith(COMBINED):
@@ -48,8 +51,9 @@ def study_of_winner(
             analysis[key] = {
                 pattern: values for pattern, values in given.items() if name and fnmatchcase(name, pattern)
             }
-        for key in () if best.ranker else ("num_features", "rank_covariates"):
-            analysis.pop(key, None)
+        if not best.ranker:
+            analysis.pop("num_features", None)
+            analysis.pop("rank_covariates", None)
     if options.get("sensitivity") or options.get("specificity"):
         analysis |= {"sensitivity": None, "specificity": None}
     study |= {"tasks": {task: spec}, "analyses": {best.analysis: analysis}, "control": BASELINE, "permutations": 0}
@@ -71,6 +75,7 @@ def _explain(model: Any, winner: pd.DataFrame, *, with_analysis: bool, progress:
 
 
 def _best(run: Results, task: str, winner: pd.DataFrame, options: dict[str, Any]) -> Any:
+    """The recommended model, the winner or the leaderboard's next, whichever first matches the options that pick."""
     board, analyses = run.leaderboard(task), run.details.tasks[task].analyses
     recommended = winner[RECOMMENDED].set_axis(NAME, axis=1)
     models = pd.concat([recommended, winner[NAME], board.dropna(subset="mean")[NAME]]).drop_duplicates()

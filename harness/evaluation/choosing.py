@@ -22,7 +22,8 @@ def best(scores: np.ndarray) -> int | None:
 def stacking_weights(residuals: np.ndarray, samples: int) -> np.ndarray:
     """From errors x models: the weights, from 0 to 1 with a sum of 1, whose average has the least squared error.
 
-    With few `samples` those weights are mostly luck, so a ridge penalty draws them toward equal ones.
+    This is stacking (Breiman 1996). It minimises |E w|^2 + (8 / n) |w|^2, where E is scaled to give the best model an
+    error of 1. With few `samples`, n, the weights would overfit, so the ridge penalty draws them toward equal ones.
     """
     from scipy.optimize import nnls
 

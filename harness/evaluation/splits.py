@@ -19,18 +19,18 @@ def holdout(strata: np.ndarray, groups: np.ndarray | None, train_proportion: flo
     membership, counts = _group_counts(strata, groups)
     splittable = (counts > 0).sum(axis=0) > 1
 
-    def faults(in_test: np.ndarray) -> tuple[int, float]:
+    def imbalance(in_test: np.ndarray) -> tuple[int, float]:
         """The strata that go untested, then how far the worst is from its share, unless that is near enough."""
         shares = (counts[in_test].sum(axis=0) / counts.sum(axis=0))[splittable]
         return int((shares == 0).sum()), np.abs(shares - (1 - train_proportion)).max(initial=_NEAR_ENOUGH)
 
     best = _holdout_groups(counts, 1 - train_proportion, random)
     for attempt in range(_ATTEMPTS):
-        untested, worst = faults(best)
+        untested, worst = imbalance(best)
         # A long search for balance would find the same few splits of few groups again and again.
         if not untested and (worst <= _NEAR_ENOUGH or attempt >= _ATTEMPTS_AT_BALANCE):
             break
-        best = min(best, _holdout_groups(counts, 1 - train_proportion, random), key=faults)
+        best = min(best, _holdout_groups(counts, 1 - train_proportion, random), key=imbalance)
     return best[membership]
 
 
@@ -44,12 +44,14 @@ def folds(strata: np.ndarray, groups: np.ndarray | None, count: int, seed: int) 
         return fold
     membership, counts = _group_counts(strata, groups)
     shares = counts / counts.sum(axis=0)
-    filled = np.zeros((count, shares.shape[1]))
+    fold_shares = np.zeros((count, shares.shape[1]))
     fold = np.empty(len(counts), dtype=np.int64)
     # Large groups go first, while there is room to balance them. The jitter makes repeats differ.
     for group in np.argsort(-shares.sum(axis=1) * random.uniform(0.5, 1, len(counts)), kind="stable"):
-        fold[group] = np.lexsort((filled.sum(axis=1), (filled * shares[group]).sum(axis=1).round(12)))[0]
-        filled[fold[group]] += shares[group]
+        # A group goes to the fold that has least of its strata so far, or in a tie to the smallest.
+        overlap = (fold_shares * shares[group]).sum(axis=1).round(12)
+        fold[group] = np.lexsort((fold_shares.sum(axis=1), overlap))[0]
+        fold_shares[fold[group]] += shares[group]
     return fold[membership]
 
 

@@ -65,6 +65,10 @@ class Neighbours:
         return self._expected[a, b]
 
     def _mean_matched(self, a: int, b: int) -> float:
+        """The mean number of features that are only in a random set of `a`, with a neighbour only in one of `b`.
+
+        The overlap is hypergeometric, and so is the chance that the second set's rest misses a feature's neighbours.
+        """
         from scipy.special import gammaln
 
         def log_choose(n: np.ndarray | int, k: np.ndarray | int) -> np.ndarray:
@@ -119,6 +123,11 @@ def sma_counts(selections: Sequence[Sequence[np.ndarray]], expression: np.ndarra
 
 
 def _sma_count(sets: Sequence[np.ndarray], neighbours: Neighbours, among_random: Neighbours) -> float:
+    """The mean over pairs of sets of (S - E[S]) / (sqrt(|A| |B|) - E[S]).
+
+    The similarity S is the overlap of A and B, plus the smaller count of one's other features that have a neighbour
+    among the other's.
+    """
     member = np.zeros((len(sets), neighbours.features), dtype=bool)
     for row, features in zip(member, sets, strict=True):
         row[features] = True
@@ -134,10 +143,10 @@ def _sma_count(sets: Sequence[np.ndarray], neighbours: Neighbours, among_random:
         adjustment = np.minimum(neighbours.matched(only_i, only_j), neighbours.matched(only_j, only_i))
         similarity = (member[i] & member[j]).sum(axis=1) + adjustment
         expected = np.array([among_random.expected(int(a), int(b)) for a, b in zip(sizes[i], sizes[j], strict=True)])
-        room = np.sqrt(sizes[i] * sizes[j]) - expected
-        if room.min() < 1e-6:
+        most_above_chance = np.sqrt(sizes[i] * sizes[j]) - expected
+        if most_above_chance.min() < 1e-6:
             return math.nan
-        scores.append((similarity - expected) / room)
+        scores.append((similarity - expected) / most_above_chance)
     return float(np.concatenate(scores).mean())
 
 

@@ -35,7 +35,7 @@ class Aligned:
 
 
 def with_training_steps(
-    aligners: Aligners, data: Predictors, insist: bool, progress: Progress
+    aligners: Aligners, data: Predictors, allow_scale_change: bool, progress: Progress
 ) -> tuple[Predictors, list[Aligned]]:
     """As in a run: a batch of training gets the correction that was learned, and any other is aligned by itself."""
     assert data.batches is not None
@@ -51,7 +51,7 @@ def with_training_steps(
             continue
         if name in aligners[0][1]["batches"] or name in aligners[0][0].pooled:
             namesakes.append(name)
-        if _is_too_small(aligners, name, members.sum(), insist, progress):
+        if _is_too_small(aligners, name, members.sum(), allow_scale_change, progress):
             batches[members] = None
         else:
             batches[members] = f"{name}\n"  # no batch of training has this name
@@ -111,13 +111,14 @@ def _require_batches(batches: np.ndarray) -> None:
         raise InputError(f"{count} samples have no batch.", "Fill in their batch, or leave them out with --keep.")
 
 
-def _is_too_small(aligners: Aligners, name: str, size: int, insist: bool, progress: Progress) -> bool:
+def _is_too_small(aligners: Aligners, name: str, size: int, allow_scale_change: bool, progress: Progress) -> bool:
+    """Whether a new batch has too few samples to align. Where batch effects are more than slight, that is refused."""
     fewest = min(_FEWEST_IN_A_NEW_BATCH, int(np.median(aligners[0][1]["sizes"])))
     if size >= fewest:
         return False
     if max(state["ratio"].mean() for _, state in aligners) > _SLIGHT_EFFECT:
         cause = f"The batch {name!r} is not one of training's, and aligning it takes {fewest} samples, not {size}."
-        if not insist:
+        if not allow_scale_change:
             raise InputError(cause, "Give more samples of that batch, or predict regardless with --allow-scale-change.")
         progress.warning(f"{cause} It is predicted as it is.")
     return True

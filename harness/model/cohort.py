@@ -10,7 +10,7 @@ from harness.errors import InputError
 from harness.model import batches
 from harness.model.batches import Aligned
 from harness.model.covariates import model_covariates
-from harness.model.folder import SavedModel, naming
+from harness.model.folder import SavedModel, key_columns
 from harness.model.gaps import lacking_share
 from harness.model.matching import MatchedGenes, matched_genes
 from harness.model.migration import MIXED
@@ -58,8 +58,9 @@ class ModelInput:
 
 
 def model_input(model: SavedModel, cohort: Cohort, options: PredictOptions, progress: Progress) -> ModelInput:
+    """Apply the model's steps. Between normalising and imputing, compare the cohort with training, and align it."""
     matched = matched_genes(model, cohort, options.missing_genes, progress)
-    read = data = Predictors(
+    raw = data = Predictors(
         values=matched.values,
         genes=np.arange(len(model.genes)),
         may_be_missing=np.ones(len(model.genes), bool),
@@ -67,33 +68,49 @@ def model_input(model: SavedModel, cohort: Cohort, options: PredictOptions, prog
         batches=cohort.batches,
         assays=tuple(assay.span for assay in model.assays),
     )
-    steps, normalizing = model.pipeline.steps, model.pipeline.split_after_normalization()[0]
+    may_align = options.align or options.align_unlike
+    steps = model.pipeline.steps
+    normalizing, _ = model.pipeline.split_after_normalization()
+    steps_before_comparing = len(normalizing.steps) if model.details.is_legacy else comparable_steps(model.pipeline)
+
     if len(model.genes):
-        data = _normalized(model, normalizing, data, matched, options.align or options.align_unlike, progress)
+        data = _normalized(model, normalizing, data, matched, may_align, progress)
     shift = _shift(model, data)
     data, aligned = _with_batches_aligned(model, data, options, progress)
-    is_old = model.details.format_version < 3
-    compared = len(normalizing.steps) if is_old else comparable_steps(model.pipeline)
-    data = FittedPipeline(steps[len(normalizing.steps) : compared]).apply(data)
+    data = FittedPipeline(steps[len(normalizing.steps) : steps_before_comparing]).apply(data)
 
-    parts = [(assay, part) for assay in model.references for part in batches.cohorts_of(data, assay.assay, aligned)]
-    unlike = [(assay, part) for assay, part in parts if _is_unlike(model, assay, matched, data, part)]
-    if options.align or options.align_unlike:
+    # Each batch is compared with training in each assay.
+    comparisons = [
+        (reference, samples)
+        for reference in model.references
+        for samples in batches.cohorts_of(data, reference.assay, aligned)
+    ]
+    unlike = [
+        (reference, samples)
+        for reference, samples in comparisons
+        if _is_unlike(model, reference, matched, data, samples)
+    ]
+    if may_align:
         # Assays and batches that need no aligning are spared it, unless that would leave nothing to align.
-        everything = options.align and model.pipeline.state(Align) is None and (is_old or not unlike)
-        data, more = _aligned_to_training(data, parts if everything else unlike)
-        aligned, unlike = aligned + more, [pair for pair in unlike if pair[1].sum() < FEWEST_TO_ALIGN]
+        has_no_aligner = model.pipeline.state(Align) is None
+        aligns_all = options.align and has_no_aligner and (model.details.is_legacy or not unlike)
+        data, newly_aligned = _aligned_to_training(data, comparisons if aligns_all else unlike)
+        aligned = aligned + newly_aligned
+        unlike = [(reference, samples) for reference, samples in unlike if samples.sum() < FEWEST_TO_ALIGN]
     if options.align and aligned:
         progress.notice("The cohort is aligned to the training samples, from its own values and no outcome.")
+
     distances, unusual = _distances(model, data)
     return ModelInput(
-        predictors=FittedPipeline(steps[compared:]).apply(data),
+        predictors=FittedPipeline(steps[steps_before_comparing:]).apply(data),
         shift=shift,
         distances=distances,
         unusual=unusual,
-        lacking=lacking_share(model, read, options.missing_genes),
+        lacking=lacking_share(model, raw, options.missing_genes),
         aligned=aligned,
-        unlike=[Unlike(part, _description(model, assay, matched, data, part)) for assay, part in unlike],
+        unlike=[
+            Unlike(samples, _description(model, reference, matched, data, samples)) for reference, samples in unlike
+        ],
     )
 
 
@@ -101,29 +118,34 @@ def _normalized(
     model: SavedModel, steps: FittedPipeline, data: Predictors, matched: MatchedGenes, align: bool, progress: Progress
 ) -> Predictors:
     """Values of another kind than training's are converted if a flag says what they are, or if they will be aligned."""
-    steps = FittedPipeline(tuple(pair for pair in steps.steps if not isinstance(pair[0], Align)))
-    values, is_old, was_mixed = data.values, model.details.format_version < 3, model.details.input_scale == MIXED
+    steps = FittedPipeline(tuple((step, state) for step, state in steps.steps if not isinstance(step, Align)))
+    is_legacy, was_mixed = model.details.is_legacy, model.details.input_scale == MIXED
+    values = data.values
     for assay, source in zip(model.assays, matched.sources, strict=True):
-        is_known = source.reason.startswith("--") or was_mixed or (align and not assay.reason.startswith("--"))
         differs = source.kind.is_linear != assay.kind.is_linear or (
-            is_old and (source.kind == COUNTS) != (assay.kind == COUNTS)
+            is_legacy and is_other_kind(assay.kind, source.kind)
         )
-        if not is_known or not (differs or was_mixed) or (is_old and source.kind == LOG and not steps.steps):
+        may_convert = source.is_named_by_flag or (align and not assay.is_named_by_flag)
+        if not (was_mixed or (differs and may_convert)):
+            continue
+        if is_legacy and source.kind == LOG and not steps.steps:
             continue
         trained = "of several kinds" if was_mixed else assay.kind.described
         progress.notice(f"The values are taken as {source.kind.described}, where training's were {trained}.")
-        if is_old:  # its steps are left out, but for their choice of genes
+        if is_legacy:  # its steps are left out, but for their choice of genes
             kept = np.flatnonzero(model.genes["normalized_mean"].notna())
             return replace(data, values=on_log_scale(values, source.kind)).take_genes(kept)
-        values, read = values.copy(), values[assay.rows]
-        values[assay.rows] = undo_logarithm(read) if assay.kind.is_linear else on_log_scale(read, source.kind)
+        given = values[assay.rows]
+        values = values.copy()
+        values[assay.rows] = undo_logarithm(given) if assay.kind.is_linear else on_log_scale(given, source.kind)
     return steps.apply(replace(data, values=values))
 
 
 def _shift(model: SavedModel, data: Predictors) -> pd.DataFrame:
+    """How far the cohort's mean of each used gene lies from training's, in training's standard deviations."""
     mean, sd = (model.genes[column].to_numpy()[data.genes] for column in ("normalized_mean", "normalized_sd"))
     means = gene_means(data.values)
-    table = model.genes[naming(model.genes)].iloc[data.genes].assign(training_mean=mean, cohort_mean=means)
+    table = model.genes[key_columns(model.genes)].iloc[data.genes].assign(training_mean=mean, cohort_mean=means)
     return table.assign(shift=(means - mean) / np.where(sd > 0, sd, np.nan))[np.isin(data.genes, model.used_genes)]
 
 
@@ -132,7 +154,7 @@ def _with_batches_aligned(
 ) -> tuple[Predictors, list[Aligned]]:
     """By the steps that aligned training's batches, if it had any."""
     aligners = [(step, state) for step, state in model.pipeline.steps if isinstance(step, Align) and state]
-    is_old, column = model.details.format_version < 3, model.details.input.batch
+    is_legacy, column = model.details.is_legacy, model.details.input.batch
     if options.align and (data.batches is None or not aligners):
         named = np.full(data.values.shape[1], "", object) if data.batches is None else data.batches
         batches.require_enough_samples(named)
@@ -141,7 +163,7 @@ def _with_batches_aligned(
         return data, []
     if data.batches is None:
         cause = f"The model was trained on batches of {column!r} that were aligned, and the data have no such column."
-        if not (is_old or options.scale_change or options.no_batches):
+        if not (is_legacy or options.scale_change or options.no_batches):
             raise InputError(
                 cause,
                 f"Give {column!r} in --clinical, or name another column with --batch. If all samples are of one new "
@@ -150,7 +172,7 @@ def _with_batches_aligned(
         if not options.no_batches:
             progress.warning(cause)
         return data, []
-    if is_old:
+    if is_legacy:
         return batches.with_format_2_steps(aligners, data, options.align)
     return batches.with_training_steps(aligners, data, options.scale_change, progress)
 
@@ -190,7 +212,8 @@ def _distances(model: SavedModel, data: Predictors) -> tuple[np.ndarray, np.ndar
             distances = reference.likeness.distances(reference.values(data))
             logarithms[reference.assay] = np.log(np.maximum(distances, np.finfo(float).eps))
             unusual |= distances > reference.likeness.limit
-    return np.exp(pd.DataFrame(logarithms, index=range(len(unusual)), dtype=float).mean(axis=1).to_numpy()), unusual
+    mean_logarithm = pd.DataFrame(logarithms, index=range(len(unusual)), dtype=float).mean(axis=1).to_numpy()
+    return np.exp(mean_logarithm), unusual
 
 
 def _description(

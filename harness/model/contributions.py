@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from harness.model.folder import SavedModel, naming
+from harness.model.folder import SavedModel, key_columns
 from harness.preprocessing.pipeline import Predictors
 from harness.tasks.assays import unique_labels
 
@@ -19,17 +19,18 @@ def contributions_table(
 
     With over two classes, the coefficients are those of the class that the sample is called.
     """
-    coefficients, names = model.table("coefficients")[1:], model.features[naming(model.features)]
+    coefficients = model.table("coefficients")[1:]  # without the intercept
+    names = model.features[key_columns(model.features)]
     deviations = model.unscaled(data.values) - model.features["fill"].to_numpy()[:, None]
     rows, amounts = [np.empty(0, int)], [np.empty(0)]
     for sample in called:
-        column = (
-            "coefficient" if "coefficient" in coefficients else f"coefficient_{predictions['predicted'].iloc[sample]}"
-        )
+        column = "coefficient"
+        if column not in coefficients:
+            column = f"coefficient_{predictions['predicted'].iloc[sample]}"
         terms = coefficients[column].to_numpy() * deviations[:, sample]
         largest = np.argpartition(-np.abs(terms), min(_LARGEST, len(terms)) - 1)[:_LARGEST]
         rows.append(largest[np.lexsort((largest, -np.abs(terms[largest])))])
-        amounts.append(terms[rows[-1]] + 0.0)
+        amounts.append(terms[rows[-1]] + 0.0)  # makes -0.0 into 0.0
     table = names.iloc[np.concatenate(rows)].reset_index(drop=True).assign(contribution=np.concatenate(amounts))
     table.insert(0, "sample", np.repeat(predictions["sample"].to_numpy()[called], min(_LARGEST, len(names))))
     return table

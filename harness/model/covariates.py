@@ -15,14 +15,18 @@ _OTHER_UNITS = 5
 _FEWEST_FOR_A_MEDIAN = 5
 
 
-def model_covariates(model: SavedModel, cohort: Cohort, insist: bool, progress: Progress) -> dict[str, np.ndarray]:
+def model_covariates(
+    model: SavedModel, cohort: Cohort, allow_scale_change: bool, progress: Progress
+) -> dict[str, np.ndarray]:
     """The covariates by their training names, with levels spelled as in training."""
     columns = {}
     for coding in model.details.covariates:
         name, levels = coding.name, coding.levels
         column = cohort.covariates[name].to_numpy()
         if levels is not None:
-            column = np.array([None if pd.isna(one) else find_level(one, levels) or one for one in column], object)
+            column = np.array(
+                [None if pd.isna(value) else find_level(value, levels) or value for value in column], object
+            )
             if unseen := sorted(set(column[pd.notna(column)]) - set(levels)):
                 progress.warning(f"training saw only {listing(levels)} in '{name}', not {listing(unseen)}.")
         elif column.dtype.kind != "f" and pd.notna(column).any():
@@ -31,7 +35,7 @@ def model_covariates(model: SavedModel, cohort: Cohort, insist: bool, progress: 
                 "Write it as numbers, with NA for missing.",
             )
         elif change := _change_of_units(coding, column[pd.notna(column)]):
-            if not insist:
+            if not allow_scale_change:
                 raise InputError(change, "Convert it to the units of training, or insist with --allow-scale-change.")
             progress.warning(change)
         columns[name] = column

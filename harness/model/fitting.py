@@ -10,7 +10,7 @@ from harness.engine.planning.plan import AnalysisPlan
 from harness.engine.split import Choice, LearnerJob, Split
 from harness.engine.storing.entries import Failure
 from harness.errors import FitError, InputError
-from harness.model.folder import MEMBERS, SavedModel, naming, write_model
+from harness.model.folder import MEMBERS, SavedModel, key_columns, write_model
 from harness.model.formula import Formula, formula_of
 from harness.model.member import FinalFit, fit_candidate
 from harness.model.performance import result_percentiles
@@ -31,12 +31,13 @@ def fit_final_model(split: Split, pool: WorkerPool, folder: Path, progress: Reco
     """
     analysis, model = split.models[-1]
     choice = _choice(split, analysis, model, progress)
-    folders = [folder / MEMBERS / str(number + 1) for number in range(len(choice))] if len(choice) > 1 else [folder]
+    is_average = len(choice) > 1
+    folders = [folder / MEMBERS / str(number + 1) for number in range(len(choice))] if is_average else [folder]
     fits = [
-        fit_candidate(split, LearnerJob(analysis, candidate), pool, own, progress)
-        for candidate, own in zip(choice, folders, strict=True)
+        fit_candidate(split, LearnerJob(analysis, candidate), pool, member_folder, progress)
+        for candidate, member_folder in zip(choice, folders, strict=True)
     ]
-    final = _average(fits, list(choice.values()), model.algorithm, folder) if fits[1:] else fits[0]
+    final = _average(fits, list(choice.values()), model.algorithm, folder) if is_average else fits[0]
     if final.prediction.is_constant:
         raise FitError(
             f"{model.algorithm} gives all {len(split.outcome):,} training samples the same prediction, so the model "
@@ -44,26 +45,26 @@ def fit_final_model(split: Split, pool: WorkerPool, folder: Path, progress: Reco
             "whether any model beats the baseline."
         )
     fitted = pd.DataFrame(split.outcome.truth_columns() | split.outcome.prediction_columns(final.prediction))
-    added = {
-        "percentiles": result_percentiles(fitted, final.model.details.outcome.get("positive")),
+    final_fields = {
+        "percentiles": result_percentiles(fitted, final.model.details.outcome),
         "decision": split.outcome.decision(analysis.options, split.held_out(analysis, choice), final.prediction),
         "combined": model.algorithm if model.members else None,
         "warnings": progress.warnings,
     }
     for fit in dict.fromkeys([*fits, final]):
-        write_model(replace(fit.model, details=fit.model.details.model_copy(update=added)))
+        write_model(replace(fit.model, details=fit.model.details.model_copy(update=final_fields)))
         for name, table in fit.tables.items():
             append_table(fit.model.folder / f"{name}.tsv", table)
     task = split.plan.data.task
     patients = patients_table(task.outcome, task.covariates, task.groups)
     append_table(folder / "patients.tsv", patients[patients["subgroup"] == ""])
-    rows = [row for row in history.tuning_rows(split) if row[2:4] == (model.algorithm, model.ranker)]
     if len(model.candidates) > 1:
+        rows = [row for row in history.tuning_rows(split) if row[2:4] == (model.algorithm, model.ranker)]
         tuning = pd.DataFrame(rows, columns=history.TUNING).astype({"num_features": "Int64"})
         append_table(folder / "tuning.tsv", tuning.loc[:, "parameters":])
     if "coefficients" not in final.tables:
         return None
-    saved = replace(final.model, details=final.model.details.model_copy(update=added))
+    saved = replace(final.model, details=final.model.details.model_copy(update=final_fields))
     return formula_of(saved, split.data.predictors, fitted)
 
 
@@ -84,7 +85,7 @@ def _average(fits: list[FinalFit], weights: list[float], algorithm: str, folder:
     """The members are whole models in folders of their own. This describes what they use together."""
     members = [fit.model for fit in fits]
     features = pd.concat([member.features for member in members])
-    features = features.drop_duplicates([*naming(features), "kind"])
+    features = features.drop_duplicates([*key_columns(features), "kind"])
     features = features.sort_values("kind", ascending=False, kind="stable", ignore_index=True)
     changed = {
         "algorithm": algorithm,
@@ -93,7 +94,7 @@ def _average(fits: list[FinalFit], weights: list[float], algorithm: str, folder:
         "ranker": None,
         "features": len(features),
         "importance": "the members' importances, each as a share of its total, in the members' weights",
-        "versions": {plugin: own for member in members for plugin, own in member.details.versions.items()},
+        "versions": {plugin: versions for member in members for plugin, versions in member.details.versions.items()},
         "members": [
             MemberRecord(algorithm=member.details.algorithm, weight=weight)
             for member, weight in zip(members, weights, strict=True)
@@ -101,9 +102,9 @@ def _average(fits: list[FinalFit], weights: list[float], algorithm: str, folder:
     }
     shares = []
     for fit, weight in zip(fits, weights, strict=True):
-        own = fit.tables["importance"]["importance"].clip(lower=0)
-        shares.append(fit.tables["importance"].assign(importance=weight * own / (own.sum() or 1)))
-    by_feature = pd.concat(shares).sort_values("importance", ascending=False).groupby(naming(features), sort=False)
+        positive_part = fit.tables["importance"]["importance"].clip(lower=0)
+        shares.append(fit.tables["importance"].assign(importance=weight * positive_part / (positive_part.sum() or 1)))
+    by_feature = pd.concat(shares).sort_values("importance", ascending=False).groupby(key_columns(features), sort=False)
     importance = by_feature.agg({"importance": "sum", "direction": "first"}).reset_index()
     tables = {"importance": importance.sort_values("importance", ascending=False, kind="stable")}
     prediction = type(fits[0].prediction).average([fit.prediction for fit in fits], weights)

@@ -23,8 +23,8 @@ from harness.preprocessing.flat_state import flattened, rebuilt
 from harness.preprocessing.pipeline import FittedPipeline
 from harness.preprocessing.saving import from_plain, plain_state, restored_state, to_plain
 from harness.results.tables import append_table, read_table
-from harness.tasks import kinds
 from harness.tasks.assays import Assay
+from harness.tasks.kinds import VALUE_KINDS
 from harness.workers.manifest import MANIFEST, Algorithm, read_manifest
 
 FORMAT_VERSION = 3
@@ -74,14 +74,14 @@ class SavedModel:
         """With their rows of `genes`."""
         stops = np.cumsum([assay.features for assay in self.details.assays]).tolist()
         return tuple(
-            Assay(assay.name, stop - assay.features, stop, kinds.KINDS[assay.kind], assay.reason)
+            Assay(assay.name, stop - assay.features, stop, VALUE_KINDS[assay.kind], assay.reason)
             for assay, stop in zip(self.details.assays, stops, strict=True)
         )
 
     @cached_property
     def used_genes(self) -> np.ndarray:
         """The rows of `genes` that the learner gets."""
-        used, columns = self.features[self.features["kind"] == "gene"], naming(self.genes)
+        used, columns = self.features[self.features["kind"] == "gene"], key_columns(self.genes)
         return pd.MultiIndex.from_frame(self.genes[columns]).get_indexer(pd.MultiIndex.from_frame(used[columns]))
 
     def unscaled(self, values: np.ndarray) -> np.ndarray:
@@ -115,11 +115,13 @@ def write_model(model: SavedModel) -> None:
     (model.folder / "steps.json").write_text(json.dumps(to_plain(model.pipeline), ensure_ascii=False) + "\n", "utf-8")
     references = [plain_state(flattened(reference)) for reference in model.references]
     (model.folder / "reference.json").write_text(json.dumps(references) + "\n", "utf-8")
-    append_table(model.folder / "features.tsv", model.features[[*naming(model.features), "kind", *_FEATURE_NUMBERS]])
-    append_table(model.folder / "genes.tsv", model.genes[[*naming(model.genes), *_GENE_NUMBERS]])
+    append_table(
+        model.folder / "features.tsv", model.features[[*key_columns(model.features), "kind", *_FEATURE_NUMBERS]]
+    )
+    append_table(model.folder / "genes.tsv", model.genes[[*key_columns(model.genes), *_GENE_NUMBERS]])
 
 
-def naming(table: pd.DataFrame) -> list[str]:
+def key_columns(table: pd.DataFrame) -> list[str]:
     """The columns that tell a table's features apart."""
     return ["feature", "assay"] if "assay" in table else ["feature"]
 
@@ -161,10 +163,18 @@ def read_model(folder: Path) -> SavedModel:
         raise _damaged(folder / "features.tsv", f"it should describe {record.features:,} features")
     if len(genes) != sum(assay.features for assay in record.assays):
         raise _damaged(folder / "genes.tsv", "it should list every gene of the model's assays")
-    members = tuple(read_model(folder / MEMBERS / str(at + 1)) for at in range(len(record.members)))
+    members = tuple(read_model(folder / MEMBERS / str(number + 1)) for number in range(len(record.members)))
     if not members and not (folder / FITTED).is_dir():
         raise _damaged(folder / FITTED, "it is missing")
-    return SavedModel(folder, record, features, genes, pipeline, members, references)
+    return SavedModel(
+        folder=folder,
+        details=record,
+        features=features,
+        genes=genes,
+        pipeline=pipeline,
+        members=members,
+        references=references,
+    )
 
 
 def _damaged(path: Path, problem: str) -> InputError:

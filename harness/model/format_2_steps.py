@@ -9,7 +9,7 @@ from harness.model.tmm import TrimmedMean
 from harness.preprocessing.normalizing import signed_log
 from harness.preprocessing.pipeline import Predictors, Profile, State, Step
 from harness.preprocessing.scales import on_log_scale
-from harness.tasks.kinds import KINDS
+from harness.tasks.kinds import VALUE_KINDS
 
 _PRIOR_COUNT = 2
 
@@ -38,7 +38,7 @@ class TakeLogByBatch(_SavedStep):
     def apply(self, state: State, data: Predictors) -> Predictors:
         values = data.values.copy()
         for batch, kind in self.scales.items() if data.batches is not None else ():
-            values[:, data.batches == batch] = on_log_scale(values[:, data.batches == batch], KINDS[kind])
+            values[:, data.batches == batch] = on_log_scale(values[:, data.batches == batch], VALUE_KINDS[kind])
         return replace(data, values=values)
 
 

@@ -67,10 +67,10 @@ class Formula(Record):
     risk_cutpoints: list[float] = []  # noqa: RUF012
 
 
-def formula_of(model: SavedModel, read: Predictors, predicted: pd.DataFrame) -> Formula | None:
+def formula_of(model: SavedModel, raw: Predictors, predicted: pd.DataFrame) -> Formula | None:
     """None if the model is large, or needs more than its inputs' values, as one that ranks or aligns does.
 
-    `read` are the training samples, and `predicted` their predictions.
+    `raw` are the training samples, and `predicted` their predictions.
     """
     details, used = model.details, model.used_genes
     needed = [profile.genes for profile in model.pipeline.profiles(len(model.genes))]
@@ -85,19 +85,19 @@ def formula_of(model: SavedModel, read: Predictors, predicted: pd.DataFrame) -> 
     formula = Formula(
         kind=details.outcome["kind"],
         log2_first=details.input.log2,
-        genes=_genes(model, slopes, shares, read),
-        covariates=_covariates(model, coded, len(intercepts), read),
+        genes=_genes(model, slopes, shares, raw),
+        covariates=_covariates(model, coded, len(intercepts), raw),
         intercepts=intercepts.tolist(),
     )
-    return formula.model_copy(update=_of_outcome(model, predicted))
+    return formula.model_copy(update=_outcome_fields(model, predicted))
 
 
-def _genes(model: SavedModel, slopes: np.ndarray, shares: np.ndarray, read: Predictors) -> list[Gene]:
+def _genes(model: SavedModel, slopes: np.ndarray, shares: np.ndarray, raw: Predictors) -> list[Gene]:
     used, features = model.used_genes, model.features[: len(model.used_genes)]
-    blank = read.take(np.zeros(1, int))
+    blank = raw.take(np.zeros(1, int))
     blank.values[:] = np.nan
     fills = model.unscaled(model.pipeline.apply(blank).values)[: len(used), 0]
-    values = np.exp2(read.values[used]) - 1 if model.details.input.log2 else read.values[used]
+    values = np.exp2(raw.values[used]) - 1 if model.details.input.log2 else raw.values[used]
     ranges = pd.DataFrame(values.T).agg(["min", "median", "max"]).fillna(0).to_numpy().T
     transforms, names = _transforms(model), unique_labels(model.genes.iloc[used])
     return [
@@ -133,30 +133,31 @@ def _transforms(model: SavedModel) -> dict[int, dict[str, Any]]:
     return found
 
 
-def _covariates(model: SavedModel, coded: pd.DataFrame, scores: int, read: Predictors) -> list[Covariate]:
+def _covariates(model: SavedModel, coded: pd.DataFrame, scores: int, raw: Predictors) -> list[Covariate]:
     """`coded` has the slopes and the share of each row that covariates became. A ranker may have dropped some."""
-    covariates, nothing = [], [0.0] * scores
+    covariates, no_effect = [], [0.0] * scores
     for coding in model.details.covariates:
         names = {level: f"{coding.name}={level}" for level in coding.levels or ()}
         share = coded["share"].reindex([*names.values()] or [coding.name]).sum()
         covariate = Covariate(name=coding.name, share=share, fill=coding.fill)
         if names:
-            covariate.levels = {level: coded["slopes"].get(name, nothing) for level, name in names.items()}
+            covariate.levels = {level: coded["slopes"].get(name, no_effect) for level, name in names.items()}
         else:
-            values, covariate.coefficients = read.covariates[coding.name], coded["slopes"].get(coding.name, nothing)
+            values, covariate.coefficients = raw.covariates[coding.name], coded["slopes"].get(coding.name, no_effect)
             covariate.low, covariate.high = _rounded(np.nanmin(values), np.floor), _rounded(np.nanmax(values), np.ceil)
         covariates.append(covariate)
     return covariates
 
 
-def _of_outcome(model: SavedModel, predicted: pd.DataFrame) -> dict[str, Any]:
+def _outcome_fields(model: SavedModel, predicted: pd.DataFrame) -> dict[str, Any]:
     outcome, decision = model.details.outcome, model.details.decision
     classes = sorted(outcome.get("classes", ()), key=lambda label: label == outcome["positive"])
     log_hazards = {}
     for column in (column for column in predicted if column.startswith("risk_at_")):
         with np.errstate(divide="ignore"):
-            each = np.log(-np.log1p(-predicted[column])) - predicted["risk"]
-        usable = each[(predicted[column] > 1e-6) & (predicted[column] < 1 - 1e-6)]
+            # Under proportional hazards, log(-log S(t)) less the risk score is the same for every sample.
+            per_sample = np.log(-np.log1p(-predicted[column])) - predicted["risk"]
+        usable = per_sample[(predicted[column] > 1e-6) & (predicted[column] < 1 - 1e-6)]
         if len(usable) and np.ptp(usable) < 1e-6:  # otherwise the model's hazards are not proportional
             log_hazards[column.removeprefix("risk_at_")] = float(np.median(usable))
     return {

@@ -9,7 +9,7 @@ import pandas as pd
 from harness.engine.executing.inputs import write_features
 from harness.engine.planning.resampling import Design
 from harness.engine.split import Split
-from harness.model.folder import naming
+from harness.model.folder import key_columns
 from harness.model.record import CovariateRecord
 from harness.outcomes.base import Outcome
 from harness.preprocessing.pipeline import Predictors
@@ -63,7 +63,7 @@ def coefficient_table(
             slopes[is_level] -= reference
             intercepts = intercepts + reference
     columns = outcome.coefficient_columns(np.vstack([intercepts, slopes]))
-    named = {column: [INTERCEPT if column == "feature" else "", *features[column]] for column in naming(features)}
+    named = {column: [INTERCEPT if column == "feature" else "", *features[column]] for column in key_columns(features)}
     return pd.DataFrame(named | columns)
 
 
@@ -80,7 +80,7 @@ def permutation_importance(
     copies = max(_CELLS_AT_ONCE // (features * rows), 1)
     tried = np.argsort(-np.abs(outcome.correlations(used.values)).max(axis=1))[: max(copies, _FEWEST_FEATURES)]
     shuffled = np.tile(tried, min(max(copies // len(tried), 1), _MOST_REPEATS))
-    growth, loss = np.zeros(features), 0.0
+    loss_increase, loss = np.zeros(features), 0.0
     for fold in split.plan.resampler.inner(split.outer, Design(1, _FOLDS)):
         if len(fold.test) < 2 or not outcome.take(fold.train).is_informative:
             continue
@@ -92,17 +92,17 @@ def permutation_importance(
             known = files.outcome(outcome.take(fold.train), None if groups is None else groups[fold.train])
             calls.train_and_save(pool, replace(training, features=train, outcome=known), saved)
         for start in range(0, len(shuffled), copies):
-            some = shuffled[start : start + copies]
-            values = np.tile(test, len(some) + 1).reshape(features, -1, len(held_out))
-            for copy, feature in enumerate(some, 1):
+            block = shuffled[start : start + copies]
+            values = np.tile(test, len(block) + 1).reshape(features, -1, len(held_out))
+            for copy, feature in enumerate(block, 1):
                 values[feature, copy] = random.permutation(test[feature])
             with pool.exchange.files() as files:
                 query = write_features(files, replace(used, values=values.reshape(features, -1)), labels)
                 prediction = calls.predict_saved(pool, training.algorithm, saved, known.outcome, query)
             places = np.arange(query.samples).reshape(-1, len(held_out))
-            losses = np.array([np.square(truth.residuals(prediction.take(own))).sum() for own in places])
-            np.add.at(growth, some, losses[1:] - losses[0])
+            losses = np.array([np.square(truth.residuals(prediction.take(copy_rows))).sum() for copy_rows in places])
+            np.add.at(loss_increase, block, losses[1:] - losses[0])
         loss += losses[0]
     importance = np.full(features, np.nan)
-    importance[tried] = growth[tried] * len(tried) / len(shuffled) / (loss or 1.0)
+    importance[tried] = loss_increase[tried] * len(tried) / len(shuffled) / (loss or 1.0)
     return importance

@@ -52,7 +52,7 @@ def fit_candidate(split: Split, job: LearnerJob, pool: WorkerPool, folder: Path,
         inputs = FoldInputs(split, split.outer, files)
         training, prepared = learner_training(split, split.outer, job, inputs), inputs.prepared(pipeline)
         fitted, used, ranks = prepared.fitted, prepared.train, {}
-        if isinstance(ranking, RankerFit):
+        if isinstance(ranking, RankerFit):  # the ranker's choice becomes the pipeline's last step
             ranks = {place: rank for rank, place in enumerate(selection(ranking, candidate).tolist(), 1)}
             places = inputs.places(pipeline)[inputs.ranked_rows(pipeline, ranking)[0][: training.count]]
             genes, coded = np.sort(places[places < data.genes]), split.data.names[places[places >= data.genes]]
@@ -63,25 +63,29 @@ def fit_candidate(split: Split, job: LearnerJob, pool: WorkerPool, folder: Path,
         try:
             usage = calls.train_and_save(pool, training, folder / FITTED)
             explanation = calls.explain_saved(pool, training.algorithm, folder / FITTED, len(used.values))
-            sparse, read = None, split.data.predictors
+            sparse, raw = None, split.data.predictors
+            # A linear model is saved without the genes that have no coefficient, unless it looks them up by name.
             if explanation and explanation.coefficients is not None and explanation.coefficients.any() and not labels:
-                alone = standalone(fitted, read, used, explanation.coefficients / table[["spread"]].to_numpy())
-                fitted, sparse, table = alone.pipeline, alone.sparse, table.iloc[alone.rows].reset_index(drop=True)
-                explanation = replace(explanation, coefficients=explanation.coefficients[alone.rows], importance=None)
-            used = fitted.apply(read)  # as `predict` would prepare these samples
+                reduced = standalone(fitted, raw, used, explanation.coefficients / table[["spread"]].to_numpy())
+                fitted, sparse, table = (
+                    reduced.pipeline,
+                    reduced.sparse,
+                    table.iloc[reduced.rows].reset_index(drop=True),
+                )
+                explanation = replace(explanation, coefficients=explanation.coefficients[reduced.rows], importance=None)
+            used = fitted.apply(raw)  # as `predict` would prepare these samples
             features = write_features(files, learner_inputs(used, sparse), labels)
             prediction = calls.predict_saved(pool, training.algorithm, folder / FITTED, split.outcome, features)
-            permuted = (
-                None
-                if explanation or prediction.is_constant
-                else permutation_importance(split, pool, replace(training, index=None, count=0), used, labels)
-            )
+            permuted = None
+            if not explanation and not prediction.is_constant:
+                permuted = permutation_importance(split, pool, replace(training, index=None, count=0), used, labels)
         except FitFailure as failure:
             raise FitError(failure.report(training.algorithm.id)) from None
     for warning in [*usage.warnings, *(ranking.warnings if isinstance(ranking, Success) else ())]:
         progress.warning(f"{training.algorithm.id}: {warning}")
 
-    named = pd.DataFrame(split.data.feature_columns(places := data.places(used)))
+    places = data.places(used)
+    named = pd.DataFrame(split.data.feature_columns(places))
     table = named.join(table).assign(rank=pd.array([*map(ranks.get, places.tolist())], "Int64"))
     ranked_with = json.loads(ranking.versions) if isinstance(ranking, Success) else {}
     record = ModelRecord(
@@ -123,9 +127,9 @@ def _gene_table(split: Split, analysis: AnalysisPlan, fitted: FittedPipeline) ->
     if analysis.predictors == "clinical":
         data = Select().apply({}, data)
     normalized = fitted.split_after_normalization()[0].apply(data)
-    read, after = (pd.DataFrame(part.values.T, columns=part.genes, copy=False) for part in (data, normalized))
+    before, after = (pd.DataFrame(part.values.T, columns=part.genes, copy=False) for part in (data, normalized))
     table = pd.DataFrame(split.data.feature_columns(data.genes))
-    return table.assign(mean=read.mean(), sd=read.std(), normalized_mean=after.mean(), normalized_sd=after.std())
+    return table.assign(mean=before.mean(), sd=before.std(), normalized_mean=after.mean(), normalized_sd=after.std())
 
 
 def _describe(split: Split, analysis: AnalysisPlan, candidate: Candidate) -> dict[str, Any]:

@@ -112,3 +112,8 @@ class ModelRecord(Record):
     """The exact packages of the learner's environment."""
     input_hashes: dict[str, str]
     warnings: list[str] = Field([])
+
+    @property
+    def is_legacy(self) -> bool:
+        """Formats 1 and 2 have one matrix in place of assays, and must go on predicting what they did."""
+        return self.format_version < 3

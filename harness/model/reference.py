@@ -8,7 +8,7 @@ import pandas as pd
 
 from harness.outcomes.base import Outcome
 from harness.preprocessing.aligning import Target
-from harness.preprocessing.likeness import Likeness, Probe, Spread
+from harness.preprocessing.likeness import Likeness, ProbabilisticPCA, Probe
 from harness.preprocessing.pipeline import FittedPipeline, Predictors
 
 # Formats 1 and 2 saved no correlations and no held-out distances, so their limits must be wide.
@@ -58,7 +58,7 @@ def old_references(genes: pd.DataFrame, ranks_within_samples: bool) -> tuple[Ass
     mean, sd = genes["normalized_mean"].to_numpy()[places], np.nan_to_num(genes["normalized_sd"].to_numpy()[places])
     probe, likeness = Probe.of(mean, sd), None
     if len(probe.rows) and not ranks_within_samples:  # ranks are the same on any scale
-        spread = Spread(probe, axes=np.empty((len(probe.rows), 0)), variances=np.empty(0), noise=1.0)
+        spread = ProbabilisticPCA(probe, axes=np.empty((len(probe.rows), 0)), variances=np.empty(0), noise=1.0)
         typical = float(np.mean(np.square(sd[probe.rows] / probe.scale)))
         likeness = Likeness(spread, typical, _OLD_LIMIT, _OLD_CLASS_SHARE)
     return (AssayReference(0, places, Target(mean, sd), likeness),)

@@ -1,10 +1,12 @@
 """For a cohort that is unlike the training samples: the likely cause, and whether it changes the predictions."""
 
+from dataclasses import fields
+
 import numpy as np
 
 from harness.outcomes.base import Prediction
 from harness.outcomes.classes.outcome import ClassPrediction
-from harness.tasks.kinds import COUNTS, Kind
+from harness.tasks.kinds import COUNTS, ValueKind
 
 # Root mean square differences. On real pairs of cohorts, the first kept the Brier score within 0.04 of the aligned one.
 _MOST_IN_PROBABILITY, _MOST_IN_SPREADS = 0.08, 0.3
@@ -18,15 +20,23 @@ _FEWEST_GENES = 5
 def disagreement(as_given: Prediction, aligned: Prediction) -> str | None:
     """How aligning would change the predictions; None if it would hardly do so."""
     if isinstance(as_given, ClassPrediction) and isinstance(aligned, ClassPrediction):
-        moved = np.abs(as_given.probabilities - aligned.probabilities).sum(axis=1) / 2
-        changed = np.count_nonzero(as_given.predicted != aligned.predicted)
-        if _root_mean_square(moved) <= _MOST_IN_PROBABILITY and changed <= _MOST_CHANGED_CALLS * len(moved):
-            return None
-        return (
-            f"Aligning would change {changed:,} of the {len(moved):,} calls, "
-            f"and move a sample's probabilities by {moved.mean():.2f} on average."
-        )
-    (name, before), after = next(iter(vars(as_given).items())), next(iter(vars(aligned).values()))
+        return _change_of_calls(as_given, aligned)
+    name = fields(as_given)[0].name  # "risk" or "estimate"
+    return _change_of_numbers(name, getattr(as_given, name), getattr(aligned, name))
+
+
+def _change_of_calls(as_given: ClassPrediction, aligned: ClassPrediction) -> str | None:
+    moved = np.abs(as_given.probabilities - aligned.probabilities).sum(axis=1) / 2  # the total variation distance
+    changed = np.count_nonzero(as_given.predicted != aligned.predicted)
+    if _root_mean_square(moved) <= _MOST_IN_PROBABILITY and changed <= _MOST_CHANGED_CALLS * len(moved):
+        return None
+    return (
+        f"Aligning would change {changed:,} of the {len(moved):,} calls, "
+        f"and move a sample's probabilities by {moved.mean():.2f} on average."
+    )
+
+
+def _change_of_numbers(name: str, before: np.ndarray, after: np.ndarray) -> str | None:
     if _root_mean_square(before - after) <= _MOST_IN_SPREADS * after.std():
         return None
     return (
@@ -35,11 +45,11 @@ def disagreement(as_given: Prediction, aligned: Prediction) -> str | None:
     )
 
 
-def is_other_kind(trained: Kind, found: Kind) -> bool:
+def is_other_kind(trained: ValueKind, found: ValueKind) -> bool:
     return trained.is_linear != found.is_linear or (trained == COUNTS) != (found == COUNTS)
 
 
-def likely_cause(trained: Kind, found: Kind, trained_means: np.ndarray, means: np.ndarray) -> str:
+def likely_cause(trained: ValueKind, found: ValueKind, trained_means: np.ndarray, means: np.ndarray) -> str:
     """From the kind of values and each gene's mean as it was read, in training and here."""
     if is_other_kind(trained, found):
         looks = "TPM or FPKM" if trained == COUNTS else found.described
@@ -48,6 +58,7 @@ def likely_cause(trained: Kind, found: Kind, trained_means: np.ndarray, means: n
     known = ~np.isnan(trained_means + means)
     trained_means, means = trained_means[known], means[known]
     if len(means) >= _FEWEST_GENES and np.ptp(means) > 0 and np.ptp(trained_means) > 0:
+        # Other units multiply every mean by one factor, which is fitted by least squares through the origin.
         factor = means @ trained_means / (trained_means @ trained_means)
         unexplained = np.square(means - factor * trained_means).mean() / means.var()
         if factor > 0 and unexplained < 1 - _LEAST_CORRELATION**2 and abs(np.log(factor)) > 3 * _TOLERANCE:

@@ -20,18 +20,20 @@ class Standalone:
     sparse: SparseRecord | None  # None if that is all of them
 
 
-def standalone(fitted: FittedPipeline, read: Predictors, used: Predictors, slopes: np.ndarray) -> Standalone:
-    """`read` are the training samples before `fitted`, and `used` after it. `slopes` are for the unscaled `used`."""
-    counts = np.r_[slopes[: len(used.genes)].any(axis=1), np.ones(len(used.coded), bool)]
-    rows = np.flatnonzero(counts)
-    genes, weights = used.genes[counts[: len(used.genes)]], slopes[rows[: len(rows) - len(used.coded)]]
-    steps, data, needs_no_depth = [], read, set()
+def standalone(fitted: FittedPipeline, raw: Predictors, used: Predictors, slopes: np.ndarray) -> Standalone:
+    """`raw` are the training samples before `fitted`, and `used` after it. `slopes` are for the unscaled `used`."""
+    is_used = np.r_[slopes[: len(used.genes)].any(axis=1), np.ones(len(used.coded), bool)]
+    rows = np.flatnonzero(is_used)
+    gene_rows = rows[: len(rows) - len(used.coded)]
+    genes, weights = used.genes[gene_rows], slopes[gene_rows]
+    steps, data, needs_no_depth = [], raw, set()
     for step, state in fitted.split_after_normalization()[0].steps:
         if isinstance(step, Normalize) and step.span:
             given = data.take_genes(data.rows_of(step.span))
             in_assay, panel = np.isin(genes, given.genes), np.flatnonzero(np.isin(given.genes, genes))
             if len(panel) and _sum_to_zero(weights[in_assay]):
-                sizes, step = step.sizes(state, given.values), NormalizePanel(step.zeros_are_gaps, span=step.span)
+                sizes = step.sizes(state, given.values)
+                step = NormalizePanel(step.zeros_are_gaps, span=step.span)
                 state = step.state_for(panel, given.values, sizes, state["offset"])
             elif not len(panel):  # an assay that the model ignores need not be given at all
                 state = {**state, "reference_rows": panel, "reference": np.empty(0)}
@@ -42,9 +44,9 @@ def standalone(fitted: FittedPipeline, read: Predictors, used: Predictors, slope
             data = apply_step(step, state, data)
     kept = [(step, state) for step, state in steps if not (isinstance(step, Thin) and step.span in needs_no_depth)]
     pipeline = FittedPipeline((*kept, *fitted.steps[len(steps) :]))
-    if counts.all():
+    if is_used.all():
         return Standalone(pipeline, rows, None)
-    sparse = SparseRecord(width=len(counts), rows=rows.tolist())
+    sparse = SparseRecord(width=len(is_used), rows=rows.tolist())
     return Standalone(pipeline.then(Select(tuple(genes.tolist()), used.coded), {}), rows, sparse)
 
 

@@ -11,9 +11,9 @@ from harness.model.added_value import adjusted_table, comparison_table
 from harness.model.folder import SavedModel
 from harness.model.prediction_record import CohortRecord, PredictionRecord
 from harness.model.transfer import CohortPrediction
-from harness.options import TaskSpec
 from harness.outcomes import KINDS
 from harness.outcomes.base import Outcome, Prediction
+from harness.outcomes.flags import OutcomeFlags
 from harness.outcomes.survival.time_options import unit_of
 from harness.progress import Progress, Recorder
 from harness.results.bootstrap import RESAMPLES, CohortScorer
@@ -24,10 +24,10 @@ from harness.results.recording import algorithm_records
 from harness.tasks.task import Cohort
 
 
-def trained_outcome(model: SavedModel, spec: TaskSpec, progress: Progress) -> Outcome:
+def trained_outcome(model: SavedModel, flags: OutcomeFlags, progress: Progress) -> Outcome:
     """The model's outcome, as the options for a new cohort ask for it to be reported."""
     log = ReadLog()
-    outcome = KINDS[model.outcome.kind].for_cohort(model.outcome, spec, log)
+    outcome = KINDS[model.outcome.kind].for_cohort(model.outcome, flags, log)
     for notice in log.notices:
         progress.notice(notice)
     return outcome
@@ -79,7 +79,7 @@ def predictions_table(trained: Outcome, cohort: Cohort, prediction: Prediction, 
 
 
 def score_table(scorer: CohortScorer) -> pd.DataFrame:
-    """The baseline knows this cohort's outcomes."""
+    """Each metric with its interval, beside the baseline's score. The baseline is fitted on this cohort's outcomes."""
     truth = scorer.truth
     baseline = truth.baseline(len(truth))
     return PREDICTION_TABLES["scores"].of_rows(
@@ -89,33 +89,33 @@ def score_table(scorer: CohortScorer) -> pd.DataFrame:
 
 
 def cohort_record(
-    trained: Outcome, spec: TaskSpec, cohort: Cohort, scored: Scored | None, made: CohortPrediction
+    trained: Outcome, flags: OutcomeFlags, cohort: Cohort, scored: Scored | None, predicted: CohortPrediction
 ) -> CohortRecord:
-    mix = made.class_mix
+    mix = predicted.class_mix
     return CohortRecord(
         outcome=trained.kind,
         samples=len(cohort.samples),
         scored=len(scored.rows) if scored else 0,
-        aligned=made.is_aligned,
+        aligned=predicted.is_aligned,
         class_mix=None if mix is None else dict(zip(trained.saved()["classes"], mix.round(3).tolist(), strict=True)),
         groups=None if cohort.groups is None else len(set(cohort.groups)),
-        covariates=list(spec.covariates),
-        target=spec.target,
-        time=list(spec.time),
-        event=spec.event,
-        horizon=spec.horizon,
-        **{"time_unit": unit_of(spec), **(scored.truth.record([scored.truth]) if scored else {})},
+        covariates=list(cohort.covariates),
+        target=flags.target,
+        time=list(flags.time),
+        event=flags.event,
+        horizon=flags.horizon,
+        **{"time_unit": unit_of(flags), **(scored.truth.record([scored.truth]) if scored else {})},
     )
 
 
-def prediction_record(model: SavedModel, cohort: CohortRecord, runtime: str, said: Recorder) -> PredictionRecord:
+def prediction_record(model: SavedModel, cohort: CohortRecord, runtime: str, recorder: Recorder) -> PredictionRecord:
     members = model.members or (model,)
     sentences = (sentence for member in members for sentence in member.details.preprocessing)
     return PredictionRecord(
         harness_version=__version__,
         runtime=runtime,
-        notices=said.notices,
-        warnings=said.warnings,
+        notices=recorder.notices,
+        warnings=recorder.warnings,
         resamples=RESAMPLES,
         algorithms=algorithm_records(member.algorithm() for member in members),
         preprocessing=list(dict.fromkeys(sentences)),

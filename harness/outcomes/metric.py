@@ -67,6 +67,8 @@ def weight_below(scores: np.ndarray, weights: np.ndarray, *limits: tuple[np.ndar
     running = np.zeros((len(scores), len(weights) + 1, weights.shape[1]), dtype=weights.dtype)
     np.cumsum(weights[order], axis=1, out=running[:, 1:])
     return [
-        running[models, np.array([row.searchsorted(limit, side) for row, limit in zip(ordered, each, strict=True)])]
-        for each, side in limits
+        running[
+            models, np.array([row.searchsorted(limit, side) for row, limit in zip(ordered, model_limits, strict=True)])
+        ]
+        for model_limits, side in limits
     ]

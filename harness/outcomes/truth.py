@@ -106,16 +106,16 @@ class Truth(ABC):
 
     def correlations(self, values: np.ndarray) -> np.ndarray:
         """Features x `targets`, from features x samples; 0 where either is constant."""
-        sides = [
-            side - side.mean(axis=1, keepdims=True) for side in (values, np.array([*self.targets().values()], float))
-        ]
-        lengths = np.outer(*(np.linalg.norm(side, axis=1) for side in sides))
-        return np.divide(sides[0] @ sides[1].T, lengths, out=np.zeros_like(lengths), where=lengths > 0)
+        targets = np.array([*self.targets().values()], float)
+        features = values - values.mean(axis=1, keepdims=True)
+        targets = targets - targets.mean(axis=1, keepdims=True)
+        lengths = np.outer(np.linalg.norm(features, axis=1), np.linalg.norm(targets, axis=1))
+        return np.divide(features @ targets.T, lengths, out=np.zeros_like(lengths), where=lengths > 0)
 
     def directions(self, effects: np.ndarray) -> np.ndarray:
         """From features x `targets`: which way each feature points, in words."""
         names = np.array([f"up in {name}" for name in self.targets()], dtype=object)
-        words = names[effects.argmax(axis=1)] if names[1:].size else np.where(effects[:, 0] > 0, "up", "down")
+        words = names[effects.argmax(axis=1)] if len(names) > 1 else np.where(effects[:, 0] > 0, "up", "down")
         return np.where(effects.any(axis=1), words, "")
 
     @property

@@ -18,10 +18,10 @@ from harness.preprocessing.pipeline import Predictors, State, Step
 
 # With fewer samples, a batch's own means and spreads say more about who is in it than about how it was measured.
 FEWEST_TO_ALIGN = 8
-_GRID, _PRIOR_GENES, _PRIOR_ROUNDS = 40, 300, 500  # for the prior of the genes' variance ratios
+_PRIOR_GRID_POINTS, _PRIOR_GENES, _EM_STEPS = 40, 300, 500  # for the prior of the genes' variance ratios
 # Genes and replicates are not independent, so it takes this much log likelihood to overrule a batch's name.
 _EVIDENCE_IN_ALL, _EVIDENCE_FOR_EACH_GENE = 15, 0.1
-_SLACK = 0.1  # the variance by which another choice of patients moves a gene's standardised mean
+_CASE_MIX_VARIANCE = 0.1  # the variance by which another choice of patients moves a gene's standardised mean
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,9 +124,12 @@ class Align(Step):
         genes = (count > 0) & (state["sd"] > 0)
         count, ratio, sd = count[genes], state["ratio"][genes], state["sd"][genes]
         size = state["sizes"][state["batches"].index(batch)]
-        left = (_as_in_training(state, batch, mean[:, None])[:, 0] - state["mean"])[genes] / sd
-        as_named = _log_density(left, 1 / count + _reliability(size, ratio) / size + _SLACK)
-        return _log_density((mean - state["mean"])[genes] / sd, 1 / count + ratio + _SLACK) - as_named
+        residual = (_as_in_training(state, batch, mean[:, None])[:, 0] - state["mean"])[genes] / sd
+        log_density_if_same = _log_density(residual, 1 / count + _reliability(size, ratio) / size + _CASE_MIX_VARIANCE)
+        return (
+            _log_density((mean - state["mean"])[genes] / sd, 1 / count + ratio + _CASE_MIX_VARIANCE)
+            - log_density_if_same
+        )
 
     def _batches(self, data: Predictors) -> np.ndarray:
         assert data.batches is not None
@@ -199,17 +202,17 @@ def _variance_ratios(counts: np.ndarray, between: np.ndarray, within: np.ndarray
     counts, batches, quotient = counts[:, genes], batches[genes], between[genes] / within[genes]
     total = counts.sum(axis=0)
     f_statistic = quotient * (total - batches) / (batches - 1)
-    factors = np.geomspace(1, max(2.0, f_statistic.max()), _GRID)
-    logs = -np.outer(batches - 1, np.log(factors)) / 2 - (total - 1)[:, None] / 2 * np.log1p(
+    factors = np.geomspace(1, max(2.0, f_statistic.max()), _PRIOR_GRID_POINTS)
+    log_likelihoods = -np.outer(batches - 1, np.log(factors)) / 2 - (total - 1)[:, None] / 2 * np.log1p(
         quotient[:, None] / factors
     )
-    likelihoods = np.exp(logs - logs.max(axis=1, keepdims=True))
+    likelihoods = np.exp(log_likelihoods - log_likelihoods.max(axis=1, keepdims=True))
     quantiles = (np.arange(_PRIOR_GENES) + 0.5) / _PRIOR_GENES
     typical = likelihoods[np.argsort(f_statistic, kind="stable")[(quantiles * len(genes)).astype(int)]]
-    prior = np.r_[_GRID, np.ones(_GRID - 1)]
-    for _ in range(_PRIOR_ROUNDS):
+    prior = np.r_[_PRIOR_GRID_POINTS, np.ones(_PRIOR_GRID_POINTS - 1)]
+    for _ in range(_EM_STEPS):
         prior *= (1 / (typical @ prior)) @ typical / _PRIOR_GENES
-    prior += 1 / (_GRID * len(genes))  # a single gene may lie beyond the quantiles
+    prior += 1 / (_PRIOR_GRID_POINTS * len(genes))  # a single gene may lie beyond the quantiles
     noise_share = (likelihoods @ (prior / factors)) / (likelihoods @ prior)
     size = (total - np.square(counts).sum(axis=0) / total) / (batches - 1)  # Searle's n0, for unequal batches
     ratios[genes] = np.maximum(1 / noise_share - 1, 0) / size

@@ -54,12 +54,12 @@ class ClassModel:
 
         # The class means flatter the difference between classes, as they hold the samples' noise too.
         apparent = (weights @ (effects[probe.rows] / probe.scale[:, None])).T
-        kept = np.clip(np.vdot(centres, apparent) / (np.vdot(apparent, apparent) or 1), 0, 1)
+        shrinkage = np.clip(np.vdot(centres, apparent) / (np.vdot(apparent, apparent) or 1), 0, 1)
         within = scores - members @ centres
-        added = _PLATFORM_NOISE**2 * centres.var(axis=0).mean() or 1.0
-        covariance = within.T @ within / len(rows) + added * np.eye(len(sizes) - 1)
+        platform_variance = _PLATFORM_NOISE**2 * centres.var(axis=0).mean() or 1.0
+        covariance = within.T @ within / len(rows) + platform_variance * np.eye(len(sizes) - 1)
         whitening = np.linalg.inv(np.linalg.cholesky(covariance))
-        return cls(sizes / sizes.sum(), kept * effects, probe, whitening @ weights, centres @ whitening.T)
+        return cls(sizes / sizes.sum(), shrinkage * effects, probe, whitening @ weights, centres @ whitening.T)
 
     def moments(self, mean: np.ndarray, sd: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """From the training samples' mean and standard deviation: those that another mix of classes would have."""
@@ -70,19 +70,19 @@ class ClassModel:
     def estimate(self, values: np.ndarray, stretch: float) -> np.ndarray:
         """The posterior mean of the shares, by importance sampling. `stretch` is the cohort's relative spread."""
         standard = self.probe.standardized(values)
-        moved = np.nansum(standard, axis=1, keepdims=True) / _known(standard)
-        scores = self.weights @ np.nan_to_num(standard - moved) / stretch
+        gene_shifts = np.nansum(standard, axis=1, keepdims=True) / _known(standard)
+        scores = self.weights @ np.nan_to_num(standard - gene_shifts) / stretch
         shares, separation, width = _prior_draws(self.shares)
         for step in range(_EM_STEPS + 1):
             joint = shares[:, :, None] * self._densities(scores, shares, separation, width)
             if step < _EM_STEPS:
                 shares = (joint / joint.sum(axis=1, keepdims=True)).mean(axis=2)
-        evidence = np.log(joint.sum(axis=1)).sum(axis=1)
+        log_likelihood = np.log(joint.sum(axis=1)).sum(axis=1)
         # If the platform has moved the genes little, the mean score is evidence too.
-        offset_sd = _OFFSET * np.sqrt(np.mean(moved**2) + 1 / values.shape[1])
-        unexplained = ((self.weights @ moved).T - shares @ self.centres) / offset_sd
-        evidence += np.log(self._t_kernel(np.square(unexplained).sum(axis=1)))
-        return softmax(evidence) @ shares
+        offset_sd = _OFFSET * np.sqrt(np.mean(gene_shifts**2) + 1 / values.shape[1])
+        unexplained = ((self.weights @ gene_shifts).T - shares @ self.centres) / offset_sd
+        log_likelihood += np.log(self._t_kernel(np.square(unexplained).sum(axis=1)))
+        return softmax(log_likelihood) @ shares
 
     def _densities(
         self, scores: np.ndarray, shares: np.ndarray, separation: np.ndarray, width: np.ndarray

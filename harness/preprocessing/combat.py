@@ -19,23 +19,28 @@ def moments(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def batch_effect(values: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """How far each gene of a batch is shifted and stretched, with both shrunk toward those of the other genes."""
+    """How far each gene of a batch is shifted and stretched, with both shrunk toward those of the other genes.
+
+    The shift gamma has a normal prior, and the variance delta^2 an inverse gamma one. Both are fitted by their moments.
+    The two posterior means depend on each other, so they are iterated, as in the paper's equation 3.1.
+    """
     shift, stretch = np.zeros(len(mean)), np.ones(len(mean))
     genes = np.flatnonzero((sd > 0) & ~np.isnan(values).all(axis=1))
     count, offset, variance = moments((values[genes] - mean[genes, None]) / sd[genes, None])
-    location, spread = offset, np.where(variance > 0, variance, 1.0)
+    gamma, delta_squared = offset, np.where(variance > 0, variance, 1.0)
     if len(genes) > 1:
-        # The prior is normal for the offsets, and inverse gamma for the variances. Both are fitted by their moments.
-        centre, width, typical, scatter = offset.mean(), offset.var(ddof=1), variance.mean(), variance.var(ddof=1)
+        gamma_mean, tau_squared = offset.mean(), offset.var(ddof=1)
+        mean_variance, variance_of_variances = variance.mean(), variance.var(ddof=1)
         for _ in range(_MOST_ROUNDS):
-            before = spread
-            location = (count * width * offset + spread * centre) / (count * width + spread)
-            if scatter > 0:
-                shape, squares = 2 + typical**2 / scatter, (count - 1) * variance + count * (offset - location) ** 2
-                spread = (typical * (shape - 1) + squares / 2) / (shape - 1 + count / 2)
-            if np.abs(spread / before - 1).max() < _CONVERGED:
+            previous = delta_squared
+            gamma = (count * tau_squared * offset + delta_squared * gamma_mean) / (count * tau_squared + delta_squared)
+            if variance_of_variances > 0:
+                shape = 2 + mean_variance**2 / variance_of_variances
+                squares = (count - 1) * variance + count * (offset - gamma) ** 2
+                delta_squared = (mean_variance * (shape - 1) + squares / 2) / (shape - 1 + count / 2)
+            if np.abs(delta_squared / previous - 1).max() < _CONVERGED:
                 break
-    shift[genes], stretch[genes] = location * sd[genes], np.sqrt(spread)
+    shift[genes], stretch[genes] = gamma * sd[genes], np.sqrt(delta_squared)
     return shift, stretch
 
 

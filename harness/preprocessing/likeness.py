@@ -1,5 +1,6 @@
 """How unlike the training samples a sample or a cohort is: the Mahalanobis distance under probabilistic PCA."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,7 +49,7 @@ class Probe:
 
 
 @dataclass(frozen=True, eq=False)
-class Spread:
+class ProbabilisticPCA:
     """A normal distribution with a few principal axes, and equal noise in all other directions (Tipping 1999)."""
 
     probe: Probe
@@ -57,7 +58,7 @@ class Spread:
     noise: float
 
     @classmethod
-    def fit(cls, values: np.ndarray) -> "Spread":
+    def fit(cls, values: np.ndarray) -> "ProbabilisticPCA":
         probe = Probe.fit(values)
         standard = np.nan_to_num(probe.standardized(values))
         genes, samples = standard.shape
@@ -88,7 +89,7 @@ class Spread:
 class Likeness:
     """One assay's training samples, summed up so that new ones can be compared with them."""
 
-    spread: Spread
+    spread: ProbabilisticPCA
     typical: float  # the median squared distance of held-out training samples, which is the unit of `distances`
     limit: float  # the distance beyond which a sample is unusual
     class_share: float  # the largest `_common_share` of the held-out samples of one class
@@ -97,7 +98,7 @@ class Likeness:
     def fit(cls, values: np.ndarray, strata: np.ndarray, assays: int = 1) -> "Likeness":
         """With several `assays` the limit is wider, so that no more samples are unusual in any of them than in one."""
         samples = spaced_samples(strata)
-        spread, strata = Spread.fit(values[:, samples]), strata[samples]
+        spread, strata = ProbabilisticPCA.fit(values[:, samples]), strata[samples]
         residuals = _held_out_residuals(values[np.ix_(spread.probe.rows, samples)])
         squares = np.square(residuals).sum(axis=0)
         typical = float(np.median(squares)) or float(squares.mean()) or 1.0
@@ -112,12 +113,12 @@ class Likeness:
         squares = np.square(self.spread.residuals(values)).sum(axis=0)
         return np.where(np.isnan(values[self.spread.probe.rows]).all(axis=0), np.nan, squares / self.typical)
 
-    def is_far(self, values: np.ndarray, alone: float = _FAR_ALONE) -> bool:
+    def is_far(self, values: np.ndarray, single_sample_margin: float = _FAR_ALONE) -> bool:
         """Whether most of the samples are far outside. The fewer there are, the further they may stray by chance."""
         distances = self.distances(values)
         if not len(distances := distances[~np.isnan(distances)]):
             return False
-        margin = 1 + (alone - 1) / len(distances)
+        margin = 1 + (single_sample_margin - 1) / len(distances)
         return bool(np.quantile(distances, 0.5, method="lower") > margin * self.limit)
 
     def is_unlike(self, values: np.ndarray) -> bool:
@@ -127,9 +128,9 @@ class Likeness:
             return False
         has_shrunk = np.median(np.square(residuals).sum(axis=0)) / self.typical < 1 / (_FAR_ALONE * self.limit)
         # Two samples' cosine has a variance of 1 / dimensions, and correlated genes span few dimensions.
-        error = (np.clip(len(residuals), 1, _MOST_DIMENSIONS) * residuals.shape[1]) ** -0.5
-        most = _MOST_COMMON_SHARE + self.class_share + _STANDARD_ERRORS * error
-        return _common_share(residuals) > most or bool(has_shrunk) or self.is_far(values)
+        standard_error = (np.clip(len(residuals), 1, _MOST_DIMENSIONS) * residuals.shape[1]) ** -0.5
+        largest_usual_share = _MOST_COMMON_SHARE + self.class_share + _STANDARD_ERRORS * standard_error
+        return _common_share(residuals) > largest_usual_share or bool(has_shrunk) or self.is_far(values)
 
 
 def _common_share(residuals: np.ndarray) -> float:
@@ -142,7 +143,7 @@ def _common_share(residuals: np.ndarray) -> float:
 
 def spaced_samples(strata: np.ndarray) -> np.ndarray:
     """A few hundred samples, of every stratum and sorted by it, so that every tenth makes a stratified fold."""
-    order, step = np.argsort(strata, kind="stable"), -(-len(strata) // _MOST_SAMPLES)
+    order, step = np.argsort(strata, kind="stable"), math.ceil(len(strata) / _MOST_SAMPLES)
     return np.concatenate([order[strata[order] == stratum][::step] for stratum in np.unique(strata)])
 
 
@@ -155,6 +156,6 @@ def _held_out_residuals(values: np.ndarray) -> np.ndarray:
     """Each sample's residuals from a distribution that was fitted without its fold."""
     residuals = np.zeros(values.shape)
     for held_out in folds(values.shape[1]):
-        fitted = Spread.fit(values[:, ~held_out])
+        fitted = ProbabilisticPCA.fit(values[:, ~held_out])
         residuals[np.ix_(fitted.probe.rows, held_out)] = fitted.residuals(values[:, held_out])
     return residuals

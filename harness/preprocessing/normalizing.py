@@ -8,7 +8,7 @@ import numpy as np
 from harness.outcomes.base import Outcome
 from harness.preprocessing.basic import medians
 from harness.preprocessing.pipeline import Predictors, Profile, State, Step
-from harness.tasks.kinds import probe
+from harness.tasks.kinds import spaced_columns
 
 _LEAST_PRESENT = 0.05  # of the training samples
 _FEWEST_REFERENCE_GENES, _MOST_REFERENCE_GENES = 50, 2000
@@ -54,12 +54,12 @@ class Normalize(Step):
     def fit(self, train: Predictors, outcome: Outcome) -> State:
         rows = _abundant_rows(train.values)
         state = {"reference_rows": rows, "reference": _geometric_means(train.values[rows])}
-        probed = probe(train.values)
-        probed = probed / size_factors(probed[rows], state["reference"])
-        if not (probed > 0).any():
+        subsample = spaced_columns(train.values)
+        subsample = subsample / size_factors(subsample[rows], state["reference"])
+        if not (subsample > 0).any():
             return {**state, "offset": 1.0}
-        noise = -np.nanquantile(probed, _NOISE_QUANTILE) if (probed < 0).any() else 0
-        return {**state, "offset": float(max(np.quantile(probed[probed > 0], _OFFSET_QUANTILE), noise))}
+        noise = -np.nanquantile(subsample, _NOISE_QUANTILE) if (subsample < 0).any() else 0
+        return {**state, "offset": float(max(np.quantile(subsample[subsample > 0], _OFFSET_QUANTILE), noise))}
 
     def apply(self, state: State, data: Predictors) -> Predictors:
         values = signed_log(data.values / (self.sizes(state, data.values) * state["offset"]))
@@ -156,9 +156,9 @@ def size_factors(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
 
 def _abundant_rows(values: np.ndarray) -> np.ndarray:
     """The quarter of the genes that are most often present and, among those, highest."""
-    probed = np.fmax(probe(values), 0)
-    level = probed @ (1 / np.maximum(probed.sum(axis=0), np.finfo(float).tiny ** 0.5))
-    presence = np.round((probed > 0).mean(axis=1), 1)
+    subsample = np.fmax(spaced_columns(values), 0)
+    level = subsample @ (1 / np.maximum(subsample.sum(axis=0), np.finfo(float).tiny ** 0.5))
+    presence = np.round((subsample > 0).mean(axis=1), 1)
     count = np.clip(len(values) // 4, _FEWEST_REFERENCE_GENES, _MOST_REFERENCE_GENES)
     return np.sort(np.lexsort((-level, -presence))[:count])
 

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from harness.preprocessing import recipe  # noqa: F401  # it imports every step
 from harness.preprocessing.normalizing import NormalizePanel
@@ -23,7 +24,9 @@ def from_plain(entries: list[dict[str, Any]], older_steps: Iterable[type[Step]] 
     }
     fitted = FittedPipeline()
     for entry in entries:
-        settings = {name: tuple(one) if isinstance(one, list) else one for name, one in entry["settings"].items()}
+        settings = {
+            name: tuple(value) if isinstance(value, list) else value for name, value in entry["settings"].items()
+        }
         fitted = fitted.then(steps[entry["step"]](**settings), restored_state(entry["state"]))
     return fitted
 
@@ -31,7 +34,7 @@ def from_plain(entries: list[dict[str, Any]], older_steps: Iterable[type[Step]] 
 def plain_state(state: State) -> dict[str, Any]:
     """Arrays become {"dtype", "values"}, with null for NaN."""
     return {
-        name: {"dtype": value.dtype.name, "values": np.where(value == value, value, np.array(None)).tolist()}
+        name: {"dtype": value.dtype.name, "values": np.where(pd.isna(value), np.array(None), value).tolist()}
         if isinstance(value, np.ndarray)
         else value
         for name, value in state.items()

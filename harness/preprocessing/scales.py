@@ -3,10 +3,10 @@
 import numpy as np
 
 from harness.preprocessing.normalizing import signed_log
-from harness.tasks.kinds import COUNTS, Kind
+from harness.tasks.kinds import COUNTS, ValueKind
 
 
-def on_log_scale(values: np.ndarray, kind: Kind) -> np.ndarray:
+def on_log_scale(values: np.ndarray, kind: ValueKind) -> np.ndarray:
     """Each sample on a log scale, with nothing learned from any other. Counts become counts per million first."""
     if kind == COUNTS:
         values = values * (1e6 / np.maximum(np.nansum(values, axis=0), 1))

@@ -9,7 +9,7 @@ from harness.outcomes.survival.time_points import in_words
 from harness.reporting import words
 from harness.reporting.findings.finding import with_interval
 from harness.reporting.page import rendered
-from harness.tasks.kinds import KINDS
+from harness.tasks.kinds import VALUE_KINDS
 
 
 def calculator_page(formula: Formula, record: ModelRecord, trained_on: str) -> str:
@@ -53,7 +53,7 @@ def _score(record: ModelRecord) -> str:
 
 def _units(formula: Formula, record: ModelRecord) -> str:
     used = [assay for assay in record.assays if assay.name in {gene.assay for gene in formula.genes}]
-    kinds = [f"{assay.name}: {KINDS[assay.kind].described}" for assay in used if not formula.log2_first]
+    kinds = [f"{assay.name}: {VALUE_KINDS[assay.kind].described}" for assay in used if not formula.log2_first]
     return (
         f"Give each value in the unit of the training file{f' ({words.series(kinds)})' if kinds else ''}. "
         "Its range in training stands under its name."

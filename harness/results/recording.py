@@ -5,6 +5,7 @@ from typing import Any
 
 from harness.engine.planning.plan import AnalysisPlan, Plan
 from harness.engine.planning.signatures import Signature
+from harness.outcomes.flags import OutcomeFlags
 from harness.outcomes.survival.time_options import unit_of
 from harness.results.assays import assay_records
 from harness.results.record import (
@@ -85,7 +86,7 @@ def task_record(results: TaskResults, dataset: str) -> TaskRecord:
         ),
         analyses={analysis.name: _analysis_record(results, analysis) for analysis in plan.analyses},
         gene_sets=None,
-        **{"time_unit": unit_of(spec), **outcome.record(list(results.truths.values()))},
+        **{"time_unit": unit_of(OutcomeFlags.of(spec)), **outcome.record(list(results.truths.values()))},
     )
 
 

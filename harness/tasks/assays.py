@@ -10,7 +10,7 @@ import numpy as np
 from harness.data.features import Expression
 from harness.data.read_log import ReadLog
 from harness.errors import InputError, did_you_mean, listing
-from harness.tasks.kinds import COUNTS, LINEAR, LOG, WIDE_FROM, Kind, settle_kind
+from harness.tasks.kinds import COUNTS, INTENSITY, LINEAR, LOG, WIDE_FROM, ValueKind, settle_kind
 
 _FEWEST_SAMPLES_FOR_A_KIND = 5
 _LARGEST_EXPONENT = 60  # keeps 2 ** x finite, should a cohort hold z-scores with long tails
@@ -21,7 +21,7 @@ class Assay:
     name: str
     start: int  # its features are the task's from `start` up to `stop`
     stop: int
-    kind: Kind
+    kind: ValueKind
     reason: str  # what says so: the flag, the source's measure or the values
     lacking: int = 0  # how many samples of the other assays it lacks, which the task therefore leaves out
     omits_zeros: bool = False  # a feature that its source does not list is 0, as in a list of mutations
@@ -47,8 +47,16 @@ class Assay:
         return self.reason == "the values"
 
     @property
+    def is_named_by_flag(self) -> bool:
+        return self.reason.startswith("--")
+
+    @property
     def finding(self) -> str:
         return f"The assay {self.name!r} holds {self.kind.described}, judging by {self.reason}."
+
+    def gaps(self, values: np.ndarray) -> np.ndarray:
+        """Which of its values are missing. An intensity of 0 was not detected, but a count of 0 is a result."""
+        return np.isnan(values) | (values == 0) if self.kind == INTENSITY else np.isnan(values)
 
 
 def joined_assays(
@@ -106,15 +114,19 @@ def feature_columns(assays: Sequence[Assay], names: np.ndarray, places: np.ndarr
     """The columns that name some features in a table: `feature`, and `assay` if there are several."""
     if len(assays) < 2:
         return {"feature": names[places]}
-    of_assay = np.array([*(assay.name for assay in assays), ""], object)  # covariates come last, and are in no assay
-    return {"feature": names[places], "assay": of_assay[np.searchsorted([a.stop for a in assays], places, "right")]}
+    assay_names = np.array([*(assay.name for assay in assays), ""], object)  # covariates come last, in no assay
+    assay_numbers = np.searchsorted([assay.stop for assay in assays], places, "right")
+    return {"feature": names[places], "assay": assay_names[assay_numbers]}
 
 
 def unique_labels(columns: Mapping[str, Any]) -> list[str]:
     """From `feature_columns`, a name for each feature. A gene that is in several assays gets each one's name too."""
-    features, times = list(columns["feature"]), Counter(columns["feature"])
+    features, occurrences = list(columns["feature"]), Counter(columns["feature"])
     assays = columns["assay"] if "assay" in columns else [""] * len(features)
-    return [f"{a}:{name}" if a and times[name] > 1 else name for name, a in zip(features, assays, strict=True)]
+    return [
+        f"{assay}:{name}" if assay and occurrences[name] > 1 else name
+        for name, assay in zip(features, assays, strict=True)
+    ]
 
 
 def undo_logarithm(values: np.ndarray) -> np.ndarray:
@@ -123,7 +135,7 @@ def undo_logarithm(values: np.ndarray) -> np.ndarray:
     return linear if (values < 0).any() else linear - 1
 
 
-def _common_kind(block: Expression, cohorts: np.ndarray, log: ReadLog) -> Kind | None:
+def _common_kind(block: Expression, cohorts: np.ndarray, log: ReadLog) -> ValueKind | None:
     """If some cohorts are logarithms and others are not, make all linear in place, so that all get the same steps."""
     members = {name: cohorts == name for name in sorted(set(cohorts) - {None})}
     kinds = {

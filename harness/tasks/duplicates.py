@@ -7,20 +7,20 @@ import numpy as np
 
 Pair = tuple[int, int]
 
-_PROBED_FEATURES = 1000
+_SAMPLED_FEATURES = 1000
 _FEWEST_FEATURES = 5
 _FEWEST_VALUES = 6  # distinct ones in a feature: unrelated samples often have the same mutations or copy-number calls
 _LINEAR_FROM = 100  # no log scale reaches this
 _MOST_REPLICATES = 5  # of one sample, besides itself
-_STEP = 1000  # samples compared at a time
+_BLOCK_SIZE = 1000  # samples compared at a time
 
 _FEATURES_FOR_NEAR_COPIES = 50  # with fewer, different samples can be close by chance, so only exact copies count
 _NEAR, _EXACT = 0.15, 1e-4  # a copy's distance, as a share of that to the fifth neighbour
-_REACH = 5000  # how far to each side copies are looked for, among the sorted samples
+_WINDOW = 5000  # how far to each side copies are looked for, among the sorted samples
 
 _FEWEST_SAMPLES, _MOST_SAMPLES = 12, 10_000  # for neighbours: fewer have no usual distance, and more take too long
 _MOST_FLATTENED = 20  # leading principal components
-_FOR_SPREAD = 400  # distances that give a sample's SD
+_DISTANCES_FOR_SD = 400  # distances that give a sample's SD
 _GAP = 3  # between a sample's replicates and its next neighbour, in robust SDs of its distances
 # Nearly every real cohort has a few look-alikes, so replicates are believed when the study has many. Of 49 public sets,
 # none has such a gap in half of its samples, or one that halves the distance in a tenth.
@@ -38,9 +38,9 @@ def sample_profiles(assays: Sequence[np.ndarray]) -> np.ndarray:
     """Samples x some standardised features of each assay (features x samples), free of each sample's depth."""
     blocks = []
     for values in assays:
-        probed = values[:: max(1, len(values) * len(assays) // _PROBED_FEATURES)]
-        distinct = 1 + (np.diff(np.sort(probed, axis=1), axis=1) > 0).sum(axis=1)
-        blocks.append(_profiles(probed[distinct >= min(_FEWEST_VALUES, values.shape[1] // 2)]))
+        subsample = values[:: max(1, len(values) * len(assays) // _SAMPLED_FEATURES)]
+        distinct = 1 + (np.diff(np.sort(subsample, axis=1), axis=1) > 0).sum(axis=1)
+        blocks.append(_profiles(subsample[distinct >= min(_FEWEST_VALUES, values.shape[1] // 2)]))
     return np.hstack(blocks)
 
 
@@ -54,14 +54,14 @@ def duplicate_pairs(profiles: np.ndarray) -> list[Pair]:
         return []
     # Copies lie side by side along any direction, so a large cohort needs no comparison of all pairs.
     order = np.argsort(profiles @ np.random.default_rng(0).normal(size=features), kind="stable")
-    order = order[profiles.any(axis=1)[order]]  # samples without values are no copies of each other
+    order = order[np.count_nonzero(profiles, axis=1)[order] > 0]  # samples without values are no copies of each other
     profiles, count = profiles[order], len(order)
     squares = (profiles**2).sum(axis=1)
     share = (_NEAR if features >= _FEATURES_FOR_NEAR_COPIES else _EXACT) ** 2
     neighbour, rounding = min(_MOST_REPLICATES, count - 1), 1e-12 * features
     close: set[Pair] = set()
-    for start in range(0, count, _STEP):
-        rows, others = slice(start, start + _STEP), slice(max(0, start - _REACH), start + _STEP + _REACH)
+    for start in range(0, count, _BLOCK_SIZE):
+        rows, others = slice(start, start + _BLOCK_SIZE), slice(max(0, start - _WINDOW), start + _BLOCK_SIZE + _WINDOW)
         distances = squares[rows, None] + squares[others] - 2 * profiles[rows] @ profiles[others].T
         usual = np.partition(distances, neighbour, axis=1)[:, [neighbour]]
         first, second = np.nonzero(distances <= share * usual + rounding)
@@ -80,7 +80,7 @@ def find_neighbours(profiles: np.ndarray, strata: np.ndarray) -> Neighbours | No
     residuals = profiles.copy()
     for stratum in np.unique(strata):
         residuals[strata == stratum] -= profiles[strata == stratum].mean(axis=0)
-    order, distances, spread = _nearest(_flattened(residuals))
+    order, distances, spread = _nearest(_partly_whitened(residuals))
     gaps, rows = np.diff(distances, axis=1), np.arange(count)
     last = gaps.argmax(axis=1)  # the place of the last neighbour before the widest gap
     has_gap = gaps[rows, last] > _GAP * spread
@@ -92,11 +92,11 @@ def find_neighbours(profiles: np.ndarray, strata: np.ndarray) -> Neighbours | No
     def are_many(found: list[Pair], share: float) -> bool:
         return len(np.unique(found)) >= max(share * count, _FEWEST_REPLICATED)
 
-    believed = are_many(pairs(has_gap), _SHARE_WITH_GAP) or are_many(pairs(has_wide_gap), _SHARE_WITH_WIDE_GAP)
-    return Neighbours(order[:, 0], pairs(has_gap) if believed else [])
+    are_replicates = are_many(pairs(has_gap), _SHARE_WITH_GAP) or are_many(pairs(has_wide_gap), _SHARE_WITH_WIDE_GAP)
+    return Neighbours(order[:, 0], pairs(has_gap) if are_replicates else [])
 
 
-def _flattened(profiles: np.ndarray) -> np.ndarray:
+def _partly_whitened(profiles: np.ndarray) -> np.ndarray:
     """Rows of unit length, whose leading principal components, such as subtypes and batches, weigh as the next does."""
     count, features = profiles.shape
     profiles = _unit_rows(profiles)
@@ -111,9 +111,10 @@ def _flattened(profiles: np.ndarray) -> np.ndarray:
 def _nearest(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each row's nearest others in order, its cosine distances to them, and the robust SD of its distances to all."""
     found = []
-    for start in range(0, len(points), _STEP):
-        distances = 1 - points[start : start + _STEP] @ points.T
-        some = distances[:, :: 1 + len(points) // _FOR_SPREAD]
+    for start in range(0, len(points), _BLOCK_SIZE):
+        distances = 1 - points[start : start + _BLOCK_SIZE] @ points.T
+        some = distances[:, :: 1 + len(points) // _DISTANCES_FOR_SD]
+        # The median absolute deviation, scaled to equal the SD of a normal distribution.
         spread = 1.4826 * np.median(np.abs(some - np.median(some, axis=1, keepdims=True)), axis=1)
         np.fill_diagonal(distances[:, start:], np.inf)
         order = np.argpartition(distances, _MOST_REPLICATES, axis=1)[:, : _MOST_REPLICATES + 1]

@@ -30,7 +30,7 @@ _SUBJECT_ID = (
 _FEWEST_GROUPS = 5  # a column `donor` with fewer values says what kind of donor, not which
 _LARGEST_GROUP = 6  # for a column under another name; larger groups of alike samples are subtypes, sites or batches
 _MOST_COLUMNS = 300  # that are compared with the values
-_CHANCE = 1e-4
+_MOST_P_VALUE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,19 +60,19 @@ def find_groups(
 
     profiles = sample_profiles(assays) if assays else np.empty((len(samples), 0))
     neighbours = find_neighbours(profiles, np.zeros(len(samples)) if strata is None else strata)
-    for name, values in _columns(selection.clinical, outcome_columns):
+    for name, values in _candidate_columns(selection.clinical, outcome_columns):
         labels = _within_cohorts(_labels(values, samples), cohorts)
         if is_like(name, _SUBJECT_ID) or (neighbours and _holds_neighbours(labels, neighbours.nearest)):
             grouping = _joined(grouping, labels, f"the column {name!r}", selection)
 
     pairs = duplicate_pairs(profiles)
     # Where the groups so far hold most of the replicates, the rest are look-alikes.
-    if neighbours and 2 * len(_divided(neighbours.replicates, grouping)) > len(neighbours.replicates):
+    if neighbours and 2 * len(_pairs_across_groups(neighbours.replicates, grouping)) > len(neighbours.replicates):
         pairs += neighbours.replicates
     return _joined(grouping, _components(pairs, samples), "their nearly equal values", selection)
 
 
-def _columns(clinical: Clinical, outcome_columns: Collection[str]) -> Iterator[tuple[str, np.ndarray]]:
+def _candidate_columns(clinical: Clinical, outcome_columns: Collection[str]) -> Iterator[tuple[str, np.ndarray]]:
     """The columns that have enough values to name subjects. Those that are called so come first."""
     names = [name for name in clinical.names if name not in outcome_columns]
     for name in sorted(names, key=lambda name: not is_like(name, _SUBJECT_ID))[:_MOST_COLUMNS]:
@@ -101,17 +101,17 @@ def _holds_neighbours(labels: np.ndarray, nearest: np.ndarray) -> bool:
         return False
     hits, expected = int((codes[nearest] == codes).sum()), partners.sum() / (len(codes) - 1)
     # Neighbours are often mutual, so only half of the hits count as independent. pdtrc(k, m) is P(Poisson(m) > k).
-    return bool(2 * hits >= (partners > 0).sum() and pdtrc(hits // 2 - 1, expected / 2) < _CHANCE)
+    return bool(2 * hits >= (partners > 0).sum() and pdtrc(hits // 2 - 1, expected / 2) < _MOST_P_VALUE)
 
 
 def _joined(grouping: Grouping, labels: np.ndarray, source: str, selection: Selection) -> Grouping:
     """The grouping in which the samples that share a label are together too."""
     samples, log = selection.samples, selection.log
-    if not (divided := _divided(_pairs(labels), grouping)):
+    if not (divided := _pairs_across_groups(_pairs_by_label(labels), grouping)):
         return grouping
     example = " and ".join(repr(samples[row]) for row in divided[0])
     if grouping.labels is not None:
-        labels = _components([*_pairs(grouping.labels), *divided], grouping.labels)
+        labels = _components([*_pairs_by_label(grouping.labels), *divided], grouping.labels)
         if len(set(labels)) < min(_FEWEST_GROUPS, len(set(grouping.labels))):
             log.warnings.append(
                 f"Samples such as {example} belong together by {source}, but lie in different groups by "
@@ -126,13 +126,13 @@ def _joined(grouping: Grouping, labels: np.ndarray, source: str, selection: Sele
     return Grouping(labels, (*grouping.sources, source))
 
 
-def _pairs(labels: np.ndarray) -> list[Pair]:
+def _pairs_by_label(labels: np.ndarray) -> list[Pair]:
     """Each sample with the first that has its label."""
     _, first, codes = np.unique(labels, return_index=True, return_inverse=True)
     return [(leader, row) for row, leader in enumerate(first[codes].tolist()) if leader != row]
 
 
-def _divided(pairs: list[Pair], grouping: Grouping) -> list[Pair]:
+def _pairs_across_groups(pairs: list[Pair], grouping: Grouping) -> list[Pair]:
     labels = grouping.labels
     return [(first, second) for first, second in pairs if labels is None or labels[first] != labels[second]]
 

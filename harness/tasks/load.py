@@ -1,6 +1,6 @@
 """From what the user says to a task, or to a cohort to predict."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,11 +10,11 @@ from harness.data.features import Expression
 from harness.data.read_log import ReadLog, counted
 from harness.data.selection import Selection
 from harness.errors import InputError, listing
-from harness.options import TaskSpec
+from harness.options import NO_BATCH, TaskSpec
 from harness.outcomes import kind_of
 from harness.outcomes.base import Outcome
-from harness.outcomes.flags import check_outcome_flags, found_outcome_columns, names_outcome, outcome_columns
-from harness.tasks.assays import Assay, joined_assays
+from harness.outcomes.flags import OutcomeFlags
+from harness.tasks.assays import joined_assays
 from harness.tasks.grouping import NO_GROUP, find_groups
 from harness.tasks.inputs import covariate_names, dataset_of
 from harness.tasks.outcome_copies import without_outcome_copies
@@ -29,54 +29,49 @@ def load_task(spec: TaskSpec) -> Task:
 
 def select_samples(spec: TaskSpec) -> Selection:
     """The samples that have values and annotations, and that --keep keeps."""
-    check_outcome_flags(spec)
+    outcome_flags = OutcomeFlags.of(spec)
+    outcome_flags.check()
     log = ReadLog()
     dataset = dataset_of(spec, log)
     selection = Selection(dataset, log)
     selection.retain(~dataset.empty[selection.rows], "of having no expression values")
-    if not any(dataset.holds(selection.clinical.find(name) or name) for name in outcome_columns(spec)):
+    if not any(dataset.holds(selection.clinical.find(name) or name) for name in outcome_flags.columns):
         selection.retain(dataset.annotated[selection.rows], "no clinical table has the id")
     selection.apply_keep(spec.keep)
     return selection
 
 
 def make_task(spec: TaskSpec, selection: Selection) -> Task:
-    log = selection.log
-    if not names_outcome(spec, selection):
+    log, outcome_flags = selection.log, OutcomeFlags.of(spec)
+    if not outcome_flags.name_an_outcome(selection):
         raise InputError(
             f"The task has no outcome, and no column is called {DEFAULT_TARGET!r}.",
             f"Name one with --target, or with --time and --event; `harness inspect` suggests some. "
             f"{selection.clinical.overview}",
         )
-    spec = replace(spec, covariates=covariate_names(spec, selection, outcome_columns(spec)))
-    columns = _check_roles(spec, selection)
-    for flag, name in (
-        ("--group", _group_column(spec)),
-        ("--test-by", spec.test_by),
-        ("--batch", spec.aligns_column and spec.batch),
-    ):
-        if name:
-            selection.retain(selection.column(name, flag).present, f"{name!r} is missing")
-    outcome = kind_of(spec, selection).read(spec, selection)
+    spec = replace(spec, covariates=covariate_names(spec, selection, outcome_flags.columns))
+    columns = outcome_flags.found_columns(selection)
+    design = _design_columns(spec.group, spec.test_by, spec.batch)
+    _check_roles(selection, columns, spec.covariates, design)
+    for flag, column in design.items():
+        selection.retain(selection.column(column, flag).present, f"{column!r} is missing")
+
+    outcome = kind_of(outcome_flags, selection).read(outcome_flags, selection)
     covariates = selection.covariates(spec.covariates, spec.categorical)
     if blank := [name for name in covariates if covariates[name].isna().all()]:
         raise InputError(f"The covariate {blank[0]!r} is missing for every sample.", "Leave it out.")
     if not selection.dataset.parts and not spec.covariates:
         raise InputError("The task has no predictors.", "Give a matrix with --data, or name columns with --covariate.")
-    blocks = selection.dataset.assays(selection.rows, log)
-    if any(map(selection.dataset.holds, columns)):
-        beside = selection.clinical.columns(columns).values()
-        for at, block in enumerate(blocks):
-            kept = without_outcome_copies(block, outcome, beside, log)
-            blocks[at] = replace(block, features=kept.features, values=kept.values)
+    blocks = _predictor_blocks(selection, outcome, columns)
+
     cohorts = selection.column(spec.test_by, "--test-by").categories(log) if spec.test_by else None
-    stacked = selection.column("cohort", "--cohort").values if spec.cohort else None
+    stacked_cohorts = selection.column("cohort", "--cohort").values if spec.cohort else None
     grouping = find_groups(
         selection,
         spec.group,
         assays=[block.values for block in blocks],
         strata=outcome.strata,
-        cohorts=cohorts if stacked is None else stacked,
+        cohorts=cohorts if stacked_cohorts is None else stacked_cohorts,
         outcome_columns=columns,
     )
     for flag, name, values in (("--group", spec.group, grouping.labels), ("--test-by", spec.test_by, cohorts)):
@@ -84,8 +79,15 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
             raise InputError(f"All samples have {values[0]!r} for {flag} {name or ''}.", "A split needs two or more.")
     batch = batch_column(spec)
     batches = selection.column(batch, "--batch").categories(log) if batch else None
-    assays, expression = settled_assays(spec, blocks, selection, batches if stacked is None else stacked)
-    _tell_of_normal_tissue(selection, outcome)
+    assays, expression = joined_assays(
+        blocks,
+        samples=len(selection.rows),
+        normalize=spec.normalize,
+        is_logged=spec.log2,
+        cohorts=batches if stacked_cohorts is None else stacked_cohorts,
+        log=log,
+    )
+    _notice_normal_tissue(selection, outcome)
     return Task(
         name=spec.name,
         samples=tuple(selection.samples),
@@ -113,27 +115,17 @@ def make_task(spec: TaskSpec, selection: Selection) -> Task:
     )
 
 
-def settled_assays(
-    spec: TaskSpec, blocks: list[Expression], selection: Selection, cohorts: np.ndarray | None = None
-) -> tuple[tuple[Assay, ...], Expression]:
-    return joined_assays(
-        blocks,
-        samples=len(selection.rows),
-        normalize=spec.normalize,
-        is_logged=spec.log2,
-        cohorts=cohorts,
-        log=selection.log,
-    )
-
-
 def batch_column(spec: TaskSpec) -> str | None:
     """The column of the batches that may be normalised apart and aligned."""
-    return spec.batch if spec.aligns_column else "cohort" if spec.cohort else spec.test_by
+    if spec.aligns_column:
+        return spec.batch
+    return "cohort" if spec.cohort else spec.test_by
 
 
 def load_cohort(spec: TaskSpec, model_genes: Iterable[str] = ()) -> Cohort:
     """All samples of the data, or those that --keep keeps, with the outcome of those that have one."""
-    check_outcome_flags(spec)
+    outcome_flags = OutcomeFlags.of(spec)
+    outcome_flags.check()
     log = ReadLog()
     dataset = dataset_of(spec, log, model_genes)
     everyone = Selection(dataset, log)
@@ -143,14 +135,14 @@ def load_cohort(spec: TaskSpec, model_genes: Iterable[str] = ()) -> Cohort:
     covariates = everyone.covariates(spec.covariates, spec.categorical)
     blocks = dataset.assays(everyone.rows, log)
     group = spec.group if spec.group == NO_GROUP or everyone.clinical.find(spec.group or "") else None
-    groups = find_groups(everyone, group, assays=[], outcome_columns=outcome_columns(spec)).labels
-    outcome, scored = _outcome_of_some(spec, everyone)
-    batches = (
-        everyone.column(spec.batch, "--batch").categories(log)
-        if spec.batch and everyone.clinical.find(spec.batch)
-        else None
+    groups = find_groups(everyone, group, assays=[], outcome_columns=outcome_flags.columns).labels
+    outcome, scored = _known_outcomes(outcome_flags, everyone)
+    batches = None
+    if spec.batch and everyone.clinical.find(spec.batch):
+        batches = everyone.column(spec.batch, "--batch").categories(log)
+    assays, expression = joined_assays(
+        blocks, samples=len(everyone.rows), normalize=spec.normalize, is_logged=spec.log2, cohorts=batches, log=log
     )
-    assays, expression = settled_assays(spec, blocks, everyone, batches)
     return Cohort(
         samples=tuple(everyone.samples),
         assays=assays,
@@ -166,12 +158,13 @@ def load_cohort(spec: TaskSpec, model_genes: Iterable[str] = ()) -> Cohort:
     )
 
 
-def _outcome_of_some(spec: TaskSpec, everyone: Selection) -> tuple[Outcome | None, np.ndarray]:
+def _known_outcomes(flags: OutcomeFlags, everyone: Selection) -> tuple[Outcome | None, np.ndarray]:
+    """The outcome of the samples that have one, and their rows."""
     log, nobody = everyone.log, np.empty(0, int)
-    if absent := [name for name in outcome_columns(spec) if not everyone.clinical.find(name)]:
+    if absent := [name for name in flags.columns if not everyone.clinical.find(name)]:
         log.notice(f"There is no column {listing(absent)}, so the predictions cannot be scored.")
         return None, nobody
-    outcome, scored = kind_of(spec, everyone).read_known(spec, everyone)
+    outcome, scored = kind_of(flags, everyone).read_known(flags, everyone)
     if not scored.size:
         log.notice("No sample has a known outcome, so the predictions cannot be scored.")
         return None, nobody
@@ -179,26 +172,40 @@ def _outcome_of_some(spec: TaskSpec, everyone: Selection) -> tuple[Outcome | Non
     return outcome, scored
 
 
-def _group_column(spec: TaskSpec) -> str | None:
-    return None if spec.group == NO_GROUP else spec.group
+def _design_columns(group: str | None, test_by: str | None, batch: str | None) -> dict[str, str]:
+    """By flag, the columns that place a sample in the splits or in a batch."""
+    named = {
+        "--group": None if group == NO_GROUP else group,
+        "--test-by": test_by,
+        "--batch": None if batch == NO_BATCH else batch,
+    }
+    return {flag: name for flag, name in named.items() if name}
 
 
-def _check_roles(spec: TaskSpec, selection: Selection) -> list[str]:
-    """Check that the columns exist, agree between rows and keep the outcome to itself. Returns the outcome's."""
-    outcome = found_outcome_columns(spec, selection)
-    roles: list[tuple[str, str | None]] = [("--covariate", name) for name in spec.covariates]
-    roles += [("--group", _group_column(spec)), ("--test-by", spec.test_by)]
-    if spec.aligns_column:
-        roles.append(("--batch", spec.batch))
+def _check_roles(
+    selection: Selection, outcome_columns: list[str], covariates: Sequence[str], design: Mapping[str, str]
+) -> None:
+    """Check that the columns exist and agree between rows, and that none of the outcome's has a second role."""
+    roles = [*(("--covariate", name) for name in covariates), *design.items()]
     others = [(flag, selection.name(name, flag)) for flag, name in roles if name]
     for flag, name in others:
-        if name in outcome:
+        if name in outcome_columns:
             raise InputError(f"{name!r} is the outcome, so it cannot be {flag} too.", f"Leave out {flag} {name}.")
-    selection.clinical.columns(outcome + [name for _, name in others])
-    return outcome
+    selection.clinical.columns(outcome_columns + [name for _, name in others])
 
 
-def _tell_of_normal_tissue(selection: Selection, outcome: Outcome) -> None:
+def _predictor_blocks(selection: Selection, outcome: Outcome, outcome_columns: list[str]) -> list[Expression]:
+    """Each assay's values. A matrix that holds the outcome loses the features that are copies of it."""
+    blocks = selection.dataset.assays(selection.rows, selection.log)
+    if any(map(selection.dataset.holds, outcome_columns)):
+        columns = selection.clinical.columns(outcome_columns).values()
+        for number, block in enumerate(blocks):
+            kept = without_outcome_copies(block, outcome, columns, selection.log)
+            blocks[number] = replace(block, features=kept.features, values=kept.values)
+    return blocks
+
+
+def _notice_normal_tissue(selection: Selection, outcome: Outcome) -> None:
     if not selection.clinical.find(TCGA_SAMPLE_TYPE):
         return
     types = selection.clinical.merge(TCGA_SAMPLE_TYPE)[0].values

@@ -36,17 +36,17 @@ def without_outcome_copies(
         else:
             found.append(_rescalings(values, parse_cells(strings(column.values))[0]))
     copies = np.unique(np.concatenate(found))
-    sources = _sources(expression, columns[0], copies, log) if len(columns) == 1 else []
+    sources = _dichotomized_features(expression, columns[0], copies, log) if len(columns) == 1 else []
     if len(copies) + len(sources) in (0, len(values)):
         return expression
-    names = (expression.features[at] for at in copies)
+    names = (expression.features[row] for row in copies)
     log.leave_out("features", "of being the outcome in another coding or unit", names)
-    log.leave_out("features", "the outcome was cut from it", (expression.features[at] for at in sources))
+    log.leave_out("features", "the outcome was cut from it", (expression.features[row] for row in sources))
     kept = np.setdiff1d(np.arange(len(values)), [*copies, *sources])
-    return Expression(tuple(expression.features[at] for at in kept), values[kept])
+    return Expression(tuple(expression.features[row] for row in kept), values[kept])
 
 
-def _sources(expression: Expression, target: Column, copies: np.ndarray, log: ReadLog) -> list[int]:
+def _dichotomized_features(expression: Expression, target: Column, copies: np.ndarray, log: ReadLog) -> list[int]:
     """The features that the classes were cut from, as 'responder' is from 'response, percent'.
 
     The classes do not overlap in such a feature. Nor do they in a perfect marker, so the name has to decide.
@@ -61,15 +61,15 @@ def _sources(expression: Expression, target: Column, copies: np.ndarray, log: Re
     if len(separating) > _FEW:
         return []
     words = _stems(target.name)
-    sources = [at for at in separating if words & _stems(expression.features[at])]
-    for name in (expression.features[at] for at in sources):
+    sources = [row for row in separating if words & _stems(expression.features[row])]
+    for name in (expression.features[row] for row in sources):
         log.warnings.append(
             f"{name!r} was left out, as the classes of {target.name!r} were evidently cut from it. "
             f"--exclude {shlex.quote(name)} does that without this warning."
         )
     is_beyond_chance = log_chance + math.log(len(expression.values)) < math.log(_BY_CHANCE)
-    suspects = [at for at in separating if at not in sources and _has_no_gap(expression.values[at], classes)]
-    for name in (expression.features[at] for at in suspects if is_beyond_chance and len(classes) >= _LEAST_FOR_GAP):
+    suspects = [row for row in separating if row not in sources and _has_no_gap(expression.values[row], classes)]
+    for name in (expression.features[row] for row in suspects if is_beyond_chance and len(classes) >= _LEAST_FOR_GAP):
         log.warnings.append(
             f"{name!r} gives the outcome away: the classes do not overlap in it. Unless it is a marker that is "
             f"known before the outcome is, leave it out with --exclude {shlex.quote(name)}."
@@ -77,10 +77,10 @@ def _sources(expression: Expression, target: Column, copies: np.ndarray, log: Re
     return sources
 
 
-def _has_no_gap(row: np.ndarray, classes: np.ndarray) -> bool:
+def _has_no_gap(values: np.ndarray, classes: np.ndarray) -> bool:
     """Whether the classes meet as closely as neighbours within a class do, as they must where a number was cut."""
-    order = np.argsort(row)[: (~np.isnan(row)).sum()]
-    steps, cuts = np.diff(row[order]), np.flatnonzero(np.diff(classes[order]))
+    order = np.argsort(values)[: (~np.isnan(values)).sum()]
+    steps, cuts = np.diff(values[order]), np.flatnonzero(np.diff(classes[order]))
     return bool(steps.take(np.add.outer(cuts, [-1, 0, 1]), mode="clip").mean() <= _MOST_STEPS * steps.mean())
 
 
@@ -121,5 +121,6 @@ def _rescalings(values: np.ndarray, numbers: np.ndarray) -> np.ndarray:
     screened = np.diff(values[:, order[:: len(order) // _SCREENED + 1]])
     copies = np.flatnonzero(~((screened > 0).any(axis=1) & (screened < 0).any(axis=1)))
     steps = np.diff(values[np.ix_(copies, order)])
-    rises, falls, known = ((mask).sum(axis=1) for mask in (steps > 0, steps < 0, steps == steps))
-    return copies[(rises * falls == 0) & (rises + falls >= _LEAST_STEPS) & (known >= _LEAST_VALUES - 1)]
+    rises, falls, known = (mask.sum(axis=1) for mask in (steps > 0, steps < 0, ~np.isnan(steps)))
+    is_monotonic = (rises == 0) | (falls == 0)
+    return copies[is_monotonic & (rises + falls >= _LEAST_STEPS) & (known >= _LEAST_VALUES - 1)]

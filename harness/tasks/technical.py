@@ -12,15 +12,14 @@ from harness.data.names import is_like
 from harness.data.read_log import ReadLog
 from harness.outcomes.base import Outcome
 from harness.tasks.assays import Assay
-from harness.tasks.kinds import INTENSITY
 
 _BATCH = r"^(.*[._ ])?(batch|cohort|study|dataset|plate|platform|flow[._ ]?cell)([._ ]?(id|name|number|no))?$"
-_PROBED_FEATURES = 2000
+_SAMPLED_FEATURES = 2000
 _CLEAR_BATCH_EFFECT = 0.03  # cohorts that were each standardised before they were published stay well below this
 # Depth moves most features the same way. A signal in a minority of them moves the mean too, but is no depth.
 _SHARE_THAT_DEPTH_MOVES = 2 / 3
 # A model must beat chance in a stricter test than this one on all samples, so none is fitted that cannot.
-_SCREEN = 0.01
+_SCREENING_P_VALUE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,23 +61,24 @@ def technical_variables(
     """Those that go with the outcome. `with_depth` names the assays that keep their depth."""
     variables = []
     for name, labels in batches.items():
-        if _goes_with(labels, outcome):
+        if _is_associated(labels, outcome):
             marked = tuple(assay.name for assay in assays if _batch_effect(expression[assay.rows], labels) > 0)
             variables.append(Variable(f"the column {name!r}", labels, marked))
     for assay in assays:
-        probed = expression[assay.rows][:: assay.size // _PROBED_FEATURES + 1]
-        for name, values in _of_assay(assay, probed, outcome, assay.name in with_depth):
-            if _goes_with(values, outcome):
+        subsample = expression[assay.rows][:: assay.size // _SAMPLED_FEATURES + 1]
+        for name, values in _assay_variables(assay, subsample, outcome, assay.name in with_depth):
+            if _is_associated(values, outcome):
                 variables.append(Variable(f"the {name} of {assay.name!r}", values, (assay.name,)))
     return [variable for variable in variables if variable.assays]
 
 
-def _of_assay(assay: Assay, values: np.ndarray, outcome: Outcome, with_depth: bool) -> Iterator[tuple[str, np.ndarray]]:
+def _assay_variables(
+    assay: Assay, values: np.ndarray, outcome: Outcome, with_depth: bool
+) -> Iterator[tuple[str, np.ndarray]]:
     """A narrow table's columns are separate measurements, whose level may be the very signal."""
     if not assay.is_wide:
         return
-    # Zeros of counts are no gaps: the Y chromosome's would give sex away.
-    gaps = np.isnan(values) | (values == 0) if assay.kind == INTENSITY else np.isnan(values)
+    gaps = assay.gaps(values)  # not the zeros of counts, as the Y chromosome's would give sex away
     yield "share of missing values", gaps.mean(axis=0)
     if with_depth:
         centred = _centred(values, gaps)
@@ -89,22 +89,22 @@ def _of_assay(assay: Assay, values: np.ndarray, outcome: Outcome, with_depth: bo
             yield "overall level", (centred / np.where(spreads > 0, spreads, 1)).mean(axis=0)
 
 
-def _goes_with(variable: np.ndarray, outcome: Outcome) -> bool:
+def _is_associated(variable: np.ndarray, outcome: Outcome) -> bool:
     """The score test of a linear model of each target: n R^2 is chi-squared, with a degree of freedom for each term."""
     if variable.dtype.kind == "f":
         explained, terms = outcome.correlations(variable[None]) ** 2, 1
     else:
         codes = pd.factorize(variable, use_na_sentinel=False)[0]
-        explained, terms = _explained(np.array([*outcome.targets().values()], float).T, codes), codes.max()
-    return bool(terms and chdtrc(terms, len(outcome) * explained.max()) < _SCREEN)
+        explained, terms = _eta_squared(np.array([*outcome.targets().values()], float).T, codes), codes.max()
+    return bool(terms and chdtrc(terms, len(outcome) * explained.max()) < _SCREENING_P_VALUE)
 
 
 def _batch_effect(values: np.ndarray, labels: np.ndarray) -> float:
     """The share of a feature's variance that lies between batches, on average and beyond the share due to chance."""
-    codes, probed = pd.factorize(labels, use_na_sentinel=False)[0], values[:: len(values) // _PROBED_FEATURES + 1]
-    centred = _centred(probed, np.isnan(probed))
+    codes, subsample = pd.factorize(labels, use_na_sentinel=False)[0], values[:: len(values) // _SAMPLED_FEATURES + 1]
+    centred = _centred(subsample, np.isnan(subsample))
     varying = centred[np.ptp(centred, axis=1) > 0]
-    return float(_explained(varying.T, codes).mean() - codes.max() / (len(codes) - 1)) if len(varying) else 0.0
+    return float(_eta_squared(varying.T, codes).mean() - codes.max() / (len(codes) - 1)) if len(varying) else 0.0
 
 
 def _is_same_partition(first: np.ndarray, second: np.ndarray) -> bool:
@@ -117,7 +117,7 @@ def _centred(values: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     return np.where(gaps, 0, values - means[:, None])
 
 
-def _explained(columns: np.ndarray, codes: np.ndarray) -> np.ndarray:
+def _eta_squared(columns: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """For each column, the share of its variance that lies between the groups of rows."""
     between = pd.DataFrame(columns).groupby(codes).transform("mean").to_numpy().var(axis=0)
     return between / np.maximum(columns.var(axis=0), np.finfo(float).tiny)

@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import mahalanobis
 
 from harness.preprocessing.flat_state import flattened, rebuilt
-from harness.preprocessing.likeness import Likeness, Spread
+from harness.preprocessing.likeness import Likeness, ProbabilisticPCA
 
 
 def samples(genes, count, seed):
@@ -14,7 +14,7 @@ def samples(genes, count, seed):
 
 
 def test_the_distance_is_mahalanobis_on_the_genes_that_a_sample_has():
-    spread, new = Spread.fit(samples(30, 60, 1)[0]), samples(30, 2, 2)[0]
+    spread, new = ProbabilisticPCA.fit(samples(30, 60, 1)[0]), samples(30, 2, 2)[0]
     new[::3, 1] = np.nan
     covariance = spread.axes * (spread.variances - spread.noise) @ spread.axes.T + spread.noise * np.eye(30)
     for standard, residuals in zip(spread.probe.standardized(new).T, spread.residuals(new).T, strict=True):

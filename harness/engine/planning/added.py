@@ -17,7 +17,7 @@ from harness.errors import InputError, listing
 from harness.options import Analysis, Study
 from harness.preprocessing.basic import CodeCovariates
 from harness.preprocessing.pipeline import Pipeline, Predictors
-from harness.preprocessing.recipe import Recipe, recipe_for
+from harness.preprocessing.recipe import Recipe, RecipeOptions, recipe_for
 from harness.preprocessing.substituting import Substitute
 from harness.tasks.task import Task
 from harness.tasks.technical import technical_variables
@@ -108,7 +108,8 @@ def _signatures(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> It
     predictors: Any = "both" if like.predictors == "both" else "genes"
     scale, recipe = like.options.scale, like.recipe
     if like.options.features is not None:
-        recipe = recipe_for(task, study.tasks[task.name], like.options.normalize, scale == "rank")
+        spec = study.tasks[task.name]
+        recipe = recipe_for(task, RecipeOptions.of(spec, normalize=like.options.normalize, scale=scale))
     shared = recipe.pipeline(predictors, "none" if scale == "auto" else scale)
     places = np.arange(len(task.features))
     measured = measured_genes(Predictors(task.expression, places, np.ones(len(places), bool)), task.outcome, recipe)

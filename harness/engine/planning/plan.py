@@ -26,7 +26,7 @@ from harness.option_types import map_paths
 from harness.options import BASELINE, NO_RANKER, Analysis, Study
 from harness.outcomes import METRICS
 from harness.outcomes.base import Outcome
-from harness.preprocessing.recipe import Recipe, recipe_for
+from harness.preprocessing.recipe import Recipe, RecipeOptions, recipe_for
 from harness.progress import Progress
 from harness.tasks.load import load_task
 from harness.tasks.quality import quality_warnings
@@ -128,15 +128,18 @@ def plan_study(
         for warning in quality_warnings(task) if check_quality else ():
             progress.warning(prefix + warning)
         data = TaskData.of(spec, task, matrices, keep_matrix=len(study.tasks) == 1)
-        analyses, recipes = [], dict[tuple[object, ...], Recipe]()
+        analyses, recipes = [], dict[RecipeOptions, Recipe]()
         for analysis in study.analyses.values():
             if reason := planner.why_not(analysis, data):
                 if len(study.tasks) == 1:
                     raise InputError(f"The analysis '{analysis.name}' cannot run: {reason[0]}.", reason[1])
                 progress.notice(f"{prefix}the analysis '{analysis.name}' is left out: {reason[0]}.")
                 continue
-            if (wanted := (analysis.normalize, analysis.scale == "rank", analysis.features)) not in recipes:
-                recipes[wanted] = recipe_for(task, spec, *wanted)
+            wanted = RecipeOptions.of(
+                spec, normalize=analysis.normalize, scale=analysis.scale, features=analysis.features
+            )
+            if wanted not in recipes:
+                recipes[wanted] = recipe_for(task, wanted)
             analyses.append(planner.analysis(analysis, data, resampler, recipes[wanted]))
         for notice in dict.fromkeys(notice for recipe in recipes.values() for notice in recipe.notices):
             routine.notice(prefix + notice)

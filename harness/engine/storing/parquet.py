@@ -31,7 +31,9 @@ _FIELDS = {
 
 
 def encode(entries: Sequence[Entry]) -> bytes:
-    columns = {name: pa.array([entry.key[part] for entry in entries]) for part, name in enumerate(("data_key", "fit_key"))}
+    columns = {
+        name: pa.array([entry.key[part] for entry in entries]) for part, name in enumerate(("data_key", "fit_key"))
+    }
     for name, kind in _FIELDS.items():
         columns[name] = pa.array([getattr(entry, name, "ok" if name == "status" else None) for entry in entries], kind)
     # Each environment is a long text that many fits share, so it is held once, in memory as in the file.
@@ -57,7 +59,10 @@ def decode(content: bytes, with_rankings: bool) -> list[Entry]:
         column = table[name].combine_chunks()
         texts = column.dictionary.to_pylist()
         values[name] = [texts[code] for code in column.indices.to_pylist()]
-    stored_fields = {kind: [field.name for field in fields(kind) if field.name in values] for kind in (LearnerFit, RankerFit, Failure)}
+    stored_fields = {
+        kind: [field.name for field in fields(kind) if field.name in values]
+        for kind in (LearnerFit, RankerFit, Failure)
+    }
     entries: list[Any] = []
     for row, key in enumerate(zip(table["data_key"].to_pylist(), table["fit_key"].to_pylist(), strict=True)):
         if values["status"][row] != "ok":

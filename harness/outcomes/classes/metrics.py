@@ -21,6 +21,7 @@ def _area(of_class: Callable, truth: ClassTruth, prediction: ClassPrediction, we
 
 
 def _roc_area(is_positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The weighted share of pairs in which the positive scores higher; a tie counts half (Mann and Whitney 1947)."""
     positives, negatives, limits = weights[is_positive], weights[~is_positive], scores[:, is_positive]
     lower, not_higher = weight_below(scores[:, ~is_positive], negatives, (limits, "left"), (limits, "right"))
     pairs = positives.sum(axis=0, dtype=float) * negatives.sum(axis=0)
@@ -28,6 +29,7 @@ def _roc_area(is_positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) 
 
 
 def _average_precision(is_positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The mean, over the positives, of the precision at the threshold of each one's score."""
     positives, thresholds = weights[is_positive], -scores[:, is_positive]
     [true] = weight_below(thresholds, positives, (thresholds, "right"))
     [called] = weight_below(-scores, weights, (thresholds, "right"))
@@ -72,11 +74,15 @@ class _Counts:
 
 
 def _mcc(truth: ClassTruth, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
-    """A model that calls one class scores 0."""
+    """Matthews's correlation, for any number of classes (Gorodkin 2004). A model that calls one class scores 0.
+
+    With s samples, c hits, t_k in class k and p_k called it, it is
+    (c s - sum t_k p_k) / sqrt((s^2 - sum t_k^2) (s^2 - sum p_k^2)).
+    """
     n = _Counts.of(truth, prediction, weights)
-    of_truth, of_calls = n.total**2 - (n.actual**2).sum(axis=0), n.total**2 - (n.called**2).sum(axis=1)
-    shared = n.hits.sum(axis=1) * n.total - (n.actual * n.called).sum(axis=1)
-    return shared / np.sqrt(of_truth * np.where(of_calls > 0, of_calls, 1))
+    truth_variance, call_variance = n.total**2 - (n.actual**2).sum(axis=0), n.total**2 - (n.called**2).sum(axis=1)
+    covariance = n.hits.sum(axis=1) * n.total - (n.actual * n.called).sum(axis=1)
+    return covariance / np.sqrt(truth_variance * np.where(call_variance > 0, call_variance, 1))
 
 
 def _balanced_accuracy(truth: ClassTruth, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:
@@ -88,19 +94,17 @@ def _rate(name: str, truth: ClassTruth, prediction: ClassPrediction, weights: np
     """A class that is never called has a PPV of 0, and one that is always called an NPV of 0."""
     n = _Counts.of(truth, prediction, weights)
     others = n.total - n.actual
-    part, whole, needed = {
+    numerator, denominator, must_be_positive = {
         "f1": (2 * n.hits, n.actual + n.called, n.actual * others),
         "ppv": (n.hits, n.called, n.actual * others),
         "npv": (n.true_negatives, n.total - n.called, n.actual * others),
         "recall": (n.hits, n.actual, n.actual),
         "specificity": (n.true_negatives, others, others),
     }[name]
-    rates = np.where(needed > 0, np.where(whole > 0, part / whole, 0), np.nan)
-    return (
-        defined_mean(np.where(n.actual > 0, rates, np.nan), axis=1)
-        if truth.positive is None
-        else rates[:, truth.positive]
-    )
+    rates = np.where(must_be_positive > 0, np.where(denominator > 0, numerator / denominator, 0), np.nan)
+    if truth.positive is not None:
+        return rates[:, truth.positive]
+    return defined_mean(np.where(n.actual > 0, rates, np.nan), axis=1)
 
 
 def _complement(name: str, truth: ClassTruth, prediction: ClassPrediction, weights: np.ndarray) -> np.ndarray:

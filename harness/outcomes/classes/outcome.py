@@ -63,17 +63,22 @@ class ClassOutcome(ClassTruth, Outcome):
         return bool(options.sensitivity or options.specificity)
 
     def decision(self, options: Analysis, held_out: Sequence[tuple[Any, Any]], fitted: Any = None) -> dict[str, Any]:
+        """The threshold that gives the asked sensitivity among held-out positives, or specificity among negatives."""
         if not (rate := options.sensitivity or options.specificity):
             return {}
-        of_positives = bool(options.sensitivity)
-        chances = [
-            fit.probabilities[(truth.codes == self.positive) == of_positives, self.positive] for truth, fit in held_out
+        is_sensitivity = bool(options.sensitivity)
+
+        def sets_threshold(truth: ClassTruth) -> np.ndarray:
+            return truth.codes == self.positive if is_sensitivity else truth.codes != self.positive
+
+        probabilities = [
+            prediction.probabilities[sets_threshold(truth), self.positive] for truth, prediction in held_out
         ]
-        if not sum(map(len, chances)):
+        if not sum(map(len, probabilities)):
             raise InputError("No held-out sample is of the class that sets the threshold.", "Choose a finer --group.")
-        patients = np.count_nonzero((self.codes == self.positive) == of_positives)
-        threshold = threshold_for(np.concatenate(chances), int(patients), rate, of_positives)
-        return {"threshold": threshold, "sensitivity" if of_positives else "specificity": rate}
+        patients = int(np.count_nonzero(sets_threshold(self)))
+        threshold = threshold_for(np.concatenate(probabilities), patients, rate, is_sensitivity)
+        return {"threshold": threshold, "sensitivity" if is_sensitivity else "specificity": rate}
 
     def decided(self, prediction: ClassPrediction, decision: dict[str, Any]) -> ClassPrediction:
         if not decision or self.positive is None:

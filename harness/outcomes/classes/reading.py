@@ -12,8 +12,8 @@ from harness.data.dataset import DEFAULT_TARGET
 from harness.data.read_log import ReadLog, counted
 from harness.data.selection import Selection
 from harness.errors import InputError, listing
-from harness.options import TaskSpec
 from harness.outcomes.classes.outcome import ClassOutcome
+from harness.outcomes.flags import OutcomeFlags
 from harness.outcomes.survival import reading as survival
 from harness.outcomes.survival.outcome import SurvivalOutcome
 
@@ -31,27 +31,27 @@ _AFFECTED = re.compile(
 )
 
 
-def read(spec: TaskSpec, selection: Selection) -> ClassOutcome:
-    if spec.horizon is None:
-        column = selection.column(spec.target or DEFAULT_TARGET, "--target")
+def read(flags: OutcomeFlags, selection: Selection) -> ClassOutcome:
+    if flags.horizon is None:
+        column = selection.column(flags.target or DEFAULT_TARGET, "--target")
         column.refuse_missing_codes()
         labels, name, where = column.categories(selection.log), column.name, str(column)
-        reason, positive = f"{name!r} is missing", spec.positive
+        reason, positive = f"{name!r} is missing", flags.positive
     else:
-        followed = survival.read(spec, selection)
-        labels = _classes_at(spec.horizon, followed, selection.column(spec.event or "", "--event"), selection.log)
-        name, where = None, f"the outcome at --horizon {spec.horizon:g}"
-        reason, positive = f"follow-up ended before time {spec.horizon:g}, without the event", spec.positive or EVENT
+        follow_up = survival.read(flags, selection)
+        labels = _classes_at(flags.horizon, follow_up, selection.column(flags.event or "", "--event"), selection.log)
+        name, where = None, f"the outcome at --horizon {flags.horizon:g}"
+        reason, positive = f"follow-up ended before time {flags.horizon:g}, without the event", flags.positive or EVENT
     selection.retain(known := pd.notna(labels), reason)
     labels = labels[known]
-    if rare := {label for label, size in Counter(labels).items() if size < (spec.min_class_size or 0)}:
+    if rare := {label for label, size in Counter(labels).items() if size < (flags.min_class_size or 0)}:
         common = np.array([label not in rare for label in labels])
-        selection.retain(common, f"their class has under {spec.min_class_size} samples: {listing(sorted(rare))}")
+        selection.retain(common, f"their class has under {flags.min_class_size} samples: {listing(sorted(rare))}")
         labels = labels[common]
     check_classes(labels, where, name)
     outcome = class_outcome(labels, positive)
-    if spec.positive is not None:
-        require_level(spec.positive, list(outcome.labels), "--positive", where)
+    if flags.positive is not None:
+        require_level(flags.positive, list(outcome.labels), "--positive", where)
         if outcome.positive is None:
             raise InputError(
                 f"--positive is for two classes, but {where} has {listing(outcome.labels)}.",
@@ -63,16 +63,16 @@ def read(spec: TaskSpec, selection: Selection) -> ClassOutcome:
     return outcome
 
 
-def read_known(spec: TaskSpec, selection: Selection) -> tuple[ClassOutcome, np.ndarray]:
-    if spec.horizon is None:
-        labels = selection.column(spec.target or DEFAULT_TARGET, "--target").categories(selection.log)
+def read_known(flags: OutcomeFlags, selection: Selection) -> tuple[ClassOutcome, np.ndarray]:
+    if flags.horizon is None:
+        labels = selection.column(flags.target or DEFAULT_TARGET, "--target").categories(selection.log)
         rows = np.arange(len(labels))
     else:
-        followed, rows = survival.read_known(spec, selection)
-        status = selection.column(spec.event or "", "--event").take(rows)
-        labels = _classes_at(spec.horizon, followed, status, selection.log)
+        follow_up, rows = survival.read_known(flags, selection)
+        status = selection.column(flags.event or "", "--event").take(rows)
+        labels = _classes_at(flags.horizon, follow_up, status, selection.log)
     known = pd.notna(labels)
-    return class_outcome(labels[known], EVENT if spec.horizon else spec.positive), rows[known]
+    return class_outcome(labels[known], EVENT if flags.horizon else flags.positive), rows[known]
 
 
 def _classes_at(horizon: float, outcome: SurvivalOutcome, status: Column, log: ReadLog) -> np.ndarray:
@@ -130,8 +130,10 @@ def class_outcome(values: np.ndarray, positive: str | None) -> ClassOutcome:
     if len(names) != 2:
         return ClassOutcome(tuple(names), codes)
     chosen = find_level(positive, names) if positive else None
-    is_rare = dict(zip(names, counts <= _CLEARLY_RARER * counts.sum(), strict=True))
-    chosen = chosen or max(sorted(names, key=str.casefold), key=lambda name: (_affected(name), is_rare[name]))
+    if not chosen:
+        is_rare = dict(zip(names, counts <= _CLEARLY_RARER * counts.sum(), strict=True))
+        alphabetical = sorted(names, key=str.casefold)
+        chosen = max(alphabetical, key=lambda name: (_affected(name), is_rare[name]))
     return ClassOutcome(tuple(names), codes, names.index(chosen))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 
-def threshold_for(positive_chances: np.ndarray, patients: int, rate: float, from_above: bool) -> float:
+def threshold_for(probabilities: np.ndarray, patients: int, rate: float, is_sensitivity: bool) -> float:
     """The threshold that `rate` of new patients of one class should clear, from held-out predictions for that class.
 
     For sensitivity the patients are the positives, which must lie at or above it; for specificity they are the
@@ -11,5 +11,5 @@ def threshold_for(positive_chances: np.ndarray, patients: int, rate: float, from
     quantile is taken a little further out than 1 - rate. A patient may have several predictions, but counts once in n.
     """
     beyond = min(max(((1 - rate) * (patients + 1) - 0.5) / patients, 0.0), 1.0)
-    found = np.quantile(positive_chances, beyond if from_above else 1 - beyond, method="hazen")
-    return float(found if from_above else np.nextafter(found, np.inf))
+    found = np.quantile(probabilities, beyond if is_sensitivity else 1 - beyond, method="hazen")
+    return float(found if is_sensitivity else np.nextafter(found, np.inf))

@@ -34,10 +34,10 @@ def _spearman(truth: RegressionTruth, prediction: RegressionPrediction, weights:
         return (lower + not_higher - weights.sum(axis=0)).astype(np.float64)
 
     true, estimated = centred_ranks(truth.value[None]), centred_ranks(prediction.estimate)
-    shared, of_truth, of_estimate = (
+    covariance, truth_variance, estimate_variance = (
         np.einsum("msd,sd->md", product, weights) for product in (true * estimated, true**2, estimated**2)
     )
-    return shared / np.sqrt(of_truth * np.where(of_estimate > 0, of_estimate, 1))
+    return covariance / np.sqrt(truth_variance * np.where(estimate_variance > 0, estimate_variance, 1))
 
 
 # A constant that happens to be near the true mean outscores the training mean, but no guess correlates with the truth.

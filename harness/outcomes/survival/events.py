@@ -62,8 +62,11 @@ def _guess(column: Column, selection: Selection) -> list[str]:
     events = [level for level in meanings if meanings[level]]
     coded = any(spelling_key(level) in _YES | _NO for level in meanings)
     cause, likely = f"it has {listing(meanings)}", events
-    if coded and (witness := _contradiction(column, events, selection)):
-        cause, likely = f"{witness!r} says that those with {events[0]!r} are alive", list(meanings.keys() - events)
+    if coded and (contradicting := _contradiction(column, events, selection)):
+        cause, likely = (
+            f"{contradicting!r} says that those with {events[0]!r} are alive",
+            list(meanings.keys() - events),
+        )
     elif coded and is_like(column.name, _INVERTED):
         cause, likely = f"under that heading, {listing(events) or '1'} may mean that there was none", []
     elif None in meanings.values():
@@ -71,9 +74,10 @@ def _guess(column: Column, selection: Selection) -> list[str]:
     elif len({spelling_key(level) for level in events if _reads_as(level, r"\w+ (of|from|due to) .*")}) < 2:
         return events  # with several causes of death, the user says which count
     example = " ".join(f"--event-value {shlex.quote(level)}" for level in likely)
+    such_as = f", such as {example}" if example else ""
     raise InputError(
         f"It is unclear which value of {column} is the event: {cause}.",
-        f"Name each value that is one with --event-value{example and ', such as '}{example}; the others are censored.",
+        f"Name each value that is one with --event-value{such_as}; the others are censored.",
     )
 
 

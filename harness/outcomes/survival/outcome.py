@@ -61,7 +61,7 @@ class SurvivalOutcome(SurvivalTruth, Outcome):
         held_out = [pair for pair in held_out if not pair[1].is_constant] or held_out
         if not held_out or fitted is None:
             return {}
-        areas = np.concatenate([1 - own.curves.mean(axis=1) for _, own in held_out])
+        areas = np.concatenate([1 - prediction.curves.mean(axis=1) for _, prediction in held_out])
         thirds = np.quantile(areas, np.arange(1, len(RISK_GROUPS)) / len(RISK_GROUPS))
         cutpoints = np.interp(thirds, np.sort(1 - fitted.curves.mean(axis=1)), np.sort(fitted.risk))
         return {"risk_cutpoints": cutpoints.tolist()}
@@ -115,13 +115,17 @@ class SurvivalOutcome(SurvivalTruth, Outcome):
 
     def as_truth(self, observed: Self, progress: Progress) -> tuple[Self, np.ndarray]:
         """The cohort's own censoring gives the weights, up to the earlier of its cut-off and the model's."""
-        theirs, ours = cut_off(observed), self.times[-1]
-        if not ours / _MOST_FOLLOW_UP_RATIO < theirs < (np.inf if self.max_time else ours * _MOST_FOLLOW_UP_RATIO):
+        cohort_end, training_end = cut_off(observed), self.times[-1]
+        if (
+            not training_end / _MOST_FOLLOW_UP_RATIO
+            < cohort_end
+            < (np.inf if self.max_time else training_end * _MOST_FOLLOW_UP_RATIO)
+        ):
             progress.warning(
-                f"follow-up runs to {theirs:g} here and to {ours:g} in training. Are the units the same? "
+                f"follow-up runs to {cohort_end:g} here and to {training_end:g} in training. Are the units the same? "
                 "Given --time-unit in both commands, times are converted."
             )
-        end = self.times[self.times <= theirs][-1]
+        end = self.times[self.times <= cohort_end][-1]
         if np.isfinite(self.scored_until):
             end = min(self.scored_until, observed.time.max())
         return replace(self, time=observed.time, event=observed.event, scored_until=end), np.arange(len(observed))

@@ -10,7 +10,7 @@ from harness.data.names import is_like
 from harness.data.read_log import ReadLog
 from harness.data.selection import Selection
 from harness.errors import InputError, listing
-from harness.options import TaskSpec
+from harness.outcomes.flags import OutcomeFlags
 from harness.outcomes.survival.events import is_death_of_known_cause, meaning, read_events
 from harness.outcomes.survival.outcome import SurvivalOutcome
 from harness.outcomes.survival.truth import cut_off
@@ -26,27 +26,27 @@ _WRITTEN_DATE = (
 )
 # Calendar years, a spreadsheet's days since 1900, and seconds since 1970.
 _DATE_RANGES = ((1950, 2100), (30_000, 60_000), (3e8, 3e9))
-_TIMES_TO_TELL = 10  # fewer can lie in such a range by chance
+_FEWEST_TIMES_FOR_DATES = 10  # fewer can lie in such a range by chance
 
 
-def is_named(spec: TaskSpec, selection: Selection) -> bool:
-    return bool(spec.event) and spec.horizon is None and spec.outcome is None
+def is_named(flags: OutcomeFlags, selection: Selection) -> bool:
+    return bool(flags.event) and flags.horizon is None and flags.outcome is None
 
 
-def read(spec: TaskSpec, selection: Selection) -> SurvivalOutcome:
-    everyone, known = _read_survival(spec, selection, must_occur=True)
-    _check_lost(spec, selection, everyone.event, known)
-    selection.retain(known, f"{' or '.join(map(repr, [*spec.time, spec.event]))} is missing")
+def read(flags: OutcomeFlags, selection: Selection) -> SurvivalOutcome:
+    everyone, known = _read_survival(flags, selection, must_occur=True)
+    _check_censored_without_time(flags, selection, everyone.event, known)
+    selection.retain(known, f"{' or '.join(map(repr, [*flags.time, flags.event]))} is missing")
     outcome = everyone.take(np.flatnonzero(known))
     if outcome.event.sum() < 2:
         raise InputError(
-            f"There are too few events in {spec.event!r}: {outcome.summary()}; at least 2 are needed.",
+            f"There are too few events in {flags.event!r}: {outcome.summary()}; at least 2 are needed.",
             "Check --event, --event-value and --keep.",
         )
     selection.log.notice(f"There are {outcome.summary()}.")
-    if spec.max_time:
-        _check_max_time(outcome, spec.max_time, selection.log)
-    return replace(outcome, max_time=spec.max_time)
+    if flags.max_time:
+        _check_max_time(outcome, flags.max_time, selection.log)
+    return replace(outcome, max_time=flags.max_time)
 
 
 def _check_max_time(outcome: SurvivalOutcome, max_time: float, log: ReadLog) -> None:
@@ -68,18 +68,18 @@ def died_of_other_cause(status: Column, event: np.ndarray) -> np.ndarray:
     return ~event & np.array([value is not None and is_death_of_known_cause(value) for value in status.values], bool)
 
 
-def read_known(spec: TaskSpec, selection: Selection) -> tuple[SurvivalOutcome, np.ndarray]:
-    everyone, known = _read_survival(spec, selection, must_occur=False)
+def read_known(flags: OutcomeFlags, selection: Selection) -> tuple[SurvivalOutcome, np.ndarray]:
+    everyone, known = _read_survival(flags, selection, must_occur=False)
     return everyone.take(np.flatnonzero(known)), np.flatnonzero(known)
 
 
-def _read_survival(spec: TaskSpec, selection: Selection, must_occur: bool) -> tuple[SurvivalOutcome, np.ndarray]:
+def _read_survival(flags: OutcomeFlags, selection: Selection, must_occur: bool) -> tuple[SurvivalOutcome, np.ndarray]:
     """The outcome of all samples, and for which of them it is known."""
-    status = selection.column(spec.event or "", "--event")
-    event = read_events(status, spec.event_value, selection, must_occur)
+    status = selection.column(flags.event or "", "--event")
+    event = read_events(status, flags.event_value, selection, must_occur)
     known = status.present
     time = np.full(len(event), np.nan)
-    columns = [selection.column(name, "--time").take(known) for name in spec.time]
+    columns = [selection.column(name, "--time").take(known) for name in flags.time]
     time[known] = _read_times(columns, event[known])
     if len(columns) == 2:
         _refuse_entry_and_exit(columns[0], columns[1], event[known])
@@ -125,12 +125,12 @@ def _refuse_entry_and_exit(first: Column, second: Column, event: np.ndarray) -> 
 def _refuse_dates(column: Column) -> None:
     cells = strings(column.values[column.present])
     numbers = parse_cells(cells)[0]
-    numbers = numbers[numbers == numbers]
-    counted = len(numbers) >= _TIMES_TO_TELL and any(
+    numbers = numbers[~np.isnan(numbers)]
+    is_in_date_range = len(numbers) >= _FEWEST_TIMES_FOR_DATES and any(
         low <= numbers.min() <= numbers.max() <= high for low, high in _DATE_RANGES
     )
-    named = len(numbers) > 1 and is_like(column.name, r"(\b|_)date") and 2 * numbers.min() > numbers.max()
-    if len(cells) and (counted or named or matches(cells, _WRITTEN_DATE).mean() > 0.5):
+    is_named_as_date = len(numbers) > 1 and is_like(column.name, r"(\b|_)date") and 2 * numbers.min() > numbers.max()
+    if len(cells) and (is_in_date_range or is_named_as_date or matches(cells, _WRITTEN_DATE).mean() > 0.5):
         raise InputError(
             f"--time needs durations, but these are dates: {column.describe(int(column.present.argmax()))}.",
             "Add a column of the days from the start of follow-up to the event or the last contact, and name that.",
@@ -150,15 +150,17 @@ def _with_other_endings(ending: Column, status: Column, event: np.ndarray, time:
     return np.where(ended, np.fmax(day, time), time)
 
 
-def _check_lost(spec: TaskSpec, selection: Selection, event: np.ndarray, known: np.ndarray) -> None:
+def _check_censored_without_time(
+    flags: OutcomeFlags, selection: Selection, event: np.ndarray, known: np.ndarray
+) -> None:
     """Leaving out the censored for want of a time, but not the events, makes survival look worse than it is."""
-    has_status = selection.column(spec.event or "", "--event").present
+    has_status = selection.column(flags.event or "", "--event").present
     censored, lost = has_status & ~event, has_status & ~known
     count = int((censored & lost).sum())
     if count < max(_LEAST_LOST, _NEARLY_ALL * lost.sum(), _LOST_TO_WARN * censored.sum()):
         return
     cause = (
-        f"{count:,} of the {censored.sum():,} censored samples have no time in {spec.time[-1]!r}, against "
+        f"{count:,} of the {censored.sum():,} censored samples have no time in {flags.time[-1]!r}, against "
         f"{lost.sum() - count:,} of the {event.sum():,} events, so leaving them out biases the result."
     )
     if count >= _LOST_TO_REFUSE * censored.sum():

@@ -31,12 +31,12 @@ def _censoring_weights(time: float, truth: SurvivalTruth) -> np.ndarray:
 def _auc(time: float, truth: SurvivalTruth, prediction: SurvivalPrediction, weights: np.ndarray) -> np.ndarray:
     """The weighted share of pairs in which a case has a higher risk than a control (Uno et al. 2007)."""
     risk, (cases, controls) = risk_at(time, truth.times, prediction.curves), _cases_and_controls(time, truth)
-    of_cases, of_controls = (_censoring_weights(time, truth)[:, None] * weights)[cases], weights[controls]
+    case_weights, control_weights = (_censoring_weights(time, truth)[:, None] * weights)[cases], weights[controls]
     lower, not_higher = weight_below(
-        risk[:, controls], of_controls, (risk[:, cases], "left"), (risk[:, cases], "right")
+        risk[:, controls], control_weights, (risk[:, cases], "left"), (risk[:, cases], "right")
     )
-    pairs = of_cases.sum(axis=0) * of_controls.sum(axis=0)
-    area = np.einsum("msd,sd->md", lower + not_higher, of_cases) / (2 * pairs)
+    pairs = case_weights.sum(axis=0) * control_weights.sum(axis=0)
+    area = np.einsum("msd,sd->md", lower + not_higher, case_weights) / (2 * pairs)
     return np.where(np.isnan(risk).any(), np.nan, area)
 
 
@@ -47,7 +47,7 @@ def _brier(time: float, truth: SurvivalTruth, prediction: SurvivalPrediction, we
     return score if controls.any() or truth.training else np.full_like(score, np.nan)
 
 
-def _auc_trials(time: float, truth: SurvivalTruth, worth: np.ndarray) -> float:
+def _auc_trials(time: float, truth: SurvivalTruth, weights: np.ndarray) -> float:
     """As for the AUROC: the harmonic mean of the numbers of cases and controls."""
-    cases, controls = (float(worth @ side) for side in _cases_and_controls(time, truth))
+    cases, controls = (float(weights @ side) for side in _cases_and_controls(time, truth))
     return 2 * cases * controls / (cases + controls) if cases and controls else 0.0

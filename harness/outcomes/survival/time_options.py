@@ -7,28 +7,28 @@ import numpy as np
 from harness.data.read_log import ReadLog
 from harness.data.selection import Selection
 from harness.errors import InputError
-from harness.options import TaskSpec
+from harness.outcomes.flags import OutcomeFlags
 from harness.outcomes.survival import reading, time_points
 from harness.outcomes.survival.outcome import SurvivalOutcome
 
 
-def unit_of(spec: TaskSpec) -> str | None:
-    return spec.time_unit or time_points.unit_in_names(spec.time)
+def unit_of(flags: OutcomeFlags) -> str | None:
+    return flags.time_unit or time_points.unit_in_names(flags.time)
 
 
-def read(spec: TaskSpec, selection: Selection) -> SurvivalOutcome:
+def read(flags: OutcomeFlags, selection: Selection) -> SurvivalOutcome:
     """A task's outcome, with the times to report."""
-    outcome, log, unit = reading.read(spec, selection), selection.log, unit_of(spec)
-    times = tuple(sorted(set(spec.times))) or time_points.default_times(
-        outcome.time, outcome.event, unit, spec.max_time
+    outcome, log, unit = reading.read(flags, selection), selection.log, unit_of(flags)
+    times = tuple(sorted(set(flags.times))) or time_points.default_times(
+        outcome.time, outcome.event, unit, flags.max_time
     )
-    if spec.times:
-        _check_times(times, outcome, spec.max_time)
+    if flags.times:
+        _check_times(times, outcome, flags.max_time)
     if times:
         hint = "--times chooses others" if unit else "--time-unit names the unit, and --times chooses others"
         named = " and ".join(", ".join(time_points.in_words(time, unit) for time in times).rsplit(", ", 1))
-        log.notice(f"Risks are reported at {named}." if spec.times else f"Risks are reported at {named}; {hint}.")
-    is_late = times and not spec.max_time and times[-1] > time_points.well_followed_until(outcome.time, outcome.event)
+        log.notice(f"Risks are reported at {named}." if flags.times else f"Risks are reported at {named}; {hint}.")
+    is_late = times and not flags.max_time and times[-1] > time_points.well_followed_until(outcome.time, outcome.event)
     return replace(outcome, reported_times=times, time_unit=unit, earliest_end=times[-1] if is_late else 0.0)
 
 
@@ -43,9 +43,9 @@ def _check_times(times: tuple[float, ...], outcome: SurvivalOutcome, max_time: f
         raise InputError(f"--times has {times[-1]:g}, which is past --max-time {max_time:g}.", "Change one of them.")
 
 
-def for_cohort(trained: SurvivalOutcome, spec: TaskSpec, log: ReadLog) -> SurvivalOutcome:
+def for_cohort(trained: SurvivalOutcome, flags: OutcomeFlags, log: ReadLog) -> SurvivalOutcome:
     """A saved model's outcome in the unit of a new cohort, with the times that its options ask for."""
-    unit = spec.time_unit
+    unit = flags.time_unit
     if (factor := time_points.conversion(trained.time_unit, unit)) != 1:
         log.notice(f"The model's times are in {trained.time_unit}, and were converted to {unit} for this cohort.")
         trained = replace(
@@ -54,17 +54,18 @@ def for_cohort(trained: SurvivalOutcome, spec: TaskSpec, log: ReadLog) -> Surviv
             max_time=trained.max_time and trained.max_time * factor,
             reported_times=tuple(float(f"{time * factor:.4g}") for time in trained.reported_times),
         )
-    grid, times = trained.times, tuple(sorted(set(spec.times)))
+    grid, times = trained.times, tuple(sorted(set(flags.times)))
     end = f"{grid[-1]:g} {unit or 'in its unit of time'}"
     if times and times[-1] > grid[-1] and not np.isclose(times[-1], grid[-1]):
         raise InputError(
             f"--times has {times[-1]:g}, but the model predicts only up to {end}.",
             "Give earlier times, or train the model again with these --times.",
         )
-    if spec.max_time and spec.max_time > grid[-1]:
+    if flags.max_time and flags.max_time > grid[-1]:
         log.notice(f"The model predicts up to {end}, so only the C-index is scored as far as --max-time.")
-    usual = trained.reported_times or time_points.round_times(grid[-1], unit)
-    times = times or tuple(time for time in usual if time <= (spec.max_time or np.inf)) or (spec.max_time or grid[-1],)
-    if spec.max_time:
-        trained = replace(trained, max_time=spec.max_time, scored_until=spec.max_time)
+    if not times:
+        usual = trained.reported_times or time_points.round_times(grid[-1], unit)
+        times = tuple(time for time in usual if time <= (flags.max_time or np.inf)) or (flags.max_time or grid[-1],)
+    if flags.max_time:
+        trained = replace(trained, max_time=flags.max_time, scored_until=flags.max_time)
     return replace(trained, reported_times=times, time_unit=unit)

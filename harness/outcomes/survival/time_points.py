@@ -53,15 +53,15 @@ def default_times(time: np.ndarray, event: np.ndarray, unit: str | None, max_tim
         year = round(DAYS_IN["years"] / DAYS_IN[unit])
         steps = [float(step) for step in (*_UNDER_A_YEAR[unit], *(years * year for years in _YEARS))]
         customary = [float(years * year) for years in _CUSTOMARY_YEARS]
-    reached = [step for step in steps if step <= limit]
-    supported = [step for step in reached if (event & (time <= step)).sum() >= _LEAST_EVENTS]
+    within_limit = [step for step in steps if step <= limit]
+    supported = [step for step in within_limit if (event & (time <= step)).sum() >= _LEAST_EVENTS]
     if customary and set(customary) <= set(supported):
         return tuple(customary)
     if supported:
         return tuple(supported[-_DEFAULT_COUNT:])
     # Few events, or all of them between two round times.
-    if reached and (event & (time <= reached[-1])).any():
-        return (reached[-1],)
+    if within_limit and (event & (time <= within_limit[-1])).any():
+        return (within_limit[-1],)
     return (limit,) if limit > 0 else ()
 
 

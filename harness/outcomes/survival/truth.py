@@ -83,7 +83,7 @@ class SurvivalTruth(Truth):
         return self.time
 
     def targets(self) -> dict[str, np.ndarray]:
-        """Martingale residuals, which are high for an event that came sooner than most."""
+        """Martingale residuals, event - H(time) with Nelson and Aalen's H. They are high for an early event."""
         event_times = np.sort(self.time[self.event])
         hazard = np.r_[0, np.cumsum(1 / (len(self) - np.sort(self.time).searchsorted(event_times)))]
         return {"": self.event - hazard[event_times.searchsorted(self.time, "right")]}
