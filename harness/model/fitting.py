@@ -19,6 +19,7 @@ from harness.preprocessing.pipeline import FittedPipeline
 from harness.progress import Recorder
 from harness.results import history
 from harness.results.characteristics import patients_table
+from harness.results.columns import RUN_TABLES
 from harness.results.tables import append_table
 from harness.workers.failure import FitFailure
 from harness.workers.pool import WorkerPool
@@ -60,7 +61,7 @@ def fit_final_model(split: Split, pool: WorkerPool, folder: Path, progress: Reco
     append_table(folder / "patients.tsv", patients[patients["subgroup"] == ""])
     if len(model.candidates) > 1:
         rows = [row for row in history.tuning_rows(split) if row[2:4] == (model.algorithm, model.ranker)]
-        tuning = pd.DataFrame(rows, columns=history.TUNING).astype({"num_features": "Int64"})
+        tuning = RUN_TABLES["tuning"].of_rows(rows).astype({"num_features": "Int64"})
         append_table(folder / "tuning.tsv", tuning.loc[:, "parameters":])
     if "coefficients" not in final.tables:
         return None

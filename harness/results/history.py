@@ -9,13 +9,10 @@ from harness.engine.planning.plan import AnalysisPlan
 from harness.engine.planning.resampling import Fold
 from harness.engine.split import Split
 from harness.engine.storing.entries import Failure, Success
-from harness.results.columns import RUN_TABLES
 from harness.results.task_results import present
 from harness.workers.parameters import label
 
 Row = tuple[Any, ...]
-
-TUNING = list(RUN_TABLES["tuning"].columns)
 
 
 def tuning_rows(split: Split) -> Iterator[Row]:

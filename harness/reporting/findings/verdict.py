@@ -56,6 +56,9 @@ def findings(task: TaskView) -> Iterator[Finding]:
 
 def _headline(task: TaskView, metric: Metric) -> Finding:
     predictors = words.predictors_name(task.record, task.predictors_of(task.featured), brief=True)
+    analysis = task.analyses[task.featured["analysis"]]
+    if len(task.signatures) and analysis.predictors != "clinical" and analysis.genes == task.record.features:
+        predictors = f"all {predictors}"  # Below a headline on a signature, "the genes" would seem to be its genes.
     claim = _HEADLINES[_beats_baseline(task, metric)]
     claim = claim.format(predictors=predictors, outcome=words.outcome_name(task.record))
     return Finding(f"{claim}: {_score(task, metric)}.", Weight.HEADLINE)
