@@ -41,11 +41,18 @@ def wording(line):
     return " ".join(re.sub(r"[+-]?\d[\d.,]*", "0", line).split())
 
 
+def is_among(line, known):
+    """A line that ends in "..." is the start of a longer one."""
+    if line.endswith(" ..."):
+        return any(whole.startswith(wording(line.removesuffix(" ..."))) for whole in known)
+    return wording(line) in known
+
+
 def assert_shows_real_output(page, printed):
     known = {wording(line) for line in printed.splitlines()}
     shown = [line for block in blocks(page, "text") for line in block.splitlines() if line != "..."]
     assert shown
-    assert [line for line in shown if wording(line) not in known] == [], printed
+    assert [line for line in shown if not is_among(line, known)] == [], printed
 
 
 @pytest.mark.parametrize("guide", GUIDES, ids=lambda page: page.stem)
