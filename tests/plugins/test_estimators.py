@@ -114,8 +114,8 @@ def test_a_class_of_a_script_is_stored_across_sessions_refitted_when_its_helper_
 
     session("-c", SCRIPT, "train")
     session("-m", "harness", "predict", "model", "--data", "genes.csv", "-o", "new", "--runtime", "local")
-    first = (tmp_path / "new" / "predictions.tsv").read_text().splitlines()[1].split("\t")
-    assert float(first[-1]) == pytest.approx(2 * np.random.RandomState(0).normal() + 1, abs=1e-4)
+    header, first, *_ = (line.split("\t") for line in (tmp_path / "new" / "predictions.tsv").read_text().splitlines())
+    assert float(first[header.index("predicted")]) == pytest.approx(2 * np.random.RandomState(0).normal() + 1, abs=1e-4)
 
 
 BY_NAME = """
