@@ -1,5 +1,7 @@
 """Published signatures and random genes, through a whole run."""
 
+import itertools
+
 import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
@@ -124,3 +126,14 @@ def test_an_analysis_of_a_study_has_its_own_features(run, files, write, tmp_path
     assert results.leaderboard().iloc[0][["analysis", "mean"]].tolist() == ["listed", flagged.leaderboard()["mean"][0]]
     model = harness.train(results.folder, output_dir=tmp_path / "model", runtime="local")
     assert len(model.used_genes) == 3
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_signature_scores_exactly_as_the_same_genes_drawn_at_random(run, weighted):
+    """So a random signature is exchangeable with the random sets, and its p-value is uniform."""
+    data = make_data(genes=4, signal=0.7)
+    pairs = {first + second: [first, second] for first, second in itertools.combinations(data[0].columns, 2)}
+    signatures = {name: dict.fromkeys(genes, 1) if weighted else genes for name, genes in pairs.items()}
+    results = run(data, algorithms="baseline", covariates="age", signature=signatures, random_genes=40, iterations=2)
+    observed, drawn = results.table("random_genes")["observed"], results.table("random_sets")["value"]
+    assert set(drawn) == set(observed) and observed.nunique() > 3
