@@ -1,5 +1,6 @@
 """What the text of a cell means: a number, a missing value or a word."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
@@ -31,7 +32,7 @@ DRESSED_NUMBER = r"^[-+<>=(]*\s?\d+([.,'\x{2019}\x{a0}\x{202f} ]\d+)*\s?[-+)%]?"
 
 
 def number_text(value: float) -> str:
-    return "" if value != value else repr(value).removesuffix(".0")
+    return "" if math.isnan(value) else repr(value).removesuffix(".0")
 
 
 def cell_text(value: object) -> str:
@@ -84,7 +85,8 @@ def parse_block(block: pa.Array, doubtful: np.ndarray) -> tuple[np.ndarray, np.n
     ends = np.frombuffer(offsets, np.int32, len(block))[1::2]
     # An empty cell seems to end in the separator before it.
     last = np.frombuffer(characters, np.uint8).take(ends - 1, mode="clip")
-    plain = (last - np.uint8(ord("0")) < 10) & ~doubtful
+    plain = (last - np.uint8(ord("0")) < 10) & ~doubtful  # it ends in a digit; lower bytes wrap round
+    # Arrow casts only the valid entries: each plain cell, and none of the separators between them.
     valid = np.packbits(plain.astype("<u2").view(np.uint8), bitorder="little")
     masked = pa.StringArray.from_buffers(len(block), offsets, characters, pa.py_buffer(valid))
     try:
@@ -115,7 +117,8 @@ def check_marks(numbers: np.ndarray, kinds: np.ndarray, semicolons: bool, descri
         # Counts and days saved in a European locale: whole numbers up to 999, then 1.000, 1.001 and so on.
         sizes = np.abs(numbers[(kinds == NUMBER) & (numbers != 0)])
         thousands = sizes[sizes != np.floor(sizes)] * 1000
-        grouped = sizes.min() >= 1 and sizes.max() < 1000 and np.allclose(thousands, thousands.round(), 0, 1e-6)
+        is_in_range = sizes.min() >= 1 and sizes.max() < 1000
+        grouped = is_in_range and np.allclose(thousands, thousands.round(), rtol=0, atol=1e-6)
         if grouped and len(thousands) < _NEARLY_ALL * len(sizes) and (thousands.round() % 10 != 0).mean() > 0.5:
             refuse_marks(f"{describe(int(points.argmax()))}, where the point may mark decimals or thousands.")
 

@@ -39,7 +39,9 @@ def spelling_key(value: str) -> str:
 
 
 def find_level(wanted: str, levels: list[str]) -> str | None:
-    return wanted if wanted in levels else next((x for x in levels if spelling_key(x) == spelling_key(wanted)), None)
+    if wanted in levels:
+        return wanted
+    return next((level for level in levels if spelling_key(level) == spelling_key(wanted)), None)
 
 
 def require_level(wanted: str, levels: list[str], flag: str, where: object) -> str:
@@ -137,13 +139,15 @@ class Clinical:
         return "Add annotations with --clinical, which may name another table of the same workbook or R file."
 
     def take(self, rows: np.ndarray) -> "Clinical":
-        tables = [Joined(table.sheet, [table.rows[at] for at in rows]) for table in self.tables]
+        tables = [Joined(table.sheet, [table.rows[row] for row in rows]) for table in self.tables]
         return Clinical(self.samples[rows], tables)
 
     def find(self, name: str) -> str | None:
         """The column of that name, or else the only one that differs from it in letter case alone."""
         alike = [known for known in self.names if known.casefold() == name.strip().casefold()]
-        return name if name in alike else alike[0] if len(alike) == 1 else None
+        if name in alike:
+            return name
+        return alike[0] if len(alike) == 1 else None
 
     def require(self, name: str, flag: str) -> str:
         if found := self.find(name):
@@ -160,8 +164,8 @@ class Clinical:
         found: list[set[str]] = [set() for _ in self.samples]
         tables = [table for table in self.tables if name in table.sheet.names]
         for table in tables:
-            for at in (at for at, other in enumerate(table.sheet.names) if other == name):
-                cells = table.sheet.cells[:, at].tolist()
+            for position in (position for position, other in enumerate(table.sheet.names) if other == name):
+                cells = table.sheet.cells[:, position].tolist()
                 absent = _missing_among(set(cells))
                 for values, rows in zip(found, table.rows, strict=True):
                     values.update(cells[row] for row in rows if cells[row] not in absent)
@@ -171,13 +175,16 @@ class Clinical:
             if len(values) > 1 and len(set(map(spelling_key, values))) > 1
         }
         merged = [
-            None if at in conflicts else min(values, default=None)
-            for at, values in zip(self.samples, found, strict=True)
+            None if sample in conflicts else min(values, default=None)
+            for sample, values in zip(self.samples, found, strict=True)
         ]
         label = " and ".join(dict.fromkeys(table.sheet.label or "the samples" for table in tables))
         semicolons = all(table.sheet.layout.separator == "semicolon" for table in tables)
         has_no_codes = any(table.sheet.layout.has_no_codes for table in tables)
-        return Column(name, label, self.samples, np.array(merged, object), semicolons, has_no_codes), conflicts
+        column = Column(
+            name, label, self.samples, np.array(merged, object), semicolons=semicolons, has_no_codes=has_no_codes
+        )
+        return column, conflicts
 
     def columns(self, names: Sequence[str]) -> dict[str, Column]:
         """The columns that a task uses. A sample whose rows disagree on one of them is refused."""
@@ -186,7 +193,7 @@ class Clinical:
         if samples := sorted({sample for _, conflicts in merged.values() for sample in conflicts}):
             first = samples[0]
             clashes = [f"{column} ({listing(found[first])})" for column, found in merged.values() if first in found]
-            others = f" So do those of {listing(samples[1:], 5)}." if samples[1:] else ""
+            others = f" So do those of {listing(samples[1:], 5)}." if len(samples) > 1 else ""
             raise InputError(
                 f"The rows of sample {first!r} disagree in {' and in '.join(clashes)}.{others}",
                 "Keep one value for each sample, or rename columns that mean different things.",

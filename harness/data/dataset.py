@@ -39,7 +39,7 @@ class Part:
 
     @property
     def samples(self) -> list[str]:
-        return [self.matrices[0].samples[at] for at in self.positions[0]]
+        return [self.matrices[0].samples[position] for position in self.positions[0]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +55,11 @@ class Dataset:
     @property
     def empty(self) -> np.ndarray:
         """For each sample, whether some file has no value at all for it."""
-        found = [np.any([m.empty[at] for m, at in zip(p.matrices, p.positions, strict=True)], 0) for p in self.parts]
-        return np.concatenate(found) if found else np.zeros(len(self.annotated), bool)
+        by_part = []
+        for part in self.parts:
+            pairs = zip(part.matrices, part.positions, strict=True)
+            by_part.append(np.any([matrix.empty[positions] for matrix, positions in pairs], axis=0))
+        return np.concatenate(by_part) if by_part else np.zeros(len(self.annotated), bool)
 
     def holds(self, column: str) -> bool:
         """Whether a clinical column stands in one table with the genes."""
@@ -67,14 +70,19 @@ class Dataset:
         if not self.parts:
             return []
         starts = np.cumsum([0] + [len(part.positions[0]) for part in self.parts])
-        owner = np.searchsorted(starts, rows, side="right") - 1
-        found = {self.parts[at].name: self._of_part(at, rows[owner == at], starts[at], log) for at in np.unique(owner)}
+        part_numbers = np.searchsorted(starts, rows, side="right") - 1
+        found = {
+            self.parts[number].name: self._of_part(number, rows[part_numbers == number], starts[number], log)
+            for number in np.unique(part_numbers)
+        }
         if self.log2:
             log.notice("Values were replaced by log2(x + 1).")
         if len(found) == 1:
             return found.popitem()[1]
         stacked = stack({cohort: assay for cohort, [assay] in found.items()}, log)
-        return [replace(stacked, values=stacked.values.take(np.argsort(np.argsort(owner, kind="stable")), axis=1))]
+        # Stacking has put the samples in the order of their cohorts, which is undone.
+        original_order = np.argsort(np.argsort(part_numbers, kind="stable"))
+        return [replace(stacked, values=stacked.values.take(original_order, axis=1))]
 
     def _of_part(self, index: int, rows: np.ndarray, start: int, log: ReadLog) -> list[Expression]:
         part, by_assay = self.parts[index], defaultdict(list)
@@ -87,8 +95,9 @@ class Dataset:
                 "Give annotations as --clinical and name the predictors with --covariate, or check --genes-in.",
             )
         assays = [_gathered(name, pieces, part) for name, pieces in by_assay.items()]
-        for assay in assays if self.log2 else ():
-            take_log2(assay, self.clinical.samples[rows].tolist(), part.label)
+        if self.log2:
+            for assay in assays:
+                take_log2(assay, self.clinical.samples[rows].tolist(), part.label)
         # A map of one assay's probes leaves the other assays as they are.
         mapped = [assay for assay in assays if self.feature_map and names_any(self.feature_map, assay.features)]
         return [
@@ -107,7 +116,7 @@ def _gathered(name: str, pieces: list[tuple[Matrix, np.ndarray]], part: Part) ->
     everyone = {sample for matrix in others for sample in matrix.samples}
     return Expression(
         features=tuple(chain.from_iterable(matrix.features for matrix, _ in pieces)),
-        values=np.vstack(blocks) if blocks[1:] else blocks[0],
+        values=np.vstack(blocks) if len(blocks) > 1 else blocks[0],
         name=name,
         measure=next(iter(first.layout.measures), None),
         omits_zeros=first.layout.omits_zeros,

@@ -38,7 +38,7 @@ def unique_names(names: tuple[str, ...], log: ReadLog) -> tuple[str, ...]:
             f"{counted(len(renamed), 'feature')} with a repeated or blank name stayed apart, "
             f"numbered in the order of the file ({listing(renamed, 3)})."
         )
-    if dates := sorted(unique[at] for at in np.flatnonzero(matches(unique, _DATE))):
+    if dates := sorted(unique[row] for row in np.flatnonzero(matches(unique, _DATE))):
         log.notice(f"Some feature names look like dates, as spreadsheets make of SEPT2 ({listing(dates, 3)}).")
     return tuple(unique)
 
@@ -66,10 +66,10 @@ def map_features(expression: Expression, sheet: Sheet, label: str, log: ReadLog)
         log.notice(f"In {sheet.label}, {counted(loose, 'Ensembl id')} matched without the version.")
     rows = defaultdict(list)
     unmapped = []
-    for at, name in enumerate(expression.features):
+    for row, name in enumerate(expression.features):
         genes = new_names.get(without_version(name)) or ({name} & targets)
         for gene in genes:
-            rows[gene].append(at)
+            rows[gene].append(row)
         if not genes:
             unmapped.append(name)
     if not rows:
@@ -80,11 +80,11 @@ def map_features(expression: Expression, sheet: Sheet, label: str, log: ReadLog)
         )
     genes_sorted = sorted(rows)
     values = expression.values[[rows[gene][0] for gene in genes_sorted]]
-    for at, gene in enumerate(genes_sorted):
+    for row, gene in enumerate(genes_sorted):
         if len(rows[gene]) > 1:
             block = expression.values[sorted(rows[gene], key=expression.features.__getitem__)]
             with np.errstate(invalid="ignore"):
-                values[at] = np.nansum(block, axis=0) / (block == block).sum(axis=0)
+                values[row] = np.nansum(block, axis=0) / (~np.isnan(block)).sum(axis=0)
     mapped = counted(len(expression.features) - len(unmapped), "feature")
     log.notice(f"--feature-map turned {mapped} of {label} into {len(rows):,}, averaging repeats.")
     log.leave_out("features", f"{sheet.label} gives no new name", unmapped)
@@ -99,11 +99,11 @@ def names_any(sheet: Sheet, features: Sequence[str]) -> bool:
 
 def _read_map(sheet: Sheet, features: set[str]) -> dict[str, set[str]]:
     width = len(sheet.names)
-    symbols = [at for at in range(1, width) if is_like(sheet.names[at], GENE_SYMBOL)]
-    hits = [len(features.intersection(map(without_version, sheet.cells[:, at]))) for at in range(width)]
+    symbols = [column for column in range(1, width) if is_like(sheet.names[column], GENE_SYMBOL)]
+    hits = [len(features.intersection(map(without_version, sheet.cells[:, column]))) for column in range(width)]
     # Data that match the last column or the symbols have their new names already.
-    old = max((at for at in range(width - 1) if at not in symbols), key=hits.__getitem__, default=0)
-    new = next((at for at in symbols if at != old), old + 1)
+    old = max((column for column in range(width - 1) if column not in symbols), key=hits.__getitem__, default=0)
+    new = next((column for column in symbols if column != old), old + 1)
     if new >= width or (not symbols and width - old > 2):
         raise InputError(
             f"It is unclear which column of {sheet.label} (--feature-map) holds the new names: {listing(sheet.names)}.",
@@ -134,10 +134,10 @@ def stack(cohorts: Mapping[str, Expression], log: ReadLog) -> Expression:
         examples = "; ".join(f"{name} has {listing(cohort.features, 3)}" for name, cohort in cohorts.items())
         raise InputError(f"The cohorts share no feature: {examples}.", "Give them common names with --feature-map.")
     pieces = list(zip(cohorts.values(), rows[:, shared], strict=True))
-    lost = {without_version(name) for cohort, at in pieces for name in np.delete(cohort.features, at).tolist()}
+    lost = {without_version(name) for cohort, kept in pieces for name in np.delete(cohort.features, kept).tolist()}
     unclear = {without_version(name) for match in matched for name in match.unclear}
     log.leave_out("features", "a repeated name does not say which is which in another cohort", unclear)
     log.leave_out("features", "of being absent from some cohort", lost - unclear)
-    values = np.hstack([cohort.values[at] for cohort, at in pieces])
+    values = np.hstack([cohort.values[kept] for cohort, kept in pieces])
     measure = first.measure if all(other.measure == first.measure for other in others) else None
-    return Expression(tuple(make_unique([names[at] for at in shared])), values, STACKED, measure)
+    return Expression(tuple(make_unique([names[row] for row in shared])), values, STACKED, measure)

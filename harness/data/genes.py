@@ -58,34 +58,36 @@ def match_genes(
     wanted, found = list(wanted), list(found)
     rows = pd.Index(found).get_indexer(wanted)
     stems, other_stems = list(map(stem, wanted)), list(map(stem, found))
-    ours, theirs = Counter(stems), Counter(other_stems)
-    position = {name: at for at, name in enumerate(other_stems)}
-    loose = [at for at in np.flatnonzero(rows < 0).tolist() if ours[stems[at]] == theirs[stems[at]] == 1]
-    rows[loose] = [position[stems[at]] for at in loose]
+    wanted_counts, found_counts = Counter(stems), Counter(other_stems)
+    position = {name: row for row, name in enumerate(other_stems)}
+    loose = [
+        row for row in np.flatnonzero(rows < 0).tolist() if wanted_counts[stems[row]] == found_counts[stems[row]] == 1
+    ]
+    rows[loose] = [position[stems[row]] for row in loose]
 
     numbered = all(counts_up([name.removeprefix("row") for name in names]) for names in (wanted, found))
     repeats = {stem(name) for name in (*wanted, *found) if "#" in name and _COPY.search(name)}
-    repeats = {name for name in repeats if name == "unnamed" or max(ours[name], theirs[name]) > 1}
-    unclear = np.array([numbered or (name in repeats and name in theirs) for name in stems], bool)
+    repeats = {name for name in repeats if name == "unnamed" or max(wanted_counts[name], found_counts[name]) > 1}
+    unclear = np.array([numbered or (name in repeats and name in found_counts) for name in stems], bool)
     alike = np.zeros(len(stems)) if numbered else np.array(stems, object)
     if unclear.any() and stems == other_stems and means and _same_order(*means, alike, unclear):
         rows, unclear = np.arange(len(rows)), np.zeros_like(unclear)
     rows[unclear] = -1
-    notices = [
-        f"{counted(len(loose), 'Ensembl id')} matched without the version ({wanted[at]!r} is {found[rows[at]]!r})."
-        for at in loose[:1]
-    ]
-    return GeneMatch(rows, tuple(wanted[at] for at in np.flatnonzero(unclear)), tuple(notices))
+    notices = []
+    if loose:
+        example = f"{wanted[loose[0]]!r} is {found[rows[loose[0]]]!r}"
+        notices.append(f"{counted(len(loose), 'Ensembl id')} matched without the version ({example}).")
+    return GeneMatch(rows, tuple(wanted[row] for row in np.flatnonzero(unclear)), tuple(notices))
 
 
-def _same_order(ours: np.ndarray, theirs: np.ndarray, names: np.ndarray, unclear: np.ndarray) -> bool:
+def _same_order(first_means: np.ndarray, second_means: np.ndarray, names: np.ndarray, unclear: np.ndarray) -> bool:
     """Whether the genes that share a name differ from each other in the same way in both files."""
-    means = pd.DataFrame({"ours": ours, "theirs": theirs})
+    means = pd.DataFrame({"first": first_means, "second": second_means})
     repeats = means[unclear].dropna()
     centred = (repeats - repeats.groupby(names[repeats.index]).transform("mean")).to_numpy()
     if centred[:, 0] @ centred[:, 1] >= _LEAST_AGREEMENT * np.linalg.norm(centred, axis=0).prod():
         return True
     # Repeats of one clone hardly differ. Scattered among unique names, they pass if they fit as well as those do.
-    misfit = (ours - theirs) ** 2
+    misfit = (first_means - second_means) ** 2
     scattered = unclear.mean() < 0.5 and 4 * (names[1:] == names[:-1]).sum() < unclear.sum()
     return bool(scattered and np.nanmean(misfit[unclear]) <= _MOST_MISFIT * np.nanmean(misfit[~unclear]))

@@ -15,7 +15,9 @@ class Grid:
     def __init__(self, table: Table, layout: Layout) -> None:
         self.table, self.turned = table, layout.genes_in == "columns"
         count = len(table.lines)
-        self.has_counter = layout.id_column != 0 and is_row_numbers(table.header[0], table.column(0), True)
+        self.has_counter = layout.id_column != 0 and is_row_numbers(
+            table.header[0], table.column(0), has_named_ids=True
+        )
         if layout.id_column is None and not self.has_counter:
             row_names = tuple(f"row{number:0{len(str(count))}}" for number in range(1, count + 1))
         else:

@@ -81,23 +81,24 @@ class Match:
 
 
 def match_ids(ids: Iterable[str], others: Iterable[str]) -> Match:
-    ours, theirs = set(ids) - {""}, set(others) - {""}
-    match = Match({name: [name] for name in ours & theirs}, {}, {})
-    left, right = sorted(ours - theirs), sorted(theirs - ours)
+    """Pair equal ids, then the rest by each of `_FOLDS` in turn, and last TCGA barcodes of other lengths."""
+    wanted, offered = set(ids) - {""}, set(others) - {""}
+    match = Match({name: [name] for name in wanted & offered}, {}, {})
+    unmatched, unclaimed = sorted(wanted - offered), sorted(offered - wanted)
     for how, fold in _FOLDS.items():
-        if not left or not right:
+        if not unmatched or not unclaimed:
             break
-        candidates = _by_key(right, fold)
-        for key, names in _by_key(left, fold).items():
+        candidates = _by_key(unclaimed, fold)
+        for key, names in _by_key(unmatched, fold).items():
             if len(names) == 1 and len(candidates.get(key, ())) == 1:
                 match.keys[names[0]] = candidates.pop(key)
                 match.loosely.setdefault(how, []).append(names[0])
             elif key in candidates:
                 match.unclear.update(dict.fromkeys(names, candidates[key]))
-        left = [name for name in left if name not in match.keys]
-        right = [name for names in candidates.values() for name in names]
-    if codes := {name: code for name in left if (code := barcode(name))}:
-        by_patient = _by_key(sorted(filter(barcode, theirs)), tcga_patient)
+        unmatched = [name for name in unmatched if name not in match.keys]
+        unclaimed = [name for names in candidates.values() for name in names]
+    if codes := {name: code for name in unmatched if (code := barcode(name))}:
+        by_patient = _by_key(sorted(filter(barcode, offered)), tcga_patient)
         for name, code in codes.items():
             known = {other: barcode(other) or "" for other in by_patient.get(code[:PATIENT_LENGTH], ())}
             longer = [other for other in known if known[other].startswith(code)]
@@ -129,4 +130,6 @@ def is_row_numbers(name: str, cells: Sequence[str], has_named_ids: bool) -> bool
 
 def counts_up(cells: Sequence[str]) -> bool:
     """Whether the cells are 0, 1, 2 and so on, or 1, 2, 3."""
-    return any(all(cell.isdecimal() and int(cell) == at for at, cell in enumerate(cells, first)) for first in (0, 1))
+    return any(
+        all(cell.isdecimal() and int(cell) == number for number, cell in enumerate(cells, first)) for first in (0, 1)
+    )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,15 +25,25 @@ class Joined:
     rows: Sequence[Sequence[int]]  # for each sample, its rows of the sheet
 
 
+class _Key(NamedTuple):
+    """A column by which a sheet could be joined, and how its ids match the samples'."""
+
+    sheet: Sheet
+    column: int
+    match: Match
+
+
 def in_order(sheet: Sheet, offset: int, total: int) -> Joined:
     """A sheet with one row for each of the samples from `offset` on."""
-    return Joined(sheet, [[at - offset] if 0 <= at - offset < len(sheet.cells) else [] for at in range(total)])
+    return Joined(
+        sheet, [[sample - offset] if 0 <= sample - offset < len(sheet.cells) else [] for sample in range(total)]
+    )
 
 
 def join_matrices(matrices: Sequence[Matrix], log: ReadLog) -> list[np.ndarray]:
     """For each matrix, the positions of the samples that all of them have."""
     first = matrices[0]
-    found = [{name: at for at, name in enumerate(first.samples)}]
+    found = [{name: column for column, name in enumerate(first.samples)}]
     left_out: set[str] = set()
     for other in matrices[1:]:
         require_ids(first)
@@ -50,7 +61,7 @@ def join_matrices(matrices: Sequence[Matrix], log: ReadLog) -> list[np.ndarray]:
         match.unclear.update({name: keys for name, keys in match.keys.items() if len(keys) > 1})
         match.unclear.update({name: [key] for key, names in claims.items() if len(names) > 1 for name in names})
         _report(match, other.label, log)
-        position = {name: at for at, name in enumerate(other.samples)}
+        position = {name: column for column, name in enumerate(other.samples)}
         found.append({name: position[keys[0]] for name, keys in match.keys.items()})
         _leave_out(set(first.samples) - set(match.keys), other.label, left_out, log)
         _leave_out(set(other.samples) - set(claims), first.label, left_out, log)
@@ -79,10 +90,7 @@ def join_sheets(
 ) -> dict[str, str]:
     """Add the sheets to `joined`. Returns the original spelling of ids that R or a path had changed."""
     spelling: dict[str, str] = {}
-    plans = [_best_key(sheet, samples) for sheet in sheets]
-    # A table of patients is reached through a table of samples, so the closest matches go first.
-    plans.sort(key=lambda plan: (not plan[2].keys, is_like(plan[0].names[plan[1]], "patient|subject"), -plan[2].exact))
-    for sheet, column, match in plans:
+    for sheet, column, match in sorted((_best_key(sheet, samples) for sheet in sheets), key=_joining_order):
         ids: Sequence[str] = samples
         for shared in [column] if match.keys else sheet.id_columns:
             through = _linking_ids(sheet.names[shared], joined, len(samples), any_patients=not match.keys)
@@ -101,9 +109,9 @@ def join_sheets(
             )
         _report(match, sheet.label, log)
         rows = defaultdict(list)
-        for at, key in enumerate(sheet.cells[:, column]):
-            rows[key].append(at)
-        joined.append(Joined(sheet, [[at for key in match.keys.get(name, ()) for at in rows[key]] for name in ids]))
+        for row, key in enumerate(sheet.cells[:, column]):
+            rows[key].append(row)
+        joined.append(Joined(sheet, [[row for key in match.keys.get(name, ()) for row in rows[key]] for name in ids]))
         if unused := set(rows) - {key for keys in match.keys.values() for key in keys} - {""}:
             log.notice(f"{sheet.label} has {counted(len(unused), 'id')} without data ({listing(sorted(unused), 3)}).")
         log.layouts.get(sheet.label, {}).setdefault("--id-column", sheet.names[column] or "(the first)")
@@ -118,36 +126,42 @@ def join_sheets(
     return spelling if len({spelling.get(name, name) for name in samples}) == len(samples) else {}
 
 
-def _best_key(sheet: Sheet, samples: tuple[str, ...]) -> tuple[Sheet, int, Match]:
+def _joining_order(key: _Key) -> tuple[bool, bool, int]:
+    """A table of patients is reached through a table of samples, so the closest matches go first."""
+    return not key.match.keys, is_like(key.sheet.names[key.column], "patient|subject"), -key.match.exact
+
+
+def _best_key(sheet: Sheet, samples: tuple[str, ...]) -> _Key:
     """The sheet, turned if its samples are columns, with its column of sample ids and how they match."""
 
-    def fitness(option: tuple[Sheet, int, Match]) -> tuple[bool, int, int]:
-        _, column, match = option
+    def fitness(key: _Key) -> tuple[bool, int, int]:
         # A sample must not get the row of its patient's other sample while the sheet has ids of samples.
-        codes = [barcode(cell) or "" for cell in sheet.cells[:, column]] if match.keys else []
+        codes = [barcode(cell) or "" for cell in sheet.cells[:, key.column]] if key.match.keys else []
         by_sample = sum(len(code) > PATIENT_LENGTH for code in codes) > _MOSTLY_SAMPLES * len(sheet.cells)
-        return by_sample, len(match.keys), match.exact
+        return by_sample, len(key.match.keys), key.match.exact
 
-    def best_of(table: Sheet) -> tuple[Sheet, int, Match]:
-        options = [(table, at, match_ids(samples, table.cells[:, at])) for at in table.id_columns]
-        return max(options, key=fitness, default=(table, 0, Match({}, {}, {})))
+    def best_of(table: Sheet) -> _Key:
+        keys = [_Key(table, column, match_ids(samples, table.cells[:, column])) for column in table.id_columns]
+        return max(keys, key=fitness, default=_Key(table, 0, Match({}, {}, {})))
 
     best = best_of(sheet)
-    if len(best[2].keys) > _STRAY_IDS or sheet.layout.id_column is not None:
+    if len(best.match.keys) > _STRAY_IDS or sheet.layout.id_column is not None:
         return best
-    return max(best, best_of(sheet.flipped()), key=lambda option: len(option[2].keys))
+    return max(best, best_of(sheet.flipped()), key=lambda key: len(key.match.keys))
 
 
 def _linking_ids(name: str, joined: Sequence[Joined], count: int, any_patients: bool) -> list[str]:
     """For each sample, its value in a joined id column of that name, or else in any column of patients."""
-    columns = [(table, at, other) for table in joined for at, other in enumerate(table.sheet.names)]
-    alike = [column for column in columns if column[2].casefold() == name.casefold()]
-    if not alike and any_patients and is_like(name, PATIENT_ID):
-        alike = [column for column in columns if is_like(column[2], PATIENT_ID)]
     ids = [""] * count
-    for table, at, _ in alike if is_like(name, ANY_ID) and name.casefold() not in ("id", "name") else ():
+    if not is_like(name, ANY_ID) or name.casefold() in ("id", "name"):
+        return ids
+    columns = [(table, column, heading) for table in joined for column, heading in enumerate(table.sheet.names)]
+    alike = [(table, column) for table, column, heading in columns if heading.casefold() == name.casefold()]
+    if not alike and any_patients and is_like(name, PATIENT_ID):
+        alike = [(table, column) for table, column, heading in columns if is_like(heading, PATIENT_ID)]
+    for table, column in alike:
         for sample, rows in enumerate(table.rows):
-            if len(values := {table.sheet.cells[row, at] for row in rows}) == 1:
+            if len(values := {table.sheet.cells[row, column] for row in rows}) == 1:
                 ids[sample] = ids[sample] or values.pop()
     return ids
 

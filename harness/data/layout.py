@@ -50,7 +50,9 @@ class Layout:
     def as_flags(self, header: Sequence[str], flags: LayoutFlags) -> dict[str, object]:
         """Each settled part, under the flag that overrules it."""
         values = self.genes if self.genes_in == "columns" else self.samples
-        shown = ", ".join([*(header[at] for at in values[:3]), *(["..."] if len(values) > 3 else [])])
+        shown = ", ".join(header[column] for column in values[:3])
+        if len(values) > 3:
+            shown += ", ..."
         parts = {
             flags.flag("separator"): self.separator,
             flags.flag("header-row"): self.header_row,
@@ -59,7 +61,7 @@ class Layout:
             "--value-columns": f"{len(values):,} ({shown})" if len(values) else None,
             "--measure": self.measures[0] if self.measures else None,
         }
-        if self.measures[1:]:
+        if len(self.measures) > 1:
             parts["--measure"] = f"{self.measures[0]} (of {', '.join(self.measures)})"
         if self.sample_column is not None:
             keys = f"{self.sample_column} and {header[0]} (a long table)"

@@ -57,7 +57,7 @@ def load_dataset(
     labels = [_sheet(file, clinical_flags, log) for file in files if file.by_position]
     clinical, annotated = _join(parts, sheets, labels, log, has_cohorts=bool(cohorts))
     if for_training:
-        _check_obeyed(flags, parts, clinical)
+        _check_flags_match(flags, parts, clinical)
     feature_map = None
     if sources.feature_map is not None:
         plain = LayoutFlags(clinical=True)
@@ -76,11 +76,12 @@ def _join(
             "Remove samples that are there twice, and give different samples different ids.",
         )
     joined = _embedded_annotations(parts, samples, log) + [_by_position(sheet, parts) for sheet in by_position]
-    for part in parts if sheets else ():
-        require_ids(part.matrices[0])
+    if sheets:
+        for part in parts:
+            require_ids(part.matrices[0])
     embedded = len(joined)
-    spelling = join_sheets(" and ".join(p.label for p in parts) or sheets[0].label, samples, sheets, joined, log)
-    listed = [not sheets or any(table.rows[at] for table in joined[embedded:]) for at in range(len(samples))]
+    spelling = join_sheets(" and ".join(part.label for part in parts) or sheets[0].label, samples, sheets, joined, log)
+    listed = [not sheets or any(table.rows[sample] for table in joined[embedded:]) for sample in range(len(samples))]
     types = [(barcode(name) or "")[PATIENT_LENGTH + 1 : PATIENT_LENGTH + 3] for name in samples]
     if any(types):
         joined.append(_derived(TCGA_SAMPLE_TYPE, types))
@@ -98,23 +99,30 @@ def _part(
         _prepared(file, assay if name == "data" else name, flags, sheets, log)
         for assay, file in zip(assay_names, files, strict=True)
     ]
-    known = {cell for sheet in sheets for at in sheet.id_columns for cell in sheet.cells[:, at]} - {""}
+    known = {cell for sheet in sheets for column in sheet.id_columns for cell in sheet.cells[:, column]} - {""}
     found = {}
     # A table that holds named columns shows its samples, and those show the samples of the others.
-    for at, table in sorted(enumerate(tables), key=lambda entry: flags.named.isdisjoint(entry[1].folded_header)):
+    for number, table in sorted(enumerate(tables), key=lambda entry: flags.named.isdisjoint(entry[1].folded_header)):
         log.notice(*table.notices)
         layout = find_layout(table, flags, known, log, seek_clinical=for_training)
         log.layouts[table.label] = layout.as_flags(table.header, flags)
         if others := layout.measures[1:]:
             log.notice(f"In {table.label}, {layout.measures[0]!r} was read; --measure chooses {listing(others)}.")
-        found[at] = Matrix(table, layout)
-        known = known.union(found[at].samples)
-    matrices = [found[at] for at in range(len(tables))]
+        found[number] = Matrix(table, layout)
+        known = known.union(found[number].samples)
+    matrices = [found[number] for number in range(len(tables))]
     annotations = [
         sheet_of(_without_codes(file.annotations, flags, log), LayoutFlags()) for file in files if file.annotations
     ]
     label = " and ".join(table.label for table in tables)
-    return Part(name, label, matrices, assay_names, join_matrices(matrices, log), annotations)
+    return Part(
+        name=name,
+        label=label,
+        matrices=matrices,
+        assay_names=assay_names,
+        positions=join_matrices(matrices, log),
+        annotations=annotations,
+    )
 
 
 def _prepared(file: Contents, name: str, flags: LayoutFlags, sheets: Sequence[Sheet], log: ReadLog) -> Table:
@@ -166,19 +174,23 @@ def _sheet(file: Contents, flags: LayoutFlags, log: ReadLog) -> Sheet:
     return sheet_of(_without_codes(table, flags, log), flags)
 
 
-def _check_obeyed(flags: LayoutFlags, parts: Sequence[Part], clinical: Clinical) -> None:
+def _check_flags_match(flags: LayoutFlags, parts: Sequence[Part], clinical: Clinical) -> None:
     """A misspelt name must not pass in silence: a column that was to be excluded would stay a predictor."""
     matrices = [matrix for part in parts for matrix in part.matrices]
-    sides = (side for m in matrices for side in (m.grid.table.header, m.grid.features, m.grid.samples))
+    sides = (
+        side for matrix in matrices for side in (matrix.grid.table.header, matrix.grid.features, matrix.grid.samples)
+    )
     names = [*clinical.names, *chain.from_iterable(sides)]
-    names += [m.layout.sample_column for m in matrices if m.layout.sample_column]
+    names += [matrix.layout.sample_column for matrix in matrices if matrix.layout.sample_column]
     given = {"--exclude": flags.exclude, "--id-column": flags.id_column, "--value-columns": flags.value_columns}
     for flag, globs in given.items():
-        for glob in (glob for glob in globs if not globbed(names, [glob]).any()):
-            raise InputError(f"No column matches {glob!r} ({flag}).", f"{did_you_mean(glob, names)}Check its spelling.")
+        for glob in globs:
+            if not globbed(names, [glob]).any():
+                remedy = f"{did_you_mean(glob, names)}Check its spelling."
+                raise InputError(f"No column matches {glob!r} ({flag}).", remedy)
     names += [name for part in parts for name in (*part.assay_names, part.name)]
-    for scope in (scope for scope, _ in map(split_code, flags.missing) if scope):
-        if scope.casefold() not in map(str.casefold, names):
+    for scope, _ in map(split_code, flags.missing):
+        if scope and scope.casefold() not in map(str.casefold, names):
             raise InputError(
                 f"There is no column or assay {scope!r} (--missing).",
                 f"{did_you_mean(scope, names)}Check its spelling.",
@@ -192,7 +204,7 @@ def _check_obeyed(flags: LayoutFlags, parts: Sequence[Part], clinical: Clinical)
 
 
 def _clinical_samples(sheets: Sequence[Sheet]) -> tuple[str, ...]:
-    options = [(sheet.names[at], sheet.cells[:, at]) for sheet in sheets for at in sheet.id_columns[:1]]
+    options = [(sheet.names[column], sheet.cells[:, column]) for sheet in sheets for column in sheet.id_columns[:1]]
     if not options:
         raise InputError("No --clinical table has sample ids.", "Name them with --id-column, or give the --data too.")
     best = min((name for name, _ in options), key=id_rank)
@@ -204,9 +216,9 @@ def _embedded_annotations(parts: Sequence[Part], samples: tuple[str, ...], log: 
     joined: list[Joined] = []
     start = 0
     for part in parts:
-        for matrix, at in zip(part.matrices, part.positions, strict=True):
+        for matrix, positions in zip(part.matrices, part.positions, strict=True):
             joined.append(
-                in_order(replace(matrix.annotations, cells=matrix.annotations.cells[at]), start, len(samples))
+                in_order(replace(matrix.annotations, cells=matrix.annotations.cells[positions]), start, len(samples))
             )
         join_sheets(part.label, samples, part.annotations, joined, log)
         start += len(part.positions[0])

@@ -13,26 +13,27 @@ from harness.data.sheet import Sheet
 from harness.data.table import Table
 from harness.errors import InputError, listing
 
-_STEP = 48  # rows that are copied at a time, to stay within the processor's cache
+_BLOCK_SIZE = 48  # rows that are copied at a time, to stay within the processor's cache
 
 
 class Matrix:
     """The genes and samples of one table, in the file's order. Values are copied only when they are gathered."""
 
     def __init__(self, table: Table, layout: Layout) -> None:
-        self.label, self.layout, self.grid = table.label, layout, (grid := Grid(table, layout))
-        self.features = tuple(grid.features[at] for at in layout.genes)  # may repeat
-        self.samples = tuple(grid.samples[at] for at in layout.samples)
+        grid = Grid(table, layout)
+        self.label, self.layout, self.grid = table.label, layout, grid
+        self.features = tuple(grid.features[position] for position in layout.genes)  # may repeat
+        self.samples = tuple(grid.samples[position] for position in layout.samples)
         self.numbered = grid.turned and layout.id_column is None  # the samples have no ids but their row numbers
         self._rows, self._columns = np.array(layout.genes, int), np.array(layout.samples, int)
         self._check_values()
         self._check_ids()
-        names = (*(grid.features[at] for at in layout.clinical), *grid.sample_vectors)
+        names = (*(grid.features[position] for position in layout.clinical), *grid.sample_vectors)
         vectors = (vector[self._columns] for vector in grid.sample_vectors.values())
         cells = np.vstack([grid.text(layout.clinical, layout.samples), *vectors])
         self.annotations = Sheet(table.label, names, cells.T, table.layout)
         self.empty = np.full(len(self.samples), bool(self.features))  # per sample: it has no value at all
-        for rows in (self._rows[:_STEP], self._rows):
+        for rows in (self._rows[:_BLOCK_SIZE], self._rows):  # the first few genes settle it for most samples
             self.empty[self.empty] = np.isnan(grid.numbers[np.ix_(rows, self._columns[self.empty])]).all(axis=0)
 
     def gather(self, samples: np.ndarray, assay: str) -> np.ndarray:
@@ -41,14 +42,18 @@ class Matrix:
         values = np.empty((len(rows), len(columns)))
 
         def copy_genes(start: int) -> None:
-            numbers[rows[start : start + _STEP]].take(columns, 1, values[start : start + _STEP], "clip")
+            numbers[rows[start : start + _BLOCK_SIZE]].take(
+                columns, axis=1, out=values[start : start + _BLOCK_SIZE], mode="clip"
+            )
 
         def copy_samples(start: int) -> None:
-            values[:, start : start + _STEP] = numbers.T[columns[start : start + _STEP]].take(rows, axis=1).T
+            values[:, start : start + _BLOCK_SIZE] = (
+                numbers.T[columns[start : start + _BLOCK_SIZE]].take(rows, axis=1).T
+            )
 
         copy, count = (copy_genes, len(rows)) if numbers.flags.c_contiguous else (copy_samples, len(columns))
         with ThreadPoolExecutor(2) as threads:
-            list(threads.map(copy, range(0, count, _STEP)))
+            list(threads.map(copy, range(0, count, _BLOCK_SIZE)))
         if not self.layout.has_no_codes and (code := suspected_code(values)) is not None:
             gene, sample = divmod(int((values == code).argmax()), len(columns))
             refuse_code(code, self.grid.describe(rows[gene], columns[sample]), scope=assay)
@@ -81,8 +86,8 @@ class Matrix:
                 "Give a table of annotations as --clinical, or check --value-columns, --genes-in and --separator.",
             )
         if "" in self.samples:
-            at = self._columns[self.samples.index("")]
-            place = f"on line {self.grid.table.lines[at]}" if self.grid.turned else f"in column {at + 1}"
+            position = self._columns[self.samples.index("")]
+            place = f"on line {self.grid.table.lines[position]}" if self.grid.turned else f"in column {position + 1}"
             raise InputError(
                 f"{self.label} has values but no sample id {place}.",
                 "Name that sample, or remove it. --header-row and --id-column say where the ids are.",

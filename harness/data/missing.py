@@ -74,8 +74,8 @@ def suspected_code(numbers: np.ndarray) -> float | None:
         others = numbers[~np.isin(numbers, _USUAL_CODES) & ~np.isnan(numbers)]
         is_far = (others / code < 1 / _TIMES_FURTHER).all()
         # One -9 can be a change in weight. One 99 in a single patient's row can be an age.
-        is_telling = (numbers == code).sum() > 1 if code == -9 else code < 0 or len(others) >= _LEAST_OTHERS
-        if is_far and is_telling:
+        has_evidence = (numbers == code).sum() > 1 if code == -9 else (code < 0 or len(others) >= _LEAST_OTHERS)
+        if is_far and has_evidence:
             return code
     return None
 

@@ -20,47 +20,77 @@ _NEARLY_UNIQUE = 0.9  # gene symbols with this share of distinct values still na
 
 
 def orient(table: Table, flags: LayoutFlags, known: set[str], log: ReadLog) -> Layout:
-    """The table's layout with `genes_in` and `id_column` settled. `known` are the sample ids of the other files."""
+    """The table's layout with `genes_in` and `id_column` settled. `known` are the sample ids of the other files.
+
+    The side of the genes is told by the flag, the format, a model's genes, the known ids, the headings, or its length.
+    """
     given = position_of(flags.id_column, table.header)
     given = table.layout.id_column if given is None else given
     candidates = _row_names(table) if given is None else {given: table.column(given)}
-    in_header, *in_columns = (_share_of_genes(side, flags.genes) for side in (table.header, *candidates.values()))
-    genes_in = flags.genes_in or table.layout.genes_in or _side_with_more(max(in_columns, default=0), in_header)
-    gene_shares = dict(zip(candidates, in_columns, strict=True))
+
+    gene_shares = {column: _share_of_genes(ids, flags.genes) for column, ids in candidates.items()}
+    by_genes = _side_with_more(max(gene_shares.values(), default=0), _share_of_genes(table.header, flags.genes))
+    genes_in = flags.genes_in or table.layout.genes_in or by_genes
     if genes_in == "columns" and given is None:  # a first gene with whole numbers can look like ids
-        candidates = {at: ids for at, ids in candidates.items() if without_version(table.header[at]) not in flags.genes}
+        candidates = {
+            column: ids
+            for column, ids in candidates.items()
+            if without_version(table.header[column]) not in flags.genes
+        }
     across, *down = _shares_known([table.header[1:], *candidates.values()], known)
-    genes_in = genes_in or _by_ids(table, across, max(down, default=0))
-    if not (genes_in := genes_in or _by_names(table, flags.named)):
+    genes_in = genes_in or _by_ids(table, across, max(down, default=0)) or _by_names(table, flags.named)
+    if not genes_in:
         genes_in = "rows" if len(table.lines) >= len(table.header) else "columns"
         log.notice(f"The genes of {table.label} were taken to be its {genes_in}, the longer side (--genes-in).")
-    distinct = {at: len(set(cells) - {""}) / len(cells) for at, cells in candidates.items()}
-    shares = dict(zip(candidates, down, strict=True))
 
-    def as_gene_ids(at: int) -> tuple[object, ...]:
-        named = not counts_up(candidates[at]) and not is_like(table.header[at], "description|title")
-        unique, varied = distinct[at] >= _NEARLY_UNIQUE, distinct[at] > 1 - _NEARLY_UNIQUE
-        return named * gene_shares[at], named and unique, named and varied, -at
-
-    def as_sample_ids(at: int) -> tuple[object, ...]:
-        return shares[at] > 0, distinct[at] == 1, shares[at], -id_rank(table.header[at]), -at
-
-    def could_name_samples(at: int) -> bool:
-        first = at == min(candidates) and table.header[at].casefold() not in flags.named
-        return at == given or first or shares[at] > 0 or is_like(table.header[at], ANY_ID)
-
+    if given is not None:
+        return replace(table.layout, genes_in=genes_in, id_column=given)
     if genes_in == "rows":
-        at = max(candidates, key=as_gene_ids, default=None)
+        what, id_column = "genes", _gene_id_column(table.header, candidates, gene_shares)
     else:
-        at = max(filter(could_name_samples, candidates), key=as_sample_ids, default=None)
-    what = "genes" if genes_in == "rows" else "samples"
-    if at is None:
+        known_shares = dict(zip(candidates, down, strict=True))
+        what, id_column = "samples", _sample_id_column(table.header, candidates, known_shares, flags.named)
+    if id_column is None:
         log.notice(f"No column of {table.label} names its {what}: they are numbered (--id-column).")
-    elif given is None and (
-        at != min(candidates) or (what == "samples" and not is_like(table.header[at], f"{ANY_ID}|^$"))
-    ):
-        log.notice(f"The {what} of {table.label} are named by the column {table.header[at]!r} (--id-column).")
-    return replace(table.layout, genes_in=genes_in, id_column=at)
+    else:
+        heading = table.header[id_column]
+        if id_column != min(candidates) or (what == "samples" and not is_like(heading, f"{ANY_ID}|^$")):
+            log.notice(f"The {what} of {table.label} are named by the column {heading!r} (--id-column).")
+    return replace(table.layout, genes_in=genes_in, id_column=id_column)
+
+
+def _gene_id_column(
+    header: Sequence[str], candidates: dict[int, tuple[str, ...]], gene_shares: dict[int, float]
+) -> int | None:
+    """The column with most of a model's genes, or else the first whose names are nearly unique."""
+
+    def fitness(column: int) -> tuple[float, bool, bool, int]:
+        if counts_up(candidates[column]) or is_like(header[column], "description|title"):
+            return 0, False, False, -column
+        distinct = _distinct_share(candidates[column])
+        return gene_shares[column], distinct >= _NEARLY_UNIQUE, distinct > 1 - _NEARLY_UNIQUE, -column
+
+    return max(candidates, key=fitness, default=None)
+
+
+def _sample_id_column(
+    header: Sequence[str], candidates: dict[int, tuple[str, ...]], known_shares: dict[int, float], named: frozenset[str]
+) -> int | None:
+    """The column that has the ids of the other files, has no repeats, or is headed as one of ids."""
+
+    def is_eligible(column: int) -> bool:
+        is_first = column == min(candidates) and header[column].casefold() not in named
+        return is_first or known_shares[column] > 0 or is_like(header[column], ANY_ID)
+
+    def fitness(column: int) -> tuple[bool, bool, float, int, int]:
+        share, is_unique = known_shares[column], _distinct_share(candidates[column]) == 1
+        return share > 0, is_unique, share, -id_rank(header[column]), -column
+
+    return max(filter(is_eligible, candidates), key=fitness, default=None)
+
+
+def _distinct_share(cells: Sequence[str]) -> float:
+    return len(set(cells) - {""}) / len(cells)
 
 
 def _row_names(table: Table) -> dict[int, tuple[str, ...]]:
@@ -68,17 +98,17 @@ def _row_names(table: Table) -> dict[int, tuple[str, ...]]:
     header = table.header
     id_like = np.flatnonzero(matches(header, f"{ANY_ID}|{GENE_ID}"))[:_MOST_ID_COLUMNS].tolist()
     leading = range(min(LEADING_COLUMNS, len(header)))
-    has_named_ids = any(is_like(header[at], f"{PERSON_ID}|{GENE_ID}|{GENE_SYMBOL}|^id$") for at in leading)
+    has_named_ids = any(is_like(header[column], f"{PERSON_ID}|{GENE_ID}|{GENE_SYMBOL}|^id$") for column in leading)
     found: dict[int, tuple[str, ...]] = {}
-    for at in sorted({*leading, *id_like, len(header) - 1}):
-        kinds, numbers = table.kinds[:, at], table.numbers[:, at]
-        headed = at in id_like or (at == 0 and is_like(header[at], UNNAMED))
-        whole = at == 0 and (numbers == np.floor(numbers)).all() and len(set(numbers)) == len(numbers)
+    for column in sorted({*leading, *id_like, len(header) - 1}):
+        kinds, numbers = table.kinds[:, column], table.numbers[:, column]
+        headed = column in id_like or (column == 0 and is_like(header[column], UNNAMED))
+        whole = column == 0 and (numbers == np.floor(numbers)).all() and len(set(numbers)) == len(numbers)
         if (kinds != MISSING).any() and ((kinds == WORD).mean() > 0.5 or headed or whole):
-            cells = table.column(at)
-            varied = at == 0 or headed or 2 * len(set(cells)) > len(cells)
-            if varied and not is_row_numbers(header[at], cells, has_named_ids):
-                found[at] = cells
+            cells = table.column(column)
+            varied = column == 0 or headed or 2 * len(set(cells)) > len(cells)
+            if varied and not is_row_numbers(header[column], cells, has_named_ids):
+                found[column] = cells
     return found
 
 
@@ -97,7 +127,9 @@ def _share_of_genes(names: Sequence[str], genes: frozenset[str]) -> float:
 
 
 def _side_with_more(for_rows: float, for_columns: float) -> str | None:
-    return "rows" if for_rows > 2 * for_columns else "columns" if for_columns > 2 * for_rows else None
+    if for_rows > 2 * for_columns:
+        return "rows"
+    return "columns" if for_columns > 2 * for_rows else None
 
 
 def _by_ids(table: Table, across: float, down: float) -> str | None:
@@ -120,4 +152,6 @@ def _by_names(table: Table, named: frozenset[str]) -> str | None:
         if barcode(name) or is_like(name, r"^(GSM|[SE]RR)\d+"):
             return side
     corner = next(filter(None, table.header[:2]), "")
-    return "rows" if is_like(corner, GENE_ID) else "columns" if is_like(corner, PERSON_ID) else None
+    if is_like(corner, GENE_ID):
+        return "rows"
+    return "columns" if is_like(corner, PERSON_ID) else None

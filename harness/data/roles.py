@@ -22,7 +22,7 @@ from harness.errors import listing
 _FEW = 20  # more columns than this that look alike are genes after all
 _ALL_TEXT, _MOSTLY_TEXT = 0.99, 0.5  # shares of words among the filled cells
 _MOST_AMID = 0.1  # the largest share of the genes that can be clinical columns between other such columns
-_SAMPLES_TO_TELL = 10  # with fewer, a gene can have only whole numbers by chance
+_FEWEST_SAMPLES_FOR_WHOLE = 10  # with fewer, a gene can have only whole numbers by chance
 _ROUNDED_FROM = 1000  # values this large are often saved without decimals
 _THOUSANDS = r"^-?\d{1,3}([.,'\x{2019}\x{a0}\x{202f} ]\d{3})+([.,]\d+)?$"
 _OVERRULE = "; --value-columns overrules this"
@@ -32,7 +32,7 @@ def find_layout(table: Table, flags: LayoutFlags, known: set[str], log: ReadLog,
     """`known` are the sample ids of the task's other files."""
     layout = orient(table, flags, known, log)
     roles = _Roles(table, layout, log)
-    roles.obey(flags)
+    roles.apply_flags(flags)
     if not flags.keep_flagged:
         roles.drop_flagged()
     roles.set_text_aside(by_name=not flags.value_columns)
@@ -45,7 +45,9 @@ def find_layout(table: Table, flags: LayoutFlags, known: set[str], log: ReadLog,
             f"The vectors beside {table.label} were taken as clinical columns, paired with its samples by position "
             f"unless they name them: {listing(vectors)}."
         )
-    genes, samples, clinical = (np.flatnonzero(m).tolist() for m in (roles.is_gene, roles.is_sample, roles.is_clinical))
+    genes, samples, clinical = (
+        np.flatnonzero(mask).tolist() for mask in (roles.is_gene, roles.is_sample, roles.is_clinical)
+    )
     if roles.turned and layout.id_column is not None and table.header[layout.id_column].casefold() in flags.named:
         clinical.insert(0, layout.id_column)
     return replace(layout, genes=genes, samples=samples, clinical=clinical)
@@ -64,11 +66,11 @@ class _Roles(Grid):
         self.is_clinical = np.zeros(len(self.features), bool)
         self.declared = np.isin(np.arange(len(table.header)), layout.not_values)
         # Most samples hold nothing but numbers, and need not be searched for anything else.
-        odd = self.kinds.max(axis=0, initial=NUMBER) != NUMBER
-        self.odd = odd if 8 * odd.sum() < len(odd) else slice(None)
-        self.odd_kinds = self.kinds[:, self.odd]
+        irregular = self.kinds.max(axis=0, initial=NUMBER) != NUMBER
+        self.irregular = irregular if 8 * irregular.sum() < len(irregular) else slice(None)
+        self.irregular_kinds = self.kinds[:, self.irregular]
 
-    def obey(self, flags: LayoutFlags) -> None:
+    def apply_flags(self, flags: LayoutFlags) -> None:
         named = np.array([name.casefold() in flags.named for name in self.features])
         for glob in flags.covariate_globs:
             matched = globbed(self.features, [glob])
@@ -86,8 +88,9 @@ class _Roles(Grid):
     def drop_flagged(self) -> None:
         marked = [(flagged.CONTROLS, np.isin(np.arange(len(self.features)), self.controls))]
         marked += flagged.flagged_by_name(self.features)
-        for at, marker in {} if self.turned else flagged.marker_columns(self.table.header).items():
-            marked.append((marker.what, matches(self.table.column(at), marker.mark)))
+        if not self.turned:
+            for column, marker in flagged.marker_columns(self.table.header).items():
+                marked.append((marker.what, matches(self.table.column(column), marker.mark)))
         for kind in dict(marked):
             which = np.any([mask for what, mask in marked if what == kind], axis=0)
             self._drop_genes(which, f"of being {kind}; {flagged.OVERRULE}")
@@ -112,9 +115,8 @@ class _Roles(Grid):
             words = self._count(WORD, per_gene)
             if not words[self.is_gene if per_gene else self.is_sample].any():
                 break
-            text = words > share * (
-                (self.is_sample if per_gene else self.is_gene).sum() - self._count(MISSING, per_gene)
-            )
+            filled = (self.is_sample if per_gene else self.is_gene).sum() - self._count(MISSING, per_gene)
+            text = words > share * filled
             if per_gene:
                 self._set_text_genes_aside(text & self.is_gene)
             else:
@@ -134,11 +136,11 @@ class _Roles(Grid):
     def _set_text_genes_aside(self, text: np.ndarray) -> None:
         # A gene whose numbers have units or thousands separators must not pass for a text column.
         for gene in np.flatnonzero(text & ~sound_clinical(self.features, loosely=True)).tolist():
-            at = np.flatnonzero((self.kinds[gene] == WORD) & self.is_sample).tolist()
-            cells = list(set(self.text([gene], at).ravel()))
-            if 2 * len(cells) > len(at) and matches(cells, f"{DRESSED_NUMBER}$").all():
+            samples = np.flatnonzero((self.kinds[gene] == WORD) & self.is_sample).tolist()
+            cells = list(set(self.text([gene], samples).ravel()))
+            if 2 * len(cells) > len(samples) and matches(cells, f"{DRESSED_NUMBER}$").all():
                 remedy = "Write it without thousands separators, brackets or units, or leave it out with --exclude."
-                self.refuse(gene, at[0], "not a plain number", remedy)
+                self.refuse(gene, samples[0], "not a plain number", remedy)
         glob = commonprefix(_where(self.features, text)) + "*"  # noqa: RUF071 (these are no paths)
         glob = "*" if (globbed(self.features, [glob]) & ~text).any() else glob
         self._annotate(text, "hold text", f"; --covariate {glob!r} makes predictors of them")
@@ -155,16 +157,19 @@ class _Roles(Grid):
             amid[before:after] = after - before <= _FEW
         if (amid & self.is_gene).sum() < _MOST_AMID * self.is_gene.sum():
             self._annotate(amid & candidates, "stand amid the clinical columns", _OVERRULE)
+        self._set_whole_numbers_aside(candidates)
+
+    def _set_whole_numbers_aside(self, candidates: np.ndarray) -> None:
+        """Among genes with decimals, a few columns of whole numbers are ages, days or codes."""
         whole = self.is_gene.copy()
         for sample in np.flatnonzero(self.is_sample):
             whole[whole] = ~(self.numbers[whole, sample] % 1 > 0)
-        if self.is_sample.sum() >= _SAMPLES_TO_TELL and 2 * whole.sum() < self.is_gene.sum():
+        if self.is_sample.sum() >= _FEWEST_SAMPLES_FOR_WHOLE and 2 * whole.sum() < self.is_gene.sum():
             # Silent genes and mutations hold 0 and 1, and genes that are large enough to be rounded are whole too.
             values = self.numbers[whole][:, self.is_sample]
             linear = (self.numbers[self.is_gene & ~whole, self.is_sample.argmax()] >= _ROUNDED_FROM).any()
-            if binary := _where(
-                _where(self.features, whole), (np.abs(values - 0.5) == 0.5).all(axis=1) & (np.ptp(values, axis=1) > 0)
-            ):
+            is_binary = (np.abs(values - 0.5) == 0.5).all(axis=1) & (np.ptp(values, axis=1) > 0)
+            if binary := _where(_where(self.features, whole), is_binary):
                 self.log.notice(
                     f"These hold only 0 and 1, and stay features unless --exclude names them: {listing(binary)}."
                 )
@@ -181,17 +186,17 @@ class _Roles(Grid):
         self.is_sample &= ~spacers
         blank = self._count(MISSING, per_gene=True) == self.is_sample.sum()
         if keep_named and blank.any():
-            times = Counter(self.features)
-            blank &= np.array([not name or times[name] > 1 for name in self.features])
+            occurrences = Counter(self.features)
+            blank &= np.array([not name or occurrences[name] > 1 for name in self.features])
         self._drop_genes(blank, f"of having no values in {self.table.label}")
 
     def _count(self, kind: int, per_gene: bool) -> np.ndarray:
         """How many cells of a kind each gene has among the samples, or each sample among the genes."""
-        found = (self.odd_kinds == kind) & (self.is_sample[self.odd] if per_gene else self.is_gene[:, None])
+        found = (self.irregular_kinds == kind) & (self.is_sample[self.irregular] if per_gene else self.is_gene[:, None])
         if per_gene:
             return found.sum(axis=1, dtype=np.int32)
         counts = np.zeros(len(self.samples), np.int32)
-        counts[self.odd] = found.sum(axis=0, dtype=np.int32)
+        counts[self.irregular] = found.sum(axis=0, dtype=np.int32)
         return counts
 
     def _annotate(self, which: np.ndarray, why: str, advice: str = "") -> None:

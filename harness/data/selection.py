@@ -101,12 +101,17 @@ class Selection:
                 self.clinical.merge(name)[0]
                 for name in np.array(free, object)[globbed(free, [glob]) & ~globbed(free, exclude)]
             ]
-            if not (found := [c.name for c in columns if c.present.any() and (c.values != self.samples).any()]):
+            if not (
+                found := [
+                    column.name for column in columns if column.present.any() and (column.values != self.samples).any()
+                ]
+            ):
                 raise InputError(f"No clinical column matches {glob!r} (--covariate).", self.clinical.overview)
             names += found
-        for glob in (glob for glob in categorical if not globbed(names, [glob]).any()):
-            remedy = f"{did_you_mean(glob, names)}Name it with --covariate too."
-            raise InputError(f"No covariate matches {glob!r} (--categorical).", remedy)
+        for glob in categorical:
+            if not globbed(names, [glob]).any():
+                remedy = f"{did_you_mean(glob, names)}Name it with --covariate too."
+                raise InputError(f"No covariate matches {glob!r} (--categorical).", remedy)
         return tuple(dict.fromkeys(names))
 
     def covariates(self, names: Sequence[str], categorical: Sequence[str]) -> pd.DataFrame:

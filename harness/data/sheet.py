@@ -31,12 +31,12 @@ class Sheet:
             return [self.layout.id_column]
         has_named_ids = any(is_like(name, f"{PERSON_ID}|^id$") for name in self.names)
         found: list[int] = []
-        for at, (name, cells) in enumerate(zip(self.names, self.cells.T, strict=True)):
-            if at == 0 and is_row_numbers(name, cells, has_named_ids):
+        for column, (name, cells) in enumerate(zip(self.names, self.cells.T, strict=True)):
+            if column == 0 and is_row_numbers(name, cells, has_named_ids):
                 continue
-            if is_like(name, ANY_ID) or (at <= 1 and not found) or _are_codes(list(set(cells) - {""}), len(cells)):
-                found.append(at)
-        return sorted(found, key=lambda at: id_rank(self.names[at]))
+            if is_like(name, ANY_ID) or (column <= 1 and not found) or _are_codes(list(set(cells) - {""}), len(cells)):
+                found.append(column)
+        return sorted(found, key=lambda column: id_rank(self.names[column]))
 
     def flipped(self) -> "Sheet":
         cells = np.column_stack([np.array(self.names[1:], object), self.cells[:, 1:].T])
@@ -54,7 +54,7 @@ def sheet_of(table: Table, flags: LayoutFlags) -> Sheet:
     """The table with a row for each sample. It is turned if the task's columns stand in its first column."""
     cells = table.block(range(len(table.lines)), range(len(table.header)))
     used = np.flatnonzero((cells != "").any(axis=0) | np.array(table.header, bool))
-    sheet = Sheet(table.label, tuple(table.header[at] for at in used), cells[:, used], table.layout)
+    sheet = Sheet(table.label, tuple(table.header[column] for column in used), cells[:, used], table.layout)
     if len(used) > 1 and sheet.names[0] and not sheet.names[-1] and (sheet.cells[:, -1] != "").all():
         raise InputError(
             f"The last column of {table.label} has no name, so its header may be shifted to the left.",

@@ -114,7 +114,7 @@ def build_table(
     # Ids and the task's columns keep their spelling even where they are numbers: 01 is not 1.
     spelled = matches(header, f"{ANY_ID}|{GENE_ID}") | [name.casefold() in flags.named for name in header]
     spelled[: width if flags.clinical else LEADING_COLUMNS] = True
-    spelled[[at for at, name in enumerate(header) if name in flags.id_column]] = True
+    spelled[[column for column, name in enumerate(header) if name in flags.id_column]] = True
     doubtful = np.arange(width) == 0  # columns where words are expected; a wrong guess costs only time
 
     def parse(block: list[Line]) -> _Parsed:
@@ -141,9 +141,17 @@ def build_table(
         text_at.append(parsed.text_at + filled)
         text.append(parsed.text)
         lines += parsed.lines
-    grids = [cells[: len(lines) * width].reshape(-1, width) for cells in (numbers, kinds)]
-    texts = np.concatenate(text_at), pa.concat_arrays(text)
-    return Table(label, tuple(header), grids[0], grids[1], *texts, np.array(lines, int), layout)
+    size = len(lines) * width
+    return Table(
+        label=label,
+        header=tuple(header),
+        numbers=numbers[:size].reshape(-1, width),
+        kinds=kinds[:size].reshape(-1, width),
+        text_at=np.concatenate(text_at),
+        text=pa.concat_arrays(text),
+        lines=np.array(lines, int),
+        layout=layout,
+    )
 
 
 def _in_threads(parse: Callable[[list[Line]], _Parsed], blocks: Iterable[list[Line]]) -> Iterator[_Parsed]:

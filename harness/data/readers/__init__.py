@@ -54,10 +54,12 @@ class _Entry:
 
     @property
     def size(self) -> int:
+        """In bytes: a cell takes 8 for its number and 1 for its kind."""
         table = self.contents.table
         return 0 if table is None else 9 * table.numbers.size + table.text.nbytes + table.text_at.nbytes
 
     def serves(self, named: frozenset[str]) -> bool:
+        """Whether it will do for a task that names these columns, or must be read again to keep their spelling."""
         table, new = self.contents.table, named - self.named
         if table and table.layout.sample_column is not None:
             return not new  # the names helped to choose what was read
@@ -141,17 +143,17 @@ def _expand(path: Path, flags: LayoutFlags) -> list[tuple[Path, str | None]]:
 def _cached(
     files: list[tuple[Path, str | None]], flags: LayoutFlags, read: Callable[..., Contents], hashes: dict[str, str]
 ) -> Contents:
-    states = {path: path.stat() for path, _ in files}
-    stamps = [(state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns) for state in states.values()]
+    stats = {path: path.stat() for path, _ in files}
+    stamps = [(stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats.values()]
     key = (*files, *stamps, replace(flags, **{name: getattr(LayoutFlags, name) for name in _USED_AFTER_READING}))
     entry = _cache.pop(key, None)
     if entry is None or not (flags.clinical or entry.serves(flags.named)):
         named = flags.named | (entry.named if entry else frozenset())
-        for path, state in states.items():
-            limits.check_limit(str(path), state.st_size, limits.MAX_BYTES, "bytes")
+        for path, stat in stats.items():
+            limits.check_limit(str(path), stat.st_size, limits.MAX_BYTES, "bytes")
         pool = ThreadPoolExecutor(1)
         try:
-            digests = zip(map(str, states), pool.map(hash_file, states), strict=True)
+            digests = zip(map(str, stats), pool.map(hash_file, stats), strict=True)
             entry = _Entry(read(replace(flags, named=named)), dict(digests), named)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)

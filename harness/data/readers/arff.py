@@ -41,7 +41,7 @@ def read_arff(label: str, lines: Iterator[Line], flags: LayoutFlags) -> Table:
             text = text[: weight.start()]
         return number, _sparse(label, number, text, defaults) if text.startswith("{") else _dense(text, len(header))
 
-    flags = replace(flags, named=flags.named | {header[at].casefold() for at in not_values})
+    flags = replace(flags, named=flags.named | {header[column].casefold() for column in not_values})
     rows = fit_rows(label, header, (row(*line) for line in content), ",", [])
     layout = Layout(genes_in="columns", not_values=tuple(not_values))
     if not header or not len((table := build_table(label, header, rows, ",", layout, flags)).lines):
@@ -61,8 +61,8 @@ def _sparse(label: str, number: int, text: str, defaults: list[str]) -> str:
     cells = list(defaults)
     try:
         for entry in filter(None, _VALUE.findall(text[1 : text.rindex("}")])):
-            at, value = entry.split(None, 1)
-            cells[int(at)] = _unquote(value)
+            column, value = entry.split(None, 1)
+            cells[int(column)] = _unquote(value)
     except (ValueError, IndexError):
         raise InputError(f"{label} has a broken sparse row on line {number}.", "Copy the file again.") from None
     return join_cells(cells, ",")

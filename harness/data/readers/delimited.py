@@ -30,42 +30,52 @@ def read_delimited(label: str, lines: Iterator[Line], flags: LayoutFlags, second
     return read_rows(label, _unquote(label, chain(head, lines), separator), separator, flags, second_header)
 
 
-def read_rows(label: str, lines: Iterator[Line], name: str, flags: LayoutFlags, second_header: str = "") -> Table:
-    """A table from unquoted lines that may begin with titles and comments. `name` is that of their separator."""
-    separator = "\t" if name == "aligned" else SEPARATORS[name]
+def read_rows(
+    label: str, lines: Iterator[Line], separator_name: str, flags: LayoutFlags, second_header: str = ""
+) -> Table:
+    """A table from unquoted lines that may begin with titles and comments."""
+    separator = "\t" if separator_name == "aligned" else SEPARATORS[separator_name]
     head = _head(line for line in lines if line[0] >= (flags.header_row or 0) and not _is_blank(line[1], separator))
     rows = [_Row(text, separator) for _, text in head]
     hint = f"{flags.flag('header-row')} and {flags.flag('separator')} say where the table is"
     if len(rows) < 2 or all(row.width == 1 for row in rows):
         raise InputError(f"{label} has no rows and columns under a header.", f"Check that it is complete; {hint}.")
-    at = _find_header(rows) if flags.header_row is None else 0
-    measures = source_measure(label, (text for _, text in head[: at + 1]))
-    ids = _row_of_ids(rows, at) if flags.header_row is None and not flags.clinical else at
-    genes_in = _genes_side(rows[ids].cells[0]) if ids > at else None
+    header_at = _find_header(rows) if flags.header_row is None else 0
+    measures = source_measure(label, (text for _, text in head[: header_at + 1]))
+    ids_at = _row_of_ids(rows, header_at) if flags.header_row is None and not flags.clinical else header_at
+    genes_in = _genes_side(rows[ids_at].cells[0]) if ids_at > header_at else None
     # The rows above the ids move below them, and stay in the table as the annotations that they are.
-    head.insert(at, head.pop(ids))
-    rows.insert(at, rows.pop(ids))
-    (number, heading), body = head[at], rows[at + 1 :]
+    head.insert(header_at, head.pop(ids_at))
+    rows.insert(header_at, rows.pop(ids_at))
+    (number, heading), body = head[header_at], rows[header_at + 1 :]
     header = split_cells(heading, separator)
     longer = [row for row in body if row.width == len(header) + 1]
     if 2 * len(longer) > len(body) and not all(row.ends_empty for row in longer):
         header.insert(0, "")  # R gives the row names no heading
     # TCGA Biotab puts other names and then CDE ids under the header.
-    start = next((i for i in range(at, len(rows))[1:3] if "CDE_ID:" in head[i][1]), at) + 1
-    under = body[0].cells
-    continued = is_like(under[0], second_header) if second_header else not flags.clinical and names_measures(under)
+    below_header = range(header_at + 1, min(header_at + 3, len(rows)))
+    start = next((row for row in below_header if "CDE_ID:" in head[row][1]), header_at) + 1
+    second_row = body[0].cells
     if flags.header_row == 0:
-        header, number, heading, start, continued = [f"V{i + 1}" for i in range(len(header))], 0, "", 0, False
+        header = [f"V{column + 1}" for column in range(len(header))]
+        number, heading, start, continued = 0, "", 0, False
+    elif second_header:
+        continued = is_like(second_row[0], second_header)
+    else:
+        continued = not flags.clinical and names_measures(second_row)
+    if continued:
+        start += 1
     notices = []
-    if ids > 0:
+    if ids_at > 0:
         notices.append(f"In {label}, the header was taken to be line {number} ({flags.flag('header-row')}).")
-    fitted = fit_rows(label, header, chain(head[start + continued :], lines), separator, notices, heading, hint)
-    table = build_table(label, header, fitted, separator, Layout(name, number, genes_in, measures=measures), flags)
+    fitted = fit_rows(label, header, chain(head[start:], lines), separator, notices, heading=heading, hint=hint)
+    layout = Layout(separator=separator_name, header_row=number, genes_in=genes_in, measures=measures)
+    table = build_table(label, header, fitted, separator, layout, flags)
     if not len(table.lines):
         raise InputError(
             f"{label} has no rows under its header on line {number}.", f"Check that it is complete; {hint}."
         )
-    second = split_cells(head[at + 1][1], separator) if continued else ()
+    second = split_cells(head[header_at + 1][1], separator) if continued else ()
     return take_measure(replace(table, notices=tuple(notices)), flags, second)
 
 
@@ -134,9 +144,10 @@ def fit_rows(
         elif found > width and _is_blank(extra := text.split(separator, width)[-1], separator):
             text = text[: -len(extra) - 1]
         elif found != width:
+            ending = f"; {hint}." if hint else "."
             raise InputError(
                 f"{label} has {counted(found, 'cell')} on line {number}, but its header has {width:,}.",
-                f"Look there for a lost or stray separator. If it is cut short, copy it again{hint and '; '}{hint}.",
+                f"Look there for a lost or stray separator. If it is cut short, copy it again{ending}",
             )
         if line == text and heading_has_end:
             notices.append(f"{label} ends without a line break; check that line {number} is complete.")
@@ -208,6 +219,7 @@ class _Row:
 
 
 def _find_header(rows: list[_Row]) -> int:
+    """The first row that is full, or nearly full and followed by data. A comment counts only if it is both."""
     full = max((row.filled for row in rows if not row.is_comment), default=0)
 
     def is_data(at: int) -> bool:

@@ -32,7 +32,16 @@ def read_frame(label: str, frame: pd.DataFrame) -> Table:
     text = strings([cell for row in zip(*columns, strict=True) for cell in row])
     text_at = np.add.outer(np.arange(len(frame)) * len(header), spelled).ravel()
     numbers.flat[text_at], kinds.flat[text_at] = parse_cells(text)
-    return Table(label, tuple(header), numbers, kinds, text_at, text, np.arange(len(frame)) + 1, Layout())
+    return Table(
+        label=label,
+        header=tuple(header),
+        numbers=numbers,
+        kinds=kinds,
+        text_at=text_at,
+        text=text,
+        lines=np.arange(len(frame)) + 1,
+        layout=Layout(),
+    )
 
 
 def _texts(column: pd.Series | pd.Index) -> list[str]:

@@ -40,20 +40,20 @@ def with_latest_contact(sheets: list[Sheet], log: ReadLog) -> list[Sheet]:
     patient = visits[0].names[key]
     latest: dict[str, float] = {}
     for sheet in sheets:
-        for at in _contact_columns(sheet, patient):
-            days, _ = parse_cells(strings(sheet.cells[:, at]))
+        for column in _contact_columns(sheet, patient):
+            days, _ = parse_cells(strings(sheet.cells[:, column]))
             for name, day in zip(sheet.cells[:, sheet.names.index(patient)], days.tolist(), strict=True):
                 latest[name] = float(np.fmax(day, latest.get(name, np.nan)))
     log.notice(f"The days to follow-up are each patient's latest contact, counting the visits in {visits[0].label}.")
 
     def filled(sheet: Sheet) -> Sheet:
         cells = sheet.cells.copy()
-        for at in _contact_columns(sheet, patient):
-            cells[:, at] = [number_text(latest[name]) for name in cells[:, sheet.names.index(patient)]]
+        for column in _contact_columns(sheet, patient):
+            cells[:, column] = [number_text(latest[name]) for name in cells[:, sheet.names.index(patient)]]
         return replace(sheet, cells=cells)
 
     return list(map(filled, sheets))
 
 
 def _contact_columns(sheet: Sheet, patient: str) -> Sequence[int]:
-    return [at for at, name in enumerate(sheet.names) if name in _CONTACT and patient in sheet.names]
+    return [column for column, name in enumerate(sheet.names) if name in _CONTACT and patient in sheet.names]

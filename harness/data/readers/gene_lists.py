@@ -30,13 +30,20 @@ def read_gene_list(path: Path, across: bool = False) -> tuple[str, ...]:
     if len(rows) > 1 and len(rows[0]) == len(rows[1]) - 1 and rows[1][0].isdecimal():
         rows[0].insert(0, "")  # R gives the row numbers no heading
     heading = f"{GENE_ID}|{GENE_SYMBOL}|^id$"
-    top = next((at for at, row in enumerate(rows[:5]) if any(is_like(cell, heading) for cell in row)), 0)
+    top = next((position for position, row in enumerate(rows[:5]) if any(is_like(cell, heading) for cell in row)), 0)
     header, *body = rows[top:] or [[""]]
-    column = next((at for at, cell in enumerate(header) if is_like(cell, heading)), 0)
-    if len(header) > 1 and body and not column and is_row_numbers(header[0], [row[0] for row in body], True):
+    column = next((position for position, cell in enumerate(header) if is_like(cell, heading)), 0)
+    if (
+        len(header) > 1
+        and body
+        and not column
+        and is_row_numbers(header[0], [row[0] for row in body], has_named_ids=True)
+    ):
         column = 1
     names = [row[column] for row in [header, *body] if len(row) > column]
-    if not (found := _distinct(names[is_like(names[0], f"{heading}|{UNNAMED}") :])):
+    if is_like(names[0], f"{heading}|{UNNAMED}"):
+        names = names[1:]
+    if not (found := _distinct(names)):
         raise InputError(f"{path} names no gene.", "Write one name on each line.")
     return found
 
@@ -64,10 +71,10 @@ def read_gmt(path: Path) -> dict[str, tuple[str, ...]]:
 
 def find_listed(names: Iterable[str], features: Sequence[str]) -> dict[str, list[int]]:
     """For each listed name that the features have, its positions: all its repeats, in any Ensembl version."""
-    exact = {name: at for at, name in enumerate(features)}
+    exact = {name: position for position, name in enumerate(features)}
     by_stem = defaultdict(list)
-    for at, name in enumerate(features):
-        by_stem[stem(name)].append(at)
+    for position, name in enumerate(features):
+        by_stem[stem(name)].append(position)
     found = {name: [exact[name]] if "#" in name and name in exact else by_stem.get(stem(name), []) for name in names}
     return {name: positions for name, positions in found.items() if positions}
 

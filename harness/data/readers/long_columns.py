@@ -49,9 +49,9 @@ class LongColumns:
         return self.measures == (PRESENCE,)
 
     @property
-    def of_names(self) -> list[int]:
+    def name_columns(self) -> list[int]:
         columns = (self.sample, self.feature, self.assay_id, *self.markers, *self.annotations)
-        return sorted({at for at in columns if at is not None and at != self.value})
+        return sorted({column for column in columns if column is not None and column != self.value})
 
 
 def may_be_long(flags: LayoutFlags) -> bool:
@@ -76,24 +76,26 @@ def find_columns(head: Table, flags: LayoutFlags) -> LongColumns | None:
     if (keys := _keys(head, flags, is_values, texts=np.flatnonzero((words > 0) & ~is_values).tolist())) is None:
         return None
     sample, feature, are_sides_known = keys
-    candidates = [at for at in np.flatnonzero(is_values).tolist() if at not in (sample, feature)]
+    candidates = [column for column in np.flatnonzero(is_values).tolist() if column not in (sample, feature)]
     value, measures = _value(head, candidates, flags)
     if not measures:
         return None
     markers = {} if flags.keep_flagged else flagged.marker_columns(header)
-    assay_id = next((at for at, name in enumerate(header) if is_like(name, _ASSAY_ID) and at != feature), None)
+    assay_id = next(
+        (column for column, name in enumerate(header) if is_like(name, _ASSAY_ID) and column != feature), None
+    )
     others = [
-        at
-        for at, name in enumerate(header)
+        column
+        for column, name in enumerate(header)
         if name
-        and at not in (sample, feature, value, assay_id, *markers)
-        and not (is_named[at] or _qualifies(name) or is_like(name, f"{GENE_ANNOTATION}|{LONG_FEATURE}"))
-        and (not is_blank[at] or name.casefold() in flags.named)
+        and column not in (sample, feature, value, assay_id, *markers)
+        and not (is_named[column] or _qualifies(name) or is_like(name, f"{GENE_ANNOTATION}|{LONG_FEATURE}"))
+        and (not is_blank[column] or name.casefold() in flags.named)
     ]
     # The columns of a list of mutations describe the mutations, even where a sample has only one.
-    annotations = (
-        [] if measures == (PRESENCE,) else [at for at in others if _follows_samples(head, at, sample, feature)]
-    )
+    annotations = []
+    if measures != (PRESENCE,):
+        annotations = [column for column in others if _follows_samples(head, column, sample, feature)]
     return LongColumns(
         sample=sample,
         feature=feature,
@@ -113,8 +115,13 @@ def _keys(head: Table, flags: LayoutFlags, is_values: np.ndarray, texts: list[in
     order = [*given, *range(len(header))]
 
     def headed(patterns: tuple[str, ...]) -> list[int]:
-        found = [at for pattern in patterns for at in order if is_like(header[at], pattern) and not is_values[at]]
-        return sorted(dict.fromkeys(found), key=lambda at: at not in given)
+        found = [
+            column
+            for pattern in patterns
+            for column in order
+            if is_like(header[column], pattern) and not is_values[column]
+        ]
+        return sorted(dict.fromkeys(found), key=lambda column: column not in given)
 
     samples, features = headed(_SAMPLES), headed(_FEATURES)
     if len(given) == 2:
@@ -127,7 +134,11 @@ def _keys(head: Table, flags: LayoutFlags, is_values: np.ndarray, texts: list[in
         return *max(pairs, key=lambda pair: _distinct(head, *pair)), True
     # Without telling headings, as `melt` and `pivot_longer` leave it: two columns of names, and one of numbers.
     keys = sorted({*texts, *samples[:1], *features[:1]})
-    if len(keys) != 2 or is_values.sum() != 1 or 2 * min(_distinct(head, at) for at in keys) > _distinct(head, *keys):
+    if (
+        len(keys) != 2
+        or is_values.sum() != 1
+        or 2 * min(_distinct(head, column) for column in keys) > _distinct(head, *keys)
+    ):
         return None
     sample, feature = keys[::-1] if keys[0] in features or keys[1] in samples else keys
     return sample, feature, bool(samples or features)
@@ -135,7 +146,7 @@ def _keys(head: Table, flags: LayoutFlags, is_values: np.ndarray, texts: list[in
 
 def _value(head: Table, candidates: list[int], flags: LayoutFlags) -> tuple[int | None, tuple[str, ...]]:
     """The column of values, and the measures with that column's first."""
-    names = [head.header[at] for at in candidates]
+    names = [head.header[column] for column in candidates]
     asked = [name for name in names if _is_asked(name, flags)]
     known = [name for name in names if is_measure(name) and name not in asked]
     # Two columns can only be a list of the genes that are mutated in each sample.

@@ -34,11 +34,11 @@ def from_text(paths: Sequence[Path], label: str, flags: LayoutFlags) -> Contents
     if not heads:
         return None
     first = max(heads.values(), key=lambda head: len(head.lines))
-    if odd := [path for path, head in heads.items() if head.header != first.header]:
-        raise InputError(f"{odd[0]} and {first.label} have different columns.", "Give files of one kind only.")
+    if differing := [path for path, head in heads.items() if head.header != first.header]:
+        raise InputError(f"{differing[0]} and {first.label} have different columns.", "Give files of one kind only.")
 
-    def load(of_names: Sequence[int], value: int | None) -> dict[int, pa.ChunkedArray]:
-        table = pa.concat_tables(_read_columns(path, head, of_names, value) for path, head in heads.items())
+    def load(name_columns: Sequence[int], value: int | None) -> dict[int, pa.ChunkedArray]:
+        table = pa.concat_tables(_read_columns(path, head, name_columns, value) for path, head in heads.items())
         return {int(name): table[name] for name in table.column_names}
 
     notices = [f"{path} lists nothing, so its sample is unknown." for path in paths if path not in heads]
@@ -51,13 +51,13 @@ def from_frame(label: str, frame: pd.DataFrame, flags: LayoutFlags) -> Contents 
     if any(name is not None and name not in frame for name in frame.index.names):
         frame = frame.reset_index()
 
-    def column(at: int) -> pa.ChunkedArray:
-        cells = frame.iloc[:, at]
+    def load_column(column: int) -> pa.ChunkedArray:
+        cells = frame.iloc[:, column]
         return _plain(pa.chunked_array(strings(map(cell_text, cells)) if cells.dtype == object else pa.array(cells)))
 
-    def load(of_names: Sequence[int], value: int | None) -> dict[int, pa.ChunkedArray]:
+    def load(name_columns: Sequence[int], value: int | None) -> dict[int, pa.ChunkedArray]:
         limits.check_limit(label, len(frame), limits.MAX_LONG_ROWS, "rows")
-        return {at: column(at) for at in (*of_names, value) if at is not None}
+        return {column: load_column(column) for column in (*name_columns, value) if column is not None}
 
     return read_long(read_frame(label, frame[:HEAD_ROWS].reset_index(drop=True)), load, flags)
 
@@ -68,9 +68,13 @@ def from_parquet(label: str, file: Any, flags: LayoutFlags) -> Contents | None:
     head = next(file.iter_batches(HEAD_ROWS))
     names = head.schema.names
 
-    def load(of_names: Sequence[int], value: int | None) -> dict[int, pa.ChunkedArray]:
+    def load(name_columns: Sequence[int], value: int | None) -> dict[int, pa.ChunkedArray]:
         limits.check_limit(label, file.metadata.num_rows, limits.MAX_LONG_ROWS, "rows")
-        return {at: _plain(file.read([names[at]]).column(0)) for at in (*of_names, value) if at is not None}
+        return {
+            column: _plain(file.read([names[column]]).column(0))
+            for column in (*name_columns, value)
+            if column is not None
+        }
 
     return read_long(read_frame(label, head.to_pandas(ignore_metadata=True)), load, flags)
 
@@ -99,11 +103,11 @@ def _head(path: Path, flags: LayoutFlags) -> Table | None:
     return None if table.layout.separator == "aligned" else replace(table, notices=notices)
 
 
-def _read_columns(path: Path, head: Table, of_names: Sequence[int], value: int | None) -> pa.Table:
+def _read_columns(path: Path, head: Table, name_columns: Sequence[int], value: int | None) -> pa.Table:
     from pyarrow import csv
 
     separator = SEPARATORS[head.layout.separator or "tab"]
-    types = {str(at): _NAMES for at in of_names} | ({} if value is None else {str(value): pa.string()})
+    types = {str(column): _NAMES for column in name_columns} | ({} if value is None else {str(value): pa.string()})
     packed = is_packed(path)
     if packed or path.stat().st_size > limits.MAX_LONG_ROWS * 2 * len(head.header):
         limits.check_limit(str(path), count_lines(path), limits.MAX_LONG_ROWS, "lines")

@@ -46,7 +46,7 @@ def read_long(head: Table, load: Loader, flags: LayoutFlags) -> Contents | None:
     if (columns := find_columns(head, flags)) is None:
         return None
     label, header = head.label, head.header
-    loaded = load(columns.of_names, columns.value)
+    loaded = load(columns.name_columns, columns.value)
     samples, features = coded(label, loaded[columns.sample]), coded(label, loaded[columns.feature])
     if not _is_long(samples, features, columns, header):
         return None
@@ -56,11 +56,11 @@ def read_long(head: Table, load: Loader, flags: LayoutFlags) -> Contents | None:
             "Name that column with --measure.",
         )
     if columns.assay_id is not None:
-        features = _tell_apart(features, coded(label, loaded[columns.assay_id]))
+        features = _with_assay_ids(features, coded(label, loaded[columns.assay_id]))
     notices = [*head.notices, _how_read(label, header, columns)]
     # Blank rows and repeats of the header, as joined files have, belong to no sample.
     listed = ~samples.where(np.isin(samples.names, ["", header[columns.sample]]))
-    marks = {marker.what: coded(label, loaded[at]).like(marker.mark) for at, marker in columns.markers.items()}
+    marks = {marker.what: coded(label, loaded[column]).like(marker.mark) for column, marker in columns.markers.items()}
     kept = listed & _usable(_Rows(label, samples, features), marks, notices)
     if not kept.any():
         raise InputError(f"{label} has no rows left to read.", " ".join(notices))
@@ -88,14 +88,18 @@ def read_long(head: Table, load: Loader, flags: LayoutFlags) -> Contents | None:
         omits_zeros=omits_zeros,
     )
     table = read_frame(label, frame.rename_axis(header[columns.feature]))
-    described = {header[at]: coded(label, _filtered(loaded[at], listed)) for at in columns.annotations}
+    described = {header[column]: coded(label, _filtered(loaded[column], listed)) for column in columns.annotations}
     annotations = _annotations(label, header[columns.sample], samples, described)
     return Contents(replace(table, layout=layout, notices=tuple(notices)), annotations)
 
 
 def table_loader(table: Table) -> Loader:
-    def load(of_names: Sequence[int], value: int | None) -> dict[int, pa.ChunkedArray]:
-        return {at: pa.chunked_array([strings(table.column(at))]) for at in (*of_names, value) if at is not None}
+    def load(name_columns: Sequence[int], value: int | None) -> dict[int, pa.ChunkedArray]:
+        return {
+            column: pa.chunked_array([strings(table.column(column))])
+            for column in (*name_columns, value)
+            if column is not None
+        }
 
     return load
 
@@ -113,7 +117,7 @@ def _is_long(samples: Coded, features: Coded, columns: LongColumns, header: Sequ
     return sample_count < most and (columns.is_list or sample_count == 1 or feature_count < most)
 
 
-def _tell_apart(features: Coded, ids: Coded) -> Coded:
+def _with_assay_ids(features: Coded, ids: Coded) -> Coded:
     """One protein can be on several panels. Such features get their assay's id added to their name."""
     feature_of_id = np.zeros(len(ids.names), np.int32)
     feature_of_id[ids.codes] = features.codes
@@ -157,7 +161,11 @@ def _numbers(cells: pa.ChunkedArray, long: _Rows, missing: Sequence[str], semico
         encoded = cells.cast(pa.string()).fill_null("").dictionary_encode().combine_chunks()
         texts, codes = encoded.dictionary, encoded.indices.to_numpy()
         numbers, kinds = parse_cells(texts)
-        words = [at for at in np.flatnonzero(kinds == WORD) if cell_text(texts[at]).lower() not in word_codes(missing)]
+        words = [
+            column
+            for column in np.flatnonzero(kinds == WORD)
+            if cell_text(texts[column]).lower() not in word_codes(missing)
+        ]
         if words:
             row = int((codes == words[0]).argmax())
             raise InputError(
@@ -168,7 +176,10 @@ def _numbers(cells: pa.ChunkedArray, long: _Rows, missing: Sequence[str], semico
     if semicolons or kinds.any():
         known = np.flatnonzero(~np.isnan(numbers))
         check_marks(
-            numbers[known], kinds[known], semicolons, lambda at: long.describe(known[at], str(cells[known[at]]))
+            numbers[known],
+            kinds[known],
+            semicolons,
+            lambda column: long.describe(known[column], str(cells[known[column]])),
         )
     return numbers
 
@@ -180,7 +191,7 @@ def _pivot(long: _Rows, values: np.ndarray, absent: float) -> pd.DataFrame:
         rows, columns, values = rows[~gaps], columns[~gaps], values[~gaps]
     matrix = np.full((len(features), len(samples)), absent, float)
     matrix[rows, columns] = values
-    filled = np.count_nonzero(matrix if absent == 0 else matrix == matrix)
+    filled = np.count_nonzero(matrix if absent == 0 else ~np.isnan(matrix))
     twice = np.unique(columns[matrix[rows, columns] != values]) if filled < len(values) else columns[:0]
     frame = pd.DataFrame(matrix, pd.Index(features), pd.Index(samples), copy=False)
     return pd.concat([frame, frame.iloc[:, twice]], axis=1) if len(twice) else frame

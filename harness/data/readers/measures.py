@@ -76,7 +76,7 @@ def choose_measure(label: str, measures: Sequence[str], wanted: str | None) -> t
 
     def preference(name: str) -> int:
         ranks = (rank for rank, like in enumerate(_PREFERRED) if is_like(name, f"^({like})$"))
-        return next(ranks, len(_PREFERRED) + is_qualifier(name))
+        return next(ranks, len(_PREFERRED) + 1 if is_qualifier(name) else len(_PREFERRED))
 
     if wanted is None or len(measures) == 1:
         return tuple(sorted(measures, key=preference))
@@ -103,7 +103,9 @@ def take_measure(table: Table, flags: LayoutFlags, second_header: Sequence[str] 
         # Such a table has dozens of other columns of numbers, about its proteins.
         return _with_measure(table, columns, flags.measure, others_are_samples=False)
     if second_header:
-        columns = {at: pair for at, pair in enumerate(zip(header, second_header, strict=False)) if at and all(pair)}
+        columns = {
+            column: pair for column, pair in enumerate(zip(header, second_header, strict=False)) if column and all(pair)
+        }
     elif asked or _MOST_MEASURES * matches(header, _ANY).sum() >= len(header):
         columns = _split_headings(header, "|".join([*asked, _ANY]))
     else:
@@ -124,9 +126,11 @@ def _with_measure(
 ) -> Table:
     """`others_are_samples` says whether a heading that names no measure may still be a sample's."""
     measures = choose_measure(table.label, list(dict.fromkeys(measure for _, measure in columns.values())), wanted)
-    taken = {at: sample for at, (sample, measure) in columns.items() if measure == measures[0]}
-    others = tuple(at for at in (columns if others_are_samples else range(len(table.header))) if at not in taken)
-    renamed = tuple(taken.get(at, name) for at, name in enumerate(table.header))
+    taken = {column: sample for column, (sample, measure) in columns.items() if measure == measures[0]}
+    others = tuple(
+        column for column in (columns if others_are_samples else range(len(table.header))) if column not in taken
+    )
+    renamed = tuple(taken.get(column, name) for column, name in enumerate(table.header))
     return replace(table, header=renamed).settled(genes_in="rows", measures=measures, not_values=others)
 
 
@@ -137,8 +141,8 @@ def _protein_columns(header: Sequence[str], asked: Sequence[str]) -> dict[int, t
         return {}
     columns = _split_headings(header, "|".join([*_PROTEIN[1:], *_RAW_PROTEIN, *asked]))
     return {
-        at: (sample, measure)
-        for at, (sample, measure) in columns.items()
+        column: (sample, measure)
+        for column, (sample, measure) in columns.items()
         if measure != _PLAIN and not is_qualifier(measure) and not is_like(sample, _NO_SAMPLE)
     }
 
@@ -148,10 +152,10 @@ def _split_headings(header: Sequence[str], measures: str) -> dict[int, tuple[str
     forms = [re.compile(form.replace("MEASURE", measures), re.IGNORECASE) for form in _FORMS]
     found = [next(filter(None, (form.fullmatch(name) for form in forms)), None) for name in header]
     columns: dict[int, tuple[str, str]] = {}
-    for at, match in enumerate(found):
-        if match and (match["sample"] or at > 1):
-            before = columns[at - 1][0] if at - 1 in columns else header[at - 1]
-            columns[at] = (match["sample"] or before, match["measure"])
+    for column, match in enumerate(found):
+        if match and (match["sample"] or column > 1):
+            before = columns[column - 1][0] if column - 1 in columns else header[column - 1]
+            columns[column] = (match["sample"] or before, match["measure"])
     samples = {sample for sample, _ in columns.values()}
-    plain = {at: (name, _PLAIN) for at, name in enumerate(header) if name in samples and at not in columns}
+    plain = {column: (name, _PLAIN) for column, name in enumerate(header) if name in samples and column not in columns}
     return dict(sorted((plain | columns).items()))

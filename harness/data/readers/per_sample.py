@@ -44,7 +44,7 @@ _NOT_TEXT = (
 )
 _GENE_IDS = r"^((gene|target|transcript)_?id|name)$"
 _MOST_COLUMNS, _LONGEST_LINE = 16, 1 << 16
-_ROWS_TO_TELL = 12
+_HEAD_ROWS = 12
 _STAR_HEADER = ["gene", "unstranded", "stranded_first", "stranded_second"]
 _HTSEQ_TALLY = r"^(__)?no_feature$"
 _THREADS = 3
@@ -84,11 +84,13 @@ def find_sample_files(paths: Sequence[Path], flags: LayoutFlags) -> dict[Path, S
 
 def _sample_file(path: Path, flags: LayoutFlags) -> SampleFile | None:
     if suffix_of(path) == nanostring.SUFFIX:
-        return SampleFile(Layout(None, None, "rows", 1, ("Count",)), nanostring.HEADER, skipped=1, value_column=3)
+        return SampleFile(
+            Layout(genes_in="rows", id_column=1, measures=("Count",)), nanostring.HEADER, skipped=1, value_column=3
+        )
     with closing(read_lines(path)) as lines:
         content = (line for line in lines if line[1].strip("\t,; \n") and not line[1].startswith("#"))
         below = (line for line in content if line[0] >= (flags.header_row or 0))
-        head = list(islice(takewhile(lambda line: len(line[1]) < _LONGEST_LINE, below), _ROWS_TO_TELL))
+        head = list(islice(takewhile(lambda line: len(line[1]) < _LONGEST_LINE, below), _HEAD_ROWS))
     last = head[-1][1] if head else ""
     name = flags.separator or next(
         (name for name in ("tab", "semicolon", "comma") if SEPARATORS[name] in last), "space"
@@ -106,35 +108,47 @@ def _sample_file(path: Path, flags: LayoutFlags) -> SampleFile | None:
     if width > 2 and _is_long(path, rows):
         return None
     numeric = is_number(parse_cells(strings([cell for row in rows for cell in row]))[1]).reshape(-1, width)
-    bare = numeric[0, -1] and not is_like(header[0], f"{GENE_ANNOTATION}|{ANY_ID}|{UNNAMED}") and not flags.header_row
-    if bare and header[0] == "N_unmapped" and width == len(_STAR_HEADER):
+    lacks_header = (
+        numeric[0, -1] and not is_like(header[0], f"{GENE_ANNOTATION}|{ANY_ID}|{UNNAMED}") and not flags.header_row
+    )
+    if lacks_header and header[0] == "N_unmapped" and width == len(_STAR_HEADER):
         header = _STAR_HEADER
-    elif bare and not numeric[:, 1:-1].any():
+    elif lacks_header and not numeric[:, 1:-1].any():
         header = ["gene", *["gene_name"] * (width - 2), "value"]
-    elif bare or is_like(header[0], PERSON_ID):
+    elif lacks_header or is_like(header[0], PERSON_ID):
         return None
-    ids = position_of([*flags.id_column, *(name for name in header if is_like(name, _GENE_IDS))], header) or 0
+    id_column = position_of([*flags.id_column, *(name for name in header if is_like(name, _GENE_IDS))], header) or 0
     values = [
-        at for at in range(width) if at != ids and numeric[1:, at].any() and not is_like(header[at], GENE_ANNOTATION)
+        column
+        for column in range(width)
+        if column != id_column and numeric[1:, column].any() and not is_like(header[column], GENE_ANNOTATION)
     ]
-    known = any(is_like(header[at], f"^({EXPRESSION})$") for at in values)
+    has_known_measure = any(is_like(header[column], f"^({EXPRESSION})$") for column in values)
     # htseq-count --with-header gives the genes no heading, and the counts that of the aligned reads.
     has_genes = is_like(header[0], GENE_ID) or (not header[0] and is_like(header[-1], r"\.(bam|sam|cram)$"))
-    if not known and not (len(values) == 1 and has_genes):
+    if not has_known_measure and not (len(values) == 1 and has_genes):
         return None
-    measures = choose_measure(str(path), [header[at] for at in values], flags.measure) if known else ()
-    value_column = header.index(measures[0]) if known else values[0]
-    layout = Layout(name, 0 if bare else number, "rows", ids, measures)
-    return SampleFile(layout, tuple(header), skipped=number - 1 if bare else number, value_column=value_column)
+    measures = (
+        choose_measure(str(path), [header[column] for column in values], flags.measure) if has_known_measure else ()
+    )
+    value_column = header.index(measures[0]) if has_known_measure else values[0]
+    layout = Layout(
+        separator=name,
+        header_row=0 if lacks_header else number,
+        genes_in="rows",
+        id_column=id_column,
+        measures=measures,
+    )
+    return SampleFile(layout, tuple(header), skipped=number - 1 if lacks_header else number, value_column=value_column)
 
 
 def _is_long(path: Path, rows: Sequence[Sequence[str]]) -> bool:
     """Whether the first rows are those of a long table: the genes repeat, or a column names other samples."""
-    for at, (heading, *cells) in enumerate(zip(*rows, strict=True)):
+    for column, (heading, *cells) in enumerate(zip(*rows, strict=True)):
         repeats = 2 * len(set(cells)) <= len(cells)
         may_be_samples = len(rows[0]) == 3 and repeats and (heading == "name" or not is_like(heading, GENE_ANNOTATION))
         has_samples = is_like(heading, LONG_SAMPLE) or (may_be_samples and not _are_numbers(cells))
-        if (at == 0 and repeats) or (has_samples and not all(cell in str(path) for cell in cells)):
+        if (column == 0 and repeats) or (has_samples and not all(cell in str(path) for cell in cells)):
             return True
     return False
 
@@ -147,7 +161,7 @@ def read(files: Mapping[Path, SampleFile], flags: LayoutFlags) -> Contents:
     """One table of all the files. Its columns have the headings of the files, until `name_samples` names them."""
     paths = list(files)
     first = files[paths[0]]
-    label = f"the {len(paths):,} files in {commonpath(map(Path.absolute, paths))}" if paths[1:] else str(paths[0])
+    label = f"the {len(paths):,} files in {commonpath(map(Path.absolute, paths))}" if len(paths) > 1 else str(paths[0])
     for path, file in files.items():
         if str(file.layout.measures[:1]).casefold() != str(first.layout.measures[:1]).casefold():
             raise InputError(
@@ -158,9 +172,9 @@ def read(files: Mapping[Path, SampleFile], flags: LayoutFlags) -> Contents:
     limits.check_limit(label, len(genes) * len(paths), limits.MAX_CELLS, "cells")
     values = np.empty((len(paths), len(genes)))
 
-    def fill(at: int) -> None:
-        listed, column = _read_columns(paths[at], files[paths[at]])
-        values[at] = column if listed.equals(genes) else column[_order(genes, listed, paths[0], paths[at])]
+    def fill(number: int) -> None:
+        listed, column = _read_columns(paths[number], files[paths[number]])
+        values[number] = column if listed.equals(genes) else column[_order(genes, listed, paths[0], paths[number])]
 
     with ThreadPoolExecutor(_THREADS) as threads:
         list(threads.map(fill, range(len(paths))))
@@ -192,7 +206,9 @@ def _read_columns(path: Path, file: SampleFile) -> tuple[pa.Array, np.ndarray]:
             csv.ParseOptions(
                 delimiter=separator, invalid_row_handler=lambda row: "error" if row.text.strip() else "skip"
             ),
-            csv.ConvertOptions(column_types=types, include_columns=list(types), decimal_point=".,"[separator == ";"]),
+            csv.ConvertOptions(
+                column_types=types, include_columns=list(types), decimal_point="," if separator == ";" else "."
+            ),
         )
     except pa.ArrowInvalid as error:
         raise InputError(
@@ -209,9 +225,9 @@ def _read_columns(path: Path, file: SampleFile) -> tuple[pa.Array, np.ndarray]:
 
 def _order(genes: pa.Array, listed: pa.Array, first: Path, path: Path) -> np.ndarray:
     """Where each gene stands in a file that lists them in another order."""
-    if odd := sorted(set(genes.to_pylist()) ^ set(listed.to_pylist())):
+    if unshared := sorted(set(genes.to_pylist()) ^ set(listed.to_pylist())):
         raise InputError(
-            f"{path} ({len(listed):,} rows) and {first} ({len(genes):,}) differ in their genes: {listing(odd, 4)}.",
+            f"{path} ({len(listed):,} rows) and {first} ({len(genes):,}) differ in their genes: {listing(unshared, 4)}.",
             "If one is cut short, copy it again. Give files of different annotations as --cohort NAME=PATTERN.",
         )
     if not len(listed.unique()) == len(listed) == len(genes):

@@ -69,6 +69,10 @@ class _Parser(ParserXDR):
         if kind in _PAIRS_WITH_ATTRIBUTES:
             self.parse_R_object(references)
         self.parse_R_object(references)  # the code, the tag of a pair, or else the constant itself
-        is_pair = kind in _PAIRS + _PAIRS_WITH_ATTRIBUTES
-        for _ in range(self.parse_int() if kind == _BYTECODE else 2 if is_pair else 0):
+        parts = 0
+        if kind == _BYTECODE:
+            parts = self.parse_int()
+        elif kind in _PAIRS + _PAIRS_WITH_ATTRIBUTES:
+            parts = 2
+        for _ in range(parts):
             self._skip_bytecode(self.parse_int(), references)

@@ -60,22 +60,22 @@ def read_r(path: Path, wanted: str | None, flags: LayoutFlags) -> Contents:
             f"{_REMEDY} If R cannot load it either, copy it again.",
         ) from None
     if wanted is None and len(found) > 1:
-        return _telling(
+        return _with_notices(
             contents, f"Of the objects in {path} ({listing(found)}), {name!r} was read; name another as FILE#NAME."
         )
     return contents
 
 
-def _telling(contents: Contents, *notices: str) -> Contents:
+def _with_notices(contents: Contents, *notices: str) -> Contents:
     which = "table" if contents.table else "annotations"
     table = getattr(contents, which)
     return replace(contents, **{which: replace(table, notices=(*table.notices, *notices))})
 
 
-def _about_unread(label: str, columns: Sequence[str]) -> list[str]:
-    return (
-        [f"In {label}, these columns hold lists or objects, and were not read: {listing(columns)}."] if columns else []
-    )
+def _unread_notices(label: str, columns: Sequence[str]) -> list[str]:
+    if not columns:
+        return []
+    return [f"In {label}, these columns hold lists or objects, and were not read: {listing(columns)}."]
 
 
 def _tables(holder: Node) -> dict[str, _Found]:
@@ -116,7 +116,7 @@ def _choose(path: Path, found: dict[str, Node], wanted: str | None, flags: Layou
 def _plain(label: str, name: str, found: _Found, flags: LayoutFlags) -> Contents:
     """A matrix or a data frame, with the vectors beside it that are as long as one of its sides."""
     frame, unread = as_frame(found.node) if found.node.kind == "frame" else (as_matrix(label, found.node), [])
-    contents = _telling(frame_contents(label, frame, flags), *_about_unread(label, unread))
+    contents = _with_notices(frame_contents(label, frame, flags), *_unread_notices(label, unread))
     table = contents.table
     assert table is not None
     if flags.clinical or table.layout.sample_column is not None:
@@ -179,7 +179,7 @@ def _container(label: str, node: Node, flags: LayoutFlags) -> Contents:
     def load() -> tuple[np.ndarray, pd.DataFrame]:
         return values.to_numpy(), _along(as_frame(genes)[0] if genes.kind == "frame" else pd.DataFrame(), values.index)
 
-    return _telling(read_container(label, measures, load, sample_frame, flags), *_about_unread(label, unread))
+    return _with_notices(read_container(label, measures, load, sample_frame, flags), *_unread_notices(label, unread))
 
 
 def _along(frame: pd.DataFrame, index: pd.Index) -> pd.DataFrame:

@@ -42,12 +42,12 @@ def name_samples(table: Table, paths: Sequence[Path], sheets: Sequence[Sheet], l
         if listed := _by_sheet(paths, sheet):
             how, names = sheet.label, [listed.get(path, name) for path, name in zip(paths, names, strict=True)]
             break
-    each = f"Each of {table.label} is one sample, named by {how} ({names[0]!r})."
-    log.notice(each if paths[1:] else f"{table.label} is the one sample {names[0]!r}.")
+    notice = f"Each of {table.label} is one sample, named by {how} ({names[0]!r})."
+    log.notice(notice if len(paths) > 1 else f"{table.label} is the one sample {names[0]!r}.")
     first = {name: at for at, name in reversed(list(enumerate(names)))}
-    again = [at for at, name in enumerate(names) if first[name] != at]
-    log.leave_out("samples", "another file has the same sample id", (paths[at].name for at in again))
-    return replace(table, header=(table.header[0], *names)).settled(not_values=tuple(at + 1 for at in again))
+    repeats = [at for at, name in enumerate(names) if first[name] != at]
+    log.leave_out("samples", "another file has the same sample id", (paths[at].name for at in repeats))
+    return replace(table, header=(table.header[0], *names)).settled(not_values=tuple(at + 1 for at in repeats))
 
 
 def _id_within(stem: str, known: set[str]) -> str:

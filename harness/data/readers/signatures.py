@@ -30,21 +30,25 @@ def read_signature(source: Path | Sequence[str] | Mapping[str, float]) -> Listed
     if not isinstance(source, Path):
         return ListedGenes(tuple(dict.fromkeys(source)))
     header, rows = _table(source)
-    numeric = [at for at in range(len(header)) if rows and all(_number(row[at]) is not None for row in rows)]
-    columns = [at for at, heading in enumerate(header) if is_like(heading, _WEIGHT) and not is_like(heading, _GENE)]
+    numeric = [
+        column for column in range(len(header)) if rows and all(_number(row[column]) is not None for row in rows)
+    ]
+    columns = [
+        column for column, heading in enumerate(header) if is_like(heading, _WEIGHT) and not is_like(heading, _GENE)
+    ]
     # Without a heading for the genes, as R and pandas write a named vector, a second column of numbers is the weights.
     if not columns and len(header) == 2 and not header[0] and _could_be_weights([row[1] for row in rows]):
         columns = [1]
     if len(header) < 2 or not columns:
-        unused = (header[at] for at in numeric if header[at] and not is_like(header[at], _GENE))
+        unused = (header[column] for column in numeric if header[column] and not is_like(header[column], _GENE))
         return ListedGenes(read_gene_list(source), other_numbers=tuple(unused))
     if len(columns) > 1:
         raise InputError(
-            f"{source} has several columns of weights: {listing([header[at] for at in columns])}.", "Keep one."
+            f"{source} has several columns of weights: {listing([header[column] for column in columns])}.", "Keep one."
         )
-    others = [at for at in range(len(header)) if at != columns[0]]
-    of_names = min(others, key=lambda at: (not is_like(header[at], _GENE), at in numeric))
-    return _weighted(source, [(row[of_names], row[columns[0]]) for row in rows])
+    others = [column for column in range(len(header)) if column != columns[0]]
+    name_column = min(others, key=lambda column: (not is_like(header[column], _GENE), column in numeric))
+    return _weighted(source, [(row[name_column], row[columns[0]]) for row in rows])
 
 
 def _table(path: Path) -> tuple[list[str], list[list[str]]]:

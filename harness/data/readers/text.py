@@ -16,7 +16,7 @@ from harness.data import limits
 from harness.data.table import Line
 from harness.errors import InputError
 
-_STEP = 4 << 20
+_CHUNK_BYTES = 4 << 20
 _SMALL = 16 << 20  # files that unpack to less may be packed as tightly as they like
 _UNPACKERS: dict[bytes, Callable[[BinaryIO], Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -48,7 +48,7 @@ def read_lines(path: Path) -> Generator[Line, None, None]:
     """Numbered lines, each with its line end, if it has one, as a newline."""
     label, size = str(path), path.stat().st_size
     number = characters = 0
-    measured = False
+    size_is_checked = False
     with path.open("rb", buffering=1 << 18) as raw:
         text = io.TextIOWrapper(_unpacked(raw), encoding="utf-8-sig")
         text._CHUNK_SIZE = 1 << 18  # type: ignore[attr-defined]  # each read waits for the threads that parse
@@ -63,9 +63,13 @@ def read_lines(path: Path) -> Generator[Line, None, None]:
                     )
                 limits.check_limit(label, len(line), limits.MAX_LINE, "characters on a line")
                 limits.check_limit(label, number, limits.MAX_ROWS, "lines")
-                if characters % _STEP < len(line) and not measured and _may_be_too_large(characters / raw.tell(), size):
+                if (
+                    characters % _CHUNK_BYTES < len(line)
+                    and not size_is_checked
+                    and _may_be_too_large(characters / raw.tell(), size)
+                ):
                     _check_size(path)
-                    measured = True
+                    size_is_checked = True
                 yield number, line
         except UnicodeDecodeError as error:
             number += error.object.count(b"\n", 0, error.start) + 1
@@ -118,7 +122,7 @@ def _chunks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as raw:
         stream = _unpacked(raw)
         try:
-            while chunk := stream.read(_STEP):
+            while chunk := stream.read(_CHUNK_BYTES):
                 unpacked += len(chunk)
                 _check_unpacked(path, unpacked, size, limits.MAX_BYTES)
                 yield chunk
