@@ -69,11 +69,14 @@ class WorkerPool:
         self._rechecking = threading.Lock()
         self._rechecked = False
         self._engine_problem: str | None = None
+        self._series = threading.local()  # has `worker`, the last one used, while its thread is in `series`
 
     def call(self, plugin: Plugin, work: Callable[[WorkerProcess], Answer]) -> Answer:
         """Do `work` with a worker of the plugin. Raises FitFailure if the algorithm is at fault."""
+        in_series = hasattr(self._series, "worker")
+        turn = contextlib.nullcontext if in_series else self._turn
         try:
-            with self._turn():
+            with turn():
                 return self._attempt(plugin, work)
         except FitFailure as failure:
             lacked_memory = failure.status == "out_of_memory" or isinstance(failure, Killed)
@@ -83,9 +86,20 @@ class WorkerPool:
             if not (alone or crashed):
                 raise
         if alone:
-            return self._attempt_alone(plugin, work)
-        with self._turn():
+            with self._turn_given_up() if in_series else contextlib.nullcontext():
+                return self._attempt_alone(plugin, work)
+        with turn():
             return self._attempt(plugin, work)
+
+    @contextlib.contextmanager
+    def series(self) -> Iterator[None]:
+        """Keep this thread's turn between its calls, and prefer one worker for them, which can then reuse its work."""
+        with self._turn():
+            self._series.worker = None
+            try:
+                yield
+            finally:
+                del self._series.worker
 
     def close(self) -> None:
         with self._lock:
@@ -109,6 +123,15 @@ class WorkerPool:
         finally:
             self._turns.release(jobs)
 
+    @contextlib.contextmanager
+    def _turn_given_up(self) -> Iterator[None]:
+        self._turns.release()
+        try:
+            yield
+        finally:
+            with self._queue:
+                self._turns.acquire()
+
     def _attempt_alone(self, plugin: Plugin, work: Callable[[WorkerProcess], Answer]) -> Answer:
         with self._turn(self.jobs):
             with self._lock:
@@ -127,6 +150,8 @@ class WorkerPool:
                 worker.pin(core)
                 self._greet(plugin, worker)
             worker.pin(core)
+            if hasattr(self._series, "worker"):
+                self._series.worker = worker
             worker.clear_log()
             answer = work(worker)
             reusable = not alone  # its cap is too large to share the machine
@@ -144,7 +169,8 @@ class WorkerPool:
                 raise Stopped
             warm = [worker for owner, worker in reversed(self._idle) if owner == plugin]
             pinned = [worker for worker in warm if worker.core in self._free_cores]
-            worker = next(iter(pinned or warm), None)
+            last = [worker for worker in warm if worker is getattr(self._series, "worker", None)]
+            worker = next(iter(last or pinned or warm), None)
             core = worker.core if worker and worker.core in self._free_cores else self._free_cores[-1]
             self._free_cores.remove(core)
             if worker:

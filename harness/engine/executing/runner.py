@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 from harness.engine.executing.batches import FitKind, Timing, fit_kind
 from harness.engine.executing.inputs import FoldInputs
 from harness.engine.executing.timings import PREPROCESSING, Timings
+from harness.engine.planning.analysis_plan import Role
 from harness.engine.planning.resampling import ALL_SAMPLES, Fold
 from harness.engine.split import LearnerJob, RankingJob, Split, failed_ranking_key, selection
 from harness.engine.storing.entries import Entry, Failure, Key, LearnerFit, RankerFit
@@ -53,18 +54,30 @@ class SplitRunner:
             while missing := split.missing_rankings(fold, rankings):  # again only if a deep one failed
                 self._compute(ranker_fit(pool, split, fold, key, job, inputs) for key, job in missing.items())
             missing_fits = split.missing_fits(fold, learners)
-            self._compute(learner_fit(pool, split, fold, key, job, inputs) for key, job in missing_fits.items())
+            # The blends of some of the assays reuse the worker's fit of all.
+            series = [
+                key for key, job in missing_fits.items() if job.analysis.role == Role.ASSAYS and job.candidate.learner
+            ]
+            in_series = [learner_fit(pool, split, fold, key, missing_fits.pop(key), inputs) for key in series]
+            apart = (learner_fit(pool, split, fold, key, job, inputs) for key, job in missing_fits.items())
+            self._compute(apart, in_series)
             if files.names:
                 self._timings.add(split.plan.data, PREPROCESSING, Timing(time.thread_time() - started))
 
-    def _compute(self, fits: Iterable[Fit]) -> None:
+    def _compute(self, fits: Iterable[Fit], in_series: Sequence[Fit] = ()) -> None:
         def record(fit: Fit) -> None:
             entry = fit.compute(fit.training)
             self._split.entries[entry.key] = entry
             self._timings.add(self._split.plan.data, fit.kind, Timing.of(entry))
             self._finished(entry)
 
-        futures = [self._threads.submit(record, fit) for fit in fits]
+        def record_series() -> None:
+            with self._pool.series():
+                for fit in in_series:
+                    record(fit)
+
+        futures = [self._threads.submit(record_series)] if in_series else []
+        futures += [self._threads.submit(record, fit) for fit in fits]
         for future in futures:
             future.result()
 
