@@ -109,7 +109,7 @@ def options_of(row, study):
     else:
         options["data"] = assays_of(row, study)
     if row["extras"] == "signature":
-        options["signature"] = {"published": study.listed[:8]}
+        options["signature"] = {"listed": study.listed[:8], "weighted": dict.fromkeys(study.listed[:8], 1.0)}
     if row["features"] == "listed":
         options["features"] = study.listed
     plain, penalty = PLAIN.get(row["outcome"], ("sklearn/logistic_regression", "C"))
