@@ -58,7 +58,7 @@ def test_naming_covariates_adds_a_plain_clinical_model_on_the_same_splits(run, c
     expected = plain.predict_proba(clinical.loc[rows.index, ["age"]])[:, 1]
     assert rows["prob_b"].to_numpy() == pytest.approx(expected, abs=1e-3)
     print_results(results)
-    assert "Adding the genes to age" in capsys.readouterr().out
+    assert "features to age" in capsys.readouterr().out
     chosen = run(**CENTROID, covariates="age", predictors="both", iterations=1, out="chosen")
     assert list(chosen.record["tasks"]["main"]["analyses"]) == ["main"]
 
@@ -100,7 +100,7 @@ def test_survival_gets_a_verdict_on_discrimination_and_one_on_error(run, capsys)
     text, by_c_index = capsys.readouterr().out, results.table("secondary_comparisons").iloc[0]
     assert by_c_index[["metric", "against", "verdict"]].tolist() == ["c_index", "baseline", "better"]
     assert "predicts survival better than chance: C-index" in text
-    assert "curves are not shown to have less error" in text
+    assert "risks are not shown to be more accurate" in text
 
 
 def test_train_takes_the_blend_when_another_leads_by_chance(run, write):
