@@ -16,6 +16,7 @@ from harness.api.run_inputs import RunInputs
 from harness.api.series import with_series_as_columns
 from harness.api.setup import set_up
 from harness.api.winner import study_of_winner
+from harness.engine.planning.added import BLEND
 from harness.engine.planning.candidates import COMBINED, Model
 from harness.engine.planning.plan import AnalysisPlan, Plan, TaskPlan, plan_companion, plan_study
 from harness.engine.planning.resampling import ALL_SAMPLES
@@ -34,7 +35,6 @@ from harness.results.task_results import stored_split
 from harness.workers.scratch import scratch_folder
 from harness.workers.startup import build_missing, open_pool
 
-DEFAULT_LEARNER = "native/blend"
 _OPTIONS_THAT_KEEP_THE_SCORE = {
     "data",
     "clinical",
@@ -67,7 +67,7 @@ def train(
     elif task:
         raise InputError("--task names a task of a finished run.", "Name the run's folder too, or leave it out.")
     elif not (options.get("algorithms") or options.get("combine")) and options.get("estimators") is None:
-        options["algorithms"] = DEFAULT_LEARNER
+        options["algorithms"] = BLEND
     job = Job(set_up(study, options, recorder), recorder, retry_failed=True)
     plan = plan_study(job.setup.study, job.setup.registry, recorder, final=True)
     _require_one_model(plan)

@@ -11,8 +11,8 @@ from harness.reporting import listings
 from harness.reporting.findings import group_answer, task_answer
 from harness.reporting.folder import RunFolder
 from harness.reporting.task import TaskGroup, TaskView
+from harness.results.columns import MODEL, NAME
 from harness.results.leaderboard import model_label
-from harness.results.tables import MODEL, NAME
 
 if TYPE_CHECKING:
     from harness.api.results import Results

@@ -12,6 +12,7 @@ from harness.data.names import GENE_SYMBOL, is_like, make_unique
 from harness.data.read_log import ReadLog, counted
 from harness.data.sheet import Sheet
 from harness.errors import InputError, listing
+from harness.numerics import defined_mean
 
 # The names of assays that come from no single file: stacked cohorts or samples, and a DataFrame.
 STACKED, IN_MEMORY = "expression", "data"
@@ -83,8 +84,7 @@ def map_features(expression: Expression, sheet: Sheet, label: str, log: ReadLog)
     for row, gene in enumerate(genes_sorted):
         if len(rows[gene]) > 1:
             block = expression.values[sorted(rows[gene], key=expression.features.__getitem__)]
-            with np.errstate(invalid="ignore"):
-                values[row] = np.nansum(block, axis=0) / (~np.isnan(block)).sum(axis=0)
+            values[row] = defined_mean(block)
     mapped = counted(len(expression.features) - len(unmapped), "feature")
     log.notice(f"--feature-map turned {mapped} of {label} into {len(rows):,}, averaging repeats.")
     log.leave_out("features", f"{sheet.label} gives no new name", unmapped)

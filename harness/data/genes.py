@@ -11,6 +11,7 @@ import pandas as pd
 from harness.data.ids import counts_up
 from harness.data.read_log import counted
 from harness.errors import InputError, listing
+from harness.numerics import defined_mean
 
 _VERSION = re.compile(r"^(ENS[A-Z]*[GTP]\d+)\.\d+(?=$|_PAR_Y$|#)")
 _COPY = re.compile(r"#\d+$")  # as `make_unique` numbers a repeated name
@@ -44,7 +45,7 @@ def stem(name: str) -> str:
 
 
 def gene_means(values: np.ndarray) -> np.ndarray:
-    return pd.DataFrame(values, copy=False).mean(axis=1).to_numpy()
+    return defined_mean(values, axis=1)
 
 
 def match_genes(

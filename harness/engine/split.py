@@ -16,8 +16,8 @@ from harness.engine.planning.resampling import Design, Fold
 from harness.engine.planning.task_data import LoadedData
 from harness.engine.storing.entries import Entry, Failure, Key, LearnerFit, RankerFit
 from harness.evaluation import choosing
+from harness.numerics import defined_mean
 from harness.outcomes.base import Outcome, Prediction
-from harness.outcomes.metric import defined_mean
 from harness.preprocessing.pipeline import Pipeline
 
 # The candidates whose predictions make a model's, with their weights. It is empty if every candidate is out.

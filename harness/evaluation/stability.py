@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from harness.numerics import centred_rows, unit_rows
+
 THRESHOLD = 0.9  # the absolute correlation from which two features are neighbours
 
 _SINGLE_PRECISION_SLACK = 1e-6  # so that a correlation of exactly 0.9 counts
@@ -25,7 +27,7 @@ class Neighbours:
     def __init__(self, expression: np.ndarray, rows: np.ndarray | None = None) -> None:
         rows = np.arange(len(expression)) if rows is None else rows
         self.features, self._searched = len(expression), len(rows)
-        unit = _unit_rows(expression, rows)
+        unit = _standardized_rows(expression, rows)
         degree, listed = _find_neighbours(unit)
         # Only the features that have neighbours are kept, numbered by their place in `linked`.
         kept = np.flatnonzero(degree)
@@ -164,17 +166,13 @@ def _blocks(length: int, size: int = _BLOCK) -> list[slice]:
     return [slice(start, start + size) for start in range(0, length, size)]
 
 
-def _unit_rows(expression: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def _standardized_rows(expression: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Rows whose dot products are correlations; all zero for a constant row."""
     unit = np.zeros((len(rows), expression.shape[1]), dtype=np.float32)
     for block in _blocks(len(rows)):
         values = np.asarray(expression[rows[block]], dtype=np.float64)
         values = values - np.fmin.reduce(values, axis=1, keepdims=True)  # makes a constant row exactly 0
-        known = ~np.isnan(values)
-        mean = np.nansum(values, axis=1, keepdims=True) / np.maximum(known.sum(axis=1, keepdims=True), 1)
-        centred = np.where(known, values - mean, 0.0)
-        length = np.linalg.norm(centred, axis=1, keepdims=True)
-        unit[block] = centred / np.where(length > 0, length, 1.0)
+        unit[block] = unit_rows(centred_rows(values))
     return unit
 
 

@@ -25,8 +25,8 @@ class Metric:
     high: float = 1.0
     # Where guesses can outscore the baseline: a metric on which they cannot, and that a winner must lead on too.
     chance_metric: str = ""
-    # For a share of samples or pairs: its effective number of binomial trials, from the truth and sample weights.
-    trials: Callable[[Any, np.ndarray], float] | None = None
+    # For a share of samples or pairs: the size of a binomial sample that is as precise, from the truth and weights.
+    effective_size: Callable[[Any, np.ndarray], float] | None = None
     needs: str = "a sample"  # what a test set must hold for a score, in the words of an error message
     # If it compares samples with each other: the variance of a guess's score that comes from pairs, over that from
     # single samples, times their number. It follows from the null variance of the rank statistic (Hoeffding 1948).
@@ -49,12 +49,6 @@ def by_name(*metrics: Metric) -> dict[str, Metric]:
 def weighted_mean(terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The mean of models x samples. It does not use BLAS, whose rounding would depend on the other models."""
     return np.einsum("ms,sd->md", terms.astype(np.float64, copy=False), weights) / weights.sum(axis=0)
-
-
-def defined_mean(values: np.ndarray, axis: int = 0) -> np.ndarray:
-    """NaN is left out. Unlike `np.nanmean`, it does not warn where nothing is left."""
-    count = np.count_nonzero(~np.isnan(values), axis=axis)
-    return np.nansum(values, axis=axis) / np.where(count, count, np.nan)
 
 
 def weight_below(scores: np.ndarray, weights: np.ndarray, *limits: tuple[np.ndarray, Any]) -> list[np.ndarray]:

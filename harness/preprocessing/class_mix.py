@@ -10,6 +10,7 @@ import numpy as np
 from scipy.linalg import helmert
 from scipy.special import softmax
 
+from harness.numerics import defined_mean
 from harness.preprocessing.likeness import Probe, folds, spaced_samples
 
 _RIDGE = 1.0  # beside gene weights whose squares sum to 1
@@ -70,7 +71,7 @@ class ClassModel:
     def estimate(self, values: np.ndarray, stretch: float) -> np.ndarray:
         """The posterior mean of the shares, by importance sampling. `stretch` is the cohort's relative spread."""
         standard = self.probe.standardized(values)
-        gene_shifts = np.nansum(standard, axis=1, keepdims=True) / _known(standard)
+        gene_shifts = np.nan_to_num(defined_mean(standard, axis=1))[:, None]
         scores = self.weights @ np.nan_to_num(standard - gene_shifts) / stretch
         shares, separation, width = _prior_draws(self.shares)
         for step in range(_EM_STEPS + 1):
@@ -95,10 +96,6 @@ class ClassModel:
 
     def _t_kernel(self, squares: np.ndarray) -> np.ndarray:
         return (1 + squares / _DEGREES) ** (-(_DEGREES + len(self.weights)) / 2)
-
-
-def _known(values: np.ndarray) -> np.ndarray:
-    return np.maximum(np.count_nonzero(~np.isnan(values), axis=1, keepdims=True), 1)
 
 
 def _discriminant(standard: np.ndarray, targets: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from harness.reporting import words
 from harness.reporting.folder import RunFolder
 from harness.reporting.listing import Cell, Listing, counts, intervals, numbers, texts
 from harness.reporting.task import TaskView
-from harness.results.tables import NAME
+from harness.results.columns import NAME
 
 _MOST_FAILURES = 50
 

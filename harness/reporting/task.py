@@ -14,9 +14,8 @@ from harness.reporting.breakdowns import Breakdowns
 from harness.reporting.folder import RunFolder
 from harness.reporting.predictions import Predictions
 from harness.results.across import tasks_by_metric
-from harness.results.columns import RECOMMENDED
+from harness.results.columns import NAME, OTHER, RECOMMENDED
 from harness.results.leaderboard import model_label, ranked, with_winners_interval
-from harness.results.tables import NAME, OTHER
 
 MOST_ROWS = 60  # A figure with a row for each model shows this many.
 LEADERS = 6  # There are this many colours that everyone can tell apart.

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,11 @@ LEAST_DATASETS = 6  # with fewer, no signed-rank p-value can be under 0.05
 MOST_IN_WINS = 100
 _JUST_BELOW = 1e-9
 
-Name = tuple[str, str, str]  # a model's analysis, algorithm and ranker
+
+class Name(NamedTuple):
+    analysis: str
+    algorithm: str
+    ranker: str
 
 
 def tasks_by_metric(tasks: Mapping[str, TaskRecord]) -> dict[str, list[str]]:
@@ -25,7 +30,7 @@ def tasks_by_metric(tasks: Mapping[str, TaskRecord]) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     for name, task in tasks.items():
         groups.setdefault(task.metric, []).append(name)
-    return {metric: names for metric, names in groups.items() if names[1:]}
+    return {metric: names for metric, names in groups.items() if len(names) > 1}
 
 
 def signed_scores(summary: pd.DataFrame, tasks: list[str], metric: str) -> pd.DataFrame:
@@ -92,33 +97,37 @@ def _friedman(by_dataset: pd.DataFrame, metric: str) -> pd.DataFrame:
 
 
 def _against_control(by_task: pd.DataFrame, by_dataset: pd.DataFrame, control: str, sign: int) -> pd.DataFrame:
-    names = list(by_task.index)
+    names = [Name(*name) for name in by_task.index]
     references = [_reference(name, names, control) for name in names]
-    gaps, dataset_gaps = (table - table.loc[references].to_numpy() for table in (by_task, by_dataset))
+    differences, dataset_differences = (table - table.loc[references].to_numpy() for table in (by_task, by_dataset))
     is_compared = [name != reference for name, reference in zip(names, references, strict=True)]
-    tests = _signed_rank_tests(dataset_gaps[is_compared]).reindex(by_task.index)
+    tests = _signed_rank_tests(dataset_differences[is_compared]).reindex(by_task.index)
     return by_task.index.to_frame(index=False).assign(
         tasks=by_task.shape[1],
         datasets=by_dataset.shape[1],
         **dict(zip(OTHER, zip(*references, strict=True), strict=True)),
-        **_tally(gaps.round(12).to_numpy()),
-        median_difference=sign * np.median(dataset_gaps.round(12), axis=1) + 0.0,
+        **_tally(differences.round(12).to_numpy()),
+        median_difference=sign * np.median(dataset_differences.round(12), axis=1) + 0.0,
         p_value=tests["p_value"].to_numpy(),
         p_holm=tests["p_holm"].to_numpy(),
         verdict=tests["verdict"].fillna(NOT_TESTED).to_numpy(),
     )
 
 
-def _reference(name: Name, names: list[Name], control: str) -> Name:
+def _reference(model: Name, others: list[Name], control: str) -> Name:
     """What a model is compared with, whatever the results.
 
     If the control is a ranker, that is the same learner behind it. If it is a learner, one of its models serves all:
     the first by name that has no ranker.
     """
-    analysis, algorithm, _ = name
-    if behind_control := [other for other in names if other[2] == control]:
-        return min(behind_control, key=lambda other: (other[1] != algorithm, other[0] != analysis, other))
-    return min(names, key=lambda other: (other[1] != control, other[1] != BASELINE, bool(other[2]), other))
+    if behind_control := [other for other in others if other.ranker == control]:
+        return min(
+            behind_control,
+            key=lambda other: (other.algorithm != model.algorithm, other.analysis != model.analysis, other),
+        )
+    return min(
+        others, key=lambda other: (other.algorithm != control, other.algorithm != BASELINE, bool(other.ranker), other)
+    )
 
 
 def _signed_rank_tests(differences: pd.DataFrame) -> pd.DataFrame:
@@ -149,5 +158,9 @@ def _wins(by_task: pd.DataFrame, metric: str) -> pd.DataFrame:
     return pairs.assign(metric=metric, **_tally(values[first] - values[second]))
 
 
-def _tally(gaps: np.ndarray) -> dict[str, np.ndarray]:
-    return {"wins": (gaps > 0).sum(axis=1), "ties": (gaps == 0).sum(axis=1), "losses": (gaps < 0).sum(axis=1)}
+def _tally(differences: np.ndarray) -> dict[str, np.ndarray]:
+    return {
+        "wins": (differences > 0).sum(axis=1),
+        "ties": (differences == 0).sum(axis=1),
+        "losses": (differences < 0).sum(axis=1),
+    }

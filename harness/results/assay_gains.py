@@ -26,7 +26,7 @@ class AssayGains:
 
     def gains(self) -> pd.DataFrame:
         """Rows of gains.tsv."""
-        pairs = [(self._whole(), self._blends[WITHOUT.format(assay)]) for assay in self.assays]
+        pairs = [(self._blend_of_all(), self._blends[WITHOUT.format(assay)]) for assay in self.assays]
         names = pd.DataFrame([(*model.name, *other.name[1:]) for model, other in pairs], columns=[*MODEL, *OTHER])
         table = names.join(self._tests(pairs, self._uncertainty.task.metric))
         return table.assign(gain=[f"assay:{assay}" for assay in self.assays])[list(RUN_TABLES["gains"].columns)]
@@ -39,12 +39,12 @@ class AssayGains:
         return table[list(RUN_TABLES["assays"].columns)]
 
     def _rows(self, metric: Metric) -> pd.DataFrame:
-        nothing, whole = self._blends.get(NO_ASSAY, self._baseline), self._blends[ALL_ASSAYS]
+        no_assay, all_assays = self._blends.get(NO_ASSAY, self._baseline), self._blends[ALL_ASSAYS]
         families = {
             "clinical" if NO_ASSAY in self._blends else "baseline": [
-                (self._blends[ONLY.format(assay)], nothing) for assay in self.assays
+                (self._blends[ONLY.format(assay)], no_assay) for assay in self.assays
             ],
-            "others": [(whole, self._blends[WITHOUT.format(assay)]) for assay in self.assays],
+            "others": [(all_assays, self._blends[WITHOUT.format(assay)]) for assay in self.assays],
         }
         tables = []
         for added_to, pairs in families.items():
@@ -57,13 +57,15 @@ class AssayGains:
         tests = [paired_tests(self._uncertainty, [pair], metric, one_sided=True) for pair in pairs]
         return pd.concat(tests, ignore_index=True)
 
-    def _whole(self) -> ModelResults:
+    def _blend_of_all(self) -> ModelResults:
         """The blend of all assays, under the name of the user's own analysis if that has the same fits."""
-        whole = self._blends[ALL_ASSAYS]
+        all_assays = self._blends[ALL_ASSAYS]
         for model in self._models:
-            if (model.model.algorithm, model.analysis.role) == (BLEND, Role.CONTENDER) and _fits(model) == _fits(whole):
+            if (model.model.algorithm, model.analysis.role) == (BLEND, Role.CONTENDER) and _fits(model) == _fits(
+                all_assays
+            ):
                 return model
-        return whole
+        return all_assays
 
 
 def _fits(results: ModelResults) -> tuple[object, ...]:

@@ -8,15 +8,15 @@ def assay_records(recipe: Recipe) -> list[AssayRecord]:
     return [
         AssayRecord.model_validate(
             {
-                "name": done.assay.name,
-                "kind": done.assay.kind.name,
-                "reason": done.assay.reason,
-                "features": done.assay.size,
-                "kept": done.kept,
-                "missing": done.missing,
-                "fill": done.fill,
-                "lacking": done.assay.lacking,
+                "name": planned.assay.name,
+                "kind": planned.assay.kind.name,
+                "reason": planned.assay.reason,
+                "features": planned.assay.size,
+                "kept": planned.kept,
+                "missing": planned.missing,
+                "fill": planned.fill,
+                "lacking": planned.assay.lacking,
             }
         )
-        for done in recipe.assays
+        for planned in recipe.assays
     ]

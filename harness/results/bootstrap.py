@@ -31,9 +31,13 @@ class CohortScorer:
         """The percentile interval, which for a share is widened to contain Wilson's."""
         value = self.truth.scores(metric, [self.prediction])
         low, high = pd.Series(self._resampled(metric, [self.prediction])[0]).quantile([0.025, 0.975])
-        trials = metric.trials(self.truth, effective_counts(self._units, self.truth.strata)) if metric.trials else None
+        effective_size = (
+            metric.effective_size(self.truth, effective_counts(self._units, self.truth.strata))
+            if metric.effective_size
+            else None
+        )
         low, high = with_wilson(
-            value, np.array([low]), np.array([high]), Bounds(*self.truth.metric_range(metric), trials)
+            value, np.array([low]), np.array([high]), Bounds(*self.truth.metric_range(metric), effective_size)
         )
         return pd.DataFrame({"value": value, "ci_low": low, "ci_high": high})
 
@@ -44,9 +48,12 @@ class CohortScorer:
     def difference(self, metric: Metric, other: Prediction) -> Coefficient:
         """The score less that of another model on the same samples, with the paired bootstrap's standard error."""
         both = [self.prediction, other]
-        gap, gaps = np.subtract(*self.truth.scores(metric, both)), np.subtract(*self._resampled(metric, both))
-        error = pd.Series(gaps).std()
-        return Coefficient(float(gap), error if error > 0 else np.nan, freedom=max(self._units.max(), 1))
+        difference, resampled = (
+            np.subtract(*self.truth.scores(metric, both)),
+            np.subtract(*self._resampled(metric, both)),
+        )
+        error = pd.Series(resampled).std()
+        return Coefficient(float(difference), error if error > 0 else np.nan, dof=max(self._units.max(), 1))
 
     @cached_property
     def _units(self) -> np.ndarray:

@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from harness.numerics import defined_mean
 from harness.outcomes.base import Outcome
 from harness.outcomes.metric import Metric
 from harness.results import intervals
+from harness.results.columns import MODEL
 from harness.results.diagnostics import of_kind
 from harness.results.diagnostics.scorer import ESTIMATE, Scorer, stacked
 from harness.results.standings import is_baseline
-from harness.results.tables import MODEL
 from harness.results.task_results import ModelResults, TaskResults
 from harness.results.uncertainty import Uncertainty
 
@@ -61,18 +62,18 @@ class RunScorer(TaskResults):
             for split in self.folds:
                 places = [place for place, results in enumerate(models) if split in results.packed]
                 scores[places, split - 1] = self.weighted(metric, [models[place] for place in places], split)
-            table[name] = intervals.defined_mean(scores, axis=1)
+            table[name] = defined_mean(scores, axis=1)
         return table
 
     def estimates(self, metric: Metric) -> pd.DataFrame:
         models, uncertainty = list(self.models.values()), self._uncertainty
         scores, bounds = uncertainty.scores(metric, models), uncertainty.bounds(metric, self._rows)
         units = len(np.unique(uncertainty.units[self._rows]))
-        scores = replace(scores, freedom=np.minimum(scores.freedom, max(units - 1, 1)))
-        # The baseline's score does not depend on trials: its AUROC is always 0.5.
+        scores = replace(scores, dof=np.minimum(scores.dof, max(units - 1, 1)))
+        # The baseline's score does not depend on the sample size: its AUROC is always 0.5.
         low, high = np.where(
             [is_baseline(results) for results in models],
-            intervals.interval(scores, replace(bounds, trials=None)),
+            intervals.interval(scores, replace(bounds, effective_size=None)),
             intervals.interval(scores, bounds),
         )
         splits = [split for split, fold in self.folds.items() if self._is_counted[fold.test].any()]

@@ -31,7 +31,7 @@ def patients_table(
     members = {"": np.arange(len(outcome))}
     if columns is not None and columns.nunique() <= _MOST_COLUMNS:
         members |= columns.groupby(columns).indices
-    measured = {name for name, column in covariates.items() if _is_measurement(column, training)}
+    continuous = {name for name, column in covariates.items() if _is_continuous(column, training)}
 
     def describe(rows: np.ndarray) -> Iterator[Characteristic]:
         yield Characteristic("", "samples", count=len(rows))
@@ -41,7 +41,7 @@ def patients_table(
         if cohorts is not None:
             yield from _levels("", "cohort", pd.Series(cohorts), rows)
         for name, column in covariates.items():
-            if name in measured:
+            if name in continuous:
                 yield Characteristic.of_numbers(str(name), "median", column.iloc[rows])
             else:
                 yield from _levels(str(name), "level", column, rows)
@@ -55,7 +55,7 @@ def patients_table(
     return table.astype({"count": "Int64"})
 
 
-def _is_measurement(column: pd.Series, training: pd.DataFrame | None) -> bool:
+def _is_continuous(column: pd.Series, training: pd.DataFrame | None) -> bool:
     """Whether a covariate is given by its quartiles. A validation follows training, so that the two can be compared."""
     if column.dtype.kind != "f":
         return False

@@ -1,4 +1,4 @@
-"""The tables about features: combined rankings, selections, their stability, and the likeness of rankers."""
+"""The tables about features: combined rankings, selections, their stability, and the similarity of rankers."""
 
 import itertools
 from collections import defaultdict
@@ -31,12 +31,14 @@ class FeatureTables:
         self._selections: dict[tuple[AnalysisPlan, Model], np.ndarray] = {}
         self._stability: dict[tuple[object, ...], tuple] = {}  # a row, and the key of its sets of features
         self._feature_sets: dict[tuple, list[np.ndarray]] = {}  # learners that chose the same selection share them
-        self._likeness: dict[tuple[str, str, str], list[float]] = defaultdict(list)
+        self._similarities: dict[tuple[str, str, str], list[float]] = defaultdict(list)
 
     def add(self, split: Split) -> None:
         self._add_rankings(split)
         for analysis, model in split.models:
-            for candidate in split.choice(analysis, model) if model.ranker else ():
+            if not model.ranker:
+                continue
+            for candidate in split.choice(analysis, model):
                 if isinstance(split.result(split.outer, analysis, candidate), LearnerFit):
                     self._add_selection(split, analysis, model, candidate)
 
@@ -66,7 +68,7 @@ class FeatureTables:
         return RUN_TABLES["stability"].of_rows(rows).astype({"split": "Int64"})
 
     def similarity(self) -> pd.DataFrame:
-        rows = [(self._plan.name, *pair, float(np.mean(scores))) for pair, scores in self._likeness.items()]
+        rows = [(self._plan.name, *pair, float(np.mean(scores))) for pair, scores in self._similarities.items()]
         return RUN_TABLES["similarity"].of_rows(rows)
 
     @cached_property
@@ -92,7 +94,7 @@ class FeatureTables:
             tops[job.analysis].setdefault(job.ranker.algorithm.id, order[:SIMILARITY_DEPTH])
         for analysis, top in tops.items():
             for first, second in itertools.combinations(top, 2):
-                self._likeness[analysis.name, first, second].append(ordered_list_score(top[first], top[second]))
+                self._similarities[analysis.name, first, second].append(ordered_list_score(top[first], top[second]))
 
     def _add_selection(self, split: Split, analysis: AnalysisPlan, model: Model, candidate: Candidate) -> None:
         data = self._plan.data
@@ -106,10 +108,8 @@ class FeatureTables:
         self._selections.setdefault((analysis, model), np.zeros(len(self._names), dtype=np.int32))[used] += 1
         if analysis.predictors == "clinical":
             return
-        name, size = (
-            (self._plan.name, analysis.name, model.algorithm, model.ranker),
-            candidate.count or analysis.rankable,
-        )
+        name = (self._plan.name, analysis.name, model.algorithm, model.ranker)
+        size = candidate.count or analysis.rankable
         if model.nested and analysis.inner.count > 1:
             key = (split.number, analysis, candidate.ranker, candidate.count)
             if candidate.ranker and key not in self._feature_sets:

@@ -59,20 +59,20 @@ def _counterparts(by_parts: dict[_Parts, list[ModelResults]], without: dict[str,
         if plainer == parts or ("predictors" in without and parts.predictors != "both"):
             continue
         for model in models:
-            if others := [other for other in by_parts.get(plainer, []) if _set_alike(model, other)]:
+            if others := [other for other in by_parts.get(plainer, []) if _have_same_settings(model, other)]:
                 yield model, most_alike(model, others)
 
 
-def _set_alike(model: ModelResults, other: ModelResults) -> bool:
+def _have_same_settings(model: ModelResults, other: ModelResults) -> bool:
     """Whether the learners have the same values for the parameters that the first does not tune."""
     if model.model.members:
         return _learner_ids(model) == _learner_ids(other)
-    theirs = _settings(other)
+    other_settings = _settings(other)
     for name, values in _settings(model).items():
         is_the_gain = len(values) > 1 and not other.analysis.is_tuned
-        if values != theirs.get(name) and not is_the_gain:
+        if values != other_settings.get(name) and not is_the_gain:
             return False
-    return theirs.keys() <= _settings(model).keys()
+    return other_settings.keys() <= _settings(model).keys()
 
 
 def _settings(results: ModelResults) -> dict[str, set[str]]:

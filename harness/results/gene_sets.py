@@ -66,7 +66,7 @@ def write_overlaps(task: TaskPlan, sets: GeneSets | None, folder: Path, progress
     files = (folder / name / f"{task.name}.tsv" for name in ("rankings", "importance"))
     tables = (read_table(file) for file in files if file.exists())
     genes = (table[~table["feature"].isin(task.data.coded)] for table in tables)
-    if (table := next((own for own in genes if len(own)), None)) is None:
+    if (table := next((candidate for candidate in genes if len(candidate)), None)) is None:
         progress.warning(
             f"No gene sets are tested in task '{task.name}', as its best model uses no gene. Add a --ranker."
         )
@@ -80,10 +80,10 @@ def write_overlaps(task: TaskPlan, sets: GeneSets | None, folder: Path, progress
 
 def borda_order(rankings: pd.DataFrame, rank: str) -> list[str]:
     """Features by the mean of the column `rank` over all rankers. A ranker with several settings counts once."""
-    each_ranker = rankings.pivot_table(rank, "feature", "ranker").reindex(rankings["feature"].unique())
+    by_ranker = rankings.pivot_table(rank, "feature", "ranker").reindex(rankings["feature"].unique())
     # A ranker that lists only its top features puts all others in the middle of the remaining ranks.
-    unlisted = (each_ranker.count() + 1 + len(each_ranker)) / 2
-    return each_ranker.fillna(unlisted).mean(axis=1).sort_values(kind="stable").index.tolist()
+    unlisted = (by_ranker.count() + 1 + len(by_ranker)) / 2
+    return by_ranker.fillna(unlisted).mean(axis=1).sort_values(kind="stable").index.tolist()
 
 
 def overlap_table(top: Sequence[str], measured: Collection[str], sets: Mapping[str, Iterable[str]]) -> pd.DataFrame:
@@ -94,8 +94,8 @@ def overlap_table(top: Sequence[str], measured: Collection[str], sets: Mapping[s
     from scipy.stats import false_discovery_control, hypergeom
 
     universe = set(measured)
-    members = {name: own for name, genes in sets.items() if (own := universe.intersection(genes))}
-    hits = [[gene for gene in top if gene in own] for own in members.values()]
+    members = {name: measured_genes for name, genes in sets.items() if (measured_genes := universe.intersection(genes))}
+    hits = [[gene for gene in top if gene in measured_genes] for measured_genes in members.values()]
     size, overlap = (np.array([*map(len, lists)], dtype=int) for lists in (members.values(), hits))
     p_values = hypergeom.sf(overlap - 1, len(universe), size, len(top)).clip(0, 1)
     values = (list(members), size, overlap, p_values, false_discovery_control(p_values), [*map(", ".join, hits)])

@@ -52,18 +52,23 @@ def timing_rows(split: Split) -> Iterator[Row]:
         rankings, learner = _rankings(split, [split.outer], analysis, choice), next(iter(choice)).learner
         yield (
             *_name(split, analysis, model),
-            *(round(sum(one.train_seconds + one.predict_seconds for one in part), 6) for part in (inner, rankings)),
+            *(
+                round(sum(entry.train_seconds + entry.predict_seconds for entry in part), 6)
+                for part in (inner, rankings)
+            ),
             round(sum(fit.train_seconds for fit in fits), 6),
             round(sum(fit.predict_seconds for fit in fits), 6),
-            round(sum(one.cpu_seconds or 0.0 for one in (*inner, *rankings, *fits)), 6),
-            max(one.peak_memory_bytes for one in (*rankings, *fits)) >> 20,
+            round(sum(entry.cpu_seconds or 0.0 for entry in (*inner, *rankings, *fits)), 6),
+            max(entry.peak_memory_bytes for entry in (*rankings, *fits)) >> 20,
             split.seed(split.outer, learner) if learner and len(choice) == 1 else None,
         )
 
 
 def fit_warnings(split: Split) -> Iterator[Row]:
     """Each model's name with each warning of its outer fit and ranking. A combined model's are those of its members."""
-    for analysis, model in ((analysis, model) for analysis, model in split.models if not model.members):
+    for analysis, model in split.models:
+        if model.members:
+            continue
         choice = split.choice(analysis, model)
         used = _rankings(split, [split.outer], analysis, choice) + _fits(split, [split.outer], analysis, choice)
         for text in dict.fromkeys(text for fit in used for text in fit.warnings):
@@ -116,14 +121,14 @@ def _label(model: Model, candidate: Candidate) -> str:
     """A candidate's parameters as JSON. Those of a combined model also say which learner and ranker it is."""
     if not model.members or not candidate.learner:
         return candidate.label
-    named = {"algorithm": candidate.learner.algorithm.id} | (
-        {"ranker": candidate.ranker.algorithm.id} if candidate.ranker else {}
-    )
+    named = {"algorithm": candidate.learner.algorithm.id}
+    if candidate.ranker:
+        named["ranker"] = candidate.ranker.algorithm.id
     return label({**json.loads(candidate.label), **named})
 
 
 def _num_features(analysis: AnalysisPlan, model: Model, candidate: Candidate) -> int | None:
-    return candidate.count or analysis.rankable if model.ranker or candidate.ranker else None
+    return (candidate.count or analysis.rankable) if model.ranker or candidate.ranker else None
 
 
 def _one_line(text: str) -> str:

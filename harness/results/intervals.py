@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtridf, stdtrit
 
-from harness.outcomes.metric import defined_mean
+from harness.numerics import defined_mean
 
 LEVEL = 0.05
 ROUNDING = 1e-12
@@ -26,25 +26,25 @@ class Estimate:
 
     mean: np.ndarray
     standard_error: np.ndarray  # NaN with fewer than two splits
-    freedom: np.ndarray  # Student's degrees of freedom
+    dof: np.ndarray  # Student's degrees of freedom
     splits: np.ndarray
     influence: np.ndarray  # a row of how far leaving out each block moves the mean
 
     def margin(self, tail: float = LEVEL / 2) -> np.ndarray:
-        return -stdtrit(self.freedom, tail) * self.standard_error
+        return -stdtrit(self.dof, tail) * self.standard_error
 
 
 @dataclass(frozen=True)
 class Bounds:
-    """The range of a metric, and for one that is a share of samples or pairs, its effective number of trials.
+    """The range of a metric, and for one that is a share of samples or pairs, its effective sample size.
 
     Near the ends of the range all samples agree, and the measured variance vanishes. So a share is never taken to
-    be more certain than a binomial count of that many trials.
+    be more certain than a binomial count in a sample of that size.
     """
 
     low: float
     high: float
-    trials: float | None = None
+    effective_size: float | None = None
 
 
 def jackknife(scores: np.ndarray) -> Estimate:
@@ -55,7 +55,7 @@ def jackknife(scores: np.ndarray) -> Estimate:
     return Estimate(
         mean=means[:, 0],
         standard_error=np.linalg.norm(influence, axis=1),
-        freedom=np.maximum(np.count_nonzero(~np.isnan(left_out), axis=1) - 1, 1),
+        dof=np.maximum(np.count_nonzero(~np.isnan(left_out), axis=1) - 1, 1),
         splits=np.count_nonzero(~np.isnan(scores[:, :, 0]), axis=1),
         influence=influence,
     )
@@ -63,10 +63,10 @@ def jackknife(scores: np.ndarray) -> Estimate:
 
 def estimate(scores: np.ndarray, test_to_train: float, units: int) -> Estimate:
     """SE^2 = J + s^2 x test / training, where J is the jackknife variance and s^2 the variance between splits."""
-    tested = jackknife(scores)
-    variances = np.array([tested.standard_error**2, _between_splits(scores) * test_to_train])
-    freedom = _satterthwaite(variances, tested, units)
-    return replace(tested, standard_error=np.sqrt(variances.sum(axis=0)), freedom=freedom)
+    jackknifed = jackknife(scores)
+    variances = np.array([jackknifed.standard_error**2, _between_splits(scores) * test_to_train])
+    dof = _satterthwaite(variances, jackknifed, units)
+    return replace(jackknifed, standard_error=np.sqrt(variances.sum(axis=0)), dof=dof)
 
 
 def estimate_over_cohorts(scores: np.ndarray) -> Estimate:
@@ -74,10 +74,10 @@ def estimate_over_cohorts(scores: np.ndarray) -> Estimate:
 
     A few cohorts can agree by chance, which Satterthwaite's degrees of freedom would trust. Banerjee's (1961) do not.
     """
-    tested = jackknife(scores)
-    variances = np.array([tested.standard_error**2, _between_splits(scores) / np.maximum(tested.splits, 1)])
-    quantile = np.sqrt((_shares(variances) * stdtrit(_freedoms(tested), LEVEL / 2) ** 2).sum(axis=0))
-    return replace(tested, standard_error=np.sqrt(variances.sum(axis=0)), freedom=stdtridf(1 - LEVEL / 2, quantile))
+    jackknifed = jackknife(scores)
+    variances = np.array([jackknifed.standard_error**2, _between_splits(scores) / np.maximum(jackknifed.splits, 1)])
+    quantile = np.sqrt((_variance_shares(variances) * stdtrit(_component_dofs(jackknifed), LEVEL / 2) ** 2).sum(axis=0))
+    return replace(jackknifed, standard_error=np.sqrt(variances.sum(axis=0)), dof=stdtridf(1 - LEVEL / 2, quantile))
 
 
 def paired_estimate(first: np.ndarray, second: np.ndarray, test_to_train: float, units: int) -> Estimate:
@@ -87,14 +87,16 @@ def paired_estimate(first: np.ndarray, second: np.ndarray, test_to_train: float,
     splits. So the factor by which training inflates the jackknife variance is taken from the two scores themselves.
     """
     differences = first - second
-    tested, variances = jackknife(differences), np.zeros((2, len(differences)))
+    jackknifed, variances = jackknife(differences), np.zeros((2, len(differences)))
     for scores in (first, second):
         shared = np.where(np.isnan(differences), np.nan, scores)
         variances += [jackknife(shared).standard_error ** 2, _between_splits(shared) * test_to_train]
-    of_difference = tested.standard_error**2
-    unshared = np.divide(of_difference, variances[0], out=np.ones(len(differences)), where=variances[0] > ROUNDING**2)
-    variance = np.maximum(_LEAST_INFLATION * of_difference, unshared * variances.sum(axis=0))
-    return replace(tested, standard_error=np.sqrt(variance), freedom=_satterthwaite(variances, tested, units))
+    difference_variance = jackknifed.standard_error**2
+    variance_ratio = np.divide(
+        difference_variance, variances[0], out=np.ones(len(differences)), where=variances[0] > ROUNDING**2
+    )
+    variance = np.maximum(_LEAST_INFLATION * difference_variance, variance_ratio * variances.sum(axis=0))
+    return replace(jackknifed, standard_error=np.sqrt(variance), dof=_satterthwaite(variances, jackknifed, units))
 
 
 def _between_splits(scores: np.ndarray) -> np.ndarray:
@@ -104,19 +106,19 @@ def _between_splits(scores: np.ndarray) -> np.ndarray:
     return squares / np.where(splits > 1, splits - 1, np.nan)
 
 
-def _satterthwaite(variances: np.ndarray, tested: Estimate, units: int) -> np.ndarray:
-    """The degrees of freedom of a sum of variances: 1 / sum(share^2 / freedom) (Satterthwaite 1946)."""
-    return np.minimum(1 / (_shares(variances) ** 2 / _freedoms(tested)).sum(axis=0), units - 1)
+def _satterthwaite(variances: np.ndarray, jackknifed: Estimate, units: int) -> np.ndarray:
+    """The degrees of freedom of a sum of variances: 1 / sum(share^2 / dof) (Satterthwaite 1946)."""
+    return np.minimum(1 / (_variance_shares(variances) ** 2 / _component_dofs(jackknifed)).sum(axis=0), units - 1)
 
 
-def _shares(variances: np.ndarray) -> np.ndarray:
+def _variance_shares(variances: np.ndarray) -> np.ndarray:
     total = variances.sum(axis=0)
     return np.divide(variances, total, out=np.full(variances.shape, 0.5), where=total > ROUNDING**2)
 
 
-def _freedoms(tested: Estimate) -> np.ndarray:
-    """Those of the jackknife variance, and of the variance between splits."""
-    return np.array([tested.freedom, np.maximum(tested.splits - 1, 1)])
+def _component_dofs(jackknifed: Estimate) -> np.ndarray:
+    """The degrees of freedom of the jackknife variance, and of the variance between splits."""
+    return np.array([jackknifed.dof, np.maximum(jackknifed.splits - 1, 1)])
 
 
 def interval(score: Estimate, bounds: Bounds, tail: float = LEVEL / 2) -> tuple[np.ndarray, np.ndarray]:
@@ -127,13 +129,16 @@ def interval(score: Estimate, bounds: Bounds, tail: float = LEVEL / 2) -> tuple[
 def with_wilson(
     mean: np.ndarray, low: np.ndarray, high: np.ndarray, bounds: Bounds, tail: float = LEVEL / 2
 ) -> tuple[np.ndarray, np.ndarray]:
-    """An interval within the metric's range, and for a share widened to contain Wilson's (1927)."""
-    if bounds.trials:
-        width, pull = bounds.high - bounds.low, ndtri(tail) ** 2 / bounds.trials
+    """An interval within the metric's range, and for a share widened to contain Wilson's (1927).
+
+    For a share p of n, and k = z^2 / n, that is (p + k / 2 +- sqrt(k p (1 - p) + k^2 / 4)) / (1 + k).
+    """
+    if bounds.effective_size:
+        width, k = bounds.high - bounds.low, ndtri(tail) ** 2 / bounds.effective_size
         share = ((mean - bounds.low) / width).clip(0, 1)
-        centre, half = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-        low = np.minimum(low, bounds.low + width * (centre - half) / (1 + pull))
-        high = np.maximum(high, bounds.low + width * (centre + half) / (1 + pull))
+        centre, half = share + k / 2, np.sqrt(k * share * (1 - share) + k**2 / 4)
+        low = np.minimum(low, bounds.low + width * (centre - half) / (1 + k))
+        high = np.maximum(high, bounds.low + width * (centre + half) / (1 + k))
     return low.clip(bounds.low, bounds.high).round(12), high.clip(bounds.low, bounds.high).round(12)
 
 
@@ -147,10 +152,10 @@ def paired_test(
     """
     mean, width, margin = difference.mean.round(12), bounds.high - bounds.low, difference.margin(tail)
     size = np.abs(mean)
-    p_value = 2 * stdtr(difference.freedom, -size / np.maximum(difference.standard_error, ROUNDING**2))
-    if bounds.trials:
+    p_value = 2 * stdtr(difference.dof, -size / np.maximum(difference.standard_error, ROUNDING**2))
+    if bounds.effective_size:
         share = np.minimum(size / width, 0.5)
-        least_variance = np.where(with_baseline, share * (1 - share), share**2) / bounds.trials
+        least_variance = np.where(with_baseline, share * (1 - share), share**2) / bounds.effective_size
         least_error = np.maximum(width * np.sqrt(least_variance), ROUNDING**2)
         margin = np.maximum(margin, -ndtri(tail) * least_error)
         p_value = np.maximum(p_value, 2 * ndtr(-size / least_error))

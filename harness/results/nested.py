@@ -42,17 +42,18 @@ def optimism(score: Scorer, tests: Sequence[np.ndarray], units: np.ndarray, winn
     # A tie goes to the first model. It must not go to the winner, which has seen the samples left out.
     picks = totals.round(12).argmax(axis=0)
 
-    lost = lead = 0.0
+    selection_bias = lead = 0.0
     for present, sizes, whole, without in splits:
         shares, picked = sizes / sizes.sum(), (picks[present], np.arange(len(present)))
-        credit = whole - (1 - shares) * without
-        lost += (credit[winner] - credit[picked]).sum() / len(splits)
+        pseudo_values = whole - (1 - shares) * without
+        selection_bias += (pseudo_values[winner] - pseudo_values[picked]).sum() / len(splits)
         lead += (without[picked] - without[winner]) @ shares / len(splits)
     # A rank statistic is a sum of terms of single samples and of pairs (Hoeffding 1948), and pseudo-values remove the
     # optimism of a pair's term twice, once for each sample. With r = the pairs' variance over the single samples',
-    # the excess is r / (1 + 2r) of `lost + lead`. Here r is doubled, as a pair meets in only some of the splits.
-    of_pairs = 2 * pair_variance / (units.max() + 1)
-    return lost - (lost + lead) * of_pairs / (1 + 2 * of_pairs)
+    # the excess is r / (1 + 2r) of `selection_bias + lead`.
+    # Here r is doubled, as a pair meets in only some of the splits.
+    pair_ratio = 2 * pair_variance / (units.max() + 1)
+    return selection_bias - (selection_bias + lead) * pair_ratio / (1 + 2 * pair_ratio)
 
 
 def _blocks(tests: Sequence[np.ndarray], units: np.ndarray) -> tuple[np.ndarray, int]:

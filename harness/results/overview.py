@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from harness.engine.planning.task_data import LoadedData
+from harness.numerics import centred_rows
 from harness.outcomes.base import Outcome
 from harness.preprocessing.pipeline import Predictors, Step, fit_step
 from harness.results.diagnostics import of_kind
@@ -24,18 +25,17 @@ def normalized(data: Predictors, steps: Sequence[Step], outcome: Outcome) -> Pre
 
 
 def components_table(
-    samples: Sequence[str], read: Predictors, after: Predictors, outcome: Outcome
+    samples: Sequence[str], raw: Predictors, after: Predictors, outcome: Outcome
 ) -> pd.DataFrame | None:
-    if min(read.values.shape) < 3:
+    if min(raw.values.shape) < 3:
         return None
-    stages, batches = {"as read": _components(read.values)}, read.batches
-    if after is not read and len(after.values) > 1:
+    stages = {"as read": _components(raw.values)}
+    if after is not raw and len(after.values) > 1:
         stages["after preprocessing"] = _components(after.values)
     labels = of_kind(outcome.kind).sample_labels(pd.DataFrame(outcome.truth_columns()))
-    about = pd.DataFrame({"sample": samples, "outcome": labels, "batch": "" if batches is None else batches})
-    return pd.concat([about.assign(**own) for own in stages.values()], keys=stages, names=["stage", None]).reset_index(
-        "stage"
-    )
+    about = pd.DataFrame({"sample": samples, "outcome": labels, "batch": "" if raw.batches is None else raw.batches})
+    tables = {stage: about.assign(**components) for stage, components in stages.items()}
+    return pd.concat(tables, names=["stage", None]).reset_index("stage")
 
 
 def associations_table(loaded: LoadedData, data: Predictors, outcome: Outcome) -> pd.DataFrame:
@@ -53,7 +53,7 @@ def associations_table(loaded: LoadedData, data: Predictors, outcome: Outcome) -
 def _components(values: np.ndarray) -> dict[str, np.ndarray]:
     """From genes x samples. A missing value counts as its gene's mean."""
     spreads = [(block**2).sum(axis=1) for block in centred_blocks(values)]
-    top = _centred(values[np.argsort(-np.concatenate(spreads), kind="stable")[:_GENES]])
+    top = centred_rows(values[np.argsort(-np.concatenate(spreads), kind="stable")[:_GENES]])
     _, singular, axes = np.linalg.svd(top, full_matrices=False)
     variances, columns = singular**2 / ((singular**2).sum() or 1), {}
     for number, place in enumerate(np.minimum([0, 1], len(singular) - 1), 1):
@@ -65,10 +65,4 @@ def _components(values: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def centred_blocks(values: np.ndarray) -> Iterator[np.ndarray]:
-    return (_centred(values[start : start + _BLOCK]) for start in range(0, len(values), _BLOCK))
-
-
-def _centred(values: np.ndarray) -> np.ndarray:
-    if not np.isnan(means := values.mean(axis=1, keepdims=True)).any():
-        return values - means
-    return np.nan_to_num(values - pd.DataFrame(values).mean(axis=1).to_numpy()[:, None])
+    return (centred_rows(values[start : start + _BLOCK]) for start in range(0, len(values), _BLOCK))

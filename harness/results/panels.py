@@ -12,6 +12,7 @@ from harness.engine.planning.candidates import Model
 from harness.engine.planning.plan import TaskPlan
 from harness.engine.split import Split
 from harness.engine.storing.entries import LearnerFit
+from harness.numerics import unit_rows
 from harness.outcomes import METRICS
 from harness.outcomes.base import Outcome
 from harness.preprocessing.pipeline import Predictors
@@ -38,9 +39,9 @@ class PanelTables:
 
     def add(self, split: Split) -> None:
         for analysis, model in split.models:
-            for candidate in (
-                () if model.members or analysis.predictors == "clinical" else split.choice(analysis, model)
-            ):
+            if model.members or analysis.predictors == "clinical":
+                continue
+            for candidate in split.choice(analysis, model):
                 fit = split.result(split.outer, analysis, candidate)
                 if isinstance(fit, LearnerFit) and fit.selected is not None:
                     self._picks[analysis, model].times.update(fit.selected)
@@ -55,10 +56,11 @@ class PanelTables:
 
     def genes(self, describe: bool) -> pd.DataFrame:
         """Every gene that was ever picked. With `describe`, the first ones get a direction and their stand-ins."""
-        tables, loaded = [RUN_TABLES["panels"].of_rows()], self._plan.data.load() if self._picks else None
+        tables = []
         for (analysis, model), picks in self._picks.items():
-            if not picks.times or loaded is None:
+            if not picks.times:
                 continue
+            loaded = self._plan.data.load()
             places, times = np.array(sorted(picks.times.items(), key=lambda item: (-item[1], item[0]))).T
             table = RUN_TABLES["panels"].of_columns(*self._name(analysis, model), "", times, "", "")
             if describe:
@@ -66,7 +68,7 @@ class PanelTables:
                 for row, described in _described(data, places[:LISTED_GENES], loaded.names, self._plan.outcome).items():
                     table.loc[row, ["direction", "stand_ins"]] = described
             tables.append(table.assign(**loaded.feature_columns(places)))
-        return pd.concat(tables[1:] or tables)
+        return pd.concat(tables) if tables else RUN_TABLES["panels"].of_rows()
 
     def _name(self, analysis: AnalysisPlan, model: Model) -> tuple[str, ...]:
         return self._plan.name, analysis.name, model.algorithm, model.ranker
@@ -78,33 +80,33 @@ def _described(data: Predictors, places: np.ndarray, names: np.ndarray, outcome:
     rows = np.searchsorted(data.genes, places[positions])
     if not len(rows):
         return {}
-    [picked] = map(_unit_length, centred_blocks(data.values[rows]))
-    correlations = np.vstack([_unit_length(block) @ picked.T for block in centred_blocks(data.values)])
+    [picked] = map(unit_rows, centred_blocks(data.values[rows]))
+    correlations = np.vstack([unit_rows(block) @ picked.T for block in centred_blocks(data.values)])
     directions, described = outcome.directions(outcome.correlations(picked)), {}
     for column, (position, row) in enumerate(zip(positions.tolist(), rows, strict=True)):
         closeness = np.where(data.assay_numbers == data.assay_numbers[row], correlations[:, column].round(6), 0)
         closeness[row] = 0
         closest = np.argsort(-closeness, kind="stable")[:_STAND_INS]
         found = (
-            f"{names[data.genes[at]]} ({closeness[at]:.2f})" for at in closest if closeness[at] >= _LEAST_CORRELATION
+            f"{names[data.genes[other]]} ({closeness[other]:.2f})"
+            for other in closest
+            if closeness[other] >= _LEAST_CORRELATION
         )
         described[position] = directions[column], ", ".join(found)
     return described
 
 
-def _unit_length(values: np.ndarray) -> np.ndarray:
-    return values / np.maximum(np.linalg.norm(values, axis=1, keepdims=True), np.finfo(float).tiny)
-
-
 def size_curve(uncertainty: Uncertainty) -> pd.DataFrame:
     """The score of a panel of each size, and of the blend of all genes, whose `genes` is blank."""
     task, sizes = uncertainty.task, {name: size for size, name in PANEL_OF.items()} | {ALL_GENES: None}
-    models = [fits for fits in task.models.values() if fits.analysis.role == Role.PANEL_SIZES and fits.packed]
-    if not (models := [fits for fits in models if fits.model is not fits.analysis.models[0]]):
+    models = [
+        results for results in task.models.values() if results.analysis.role == Role.PANEL_SIZES and results.packed
+    ]
+    if not (models := [results for results in models if results.model is not results.analysis.models[0]]):
         return RUN_TABLES["size_curve"].of_rows()
     metric = task.metric if task.metric.higher_is_better else METRICS.get(task.metric.secondary_metric, task.metric)
     scores = uncertainty.scores(metric, models)
-    genes = pd.array([sizes[fits.analysis.name] for fits in models], "Int64")
+    genes = pd.array([sizes[results.analysis.name] for results in models], "Int64")
     return RUN_TABLES["size_curve"].of_columns(
         genes, metric.name, scores.mean, *uncertainty.intervals(metric, models, scores)
     )

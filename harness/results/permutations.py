@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from harness.engine.storing.store import Store
+from harness.numerics import defined_mean
 from harness.results.columns import RUN_TABLES
-from harness.results.intervals import defined_mean
 from harness.results.task_results import TaskResults, stored_results
 
 _TIE = 1e-12
@@ -14,6 +14,7 @@ _TIE = 1e-12
 def permutation_table(task: TaskResults, permutations: int, store: Store) -> pd.DataFrame:
     """A shuffle with no score counts as good as the real one, so that failing never lowers a p-value.
 
+    p = (1 + shuffles as good) / (1 + shuffles) (Phipson and Smyth 2010).
     `p_adjusted` allows for picking among models: it counts the shuffles on which any model did as well.
     """
     null = [_means(stored_results(task.plan.shuffled(number), store)) for number in range(1, permutations + 1)]

@@ -11,8 +11,9 @@ from harness.engine.planning.plan import TaskPlan
 from harness.engine.split import Split, selection
 from harness.engine.storing.entries import LearnerFit, RankerFit
 from harness.engine.storing.store import Store
+from harness.numerics import defined_mean
 from harness.results.columns import RUN_TABLES
-from harness.results.intervals import ROUNDING, defined_mean
+from harness.results.intervals import ROUNDING
 from harness.results.standings import Standings, distinct_models
 from harness.results.task_results import ModelResults, TaskResults, stored_split
 
@@ -39,8 +40,10 @@ def best_panel(task: TaskPlan, store: Store) -> Panel | None:
 
 def _genes_picked(split: Split, model: ModelResults) -> int:
     """By the learner itself, or else by its ranker; 0 if neither picks."""
+    if model.model.members:
+        return 0
     picked: Sequence[int] | np.ndarray = ()
-    for candidate in () if model.model.members else split.choice(model.analysis, model.model):
+    for candidate in split.choice(model.analysis, model.model):
         fit = split.result(split.outer, model.analysis, candidate)
         ranking = candidate.ranker and split.ranking(split.outer, model.analysis, candidate.ranker)
         if isinstance(fit, LearnerFit) and fit.selected is not None:

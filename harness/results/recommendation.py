@@ -1,11 +1,11 @@
 """Which model to train. The first place often falls by chance, so a dependable learner keeps it until it is beaten."""
 
+from harness.engine.planning.added import BLEND
 from harness.results.paired import paired_tests
 from harness.results.significance import BETTER
 from harness.results.task_results import ModelResults
 from harness.results.uncertainty import Uncertainty
 
-BLEND = "native/blend"
 SCORED_BEST, NOT_BEATEN, BEATS_BLEND = "scored best", "not beaten", "beats the blend"
 EXPLANATIONS = {
     SCORED_BEST: "it scored best",

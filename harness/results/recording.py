@@ -76,7 +76,10 @@ def task_record(results: TaskResults, dataset: str) -> TaskRecord:
         group=spec.group,
         grouped_by=list(task.grouped_by),
         log2=spec.log2,
-        left_out=[LeftOutRecord(what=out.what, reason=out.reason, count=len(out.names)) for out in task.left_out],
+        left_out=[
+            LeftOutRecord(what=left_out.what, reason=left_out.reason, count=len(left_out.names))
+            for left_out in task.left_out
+        ],
         notices=list(dict.fromkeys(notices)),
         resampling=ResamplingRecord(
             folds=plan.resampler.folds,
@@ -97,9 +100,10 @@ def datasets(plan: Plan) -> dict[str, str]:
         data = task.data
         gene_map = str(data.spec.feature_map)
         files, names = {sha for file, sha in data.task.input_hashes.items() if file != gene_map}, [task.name]
-        for other in [other for other in linked if other[0] & files]:
-            linked.remove(other)
-            files, names = files | other[0], names + other[1]
+        overlapping = [(other_files, other_names) for other_files, other_names in linked if other_files & files]
+        for other_files, other_names in overlapping:
+            linked.remove((other_files, other_names))
+            files, names = files | other_files, names + other_names
         linked.append((files, names))
     return {name: min(files)[:16] for files, names in linked for name in names}
 
@@ -141,9 +145,9 @@ def _signature_record(signature: Signature) -> SignatureRecord:
 def _preprocessing(analysis: AnalysisPlan) -> list[str]:
     sentences = analysis.pipeline.sentences
     scaled = {
-        m.algorithm
-        for m in analysis.models
-        if not m.members and analysis.pipeline_for(m.candidates[0]).key != analysis.pipeline.key
+        model.algorithm
+        for model in analysis.models
+        if not model.members and analysis.pipeline_for(model.candidates[0]).key != analysis.pipeline.key
     }
     extra = analysis.scaled_pipeline.sentences[len(sentences) :] if scaled else []
     return [*sentences, *(f"For {' and '.join(sorted(scaled))}, {text[0].lower()}{text[1:]}" for text in extra)]

@@ -35,15 +35,13 @@ def metrics_table(task: TaskResults) -> pd.DataFrame:
     scores = {name: task.scores(name) for name in task.plan.outcome.metrics}
     fits = [(results, split) for results in task.models.values() for split in results.packed]
     table = pd.DataFrame([(*results.name, split) for results, split in fits], columns=[*MODEL, "split"])
-    values = [own[results][split - 1] for results, split in fits for own in scores.values()]
+    values = [by_model[results][split - 1] for results, split in fits for by_model in scores.values()]
     return table.merge(pd.DataFrame({"metric": list(scores)}), how="cross").assign(value=values)
 
 
 def predictions_table(task: TaskResults) -> pd.DataFrame:
-    outcome, fits = (
-        task.plan.outcome,
-        [(results, split) for results in task.models.values() for split in results.packed],
-    )
+    outcome = task.plan.outcome
+    fits = [(results, split) for results in task.models.values() for split in results.packed]
     tested = [task.folds[split].test for _, split in fits]
     rows = np.concatenate(tested)
     table = pd.DataFrame([(*results.name, split) for results, split in fits], columns=[*MODEL, "split"])

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from harness.numerics import defined_mean
 from harness.options import BASELINE
 from harness.outcomes.metric import Metric
-from harness.results.intervals import defined_mean
 from harness.results.task_results import ModelResults, TaskResults
 
 

@@ -7,9 +7,7 @@ from typing import TextIO
 
 import pandas as pd
 
-from harness.results.columns import MODEL, NAME, OTHER, PREDICTION_TABLES, RUN_TABLES, Table
-
-__all__ = ["MODEL", "NAME", "OTHER", "append_table", "read_table", "write_table"]
+from harness.results.columns import PREDICTION_TABLES, RUN_TABLES, Table
 
 # A table that is not declared, such as a figure's, takes its text columns from those that are.
 _TEXT_COLUMNS = {"group", "assay"} | {

@@ -25,13 +25,12 @@ class ModelResults:
     model: Model
     packed: dict[int, Arrays] = field(default_factory=dict)  # the predictions of the splits that succeeded
     failed: int = 0
-    operating_points: dict[int, dict[str, float]] = field(
-        default_factory=dict
-    )  # by split: what its decision rule achieved
+    # By split: what its decision rule achieved.
+    operating_points: dict[int, dict[str, float]] = field(default_factory=dict)
 
     @property
     def name(self) -> tuple[str, str, str, str]:
-        """The columns `tables.MODEL`."""
+        """The columns `columns.MODEL`."""
         return self.task.plan.name, self.analysis.name, self.model.algorithm, self.model.ranker
 
     def scores(self, metric: str) -> np.ndarray:
@@ -47,7 +46,11 @@ class TaskResults:
         self.plan = plan
         self.folds: dict[int, Fold] = {}
         self.truths: dict[int, Outcome] = {}
-        self.models = {(own, model): ModelResults(self, own, model) for own in plan.analyses for model in own.models}
+        self.models = {
+            (analysis, model): ModelResults(self, analysis, model)
+            for analysis in plan.analyses
+            for model in analysis.models
+        }
         self._scores: dict[str, dict[ModelResults, np.ndarray]] = {}
 
     def add(self, split: Split) -> None:
@@ -62,9 +65,8 @@ class TaskResults:
                     trained_on = split.outcome.take(split.outer.train)
                     decision = trained_on.decision(analysis.options, split.held_out(analysis, choice))
                     prediction = trained_on.decided(prediction, decision)
-                    results.operating_points[split.number] = self.truths[split.number].operating_point(
-                        prediction, decision
-                    )
+                    truth = self.truths[split.number]
+                    results.operating_points[split.number] = truth.operating_point(prediction, decision)
                 results.packed[split.number] = prediction.packed()
             else:
                 results.failed += 1
@@ -90,7 +92,9 @@ class TaskResults:
         """The models' scores on one split; with weights for its test samples, models x draws."""
         # Unpacked survival curves are large, so only a few models' exist at a time.
         step = max(_SAMPLES_AT_ONCE // len(self.truths[split]), 1)
-        parts = ([model.prediction(split) for model in models[at : at + step]] for at in range(0, len(models), step))
+        parts = (
+            [model.prediction(split) for model in models[start : start + step]] for start in range(0, len(models), step)
+        )
         return np.concatenate([self.truths[split].scores(metric, part, weights) for part in parts])
 
     @property

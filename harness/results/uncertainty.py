@@ -35,17 +35,19 @@ class Uncertainty:
     def bounds(self, metric: Metric, rows: np.ndarray | None = None) -> Bounds:
         outcome = self.task.plan.outcome
         rows = np.arange(len(outcome)) if rows is None else rows
-        trials = metric.trials(outcome.take(rows), self._counts[rows]) if metric.trials else None
-        return Bounds(*outcome.metric_range(metric), trials)
+        effective_size = (
+            metric.effective_size(outcome.take(rows), self._counts[rows]) if metric.effective_size else None
+        )
+        return Bounds(*outcome.metric_range(metric), effective_size)
 
     def scores(self, metric: Metric, models: Sequence[ModelResults], splits: int | None = None) -> Estimate:
         """Each model's mean score, over the first splits if their number is given."""
         return self._estimate(self._jackknifed(metric)[self._rows(models), :splits])
 
     def intervals(self, metric: Metric, models: Sequence[ModelResults], scores: Estimate) -> np.ndarray:
-        """The lower and the upper ends. The baseline's score does not depend on trials: its AUROC is always 0.5."""
+        """The lower and the upper ends. The baseline gets no binomial interval, as its AUROC is always 0.5."""
         bounds = self.bounds(metric)
-        of_baseline = intervals.interval(scores, replace(bounds, trials=None))
+        of_baseline = intervals.interval(scores, replace(bounds, effective_size=None))
         return np.where([is_baseline(model) for model in models], of_baseline, intervals.interval(scores, bounds))
 
     def differences(self, metric: Metric, models: Sequence[ModelResults], others: Sequence[ModelResults]) -> Estimate:
@@ -62,7 +64,7 @@ class Uncertainty:
         return replace(
             plain,
             standard_error=np.where(of_learners, paired.standard_error, plain.standard_error),
-            freedom=np.where(of_learners, paired.freedom, plain.freedom),
+            dof=np.where(of_learners, paired.dof, plain.dof),
         )
 
     def within_split(self, metric: Metric, split: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -41,7 +41,7 @@ def winner_table(
     baseline = uncertainty.scores(metric, distinct_models(task)[:1], standings.splits)
     beats, baseline_note = ("no", "") if is_baseline(best) else _verdict(best, comparisons, permutations)
     # A claim must agree with the score that is quoted beside it: with its whole interval, if the baseline is certain.
-    quoted = [corrected, *((low, high) if baseline.standard_error[0] < ROUNDING else ())]
+    quoted = [corrected, low, high] if baseline.standard_error[0] < ROUNDING else [corrected]
     if beats == "yes" and any(metric.sign * (value - baseline.mean[0]) <= 0 for value in quoted):
         beats = NOT_SHOWN
     row = dict(zip(MODEL, best.name, strict=True)) | {

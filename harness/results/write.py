@@ -54,40 +54,56 @@ class Findings:
 
 def write_tables(plan: Plan, store: Store, folder: Path) -> Findings:
     findings, dataset_of, headlines = Findings(), datasets(plan), []
-    for whole in plan.tasks:
-        task = whole.reported()
-        results = _write_splits(task, store, folder, findings, in_full=len(plan.tasks) <= overview.MOST_TASKS)
+    for task in plan.tasks:
+        in_full = len(plan.tasks) <= overview.MOST_TASKS
+        results = _write_splits(task.reported(), store, folder, findings, in_full)
         uncertainty = Uncertainty(results)
-        summary = scores.summary_table(uncertainty)
+        summary = _write_scores(uncertainty, folder)
         headlines.append(summary[summary["metric"] == results.metric.name])
-        append_table(folder / "summary.tsv", summary)
-        append_table(folder / "metrics.tsv", scores.metrics_table(results))
-        append_table(folder / "predictions" / f"{task.name}.tsv", scores.predictions_table(results))
-        append_table(folder / "splits" / f"{task.name}.tsv", scores.splits_table(results))
-        _describe_samples(task, len(plan.tasks), folder)
-        if len(thresholds := scores.threshold_table(results)):
-            append_table(folder / "thresholds.tsv", thresholds)
-        with_added = uncertainty if task is whole else _with_added(whole, store, findings)
+        _describe_samples(results.plan, folder, in_full)
+
+        with_added = uncertainty if results.plan is task else _with_added(task, store, findings)
         confounding = find_confounding(with_added)
         _write_statistics(uncertainty, confounding, plan.study, store, folder)
         if len(curve := size_curve(with_added)):
             append_table(folder / "size_curve" / f"{task.name}.tsv", curve)
         _write_assay_gains(AssayGains(with_added), task.name, folder)
+
         findings.tasks[task.name] = task_record(results, dataset_of[task.name])
         if confounding:
             findings.tasks[task.name].technical = confounding.record
             append_table(folder / "summary.tsv", confounding.summary)
             append_table(folder / "comparisons.tsv", confounding.comparisons)
-        with_genes = [one for one in distinct_models(results)[1:] if one.analysis.predictors != "clinical"]
-        for best in Standings.among(with_genes, results.metric).models[:1]:
-            findings.best_with_genes[task.name] = best.analysis, best.model
-        for shuffled in map(task.shuffled, range(1, plan.study.permutations + 1)):
-            for split in (stored_split(shuffled, number, store, with_rankings=False) for number in shuffled.splits):
-                findings.environments += count_environments(_used_fits(split).values())
+        with_genes = [model for model in distinct_models(results)[1:] if model.analysis.predictors != "clinical"]
+        if ranked := Standings.among(with_genes, results.metric).models:
+            findings.best_with_genes[task.name] = ranked[0].analysis, ranked[0].model
+        findings.environments += _environments_of_shuffles(results.plan, plan.study.permutations, store)
+
     findings.warnings += mixing_warnings(findings.environments)
     for name, table in across_tables(pd.concat(headlines, ignore_index=True), findings.tasks, plan.study.control):
         append_table(folder / name, table)
     return findings
+
+
+def _write_scores(uncertainty: Uncertainty, folder: Path) -> pd.DataFrame:
+    """The tables of the outer fits. Gives the task's rows of summary.tsv."""
+    results, summary = uncertainty.task, scores.summary_table(uncertainty)
+    append_table(folder / "summary.tsv", summary)
+    append_table(folder / "metrics.tsv", scores.metrics_table(results))
+    append_table(folder / "predictions" / f"{results.plan.name}.tsv", scores.predictions_table(results))
+    append_table(folder / "splits" / f"{results.plan.name}.tsv", scores.splits_table(results))
+    if len(thresholds := scores.threshold_table(results)):
+        append_table(folder / "thresholds.tsv", thresholds)
+    return summary
+
+
+def _environments_of_shuffles(task: TaskPlan, permutations: int, store: Store) -> Counter[str]:
+    fits: Counter[str] = Counter()
+    for shuffled in map(task.shuffled, range(1, permutations + 1)):
+        for number in shuffled.splits:
+            split = stored_split(shuffled, number, store, with_rankings=False)
+            fits += count_environments(_used_fits(split).values())
+    return fits
 
 
 def _with_added(task: TaskPlan, store: Store, findings: Findings) -> Uncertainty:
@@ -133,10 +149,10 @@ def _write_statistics(
         append_table(folder / name / f"{task.plan.name}.tsv", table)
 
 
-def _describe_samples(plan: TaskPlan, tasks: int, folder: Path) -> None:
+def _describe_samples(plan: TaskPlan, folder: Path, in_full: bool) -> None:
     task, file = plan.data.task, f"{plan.name}.tsv"
     append_table(folder / "patients" / file, patients_table(task.outcome, task.covariates, task.groups, task.cohorts))
-    if tasks <= overview.MOST_TASKS and plan.data.genes:
+    if in_full and plan.data.genes:
         loaded = plan.data.load()
         after = overview.normalized(loaded.predictors, plan.analyses[0].recipe.steps, task.outcome)
         if (table := overview.components_table(task.samples, loaded.predictors, after, task.outcome)) is not None:

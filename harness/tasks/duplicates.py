@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from harness.numerics import unit_rows
+
 Pair = tuple[int, int]
 
 _SAMPLED_FEATURES = 1000
@@ -99,13 +101,13 @@ def find_neighbours(profiles: np.ndarray, strata: np.ndarray) -> Neighbours | No
 def _partly_whitened(profiles: np.ndarray) -> np.ndarray:
     """Rows of unit length, whose leading principal components, such as subtypes and batches, weigh as the next does."""
     count, features = profiles.shape
-    profiles = _unit_rows(profiles)
+    profiles = unit_rows(profiles)
     variances, vectors = np.linalg.eigh(profiles @ profiles.T if count <= features else profiles.T @ profiles)
     variances = np.maximum(variances, 1e-12)
     # Fewer components than there can be sets of replicates, whose own components must keep their weight.
     ceiling = variances[-min(max(len(variances) // (_MOST_REPLICATES + 3), 2), _MOST_FLATTENED)]
     scores = vectors * np.sqrt(variances) if count <= features else profiles @ vectors
-    return _unit_rows(scores * np.sqrt(np.minimum(ceiling / variances, 1))).astype(np.float32)
+    return unit_rows(scores * np.sqrt(np.minimum(ceiling / variances, 1))).astype(np.float32)
 
 
 def _nearest(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -126,10 +128,6 @@ def _nearest(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def _mutual(close: set[Pair]) -> list[Pair]:
     return sorted((first, second) for first, second in close if first < second and (second, first) in close)
-
-
-def _unit_rows(values: np.ndarray) -> np.ndarray:
-    return values / np.maximum(np.linalg.norm(values, axis=1, keepdims=True), 1e-12)
 
 
 def _profiles(values: np.ndarray) -> np.ndarray:

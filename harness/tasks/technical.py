@@ -10,6 +10,7 @@ from scipy.special import chdtrc
 from harness.data.clinical import Clinical
 from harness.data.names import is_like
 from harness.data.read_log import ReadLog
+from harness.numerics import centred_rows
 from harness.outcomes.base import Outcome
 from harness.tasks.assays import Assay
 
@@ -81,7 +82,7 @@ def _assay_variables(
     gaps = assay.gaps(values)  # not the zeros of counts, as the Y chromosome's would give sex away
     yield "share of missing values", gaps.mean(axis=0)
     if with_depth:
-        centred = _centred(values, gaps)
+        centred = centred_rows(np.where(gaps, np.nan, values))
         directions = np.sign(outcome.correlations(centred))
         agreeing = np.maximum((directions > 0).sum(axis=0), (directions < 0).sum(axis=0))
         if (agreeing > _SHARE_THAT_DEPTH_MOVES * (directions != 0).sum(axis=0)).any():
@@ -102,19 +103,13 @@ def _is_associated(variable: np.ndarray, outcome: Outcome) -> bool:
 def _batch_effect(values: np.ndarray, labels: np.ndarray) -> float:
     """The share of a feature's variance that lies between batches, on average and beyond the share due to chance."""
     codes, subsample = pd.factorize(labels, use_na_sentinel=False)[0], values[:: len(values) // _SAMPLED_FEATURES + 1]
-    centred = _centred(subsample, np.isnan(subsample))
+    centred = centred_rows(subsample)
     varying = centred[np.ptp(centred, axis=1) > 0]
     return float(_eta_squared(varying.T, codes).mean() - codes.max() / (len(codes) - 1)) if len(varying) else 0.0
 
 
 def _is_same_partition(first: np.ndarray, second: np.ndarray) -> bool:
     return len(set(zip(first, second, strict=True))) == len(set(first)) == len(set(second))
-
-
-def _centred(values: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-    """Each feature less its mean, and 0 in its gaps."""
-    means = np.where(gaps, 0, values).sum(axis=1) / np.maximum((~gaps).sum(axis=1), 1)
-    return np.where(gaps, 0, values - means[:, None])
 
 
 def _eta_squared(columns: np.ndarray, codes: np.ndarray) -> np.ndarray:

@@ -39,7 +39,7 @@ def test_the_log_rank_test_and_hazard_ratios_equal_r_on_tied_times():
         rtol=1e-6,
     )
     per_sd = risk_groups.hazard_ratio_per_sd(TIED)
-    assert (per_sd.value, per_sd.error) == pytest.approx((0.1736742431, 0.1591311889))
+    assert (per_sd.value, per_sd.standard_error) == pytest.approx((0.1736742431, 0.1591311889))
 
 
 def test_kaplan_meier_and_survival_calibration_equal_r():
@@ -47,7 +47,7 @@ def test_kaplan_meier_and_survival_calibration_equal_r():
     assert risk_groups.life_table(TIED).set_index("time").loc[8, "at_risk"] == 30
     assert risk_groups.median_time(TIED.assign(event=1 - TIED["event"])) == 13
     slope = survival.calibration_line(TIED, 8)["slope"]
-    assert (slope.value, slope.error) == pytest.approx((0.0765437028, 0.2200410475))
+    assert (slope.value, slope.standard_error) == pytest.approx((0.0765437028, 0.2200410475))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -84,8 +84,8 @@ def test_risk_groups_count_each_patient_once_whatever_the_scale_of_each_split():
 
 def test_class_calibration_equals_r_and_scipy():
     line = classes.calibration_line(CLASSES)
-    assert (line["slope"].value, line["slope"].error) == pytest.approx((0.2022479789, 0.2175083234))
-    assert (line["intercept"].value, line["intercept"].error) == pytest.approx((-0.4658992419, 0.2981125))
+    assert (line["slope"].value, line["slope"].standard_error) == pytest.approx((0.2022479789, 0.2175083234))
+    assert (line["intercept"].value, line["intercept"].standard_error) == pytest.approx((-0.4658992419, 0.2981125))
     for row in classes.calibration_curve(CLASSES, 4).itertuples():
         wilson = stats.binomtest(round(row.observed * row.predictions), row.predictions).proportion_ci(method="wilson")
         assert (row.ci_low, row.ci_high) == pytest.approx(tuple(wilson))

@@ -16,7 +16,8 @@ from harness.api.results import Results
 from harness.cli.leaderboard import print_results
 from harness.documents import schema_problem
 from harness.errors import InputError
-from harness.results.tables import NAME, read_table
+from harness.results.columns import NAME
+from harness.results.tables import read_table
 from tests.report.studies import HTML, LEARNERS, RANKERS, SURVIVAL, answer, figures, run_study, write_dataset
 
 SURVIVAL_TASK = "выживание $1"

@@ -152,9 +152,9 @@ def test_a_comparison_follows_its_formula_on_the_shared_splits(random):
     whole = np.array([aurocs(name, None) for name in ("m/a", "m/age")])
     left_out = np.array([[np.mean(aurocs(name, row)) for row in range(60)] for name in ("m/a", "m/age")])
     tested, trained = 60 * left_out.var(axis=1).sum(), whole.var(axis=1, ddof=1).sum() * 20 / 40
-    freedom, gap = (tested + trained) ** 2 / (tested**2 / 59 + trained**2 / 3), np.mean(whole[0] - whole[1])
+    dof, gap = (tested + trained) ** 2 / (tested**2 / 59 + trained**2 / 3), np.mean(whole[0] - whole[1])
     error = np.sqrt(60 * np.var(left_out[0] - left_out[1]) * max(2, (tested + trained) / tested))
-    expected = [gap, *stats.t.interval(0.95, freedom, gap, error), 2 * stats.t.sf(gap / error, freedom)]
+    expected = [gap, *stats.t.interval(0.95, dof, gap, error), 2 * stats.t.sf(gap / error, dof)]
     row = table.query("against == 'clinical' and algorithm == 'm/a'").iloc[0]
     assert row[["difference", "ci_low", "ci_high", "p_value"]].tolist() == pytest.approx(expected)
     assert row["p_value"] < row["p_adjusted"] < row["p_holm"] == pytest.approx(3 * row["p_value"])
@@ -211,9 +211,9 @@ def test_thirty_small_classes_that_are_told_apart_beat_the_baseline():
 def test_the_binomial_floor_hides_no_small_lead_between_learners():
     """With 50 samples a class, a binomial count could not show a difference under 0.07."""
     lead = Estimate(*np.array([[0.03], [0.01], [60], [50]]), influence=np.zeros((1, 1)))
-    assert paired_test(lead, Bounds(0, 1, trials=50))[2] == pytest.approx(2 * stats.t.sf(3, 60))
-    assert paired_test(lead, Bounds(0, 1, trials=50), with_baseline=True)[2] > 0.05
-    assert paired_test(replace(lead, standard_error=np.zeros(1)), Bounds(0, 1, trials=3))[2] > 0.05
+    assert paired_test(lead, Bounds(0, 1, effective_size=50))[2] == pytest.approx(2 * stats.t.sf(3, 60))
+    assert paired_test(lead, Bounds(0, 1, effective_size=50), with_baseline=True)[2] > 0.05
+    assert paired_test(replace(lead, standard_error=np.zeros(1)), Bounds(0, 1, effective_size=3))[2] > 0.05
 
 
 @pytest.mark.parametrize(

@@ -225,9 +225,9 @@ def _read_columns(path: Path, file: SampleFile) -> tuple[pa.Array, np.ndarray]:
 
 def _order(genes: pa.Array, listed: pa.Array, first: Path, path: Path) -> np.ndarray:
     """Where each gene stands in a file that lists them in another order."""
-    if unshared := sorted(set(genes.to_pylist()) ^ set(listed.to_pylist())):
+    if extra := sorted(set(genes.to_pylist()) ^ set(listed.to_pylist())):
         raise InputError(
-            f"{path} ({len(listed):,} rows) and {first} ({len(genes):,}) differ in their genes: {listing(unshared, 4)}.",
+            f"{path} ({len(listed):,} rows) and {first} ({len(genes):,}) differ in their genes: {listing(extra, 4)}.",
             "If one is cut short, copy it again. Give files of different annotations as --cohort NAME=PATTERN.",
         )
     if not len(listed.unique()) == len(listed) == len(genes):

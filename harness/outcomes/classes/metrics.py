@@ -7,8 +7,9 @@ from functools import partial
 
 import numpy as np
 
+from harness.numerics import defined_mean
 from harness.outcomes.classes.truth import ClassPrediction, ClassTruth
-from harness.outcomes.metric import Metric, by_name, defined_mean, weight_below, weighted_mean
+from harness.outcomes.metric import Metric, by_name, weight_below, weighted_mean
 
 _EPSILON = float(np.finfo(np.float64).eps)
 
@@ -115,26 +116,30 @@ def _all_samples(truth: ClassTruth, weights: np.ndarray) -> float:
     return float(weights.sum())
 
 
-def _class_size(truth: ClassTruth, weights: np.ndarray) -> float:
+def _harmonic_class_size(truth: ClassTruth, weights: np.ndarray) -> float:
     """The harmonic mean of the classes' sizes, which is near the smallest."""
     sizes = np.bincount(truth.codes, weights)
     return float(1 / np.mean(1 / sizes[sizes > 0]))
 
 
-def _all_classes(truth: ClassTruth, weights: np.ndarray) -> float:
-    return _class_size(truth, weights) * len(np.unique(truth.codes))
+def _balanced_sample_size(truth: ClassTruth, weights: np.ndarray) -> float:
+    return _harmonic_class_size(truth, weights) * len(np.unique(truth.codes))
 
 
-def _auroc_trials(truth: ClassTruth, weights: np.ndarray) -> float:
+def _auroc_sample_size(truth: ClassTruth, weights: np.ndarray) -> float:
     """A class's AUROC has a variance of at most A(1 - A) / its size (Birnbaum and Klose 1957).
 
     The mean over k classes holds k - 1 separate ones, as two classes have the same AUROC.
     """
-    return _class_size(truth, weights) * max(len(np.unique(truth.codes)) - 1, 1)
+    return _harmonic_class_size(truth, weights) * max(len(np.unique(truth.codes)) - 1, 1)
 
 
 def _positives(truth: ClassTruth, weights: np.ndarray) -> float:
-    return _all_classes(truth, weights) if truth.positive is None else float(weights @ (truth.codes == truth.positive))
+    return (
+        _balanced_sample_size(truth, weights)
+        if truth.positive is None
+        else float(weights @ (truth.codes == truth.positive))
+    )
 
 
 def _negatives(truth: ClassTruth, weights: np.ndarray) -> float:
@@ -146,22 +151,32 @@ _metric = partial(Metric, needs="both classes")
 _of_labels, _of_probabilities = partial(_metric, chance_metric="mcc"), partial(_metric, chance_metric="auroc")
 
 METRICS = by_name(
-    _metric("auroc", "AUROC", partial(_area, _roc_area), trials=_auroc_trials, pair_variance=1),
-    _of_probabilities("auprc", "AUPRC", partial(_area, _average_precision), trials=_positives, correctable_as="auroc"),
-    _of_labels("accuracy", "accuracy", _accuracy, trials=_all_samples),
-    _of_labels("balanced_accuracy", "balanced accuracy", _balanced_accuracy, trials=_all_classes),
+    _metric("auroc", "AUROC", partial(_area, _roc_area), effective_size=_auroc_sample_size, pair_variance=1),
+    _of_probabilities(
+        "auprc", "AUPRC", partial(_area, _average_precision), effective_size=_positives, correctable_as="auroc"
+    ),
+    _of_labels("accuracy", "accuracy", _accuracy, effective_size=_all_samples),
+    _of_labels("balanced_accuracy", "balanced accuracy", _balanced_accuracy, effective_size=_balanced_sample_size),
     _of_probabilities("brier", "Brier score", _brier, higher_is_better=False, high=2.0),
     _of_probabilities("log_loss", "log loss", _log_loss, higher_is_better=False, high=math.inf),
-    _of_labels("f1", "F1", partial(_rate, "f1"), trials=_positives),
-    _metric("mcc", "MCC", _mcc, low=-1.0, trials=_all_classes),
-    _of_labels("mmce", "error rate", _error_rate, higher_is_better=False, trials=_all_samples),
-    _of_labels("ppv", "PPV", partial(_rate, "ppv"), trials=_positives),
-    _of_labels("npv", "NPV", partial(_rate, "npv"), trials=_negatives),
-    _of_labels("recall", "sensitivity", partial(_rate, "recall"), trials=_positives),
-    _of_labels("specificity", "specificity", partial(_rate, "specificity"), trials=_negatives),
-    _of_labels("fdr", "false discovery rate", partial(_complement, "ppv"), higher_is_better=False, trials=_positives),
-    _of_labels("fnr", "false negative rate", partial(_complement, "recall"), higher_is_better=False, trials=_positives),
+    _of_labels("f1", "F1", partial(_rate, "f1"), effective_size=_positives),
+    _metric("mcc", "MCC", _mcc, low=-1.0, effective_size=_balanced_sample_size),
+    _of_labels("mmce", "error rate", _error_rate, higher_is_better=False, effective_size=_all_samples),
+    _of_labels("ppv", "PPV", partial(_rate, "ppv"), effective_size=_positives),
+    _of_labels("npv", "NPV", partial(_rate, "npv"), effective_size=_negatives),
+    _of_labels("recall", "sensitivity", partial(_rate, "recall"), effective_size=_positives),
+    _of_labels("specificity", "specificity", partial(_rate, "specificity"), effective_size=_negatives),
     _of_labels(
-        "fpr", "false positive rate", partial(_complement, "specificity"), higher_is_better=False, trials=_negatives
+        "fdr", "false discovery rate", partial(_complement, "ppv"), higher_is_better=False, effective_size=_positives
+    ),
+    _of_labels(
+        "fnr", "false negative rate", partial(_complement, "recall"), higher_is_better=False, effective_size=_positives
+    ),
+    _of_labels(
+        "fpr",
+        "false positive rate",
+        partial(_complement, "specificity"),
+        higher_is_better=False,
+        effective_size=_negatives,
     ),
 )

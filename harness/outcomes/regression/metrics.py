@@ -52,7 +52,7 @@ METRICS = by_name(
         "Spearman correlation",
         _spearman,
         low=-1.0,
-        trials=lambda truth, weights: weights.sum(),
+        effective_size=lambda truth, weights: weights.sum(),
         needs="two different outcomes",
         pair_variance=3,
     ),

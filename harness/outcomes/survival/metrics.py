@@ -72,14 +72,14 @@ def _concordance(truth: SurvivalTruth, risk: np.ndarray, weights: np.ndarray, ev
     return concordant / np.einsum("sd,sd->d", weights.sum(axis=0) - not_later[0], earlier_weights)
 
 
-def _event_trials(truth: SurvivalTruth, weights: np.ndarray) -> float:
-    """Each event is compared with many samples, and is worth about two trials."""
+def _concordance_sample_size(truth: SurvivalTruth, weights: np.ndarray) -> float:
+    """Each event is compared with many samples, and adds about as much precision as two binomial trials."""
     return 2 * float(weights @ truth.event)
 
 
 _of_pairs = partial(
     Metric,
-    trials=_event_trials,
+    effective_size=_concordance_sample_size,
     needs="an event and a sample that is followed longer",
     pair_variance=3.5,
     secondary_metric="ibs",

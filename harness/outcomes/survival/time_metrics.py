@@ -12,7 +12,7 @@ from harness.outcomes.survival.truth import SurvivalPrediction, SurvivalTruth
 
 def metrics_at(time: float) -> dict[str, Metric]:
     return {
-        "auc": Metric(f"auc_at_{time}", "AUC", partial(_auc, time), trials=partial(_auc_trials, time)),
+        "auc": Metric(f"auc_at_{time}", "AUC", partial(_auc, time), effective_size=partial(_auc_sample_size, time)),
         "brier": Metric(f"brier_at_{time}", "Brier score", partial(_brier, time), higher_is_better=False),
     }
 
@@ -47,7 +47,7 @@ def _brier(time: float, truth: SurvivalTruth, prediction: SurvivalPrediction, we
     return score if controls.any() or truth.training else np.full_like(score, np.nan)
 
 
-def _auc_trials(time: float, truth: SurvivalTruth, weights: np.ndarray) -> float:
+def _auc_sample_size(time: float, truth: SurvivalTruth, weights: np.ndarray) -> float:
     """As for the AUROC: the harmonic mean of the numbers of cases and controls."""
     cases, controls = (float(weights @ side) for side in _cases_and_controls(time, truth))
     return 2 * cases * controls / (cases + controls) if cases and controls else 0.0

@@ -9,7 +9,7 @@ from harness.outcomes import METRICS
 from harness.reporting import drawing
 from harness.reporting.drawing import BLUE, GREY, INK, MOST_ROWS, PALE, RED, Figure, axis_title, cut_note
 from harness.reporting.task import TaskView
-from harness.results.tables import NAME
+from harness.results.columns import NAME
 
 LEAST_SECONDS = 1e-3
 

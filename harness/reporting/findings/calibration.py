@@ -101,7 +101,7 @@ def _of_survival(validation: Validation) -> Iterator[Finding]:
 def _calibration(line: Mapping[str, Coefficient], comparison: str) -> Iterator[Finding]:
     """Predictions that are clearly off on average are a caution, however well they put patients in order."""
     intercept, slope = line["intercept"], line["slope"]
-    if math.isnan(intercept.error):
+    if math.isnan(intercept.standard_error):
         return
     text, weight = f"{words.capitalised(comparison)}.", Weight.POINT
     if intercept.p_value < words.LEVEL:

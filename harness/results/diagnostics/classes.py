@@ -1,6 +1,6 @@
 """Scores, curves, calibration and net benefit of one class against the rest.
 
-Rows of predictions have the columns `split`, `is_class` and `chance`, and for an ROC curve may have a `weight`.
+Rows of predictions have the columns `split`, `is_class` and `probability`, and for an ROC curve may have a `weight`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -70,9 +70,12 @@ def adjusted_effects(truth: ClassOutcome, prediction: ClassPrediction, covariate
     """The score is the log odds of the positive class, so several classes have none."""
     if truth.positive is None:
         return None
-    score, happened = _log_odds(prediction.probabilities[:, truth.positive]), (truth.codes == truth.positive) * 1.0
+    score, is_positive = (
+        _log_odds(prediction.probabilities[:, truth.positive]),
+        (truth.codes == truth.positive).astype(float),
+    )
     ones = np.ones(len(truth))
-    return effects_table("odds_ratio", score, covariates, lambda terms: logistic(np.c_[ones, terms], happened)[1:])
+    return effects_table("odds_ratio", score, covariates, lambda terms: logistic(np.c_[ones, terms], is_positive)[1:])
 
 
 def roc_curve(rows: pd.DataFrame) -> pd.DataFrame:
@@ -105,30 +108,32 @@ def calibration_curve(rows: pd.DataFrame, groups: int) -> pd.DataFrame:
 def calibration_line(rows: pd.DataFrame) -> dict[str, Coefficient]:
     """The slope on the predicted log odds, and the intercept with that slope held at 1."""
     log_odds = _log_odds(rows["chance"].to_numpy(float))
-    ones, happened = np.ones((len(rows), 1)), rows["is_class"].to_numpy(float)
+    ones, is_positive = np.ones((len(rows), 1)), rows["is_class"].to_numpy(float)
     return {
-        "slope": logistic(np.column_stack([ones, log_odds]), happened)[1],
-        "intercept": logistic(ones, happened, offset=log_odds)[0],
+        "slope": logistic(np.column_stack([ones, log_odds]), is_positive)[1],
+        "intercept": logistic(ones, is_positive, offset=log_odds)[0],
     }
 
 
 def net_benefit(rows: pd.DataFrame) -> np.ndarray:
-    """At each of `THRESHOLDS`: true positives less false ones weighed by the threshold's odds, for each patient."""
-    chance, is_class = rows["chance"].to_numpy(), rows["is_class"].to_numpy(bool)
-    true, false = (len(side) - np.sort(side).searchsorted(THRESHOLDS) for side in (chance[is_class], chance[~is_class]))
+    """At each t of `THRESHOLDS`: (true positives - false positives x t / (1 - t)) / n (Vickers and Elkin 2006)."""
+    probability, is_class = rows["chance"].to_numpy(), rows["is_class"].to_numpy(bool)
+    true, false = (
+        len(side) - np.sort(side).searchsorted(THRESHOLDS) for side in (probability[is_class], probability[~is_class])
+    )
     return (true - false * THRESHOLDS / (1 - THRESHOLDS)) / len(rows)
 
 
-def _log_odds(chance: np.ndarray) -> np.ndarray:
-    return logit(chance.clip(LEAST_CHANCE, 1 - LEAST_CHANCE))
+def _log_odds(probability: np.ndarray) -> np.ndarray:
+    return logit(probability.clip(LEAST_CHANCE, 1 - LEAST_CHANCE))
 
 
 def _counts(rows: pd.DataFrame) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """True and false positives from calling none positive to calling all, for each split that tests both sides."""
-    is_class, chance = rows["is_class"].to_numpy(bool), rows["chance"].to_numpy()
+    is_class, probability = rows["is_class"].to_numpy(bool), rows["chance"].to_numpy()
     weight = rows["weight"].to_numpy() if "weight" in rows else np.ones(len(rows))
     for members in rows.groupby("split").indices.values():
-        step = np.unique(-chance[members], return_inverse=True)[1] + 1
+        step = np.unique(-probability[members], return_inverse=True)[1] + 1
         true, false = (np.bincount(step, weight[members] * (is_class[members] == side)).cumsum() for side in (1, 0))
         if true[-1] and false[-1]:
             yield true, false

@@ -22,40 +22,43 @@ class Coefficient:
     """Both numbers are NaN where the data give no finite estimate."""
 
     value: float = math.nan
-    error: float = math.nan
-    freedom: float = math.inf  # degrees of freedom, for least squares
+    standard_error: float = math.nan
+    dof: float = math.inf  # degrees of freedom, for least squares
 
     @property
     def with_interval(self) -> tuple[float, float, float]:
         """The value, and the ends of its 95% Wald interval."""
-        margin = self.error * (Z_95 if math.isinf(self.freedom) else stdtrit(self.freedom, 0.975))
+        margin = self.standard_error * (Z_95 if math.isinf(self.dof) else stdtrit(self.dof, 0.975))
         return self.value, self.value - margin, self.value + margin
 
     @property
     def p_value(self) -> float:
-        return float(2 * stdtr(self.freedom, -abs(self.value / self.error)))
+        return float(2 * stdtr(self.dof, -abs(self.value / self.standard_error)))
 
 
 def least_squares(columns: np.ndarray, values: np.ndarray) -> list[Coefficient]:
     """`columns` is samples x terms, and holds the intercept if there is to be one."""
-    freedom = len(values) - columns.shape[1]
-    if freedom < 1 or np.linalg.matrix_rank(columns) < columns.shape[1]:
+    dof = len(values) - columns.shape[1]
+    if dof < 1 or np.linalg.matrix_rank(columns) < columns.shape[1]:
         return [Coefficient()] * columns.shape[1]
     inverse = np.linalg.pinv(columns)
     coefficients = inverse @ values
-    variance = np.square(values - columns @ coefficients).sum() / freedom
+    variance = np.square(values - columns @ coefficients).sum() / dof
     errors = np.sqrt(variance * np.square(inverse).sum(axis=1))
-    return [Coefficient(float(value), error, freedom) for value, error in zip(coefficients, errors, strict=True)]
+    return [
+        Coefficient(float(value), standard_error, dof)
+        for value, standard_error in zip(coefficients, errors, strict=True)
+    ]
 
 
-def logistic(columns: np.ndarray, happened: np.ndarray, offset: np.ndarray | float = 0.0) -> list[Coefficient]:
+def logistic(columns: np.ndarray, is_positive: np.ndarray, offset: np.ndarray | float = 0.0) -> list[Coefficient]:
     """`columns` is samples x terms, and holds the intercept if there is to be one."""
 
     def likelihood(coefficients: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
         log_odds = columns @ coefficients + offset
-        chance = expit(log_odds)
-        value = (happened * log_odds - np.logaddexp(0, log_odds)).sum()
-        return value, columns.T @ (happened - chance), (columns.T * chance * (1 - chance)) @ columns
+        probability = expit(log_odds)
+        value = (is_positive * log_odds - np.logaddexp(0, log_odds)).sum()
+        return value, columns.T @ (is_positive - probability), (columns.T * probability * (1 - probability)) @ columns
 
     return _maximise(likelihood, columns)
 
@@ -66,12 +69,12 @@ def cox(columns: np.ndarray, time: np.ndarray, event: np.ndarray) -> list[Coeffi
     columns, time, event = (columns - columns.mean(axis=0))[order], time[order], event[order]
     last_at_risk = np.searchsorted(-time, -time[event], side="right") - 1
     _, first_tied, tie, tied = np.unique(-time[event], return_index=True, return_inverse=True, return_counts=True)
-    already_gone = (np.arange(len(tie)) - first_tied[tie]) / tied[tie]
+    efron_fraction = (np.arange(len(tie)) - first_tied[tie]) / tied[tie]
 
     def at_risk(terms: np.ndarray) -> np.ndarray:
         """For each event, the sum of each column of terms over the samples at risk."""
-        of_tied = np.add.reduceat(terms[event], first_tied)[tie]
-        return terms.cumsum(axis=0)[last_at_risk] - already_gone[:, None] * of_tied
+        tied_sums = np.add.reduceat(terms[event], first_tied)[tie]
+        return terms.cumsum(axis=0)[last_at_risk] - efron_fraction[:, None] * tied_sums
 
     def likelihood(coefficients: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
         log_hazard = columns @ coefficients
@@ -93,9 +96,12 @@ def _maximise(likelihood: Likelihood, columns: np.ndarray) -> list[Coefficient]:
         value, gradient, information = likelihood(coefficients)
         for _ in range(_MOST_STEPS):
             step = np.linalg.lstsq(information + ridge, gradient)[0]
-            for trial in (coefficients + step / 2**halving for halving in range(_MOST_HALVINGS)):
-                if np.isfinite((found := likelihood(trial))[0]) and found[0] >= value:
-                    coefficients, (value, gradient, information) = trial, found
+            for halving in range(_MOST_HALVINGS):
+                trial = coefficients + step / 2**halving
+                trial_value, trial_gradient, trial_information = likelihood(trial)
+                if np.isfinite(trial_value) and trial_value >= value:
+                    coefficients, value = trial, trial_value
+                    gradient, information = trial_gradient, trial_information
                     break
             if np.abs(step).max() < _CONVERGED:
                 break
@@ -103,6 +109,6 @@ def _maximise(likelihood: Likelihood, columns: np.ndarray) -> list[Coefficient]:
     spans = np.where(np.ptp(columns, axis=0) > 0, np.ptp(columns, axis=0), 1)
     is_finite = (np.abs(step) * spans < _LARGEST_STEP) & (errors > 0) & (errors * spans < _LARGEST_ERROR)
     return [
-        Coefficient(float(value), float(error)) if finite else Coefficient()
-        for value, error, finite in zip(coefficients, errors, is_finite, strict=True)
+        Coefficient(float(value), float(standard_error)) if finite else Coefficient()
+        for value, standard_error, finite in zip(coefficients, errors, is_finite, strict=True)
     ]

@@ -21,7 +21,8 @@ class Characteristic:
 
     @classmethod
     def of_numbers(cls, variable: str, statistic: str, values: pd.Series) -> "Characteristic":
-        return cls(variable, statistic, "", values.count(), math.nan, *values.quantile([0.25, 0.5, 0.75]))
+        lower, median, upper = values.quantile([0.25, 0.5, 0.75])
+        return cls(variable, statistic, count=values.count(), quartile_1=lower, median=median, quartile_3=upper)
 
 
 def each_patient(rows: pd.DataFrame, truth: list[str], predicted: list[str]) -> pd.DataFrame:

@@ -18,9 +18,8 @@ def patient_columns(truth: pd.DataFrame) -> pd.Series | None:
 
 
 def sample_labels(truth: pd.DataFrame) -> pd.Series:
-    return pd.Series(equal_groups(truth["truth"].to_numpy(), 3)).map(
-        dict(enumerate(["1st third", "2nd third", "3rd third"]))
-    )
+    thirds = pd.Series(equal_groups(truth["truth"].to_numpy(), 3))
+    return thirds.map({0: "1st third", 1: "2nd third", 2: "3rd third"})
 
 
 def outcome_rows(outcome: RegressionOutcome) -> list[Characteristic]:

@@ -51,18 +51,21 @@ def median_time(rows: pd.DataFrame) -> float:
 
 
 def log_rank(patients: pd.DataFrame) -> float:
-    """The p-value for any difference between the risk groups; NaN if they cannot be compared."""
+    """The p-value for any difference between the risk groups; NaN if they cannot be compared.
+
+    The statistic is (O - E)' V^- (O - E), with the hypergeometric variance V of the events at each time (Mantel 1966).
+    """
     times = np.unique(patients["time"][patients["event"] == 1])
     groups = [members for _, members in patients.groupby("risk_group")]
     at_risk = np.array([len(members) - np.sort(members["time"]).searchsorted(times) for members in groups])
     events = patients.groupby("time")["event"].sum().loc[times].to_numpy(float)
     total = at_risk.sum(axis=0)
-    shares, spread = at_risk / total, events * (total - events) / np.maximum(total - 1, 1)
-    excess = np.array([members["event"].sum() for members in groups]) - shares @ events
-    variance = np.diag(shares @ spread) - (shares * spread) @ shares.T
-    if not (freedom := np.linalg.matrix_rank(variance, tol=1e-9)):
+    shares, tie_factor = at_risk / total, events * (total - events) / np.maximum(total - 1, 1)
+    observed_less_expected = np.array([members["event"].sum() for members in groups]) - shares @ events
+    variance = np.diag(shares @ tie_factor) - (shares * tie_factor) @ shares.T
+    if not (dof := np.linalg.matrix_rank(variance, tol=1e-9)):
         return math.nan
-    return float(chdtrc(freedom, excess @ np.linalg.pinv(variance, rcond=1e-9) @ excess))
+    return float(chdtrc(dof, observed_less_expected @ np.linalg.pinv(variance, rcond=1e-9) @ observed_less_expected))
 
 
 def hazard_ratios(patients: pd.DataFrame) -> pd.DataFrame:

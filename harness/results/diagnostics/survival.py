@@ -1,6 +1,6 @@
 """Scores over time, and the ROC curve, calibration and net benefit of the predicted risk at one time.
 
-Rows have the columns `split`, `time`, `event` and `chance`, which is that of the event by the `horizon`.
+Rows have the columns `split`, `time`, `event` and `risk`, which is that of the event by the `horizon`.
 """
 
 import math
@@ -76,8 +76,10 @@ def split_tables(every_truth: Sequence[SurvivalOutcome], scored: Scored) -> dict
 
 def _rows_at(horizon: float, scored: Scored) -> pd.DataFrame:
     return pd.concat(
-        pd.DataFrame({"split": split, **truth.truth_columns(), "chance": risk_at(horizon, truth.times, fit.curves)})
-        for split, (truth, fit) in enumerate(scored)
+        pd.DataFrame(
+            {"split": split, **truth.truth_columns(), "chance": risk_at(horizon, truth.times, prediction.curves)}
+        )
+        for split, (truth, prediction) in enumerate(scored)
     )
 
 
@@ -100,16 +102,17 @@ def roc_curve(rows: pd.DataFrame, horizon: float) -> pd.DataFrame:
 def event_share(rows: pd.DataFrame, horizon: float) -> tuple[float, float, float]:
     """The Kaplan-Meier estimate of the share with the event by the horizon, and its 95% log-log interval."""
     table = KaplanMeier.of(rows["time"].to_numpy(float), rows["event"].to_numpy())
-    free = float(table.survival(horizon))
-    if not 0 < free < 1:
-        return 1 - free, math.nan, math.nan
-    widening = math.exp(Z_95 * math.sqrt(table.log_variance(horizon)) / -math.log(free))
-    return 1 - free, 1 - free ** (1 / widening), 1 - free**widening
+    survival = float(table.survival(horizon))
+    if not 0 < survival < 1:
+        return 1 - survival, math.nan, math.nan
+    # The ends are S^(1 / w) and S^w, where log w = z SE(log S) / -log S.
+    widening = math.exp(Z_95 * math.sqrt(table.log_variance(horizon)) / -math.log(survival))
+    return 1 - survival, 1 - survival ** (1 / widening), 1 - survival**widening
 
 
 def calibration_curve(rows: pd.DataFrame, horizon: float, groups: int) -> pd.DataFrame:
-    """Groups of equal size by `chance`. They are formed within each split, and then pooled."""
-    group = rows.groupby("split")["chance"].transform(lambda chance: equal_groups(chance.to_numpy(), groups))
+    """Groups of equal size by `risk`. They are formed within each split, and then pooled."""
+    group = rows.groupby("split")["chance"].transform(lambda risk: equal_groups(risk.to_numpy(), groups))
     found = [
         (horizon, int(number) + 1, len(members), members["chance"].mean(), *event_share(members, horizon))
         for number, members in rows.groupby(group.to_numpy())
@@ -120,27 +123,27 @@ def calibration_curve(rows: pd.DataFrame, horizon: float, groups: int) -> pd.Dat
 def calibration_line(rows: pd.DataFrame, horizon: float) -> dict[str, Coefficient]:
     """The slope and intercept on the log of the predicted cumulative hazard by the horizon.
 
-    The intercept compares the observed share of events with the mean predicted `chance`, on that scale.
+    The intercept compares the observed share of events with the mean predicted `risk`, on that scale.
     """
-    chance, time = rows["chance"].to_numpy().clip(LEAST_CHANCE, 1 - LEAST_CHANCE), rows["time"].to_numpy(float)
+    risk, time = rows["chance"].to_numpy().clip(LEAST_CHANCE, 1 - LEAST_CHANCE), rows["time"].to_numpy(float)
     observed, low, _ = event_share(rows, horizon)
     intercept = Coefficient()
     if not math.isnan(low):
-        found, lowest, expected = _log_hazard(np.array([observed, low, chance.mean()]))
+        found, lowest, expected = _log_hazard(np.array([observed, low, risk.mean()]))
         intercept = Coefficient(found - expected, (found - lowest) / Z_95)
-    [slope] = cox(_log_hazard(chance)[:, None], time, (rows["event"].to_numpy() == 1) & (time <= horizon))
+    [slope] = cox(_log_hazard(risk)[:, None], time, (rows["event"].to_numpy() == 1) & (time <= horizon))
     return {"slope": slope, "intercept": intercept}
 
 
 def net_benefit(rows: pd.DataFrame, horizon: float) -> np.ndarray:
-    """At each of `THRESHOLDS`, of treating those whose `chance` reaches it. Kaplan-Meier allows for censoring."""
+    """At each of `THRESHOLDS`, of treating those whose `risk` reaches it. Kaplan-Meier allows for censoring."""
     ordered = rows.sort_values("chance")
     time, event = ordered["time"].to_numpy(float), ordered["event"].to_numpy()
     untreated = ordered["chance"].searchsorted(THRESHOLDS)
-    free = {first: KaplanMeier.of(time[first:], event[first:]).survival(horizon) for first in set(untreated)}
-    with_event = 1 - np.array([free[first] for first in untreated])
+    survival = {first: KaplanMeier.of(time[first:], event[first:]).survival(horizon) for first in set(untreated)}
+    with_event = 1 - np.array([survival[first] for first in untreated])
     return (1 - untreated / len(rows)) * (with_event - (1 - with_event) * THRESHOLDS / (1 - THRESHOLDS))
 
 
-def _log_hazard(chance: np.ndarray) -> np.ndarray:
-    return np.log(-np.log1p(-chance))
+def _log_hazard(risk: np.ndarray) -> np.ndarray:
+    return np.log(-np.log1p(-risk))
