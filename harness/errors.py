@@ -53,3 +53,8 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     by_lower = {candidate.lower(): candidate for candidate in known}
     near = difflib.get_close_matches(name.lower(), by_lower, n=3)
     return f"Did you mean {' or '.join(repr(by_lower[match]) for match in near)}? " if near else ""
+
+
+def printable(text: str, keep: str = "") -> str:
+    """With control characters escaped as Python writes them, but for those in `keep`."""
+    return "".join(char if char.isprintable() or char in keep else repr(char)[1:-1] for char in text)

@@ -65,7 +65,9 @@ class ScalarOrList:
 
 
 def as_list(value: Any) -> list[Any]:
-    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+    if value is None:
+        return []
+    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def as_path(value: Any, name: str) -> Path:
@@ -144,7 +146,7 @@ def map_paths(value: Any, change: Callable[[Path], Any]) -> Any:
 
 def _assay_sources(given: Any) -> list[Any]:
     if isinstance(given, Mapping):
-        return [NamedSource(str(name), _source(one)) for name, sources in given.items() for one in as_list(sources)]
+        return [NamedSource(str(name), _source(item)) for name, sources in given.items() for item in as_list(sources)]
     return [source if isinstance(source, NamedSource) else _source(source) for source in as_list(given)]
 
 
@@ -236,7 +238,7 @@ def _kept(given: Any) -> Any:
             condition.replace("==", "=", 1), "--keep COL=V1,V2, or a comparison such as 'age>=60'"
         )
         values = next(csv.reader([text], skipinitialspace=True))  # a value with a comma goes in double quotes
-        kept[column] = [one for one in kept.get(column, values) if one in values]
+        kept[column] = [value for value in kept.get(column, values) if value in values]
     return kept
 
 

@@ -18,7 +18,7 @@ from harness.data.names import make_unique, split_comparison
 from harness.data.read_log import counted
 from harness.data.readers import hash_file
 from harness.data.selection import Selection
-from harness.errors import InputError
+from harness.errors import InputError, printable
 from harness.option_types import NamedSource, as_list
 from harness.options import TaskSpec, flag_name, with_keywords
 from harness.outcomes.flags import OutcomeFlags
@@ -76,7 +76,7 @@ class Inspection:
         for title, entries in sections.items():
             if entries:
                 lines += ["", title, *(f"  {entry}" for entry in entries)]
-        return ["".join(c if c.isprintable() else repr(c)[1:-1] for c in line) for line in lines]
+        return list(map(printable, lines))
 
 
 @with_keywords("inspect")

@@ -27,11 +27,15 @@ def algorithms(
     elif all(algorithm["id"] == pattern for algorithm in found):
         say("\n\n".join(_description(algorithm) for algorithm in found))
     elif stock:
-        rows = [[a["id"], a["role"], ", ".join(a["outcomes"]), shorten(a["description"], 70)] for a in found]
+        rows = [[*_first_cells(algorithm), shorten(algorithm["description"], 70)] for algorithm in found]
         say(columns([["id", "role", "outcomes", "description"], *rows]))
     else:
-        rows = [[a["id"], a["role"], ", ".join(a["outcomes"]), str(a["settings"]), a["category"]] for a in found]
+        rows = [[*_first_cells(algorithm), str(algorithm["settings"]), algorithm["category"]] for algorithm in found]
         say(columns([["id", "role", "outcomes", "grid", "category"], *rows]))
+
+
+def _first_cells(algorithm: dict[str, Any]) -> list[str]:
+    return [algorithm["id"], algorithm["role"], ", ".join(algorithm["outcomes"])]
 
 
 def _description(algorithm: dict[str, Any]) -> str:
@@ -50,10 +54,11 @@ def _description(algorithm: dict[str, Any]) -> str:
 
 
 def _parameters(setting: dict[str, Any]) -> list[str]:
-    notes = [f"Against the library's defaults: {setting['changed_defaults'].strip()}"] * bool(
-        setting["changed_defaults"]
-    )
-    notes += ["Under --scale auto it gets standardised features."] * setting["needs_scaling"]
+    notes = []
+    if setting["changed_defaults"]:
+        notes.append(f"Against the library's defaults: {setting['changed_defaults'].strip()}")
+    if setting["needs_scaling"]:
+        notes.append("Under --scale auto it gets standardised features.")
     if not setting["parameters"]:
         return [*notes, "\nIt has no parameters."]
     rows = [["parameter", "default", "grid", "may be"]]

@@ -5,22 +5,23 @@ import threading
 import time
 from typing import Any
 
+from harness.errors import printable
 from harness.progress import Progress
 
 _PLAIN_INTERVAL = 30.0
 
 
-def printable(text: str) -> str:
+def _for_terminal(text: str) -> str:
     """Names and logs come from users' files and from workers, and must not drive the terminal."""
-    return "".join(c if c.isprintable() or c in "\n\t" else repr(c)[1:-1] for c in text)
+    return printable(text, keep="\n\t")
 
 
 def say(text: str = "") -> None:
-    print(printable(text), flush=True)
+    print(_for_terminal(text), flush=True)
 
 
-def tell(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+def say_on_stderr(text: str) -> None:
+    print(_for_terminal(text), file=sys.stderr, flush=True)
 
 
 def duration(seconds: float) -> str:
@@ -38,17 +39,17 @@ class TerminalProgress(Progress):
         self._last_line = time.monotonic()
 
     def notice(self, text: str) -> None:
-        tell(text)
+        say_on_stderr(text)
 
     def warning(self, text: str) -> None:
-        tell(f"Warning: {text}")
+        say_on_stderr(f"Warning: {text}")
 
     def building(self, plugin: str, line: str) -> None:
         if sys.stderr.isatty():
             self._bar = self._bar or _live_bar(total=None)
-            self._bar.update(0, description=printable(f"{plugin}: {line[:60]}"))
+            self._bar.update(0, description=_for_terminal(f"{plugin}: {line[:60]}"))
         elif self._line_is_due():
-            tell(f"  {plugin}: {line[:100]}")
+            say_on_stderr(f"  {plugin}: {line[:100]}")
 
     def start(self, fits: int) -> None:
         self._total, self._done, self._time_left = fits, 0, ""
@@ -62,7 +63,7 @@ class TerminalProgress(Progress):
             if self._bar:
                 self._bar.update(0, completed=self._done)
             elif self._done and self._line_is_due():
-                tell(f"  {self._done:,} of {self._total:,} fits{self._time_left}")
+                say_on_stderr(f"  {self._done:,} of {self._total:,} fits{self._time_left}")
 
     def expect(self, seconds: float) -> None:
         self._time_left = f", about {duration(seconds)} left"

@@ -1,9 +1,10 @@
 """The results of a run, as the terminal shows them."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from harness.cli.console import columns, say, tell
+from harness.api.results import Results
+from harness.cli.console import columns, say, say_on_stderr
 from harness.cli.summaries import print_answer
 from harness.options import DEFAULT_NAME
 from harness.outcomes import KINDS, METRICS
@@ -14,15 +15,12 @@ from harness.reporting.task import TaskGroup, TaskView
 from harness.results.columns import MODEL, NAME
 from harness.results.leaderboard import model_label
 
-if TYPE_CHECKING:
-    from harness.api.results import Results
-
 _MOST_ROWS = 60
 _MOST_TASKS = 3  # With more, each task gets one line.
 _MOST_FAILURES = 10
 
 
-def print_results(results: "Results") -> None:
+def print_results(results: Results) -> None:
     run = RunFolder(results.folder)
     tasks = [TaskView(run, name) for name in run.record.tasks]
     groups = [group for group in TaskGroup.by_metric(tasks) if group.standings is not None]
@@ -73,32 +71,29 @@ def _print_leaderboard(task: TaskView) -> None:
     say()
 
 
-def _print_thresholds(results: "Results") -> None:
+def _print_thresholds(results: Results) -> None:
     if not (results.folder / "thresholds.tsv").exists():
         return
     means = results.table("thresholds").groupby(MODEL, sort=False)[["sensitivity", "specificity"]].mean()
-    several = [means.index.get_level_values(level).nunique() > 1 for level in ("task", "analysis")]
-    rows = [
-        [
-            (f"{task}: " if several[0] else "") + model_label(analysis, algorithm, ranker, several[1]),
-            *map(_number, rates),
-        ]
-        for (task, analysis, algorithm, ranker), *rates in means.itertuples()
-    ]
+    with_task, with_analysis = (means.index.get_level_values(level).nunique() > 1 for level in ("task", "analysis"))
+    rows = []
+    for (task, analysis, algorithm, ranker), *rates in means.itertuples():
+        label = model_label(analysis, algorithm, ranker, with_analysis)
+        rows.append([f"{task}: {label}" if with_task else label, *map(_number, rates)])
     say("\n" + columns([["At the chosen threshold, on test samples", "sensitivity", "specificity"], *rows]))
 
 
-def _print_failures(results: "Results") -> None:
+def _print_failures(results: Results) -> None:
     """Identical failures once, with a count."""
     if not results.details.fits.failed and not results.summary["failed"].any():
         return
     counts = results.failures.groupby(["algorithm", "ranker", "status", "message"]).size().sort_values(ascending=False)
-    tell(f"\nFailures (logs are in {results.folder / 'failures.tsv'}):")
+    say_on_stderr(f"\nFailures (logs are in {results.folder / 'failures.tsv'}):")
     for (algorithm, ranker, status, message), count in counts.head(_MOST_FAILURES).items():
-        tell(f"  {count:,} x {algorithm}{f' with {ranker}' if ranker else ''}, {status}: {message[:300]}")
+        say_on_stderr(f"  {count:,} x {algorithm}{f' with {ranker}' if ranker else ''}, {status}: {message[:300]}")
     if len(counts) > _MOST_FAILURES:
-        tell(f"  ... and {len(counts) - _MOST_FAILURES:,} other kinds")
-    tell("They are stored, and --retry-failed tries them again.\n")
+        say_on_stderr(f"  ... and {len(counts) - _MOST_FAILURES:,} other kinds")
+    say_on_stderr("They are stored, and --retry-failed tries them again.\n")
 
 
 def _number(value: float) -> str:

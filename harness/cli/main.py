@@ -12,7 +12,7 @@ import typer
 from harness import __version__
 from harness.cli import commands, plugin
 from harness.cli.algorithms import algorithms
-from harness.cli.console import say, tell
+from harness.cli.console import say, say_on_stderr
 from harness.cli.options import GroupedHelp
 from harness.errors import HarnessError, MachineError, require_posix
 
@@ -64,7 +64,7 @@ def main() -> None:
         finally:
             sys.stdout.flush()
     except HarnessError as error:
-        tell(f"Error: {error}")
+        say_on_stderr(f"Error: {error}")
         sys.exit(error.exit_status)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -74,8 +74,8 @@ def main() -> None:
             raise
         # Python would try to flush what is left at exit, and print a traceback.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        tell(f"Error: Cannot write to {error.filename or 'the standard output'}: {error.strerror}.")
-        tell("Free some space, and run the same command again.")
+        say_on_stderr(f"Error: Cannot write to {error.filename or 'the standard output'}: {error.strerror}.")
+        say_on_stderr("Free some space, and run the same command again.")
         sys.exit(MachineError.exit_status)
     finally:
         gc.freeze()

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import typer
 from typer.core import TyperCommand
 
-from harness.cli.console import tell
+from harness.cli.console import say_on_stderr
 from harness.errors import InputError, listing
 from harness.option_types import ScalarOrList
 from harness.options import flag_name, options_of
@@ -39,7 +39,9 @@ class GroupedHelp(TyperCommand):
 
     def _refuse_repeats(self, ctx: Any, args: list[str]) -> None:
         """The parser would keep only the last value of a flag that takes one."""
-        single = [p for p in self.params if p.param_type_name == "option" and not p.multiple]
+        single = [
+            parameter for parameter in self.params if parameter.param_type_name == "option" and not parameter.multiple
+        ]
         collecting = copy.copy(self)
         collecting.params = [copy.copy(parameter) for parameter in self.params]
         for parameter in collecting.params:
@@ -75,25 +77,29 @@ class GroupedHelp(TyperCommand):
 
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command its flags. Those that the user sets reach it as `**options`, as text, for pydantic to check."""
-    declared = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
+    declared = [
+        parameter
+        for parameter in inspect.signature(command).parameters.values()
+        if parameter.kind is not parameter.VAR_KEYWORD
+    ]
     shared = [_parameter(field) for field in options_of(command.__name__)]
 
     @functools.wraps(command)
     def call(**values: Any) -> None:
         if values.get("features"):  # in a list, only an absolute path cannot be taken for a gene
             values["features"] = [str(Path(file).expanduser().absolute()) for file in values["features"]]
-        unset = {p.name for p in shared if values[p.name] in (None, [])}
+        unset = {parameter.name for parameter in shared if values[parameter.name] in (None, [])}
         try:
             command(**{key: value for key, value in values.items() if key not in unset})
         except KeyboardInterrupt:
             if command.__name__ in ("run", "train"):
-                tell("\nInterrupted. Finished fits are stored: run the same command to resume.")
+                say_on_stderr("\nInterrupted. Finished fits are stored: run the same command to resume.")
             else:
-                tell("\nInterrupted.")
+                say_on_stderr("\nInterrupted.")
             raise typer.Exit(130) from None
 
     call.__signature__ = inspect.Signature([*declared, *shared])  # type: ignore[attr-defined]
-    call.__annotations__ = {p.name: p.annotation for p in (*declared, *shared)}
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in (*declared, *shared)}
     return call
 
 
@@ -108,6 +114,8 @@ def _parameter(field: Any) -> inspect.Parameter:
         text += f" Default: {','.join(field.default) if isinstance(field.default, tuple) else field.default}."
     names, metavar = declared.names or [flag_name(field.name)], declared.metavar or "|".join(choices) or None
     is_list = repeats or ScalarOrList(repeats=False) in parts  # a list with commas may also come in pieces
-    kind: Any = bool if field.type is bool else list[str] if is_list else str
+    kind: Any = list[str] if is_list else str
+    if field.type is bool:
+        kind = bool
     annotation = Annotated[kind | None, flag(text, *names, metavar=metavar, heading=declared.heading.title)]
     return inspect.Parameter(field.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)

@@ -30,7 +30,9 @@ def print_next_step(results: Results) -> None:
 def print_model(model: SavedModel) -> None:
     record, importance = model.record, model.table("importance")
     chosen = ", ".join(f"{name}={json.dumps(value)}" for name, value in record["chosen"].items())
-    chosen = chosen or ", ".join(f"{one['weight']:.0%} {one['algorithm']}" for one in record.get("members", ()))
+    chosen = chosen or ", ".join(
+        f"{member['weight']:.0%} {member['algorithm']}" for member in record.get("members", ())
+    )
     ranked = f", selected by {record['ranker']['id']}" if record["ranker"] else ""
     say(f"Trained {record['algorithm']}{f' ({chosen})' if chosen else ''} on {record['samples']:,} samples.")
     say(f"Features: {record['features']:,}{ranked}. The most important:")

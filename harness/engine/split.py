@@ -125,22 +125,27 @@ class Split:
         predictions = [kind.unpacked(entry.arrays) for entry in entries if isinstance(entry, LearnerFit)]
         if not choice or len(predictions) < len(choice):
             return None
-        return kind.average(predictions, list(choice.values())) if predictions[1:] else predictions[0]
+        return kind.average(predictions, list(choice.values())) if len(predictions) > 1 else predictions[0]
 
     # What is chosen. These may be asked only once the model's inner fits are all stored.
 
     def inner_scores(self, analysis: AnalysisPlan, model: Model) -> np.ndarray:
         """Each candidate's mean over the inner splits; NaN if it is out."""
         if (analysis, model) not in self._inner_scores:
-            results = [self.inner_results(analysis, candidate) for candidate in model.candidates]
-            complete = [at for at, fits in enumerate(results) if all(isinstance(fit, LearnerFit) for fit in fits)]
-            means, unpacked = np.full(len(results), np.nan), self.outcome.prediction_type.unpacked
+            complete: dict[int, list[LearnerFit]] = {}  # by the candidate's place, its fit in each inner split
+            for place, candidate in enumerate(model.candidates):
+                entries = self.inner_results(analysis, candidate)
+                if len(fits := [entry for entry in entries if isinstance(entry, LearnerFit)]) == len(entries):
+                    complete[place] = fits
+            means = np.full(len(model.candidates), np.nan)
             if complete:
-                scores = [
-                    self.truth(fold).scores(analysis.metric, [unpacked(results[at][number].arrays) for at in complete])  # type: ignore[union-attr]
-                    for number, fold in enumerate(self.inner_folds(analysis.inner))
-                ]
-                means[complete] = defined_mean(np.array(scores))
+                scores = []
+                for number, fold in enumerate(self.inner_folds(analysis.inner)):
+                    predictions = [
+                        self.outcome.prediction_type.unpacked(fits[number].arrays) for fits in complete.values()
+                    ]
+                    scores.append(self.truth(fold).scores(analysis.metric, predictions))
+                means[list(complete)] = defined_mean(np.array(scores))
             self._inner_scores[analysis, model] = means
         return self._inner_scores[analysis, model]
 
@@ -150,7 +155,7 @@ class Split:
                 choice = self._average(analysis, model)
             else:
                 # A final model with one candidate is made even if an inner fit failed.
-                chooses = model.candidates[1:] or (model.nested and not self.plan.final)
+                chooses = len(model.candidates) > 1 or (model.nested and not self.plan.final)
                 best = self._best(analysis, model) if chooses else model.candidates[0]
                 choice = {best: 1.0} if best else {}
             self._choices[analysis, model] = choice
@@ -184,7 +189,8 @@ class Split:
         """What each inner split needs, done or not. It is lazy, so as to drop the candidates that fail meanwhile."""
         nested = [(analysis, model) for analysis, model in self.models if model.nested]
         for design in dict.fromkeys(analysis.inner for analysis, _ in nested):
-            jobs = [LearnerJob(a, c) for a, model in nested if a.inner == design for c in model.candidates]
+            models = [(analysis, model) for analysis, model in nested if analysis.inner == design]
+            jobs = [LearnerJob(analysis, candidate) for analysis, model in models for candidate in model.candidates]
             for fold in self.inner_folds(design):
                 rankers = dict.fromkeys((job.analysis, job.candidate.ranker) for job in jobs)
                 yield fold, [RankingJob(analysis, ranker) for analysis, ranker in rankers if ranker], jobs
@@ -202,7 +208,7 @@ class Split:
     def missing_rankings(self, fold: Fold, jobs: list[RankingJob]) -> dict[Key, RankingJob]:
         """One job for each ranking, at the greatest depth that any analysis needs."""
         missing = sorted(
-            (job for job in jobs if not self.ranking(fold, job.analysis, job.ranker)), key=lambda j: j.depth
+            (job for job in jobs if not self.ranking(fold, job.analysis, job.ranker)), key=lambda job: job.depth
         )
         return {self._ranking_key(fold, job.analysis, job.ranker): job for job in missing}
 

@@ -9,7 +9,8 @@ import pandas as pd
 
 from harness.digests import derive_seed
 from harness.engine.planning.candidates import Candidate, Configuration, Model
-from harness.engine.planning.plan import SIMILARITY_DEPTH, AnalysisPlan, TaskPlan
+from harness.engine.planning.plan import AnalysisPlan, TaskPlan
+from harness.engine.planning.planner import SIMILARITY_DEPTH
 from harness.engine.planning.resampling import Fold
 from harness.engine.planning.task_data import LoadedData
 from harness.engine.split import Split, selection

@@ -9,6 +9,7 @@ from harness.engine.planning.plan import AnalysisPlan
 from harness.engine.planning.resampling import Fold
 from harness.engine.split import Split
 from harness.engine.storing.entries import Failure, Success
+from harness.errors import printable
 from harness.results.task_results import present
 from harness.workers.parameters import label
 
@@ -72,7 +73,7 @@ def fit_warnings(split: Split) -> Iterator[Row]:
         choice = split.choice(analysis, model)
         used = _rankings(split, [split.outer], analysis, choice) + _fits(split, [split.outer], analysis, choice)
         for text in dict.fromkeys(text for fit in used for text in fit.warnings):
-            yield *_name(split, analysis, model)[:-1], _one_line(text)
+            yield *_name(split, analysis, model)[:-1], printable(text)
 
 
 def failure_rows(split: Split) -> Iterator[Row]:
@@ -90,7 +91,7 @@ def failure_rows(split: Split) -> Iterator[Row]:
         for inner, candidate, fit in failures:
             message = f"ranking failed: {fit.message}" if fit.depth else fit.message
             count = _num_features(analysis, model, candidate)
-            yield *name, inner, _label(model, candidate), count, fit.status, _one_line(message), _one_line(fit.log)
+            yield *name, inner, _label(model, candidate), count, fit.status, printable(message), printable(fit.log)
         if not chosen and len(failures) == len(model.candidates):
             yield *name, None, "", None, failures[0][2].status, "every candidate failed in the inner loop", ""
         elif not chosen:
@@ -129,8 +130,3 @@ def _label(model: Model, candidate: Candidate) -> str:
 
 def _num_features(analysis: AnalysisPlan, model: Model, candidate: Candidate) -> int | None:
     return (candidate.count or analysis.rankable) if model.ranker or candidate.ranker else None
-
-
-def _one_line(text: str) -> str:
-    """Escape line breaks, so that each message is one line of its table."""
-    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)

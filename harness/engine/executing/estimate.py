@@ -40,7 +40,10 @@ class Estimate:
         sentences = [f"It will take {about} {in_words(self.seconds)} with {jobs}, and about {memory} of memory."]
         if self.core_seconds:
             largest, *others = self.shares[:_MOST_NAMED]
-            named = [largest, *(s for s in others if s.core_seconds >= _LEAST_NAMED_PART * self.core_seconds)]
+            named = [
+                largest,
+                *(other for other in others if other.core_seconds >= _LEAST_NAMED_PART * self.core_seconds),
+            ]
             *earlier, last = map(self._describe, named)
             joined = f"{', '.join(earlier)} and {last}" if earlier else last
             sentences.append(f"The most time goes to {joined}.")

@@ -97,7 +97,7 @@ def ranker_fit(pool: WorkerPool, split: Split, fold: Fold, key: Key, job: Rankin
             if ranking.p_values is not None:
                 arrays["p_values"] = ranking.p_values
         return RankerFit(
-            key, **_used(pool, training, usage), arrays=arrays, scored=len(ranking.scores), depth=job.depth
+            key, **_usage_fields(pool, training, usage), arrays=arrays, scored=len(ranking.scores), depth=job.depth
         )
 
     training = calls.Training(ranker.algorithm, ranker.parameters, split.seed(fold, ranker), features, inputs.outcome)
@@ -122,7 +122,7 @@ def learner_fit(pool: WorkerPool, split: Split, fold: Fold, key: Key, job: Learn
         # A learner that picked no feature means its predictions to be the same.
         if test.samples >= _FEWEST_FOR_CONSTANT and prediction.is_constant and selected != []:
             usage.warnings.append(CONSTANT)
-        return LearnerFit(key, **_used(pool, training, usage), arrays=prediction.packed(), selected=selected)
+        return LearnerFit(key, **_usage_fields(pool, training, usage), arrays=prediction.packed(), selected=selected)
 
     return Fit(fit_kind(job, fold), learner_training(split, fold, job, inputs), train_and_predict)
 
@@ -151,7 +151,7 @@ def learner_training(split: Split, fold: Fold, job: LearnerJob, inputs: FoldInpu
     )
 
 
-def _used(pool: WorkerPool, training: calls.Training, usage: calls.Usage) -> dict[str, Any]:
+def _usage_fields(pool: WorkerPool, training: calls.Training, usage: calls.Usage) -> dict[str, Any]:
     plugin = training.algorithm.plugin
     environment = json.dumps({"plugin": plugin.name, "packages": pool.packages[plugin]})
     return {

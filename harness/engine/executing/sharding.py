@@ -109,8 +109,12 @@ def _weight(task: TaskPlan, analysis: AnalysisPlan, model: Model) -> int:
     if model.candidates[0].learner is None:
         return 1
     samples, genes = len(task.outcome), 0 if analysis.predictors == "clinical" else task.data.genes
-    once_each = sum(_FIT_CELLS + samples * (candidate.count or genes) for candidate in model.candidates)
-    return once_each * analysis.inner.count + once_each // len(model.candidates) if model.nested else once_each
+    all_candidates = sum(_FIT_CELLS + samples * (candidate.count or genes) for candidate in model.candidates)
+    return (
+        all_candidates * analysis.inner.count + all_candidates // len(model.candidates)
+        if model.nested
+        else all_candidates
+    )
 
 
 def _balanced(weights: Mapping[Item, int], count: int) -> list[list[Item]]:

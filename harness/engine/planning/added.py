@@ -45,7 +45,7 @@ def _clinical(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> Iter
     """Naming covariates asks whether the genes add anything to them, unless the user has chosen the predictors."""
     asking = [plan for plan in _with_genes(planned) if plan.predictors == "both" and not plan.options.predictors]
     if asking and not _is_taken(_CLINICAL.name, study) and not _has_clinical(planned):
-        yield Added(_beside(_CLINICAL, planned), Role.CONTENDER, planned[0].recipe)
+        yield Added(_comparable(_CLINICAL, planned), Role.CONTENDER, planned[0].recipe)
 
 
 def _technical(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> Iterator[Added]:
@@ -66,7 +66,7 @@ def _technical(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> Ite
     with_covariates = _has_clinical(planned) and all(plan.predictors == "both" for plan in asking)
     step = Substitute.of({variable.name: variable.values for variable in variables}, with_covariates)
     name = "technical_variables" if _is_taken(_TECHNICAL.name, study) else _TECHNICAL.name
-    options = _beside(replace(_TECHNICAL, name=name), planned)
+    options = _comparable(replace(_TECHNICAL, name=name), planned)
     yield Added(options, Role.TECHNICAL, asking[0].recipe, Pipeline((step, CodeCovariates())))
     marked = {assay for variable in variables for assay in variable.assays}
     if unmarked := [number for number, assay in enumerate(task.assays) if assay.name not in marked]:
@@ -78,7 +78,9 @@ def _assays(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> Iterat
     if len(task.assays) < 2 or not (asking := _with_genes(planned)):
         return
     with_covariates = any(plan.predictors == "both" for plan in asking)
-    subsets: dict[str, list[int] | None] = {ALL_ASSAYS: None, NO_ASSAY: []} if with_covariates else {ALL_ASSAYS: None}
+    subsets: dict[str, list[int] | None] = {ALL_ASSAYS: None}
+    if with_covariates:
+        subsets[NO_ASSAY] = []
     for number, assay in enumerate(task.assays):
         subsets[ONLY.format(assay.name)] = [number]
         subsets[WITHOUT.format(assay.name)] = [other for other in range(len(task.assays)) if other != number]
@@ -88,15 +90,15 @@ def _assays(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> Iterat
 
 def _blend(name: str, assays: list[int] | None, with_covariates: bool, planned: Sequence[AnalysisPlan]) -> Added:
     """The blend of some assays. It gets the files of all, so that a worker fits each assay only once."""
-    like = _with_genes(planned)[0]
+    template = _with_genes(planned)[0]
     options = Analysis(
         name=name,
         predictors=("both",) if with_covariates else ("genes",),
-        scale=like.options.scale,
+        scale=template.options.scale,
         algorithms=(BLEND,),
         param={BLEND: {"assays": [assays]}},
     )
-    return Added(_beside(options, planned), Role.ASSAYS, like.recipe)
+    return Added(_comparable(options, planned), Role.ASSAYS, template.recipe)
 
 
 def _signatures(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> Iterator[Added]:
@@ -104,12 +106,12 @@ def _signatures(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> It
     if not study.signature or not task.features:
         return
     contenders = list(_contenders(planned))
-    like = max(contenders, key=lambda plan: (plan.predictors == "both", plan.predictors == "genes"))
-    predictors: Any = "both" if like.predictors == "both" else "genes"
-    scale, recipe = like.options.scale, like.recipe
-    if like.options.features is not None:
+    template = max(contenders, key=lambda plan: (plan.predictors == "both", plan.predictors == "genes"))
+    predictors: Any = "both" if template.predictors == "both" else "genes"
+    scale, recipe = template.options.scale, template.recipe
+    if template.options.features is not None:
         spec = study.tasks[task.name]
-        recipe = recipe_for(task, RecipeOptions.of(spec, normalize=like.options.normalize, scale=scale))
+        recipe = recipe_for(task, RecipeOptions.of(spec, normalize=template.options.normalize, scale=scale))
     shared = recipe.pipeline(predictors, "none" if scale == "auto" else scale)
     places = np.arange(len(task.features))
     measured = measured_genes(Predictors(task.expression, places, np.ones(len(places), bool)), task.outcome, recipe)
@@ -121,7 +123,7 @@ def _signatures(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> It
             learner = CALIBRATING if listed.weights else REFITTING
             options = Analysis(name=name, predictors=(predictors,), scale=scale, algorithms=(learner,))
             pipeline = replace(shared, steps=(*shared.steps, signature.step))
-            yield Added(_beside(options, planned), Role.SIGNATURE, recipe, pipeline, signature)
+            yield Added(_comparable(options, planned), Role.SIGNATURE, recipe, pipeline, signature)
         elif len(study.tasks) == 1:
             raise InputError(
                 f"No gene of the signature '{name}' is in the data: it has {listing(listed.names, 3)}, "
@@ -133,14 +135,17 @@ def _signatures(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> It
 def _panel_sizes(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> Iterator[Added]:
     """How many genes are needed? A user who names the panel asks that. `study.yaml` names it among the defaults."""
     defaults = set(task.outcome.default_learners)
-    asking = [plan for plan in _with_genes(planned) if PANEL in plan.options.algorithms]
-    for like in [plan for plan in asking if set(plan.options.algorithms) != defaults][:1]:
-        predictors: Any = like.predictors
-        options = _beside(Analysis(name=ALL_GENES, predictors=(predictors,), scale=like.options.scale), planned)
-        yield Added(replace(options, algorithms=(BLEND,)), Role.PANEL_SIZES, like.recipe)
-        for size, name in ((size, name) for size, name in PANEL_OF.items() if size <= like.recipe.genes):
+    with_panel = (plan for plan in _with_genes(planned) if PANEL in plan.options.algorithms)
+    template = next((plan for plan in with_panel if set(plan.options.algorithms) != defaults), None)
+    if template is None:
+        return
+    predictors: Any = template.predictors
+    options = _comparable(Analysis(name=ALL_GENES, predictors=(predictors,), scale=template.options.scale), planned)
+    yield Added(replace(options, algorithms=(BLEND,)), Role.PANEL_SIZES, template.recipe)
+    for size, name in PANEL_OF.items():
+        if size <= template.recipe.genes:
             sized = replace(options, name=name, algorithms=(PANEL,), param={PANEL: {"size": [size]}})
-            yield Added(sized, Role.PANEL_SIZES, like.recipe)
+            yield Added(sized, Role.PANEL_SIZES, template.recipe)
 
 
 _ADDERS = (_clinical, _assays, _technical, _panel_sizes, _signatures)
@@ -164,7 +169,7 @@ def with_added(study: Study, planned: Iterable[AnalysisPlan]) -> Study:
 
 
 def _with_genes(planned: Sequence[AnalysisPlan]) -> list[AnalysisPlan]:
-    return [plan for plan in _contenders(planned) if plan.predictors != "clinical" and plan.models[1:]]
+    return [plan for plan in _contenders(planned) if plan.predictors != "clinical" and len(plan.models) > 1]
 
 
 def _has_clinical(planned: Sequence[AnalysisPlan]) -> bool:
@@ -179,7 +184,7 @@ def _is_taken(name: str, study: Study) -> bool:
     return any(other.casefold() == name for other in study.analyses)
 
 
-def _beside(options: Analysis, planned: Sequence[AnalysisPlan]) -> Analysis:
+def _comparable(options: Analysis, planned: Sequence[AnalysisPlan]) -> Analysis:
     """With the task's metric, and as many splits as the analyses that it is compared with."""
     iterations = max(plan.iterations for plan in _with_genes(planned) or planned)
     return replace(options, metric=planned[0].options.metric, iterations=iterations)

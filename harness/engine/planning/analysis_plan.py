@@ -56,6 +56,6 @@ class AnalysisPlan:
         return any(len({candidate.learner for candidate in model.candidates}) > 1 for model in single)
 
     def pipeline_for(self, candidate: Candidate) -> Pipeline:
-        return (
-            self.scaled_pipeline if candidate.learner and candidate.learner.algorithm.needs_scaling else self.pipeline
-        )
+        if candidate.learner and candidate.learner.algorithm.needs_scaling:
+            return self.scaled_pipeline
+        return self.pipeline

@@ -100,7 +100,10 @@ def lineup(analysis: Analysis, outcome: Outcome, registry: Registry, seed: int) 
             _configurations(registry, learner, analysis.param, analysis.tune, analysis.tune_budget, seed)
             for learner in learners
         ],
-        [_configurations(registry, ranker, analysis.ranker_param, False, None, seed) for ranker in rankers],
+        [
+            _configurations(registry, ranker, analysis.ranker_param, tune=False, budget=None, seed=seed)
+            for ranker in rankers
+        ],
         unranked=not ranker_names or NO_RANKER in analysis.rankers,
     )
 
@@ -127,8 +130,8 @@ def models(entered: Lineup, counts: tuple[int | None, ...], combine: Sequence[st
     members = tuple(found[1:])
     if combine and len(members) < 2:
         raise InputError("--combine needs at least two models.", "Name more learners with --algorithm.")
-    every = tuple({candidate.key: candidate for member in members for candidate in member.candidates}.values())
-    return (*found, *(Model(COMBINED + way, "", every, members=members) for way in combine))
+    all_candidates = tuple({candidate.key: candidate for member in members for candidate in member.candidates}.values())
+    return (*found, *(Model(COMBINED + way, "", all_candidates, members=members) for way in combine))
 
 
 def feature_counts(wanted: tuple[str, ...], features: int) -> tuple[int | None, ...]:
@@ -155,9 +158,9 @@ def _configurations(
 ) -> list[Configuration]:
     axes = {
         name: values
-        for pattern, some in given.items()
+        for pattern, values_by_name in given.items()
         if fnmatchcase(algorithm.id, pattern)
-        for name, values in some.items()
+        for name, values in values_by_name.items()
     }
     registry.check_parameters(algorithm, axes)
     settings = parameters.settings(algorithm, axes, tune)

@@ -42,8 +42,8 @@ def _split_count(task: TaskPlan, analysis: AnalysisPlan, sets: int) -> int:
     return min(analysis.splits, per_round * max(max(_FITS_FOR_A_MODEL // sets, _FEWEST_SPLITS) // per_round, 1))
 
 
-def _random_set(like: KeepSignature, pool: np.ndarray, seed: int) -> KeepSignature:
+def _random_set(signature: KeepSignature, pool: np.ndarray, seed: int) -> KeepSignature:
     """As many genes, with the same weights if there are any."""
     random = np.random.RandomState(seed)
-    genes = np.sort(random.choice(pool, len(like.genes), replace=False))
-    return KeepSignature(tuple(genes.tolist()), tuple(random.permutation(like.weights).tolist()))
+    genes = np.sort(random.choice(pool, len(signature.genes), replace=False))
+    return KeepSignature(tuple(genes.tolist()), tuple(random.permutation(signature.weights).tolist()))

@@ -53,14 +53,23 @@ def study_digest(resolved: Document, plan: Plan) -> str:
 
 def _analysis(analysis: Analysis, plan: Plan) -> Document:
     entry = {**vars(analysis), "name": None}
-    planned = [run for task in plan.tasks for run in task.reported().analyses if run.name == analysis.name]
+    planned = [
+        analysis_plan
+        for task in plan.tasks
+        for analysis_plan in task.reported().analyses
+        if analysis_plan.name == analysis.name
+    ]
     # Where tasks differ in their kind of outcome, only the globs say which algorithms go with which.
     if len({task.outcome.kind for task in plan.tasks}) == 1 and planned:
-        models = [model for model in max((run.models[1:] for run in planned), key=len) if not model.members]
+        models = [
+            model
+            for model in max((analysis_plan.models[1:] for analysis_plan in planned), key=len)
+            if not model.members
+        ]
         entry["algorithms"] = list(dict.fromkeys(model.algorithm for model in models)) or [BASELINE]
         if any(model.ranker for model in models):
             entry["rankers"] = list(dict.fromkeys(model.ranker or NO_RANKER for model in models))
-    if len({run.iterations for run in planned}) == 1:
+    if len({analysis_plan.iterations for analysis_plan in planned}) == 1:
         entry["iterations"] = planned[0].iterations
     if not analysis.rankers:
         del entry["num_features"]
@@ -80,6 +89,6 @@ def _plain(value: Any) -> Any:
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
-    return (
-        value if isinstance(value, str | int | float | None) else str(value) if isinstance(value, Path) else IN_MEMORY
-    )
+    if isinstance(value, Path):
+        return str(value)
+    return value if isinstance(value, str | int | float | None) else IN_MEMORY

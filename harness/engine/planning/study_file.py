@@ -47,7 +47,7 @@ def read_study(path: Path) -> Document:
         document |= {key: as_text[key] for key in as_text.keys() & {"tasks", "plugin"}}
     study = _validated(document, path)
     document["tasks"] = {
-        name: {**own, **_absolute_paths(study.tasks[name], path.parent)} for name, own in document["tasks"].items()
+        name: {**entry, **_absolute_paths(study.tasks[name], path.parent)} for name, entry in document["tasks"].items()
     }
     document["analyses"] = dict(zip(as_text.get("analyses", ()), document.get("analyses", {}).values(), strict=True))
     for name, analysis in zip(document["analyses"], study.analyses.values(), strict=True):
@@ -75,8 +75,8 @@ def build_study(document: Document | None, options: Mapping[str, Any]) -> Study:
     shared = {**document, **resampling}
     added = [str(_absolute(Path(str(folder)), Path.cwd())) for folder in as_list(options.get("plugin"))]
     tasks = {
-        name: {**_only(shared, TASK_KEYS), **own, **_only(options, TASK_KEYS), "name": name}
-        for name, own in document["tasks"].items()
+        name: {**_only(shared, TASK_KEYS), **entry, **_only(options, TASK_KEYS), "name": name}
+        for name, entry in document["tasks"].items()
     }
     analyses = _analyses(
         document.get("analyses") or {DEFAULT_NAME: {}}, _only(shared, _ANALYSIS_KEYS - TASK_KEYS), options
@@ -85,13 +85,13 @@ def build_study(document: Document | None, options: Mapping[str, Any]) -> Study:
     study = _validated({**merged, "plugin": list(dict.fromkeys([*document.get("plugin", ()), *added]))})
     study = replace(study, signature=_absolute({**document.get("signature", {}), **study.signature}, Path.cwd()))
 
-    one_each = [one for name, analysis in study.analyses.items() for one in _by_predictors(name, analysis)]
+    expanded = [variant for name, analysis in study.analyses.items() for variant in _by_predictors(name, analysis)]
     _check_names("task", list(study.tasks))
-    _check_names("analysis", [*(analysis.name for analysis in one_each), *study.signature])
+    _check_names("analysis", [*(analysis.name for analysis in expanded), *study.signature])
     if study.resampling.folds and any(task.test_by for task in study.tasks.values()):
         raise InputError("--folds and --test-by are two ways to split.", "Give one of them.")
     specs = {name: replace(task, **_absolute_paths(task, Path.cwd())) for name, task in study.tasks.items()}
-    return replace(study, tasks=specs, analyses={analysis.name: analysis for analysis in one_each})
+    return replace(study, tasks=specs, analyses={analysis.name: analysis for analysis in expanded})
 
 
 @cache
@@ -114,7 +114,7 @@ def _validated(document: Any, path: Path | None = None) -> Study:
     if path:
         where = f" (at {'.'.join(place)})" if place else ""
         raise InputError(f"{path} is not a valid study: {problem}{where}.", "docs/studies.md describes the format.")
-    key = place[2] if place[0] in ("tasks", "analyses") else place[1] if place[0] == "resampling" else place[0]
+    key = place[{"tasks": 2, "analyses": 2, "resampling": 1}.get(place[0], 0)]  # as in tasks.NAME.target
     raise InputError(f"{flag_name(key)} has a bad value: {problem}.", "`harness run --help` describes the options.")
 
 
@@ -129,7 +129,9 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple | range):
         return [_plain(item) for item in value]
     is_numpy = type(value).__module__ == "numpy" and getattr(value, "ndim", 2) < 2
-    return str(value) if isinstance(value, Path) else value.tolist() if is_numpy else value
+    if is_numpy:
+        return value.tolist()
+    return str(value) if isinstance(value, Path) else value
 
 
 def _absolute(value: Any, folder: Path) -> Any:
@@ -147,19 +149,23 @@ def _absolute_paths(task: TaskSpec, folder: Path) -> Document:
 
 def _analyses(declared: Document, shared: Document, options: Mapping[str, Any]) -> Document:
     analyses = {}
-    for name, own in declared.items():
-        merged = analyses[name] = {**shared, **own, **_only(options, _ANALYSIS_KEYS)}
-        merged["algorithms"] = [*as_list(own.get("algorithms")), *as_list(options.get("algorithms"))]
+    for name, entry in declared.items():
+        merged = analyses[name] = {**shared, **entry, **_only(options, _ANALYSIS_KEYS)}
+        merged["algorithms"] = [*as_list(entry.get("algorithms")), *as_list(options.get("algorithms"))]
         if "rankers" in options:
             # A study's analysis without rankers used all features; adding a ranker must not take that away.
-            before = as_list(own.get("rankers")) or ([NO_RANKER] if own else [])
+            before = as_list(entry.get("rankers")) or ([NO_RANKER] if entry else [])
             merged["rankers"] = [*before, *as_list(options["rankers"])]
         for key in ("param", "ranker_param"):
-            earlier, later = parse_parameters(own.get(key)), parse_parameters(options.get(key))
-            merged[key] = {one: {**earlier.get(one, {}), **later.get(one, {})} for one in {**earlier, **later}}
+            earlier, later = parse_parameters(entry.get(key)), parse_parameters(options.get(key))
+            merged[key] = {
+                pattern: {**earlier.get(pattern, {}), **later.get(pattern, {})} for pattern in {**earlier, **later}
+            }
     any_ranks = any(merged.get("rankers") for merged in analyses.values())
     for name, merged in analyses.items():
-        for key in () if merged.get("rankers") else _SELECTION_KEYS:
+        if merged.get("rankers"):
+            continue
+        for key in _SELECTION_KEYS:
             # A flag about selection passes over the analyses without a ranker, as long as another has one.
             if merged.pop(key, None) and (key in declared[name] or not any_ranks):
                 raise InputError(f"{flag_name(key)} selects features, but no ranker is named.", "Add --ranker ID.")
@@ -172,8 +178,8 @@ def _by_predictors(name: str, analysis: Analysis) -> Iterator[Analysis]:
     if len(analysis.predictors) < 2:
         yield analysis
         return
-    for one in analysis.predictors:
-        yield replace(analysis, name=one if name == DEFAULT_NAME else f"{name}_{one}", predictors=(one,))
+    for kind in analysis.predictors:
+        yield replace(analysis, name=kind if name == DEFAULT_NAME else f"{name}_{kind}", predictors=(kind,))
 
 
 def _check_names(what: str, names: list[str]) -> None:
