@@ -12,6 +12,7 @@ from harness.outcomes.base import Outcome
 from harness.outcomes.classes import reading as classes
 from harness.outcomes.classes.outcome import ClassOutcome
 from harness.outcomes.flags import OutcomeFlags
+from harness.outcomes.metric import Metric
 from harness.outcomes.regression import reading as regression
 from harness.outcomes.regression.outcome import RegressionOutcome
 from harness.outcomes.survival import reading as survival
@@ -44,3 +45,8 @@ METRICS = {name: metric for kind in KINDS.values() for name, metric in kind.outc
 
 def kind_of(flags: OutcomeFlags, selection: Selection) -> OutcomeKind:
     return next(kind for kind in KINDS.values() if kind.is_named(flags, selection))
+
+
+def discrimination_for(metric: Metric) -> Metric:
+    """The metric itself, or for survival's error, the C-index, whose tests have more power."""
+    return metric if metric.higher_is_better else METRICS.get(metric.secondary_metric, metric)

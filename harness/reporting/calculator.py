@@ -1,6 +1,7 @@
 """calculator.html: a small linear model as one page that works offline."""
 
 import json
+import math
 
 from harness.model.formula import Formula
 from harness.model.record import ModelRecord
@@ -44,7 +45,7 @@ def _subject(record: ModelRecord) -> str:
 def _score(record: ModelRecord) -> str:
     if not (score := record.score):
         return "Its accuracy has not been measured. `harness run`, followed by `harness train RUN`, adds that here."
-    value = with_interval(score.value, *(score.interval or (float("nan"),) * 2))
+    value = with_interval(score.value, *(score.interval or (math.nan, math.nan)))
     return (
         f"On samples held out from training, over {words.counted(score.splits, 'split')}, its "
         f"{METRICS[score.metric].title} was {value}. In another hospital or on another platform it may do worse."

@@ -26,6 +26,7 @@ BLUE, RED = COLOURS[:2]
 PALE, GREY, INK = "#B5D3E7", "#999999", "#222222"
 _MARKERS = "os^Dv*"
 _DASHES = ("-", "-.", ":")
+MOST_DOTS = 600  # More are drawn as an image, which keeps the page small.
 _LONGEST_LABEL = 72
 _MOST_ANNOTATED = 260  # A heat map with more cells has no room for numbers.
 _UNSTAMPED: dict[str, Any] = {".pdf": {"CreationDate": None}, ".png": {}, ".svg": {"Date": None}}
@@ -104,12 +105,17 @@ def panel(x_title: str = "", y_title: str = "", width: float = 4.2, height: floa
     return axes
 
 
-def unit_square(x_title: str, y_title: str, diagonal: bool = True, top: float = 1.0) -> Axes:
+def unit_square(x_title: str, y_title: str, top: float = 1.0) -> Axes:
     axes = panel(x_title, y_title, 3.1, 3.1)
     axes.set(xlim=(-0.02 * top, 1.02 * top), ylim=(-0.02 * top, 1.02 * top))
-    if diagonal:
-        axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8)
+    axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8)
     return axes
+
+
+def diagonal(axes: Axes, values: pd.DataFrame) -> None:
+    """The line y = x, over the range of the values."""
+    ends = [values.min(axis=None), values.max(axis=None)]
+    axes.plot(ends, ends, color=GREY, linewidth=0.8)
 
 
 def row_panel(labels: Sequence[str], x_title: str) -> Axes:
@@ -146,14 +152,12 @@ def strips(values: pd.Series, x_title: str) -> Axes:
     return axes
 
 
-def look(label: str, named: Sequence[str], markers: bool = False) -> dict[str, Any]:
+def line_style(label: str, named: Sequence[str], markers: bool = False) -> dict[str, Any]:
     """A line's style, by the place of its label among those in the legend."""
     if label not in named:
-        return (
-            {"color": INK, "linestyle": "--", "linewidth": 1}
-            if label == BASELINE
-            else {"color": "#CCCCCC", "zorder": 1}
-        )
+        if label == BASELINE:
+            return {"color": INK, "linestyle": "--", "linewidth": 1}
+        return {"color": "#CCCCCC", "zorder": 1}
     turn, place = divmod(list(named).index(label), len(COLOURS))
     style = {"color": COLOURS[place], "linestyle": _DASHES[turn % len(_DASHES)], "zorder": 3 - place / 10}
     return style | ({"marker": _MARKERS[place]} if markers else {})
@@ -171,7 +175,7 @@ def lines(
 ) -> Axes:
     """A line for each value of `by`. Those named, and the baseline, are in the legend; the others are grey."""
     drawn = {
-        label: axes.plot(rows[x], rows[y], **look(label, named, markers) | style)[0]
+        label: axes.plot(rows[x], rows[y], **line_style(label, named, markers) | style)[0]
         for label, rows in table.groupby(by, sort=False)
     }
     legend(axes, {label: drawn[label] for label in dict.fromkeys([*named, BASELINE]) if label in drawn})
@@ -191,7 +195,7 @@ def side_legend(axes: Axes, entries: dict[str, Any], title: str) -> None:
     axes.legend(list(entries.values()), [_fitted(name) for name in entries], title=title, handletextpad=0, **place)
 
 
-def dot(place: int) -> dict[str, Any]:
+def dot_style(place: int) -> dict[str, Any]:
     """The colour and shape of the dots of a group. Each of the first 36 has its own."""
     turn, colour = divmod(place, len(COLOURS))
     return {"color": COLOURS[colour], "marker": _MARKERS[(colour + turn) % len(_MARKERS)]}
@@ -232,9 +236,9 @@ def heat_map(
     image = axes.imshow(values, colours, vmin=limits[0], vmax=limits[1], aspect="auto", interpolation="none")
     _label_rows(axes, table.index)
     turned = {"rotation": 45 if annotated else 90, "ha": "left", "va": "center", "rotation_mode": "anchor"}
-    level = max(len(str(name)) for name in table.columns) * 0.075 < cell_width - 0.04
+    is_horizontal = max(len(str(name)) for name in table.columns) * 0.075 < cell_width - 0.04
     for place, name in enumerate(table.columns):
-        style: Any = {"ha": "center", "va": "bottom"} if level else turned
+        style: Any = {"ha": "center", "va": "bottom"} if is_horizontal else turned
         axes.text(place, -0.5 - 0.07 / cell_height, _fitted(name), **style)
     if annotated:
         for row, column in np.argwhere(~np.isnan(values)):

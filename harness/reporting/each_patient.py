@@ -37,21 +37,26 @@ def patient_results(validation: Validation) -> list[PatientResult]:
 
 def _result(validation: Validation, row: pd.Series, contributions: pd.DataFrame) -> PatientResult:
     outcome, percentiles = validation.model.outcome, validation.model.percentiles
-    if pd.isna(first := row["risk" if "risk" in row else "predicted"]) or first == "":
+    predicted = row["risk" if outcome["kind"] == "survival" else "predicted"]
+    if pd.isna(predicted) or predicted == "":
         return PatientResult(row["sample"], "no result", "too many values are missing", np.nan, "", "")
-    if "classes" in outcome:
+    if outcome["kind"] == "class":
         label = outcome["positive"] or row["predicted"]
         value = row[f"prob_{label}"]
         result, detail = row["predicted"], f"the probability of {label} is {_percent(value)}"
         percentiles = {name: values for name, values in percentiles.items() if outcome["positive"] or name == label}
-    elif "risk" in row:
+    elif outcome["kind"] == "survival":
         value, unit, times = row["risk"], validation.cohort.time_unit, validation.cohort.reported_times
-        risks = [f"{_percent(row[risk_column(t)])} by {in_words(t, unit)}" for t in times if risk_column(t) in row]
+        risks = [
+            f"{_percent(row[risk_column(time)])} by {in_words(time, unit)}"
+            for time in times
+            if risk_column(time) in row
+        ]
         result = f"{row['risk_group']} risk" if "risk_group" in row else f"risk score {words.number(value)}"
         detail = f"the risk of the event is {words.series(risks)}" if risks else ""
     else:
         value = float(row["predicted"])
-        result, detail = words.measure(value), ""
+        result, detail = words.quantity(value), ""
     places = [f"{_share_below(value, values)} of {_group(name)}" for name, values in percentiles.items()]
     largest = contributions[contributions["contribution"] != 0].head(_NAMED_FEATURES)
     return PatientResult(
@@ -65,14 +70,16 @@ def _result(validation: Validation, row: pd.Series, contributions: pd.DataFrame)
 
 
 def _percent(probability: float) -> str:
-    return "under 1%" if probability < 0.01 else "over 99%" if probability > 0.99 else f"{probability:.0%}"
+    if probability < 0.01:
+        return "under 1%"
+    return "over 99%" if probability > 0.99 else f"{probability:.0%}"
 
 
 def _share_below(value: float, percentiles: list[float]) -> str:
     passed = int(np.searchsorted(percentiles, value))
-    return (
-        "almost none" if not passed else "almost all" if passed == len(PERCENTILES) else f"{PERCENTILES[passed - 1]}%"
-    )
+    if passed == 0:
+        return "almost none"
+    return "almost all" if passed == len(PERCENTILES) else f"{PERCENTILES[passed - 1]}%"
 
 
 def _group(name: str) -> str:

@@ -34,14 +34,25 @@ def formula_text(formula: Formula) -> str:
     for covariate in formula.covariates:
         name, fill = plain(covariate.name), covariate.fill
         for level, added in (covariate.levels or {}).items():
-            flag = float(level == fill)
-            scores += np.array(added) * flag
-            rows.append([f"{name} is {plain(level)}", "", "", "", *_numbers([flag, flag, flag]), *_numbers(added)])
+            indicator = float(level == fill)
+            scores += np.array(added) * indicator
+            rows.append(
+                [
+                    f"{name} is {plain(level)}",
+                    "",
+                    "",
+                    "",
+                    *_numbers([indicator, indicator, indicator]),
+                    *_numbers(added),
+                ]
+            )
         if covariate.coefficients:
             scores += np.array(covariate.coefficients) * float(fill)
             rows.append([name, "", "", "", *_numbers([float(fill)] * 3), *_numbers(covariate.coefficients)])
-    several = [f"Coefficient for {plain(label)}" for label in formula.classes] if len(scores) > 1 else ["Coefficient"]
-    header = ["Input", "c", "Reference", "Weight", "v if missing", "Example x", "Example v", *several]
+    coefficient_headings = (
+        [f"Coefficient for {plain(label)}" for label in formula.classes] if len(scores) > 1 else ["Coefficient"]
+    )
+    header = ["Input", "c", "Reference", "Weight", "v if missing", "Example x", "Example v", *coefficient_headings]
     factors = [f"s = {size:.10g} for {plain(assay)}" for assay, size in sizes.items() if size != 1]
     found = [*factors, f"a score of {' and '.join(_numbers(scores))}", *_results(formula, scores)]
     paragraphs = [
@@ -89,7 +100,10 @@ def _steps(formula: Formula) -> Iterable[str]:
 
 def _example(formula: Formula) -> dict[str, float]:
     values = {gene.name: math.log2(gene.example + 1) if formula.log2_first else gene.example for gene in formula.genes}
-    return {g.name: math.nan if g.zero_is_missing and not values[g.name] else values[g.name] for g in formula.genes}
+    return {
+        gene.name: math.nan if gene.zero_is_missing and not values[gene.name] else values[gene.name]
+        for gene in formula.genes
+    }
 
 
 def _size_factor(formula: Formula, values: dict[str, float], assay: str) -> float:

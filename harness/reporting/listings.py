@@ -97,9 +97,9 @@ def overview(tasks: list[TaskView]) -> Listing:
         "Samples": counts(task.record.samples for task in tasks),
         "Best model": texts(winner["label"] or "none" for winner in winners),
         "Metric": texts(task.metric.title for task in tasks),
-        "Mean score": numbers(own["apparent"] for own in winners),
-        "Corrected score": numbers(own["corrected"] for own in scores),
-        "95% interval": intervals((own["ci_low"] for own in scores), (own["ci_high"] for own in scores)),
+        "Mean score": numbers(winner["apparent"] for winner in winners),
+        "Corrected score": numbers(winner["corrected"] for winner in scores),
+        "95% interval": intervals((winner["ci_low"] for winner in scores), (winner["ci_high"] for winner in scores)),
         "Beats the baseline": texts(winner["beats_baseline"] for winner in winners),
     }
     return Listing(columns, "Each task is judged alone, with no adjustment for the number of tasks.")

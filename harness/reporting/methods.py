@@ -46,7 +46,7 @@ _MOST_SIZES = 8  # A longer list of feature counts is given as a range.
 def run_methods(run: RunFolder) -> str:
     record, tasks = run.record, [TaskView(run, task) for task in run.record.tasks]
     designs = _by_owners(
-        {task.name: [*[*_design(task.record), *_further_analyses(task)], *signature_methods(task)] for task in tasks}
+        {task.name: [*_design(task.record), *_further_analyses(task), *signature_methods(task)] for task in tasks}
     )
     if len(tasks) == 1:
         [task] = tasks
@@ -75,7 +75,8 @@ def data_sentences(record: OutcomeRecord, patients: pd.DataFrame) -> Iterator[st
     patients = patients[patients["subgroup"] == ""]
     yield from kind_of(record).outcome_methods(record, patients)
     if record.covariates:
-        yield f"The clinical predictor{'s were' if record.covariates[1:] else ' was'} {names(record.covariates)}."
+        subject = "predictors were" if len(record.covariates) > 1 else "predictor was"
+        yield f"The clinical {subject} {names(record.covariates)}."
     if record.categorical:
         yield f"Each level of {names(record.categorical)} was coded as an indicator."
     gaps = patients[patients["statistic"] == "missing"]
@@ -93,8 +94,8 @@ def assay_sentence(assays: Sequence[AssayRecord]) -> str:
 
     if len(assays) == 1:
         return f"The molecular data had {contents(assays[0])}."
-    each = series(f"{name(assay.name)} ({contents(assay)})" for assay in assays)
-    return f"There were {len(assays)} assays, each preprocessed apart: {each}."
+    listed = series(f"{name(assay.name)} ({contents(assay)})" for assay in assays)
+    return f"There were {len(assays)} assays, each preprocessed apart: {listed}."
 
 
 def _task_sentences(task: TaskView) -> Iterator[str]:
@@ -103,11 +104,9 @@ def _task_sentences(task: TaskView) -> Iterator[str]:
     else:  # Releases before 0.3.0 recorded no assays.
         yield f"The molecular data had {counted(task.record.features, 'feature')}."
     yield from data_sentences(task.record, task.patients)
-    for out in task.record.left_out:
-        subject, reason = (
-            f"{counted(out.count, out.what[:-1])} {'was' if out.count == 1 else 'were'}",
-            out.reason,
-        )
+    for left_out in task.record.left_out:
+        subject = f"{counted(left_out.count, left_out.what[:-1])} {'was' if left_out.count == 1 else 'were'}"
+        reason = left_out.reason
         for path in task.run.record.input_hashes:  # A paper names no folder of its author's machine.
             reason = reason.replace(path, PurePath(path).name)
         yield f"{subject} left out because {plain(reason)}."
@@ -154,12 +153,13 @@ def _design(task: TaskRecord) -> Iterator[str]:
     kind, analyses = kind_of(task), task.analyses
     if task.log2:
         yield "Values were transformed to log2(x + 1)."
-    each = {title: list(_analysis(task, analysis)) for title, analysis in analyses.items()}
-    for owners, text in _by_owners(each).items():
+    by_analysis = {title: list(_analysis(task, analysis)) for title, analysis in analyses.items()}
+    for owners, text in _by_owners(by_analysis).items():
         if len(owners) == len(analyses):
-            yield from (sentence for sentence in each[owners[0]] if sentence in text)
+            yield from (sentence for sentence in by_analysis[owners[0]] if sentence in text)
         else:
-            yield f"In the analys{'es' if owners[1:] else 'is'} {names(owners)}, {text[0].lower()}{text[1:]}"
+            noun = "analyses" if len(owners) > 1 else "analysis"
+            yield f"In the {noun} {names(owners)}, {text[0].lower()}{text[1:]}"
     if task.groups:
         source = name(task.group) if task.group else "the patient in the samples' barcodes"
         source = plain(series(task.grouped_by)) or source
@@ -256,7 +256,8 @@ def _statistics(run: RunFolder, tasks: list[TaskView]) -> Iterator[str]:
             f"{name(record.control)}, with Holm's adjustment."
         )
     if len(friedman := run.table("friedman")):
-        diagram = ", with Nemenyi's critical difference (Demšar 2006)" * bool(friedman["critical_difference"].count())
+        has_diagram = friedman["critical_difference"].notna().any()
+        diagram = ", with Nemenyi's critical difference (Demšar 2006)" if has_diagram else ""
         yield f"Mean ranks over the datasets were compared by Friedman's test (Friedman 1937){diagram}."
     if failed := record.fits.failed:
         yield f"{counted(failed, 'fit')} failed; a model with a failed outer split was ranked after all complete ones."

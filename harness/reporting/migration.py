@@ -27,9 +27,9 @@ _SCALES = {
 def complete_run(record: RunRecord) -> RunRecord:
     record.statistics = _STATISTICS | record.statistics
     for task in record.tasks.values():
-        for out in task.left_out:
+        for left_out in task.left_out:
             for old, new in _REASONS.items():
-                out.reason = re.sub(old, new, out.reason)
+                left_out.reason = re.sub(old, new, left_out.reason)
         for analysis in task.analyses.values():
             if "genes" not in analysis.model_fields_set:
                 analysis.genes = task.features

@@ -7,7 +7,7 @@ import pandas as pd
 
 from harness.outcomes.survival.time_points import duration_in_words
 from harness.reporting.listing import Cell, Listing
-from harness.reporting.words import MISSING, measure
+from harness.reporting.words import MISSING, quantity
 from harness.results.characteristics import TRAINING
 from harness.results.record import OutcomeRecord
 from harness.tasks.subgroups import natural_order
@@ -67,7 +67,7 @@ def _headings(subgroups: list[str]) -> dict[str, str]:
 
 def _text(row: Any) -> str:
     if not math.isnan(row.quartile_1):
-        return f"{measure(row.median)} ({measure(row.quartile_1)} to {measure(row.quartile_3)})"
+        return f"{quantity(row.median)} ({quantity(row.quartile_1)} to {quantity(row.quartile_3)})"
     if not math.isnan(row.count):
         return f"{row.count:,.0f}" + ("" if math.isnan(row.share) else f" ({row.share:.0%})")
     return duration_in_words(row.median, row.level or None)

@@ -44,51 +44,70 @@ def run_page(run: RunFolder, gallery: Gallery) -> Page:
     warnings, footer = _warnings(run), _footer(run.record)
     if len(tasks) == 1:
         section = replace(sections[0], title="", about="", blocks=[*sections[0].blocks, *troubles])
-        return Page(genre, _title(tasks[0]), _about(tasks[0]), warnings, [section], footer)
+        return Page(
+            genre=genre,
+            title=_title(tasks[0]),
+            about=_about(tasks[0]),
+            warnings=warnings,
+            sections=[section],
+            footer=footer,
+        )
 
     groups = TaskGroup.by_metric(tasks)
     across_tasks = [_group_section(group, gallery.named(f"tasks_{group.metric.name}_")) for group in groups]
-    each_task = Section("The best model of each task", blocks=[Block("", listings.overview(tasks)), *troubles])
+    overview = Section("The best model of each task", blocks=[Block("", listings.overview(tasks)), *troubles])
     title = f"A comparison of models on {len(tasks):,} prediction tasks"
-    return Page(genre, title, "", warnings, [*across_tasks, each_task], footer, sections, _figures_note(len(tasks)))
+    return Page(
+        genre=genre,
+        title=title,
+        about="",
+        warnings=warnings,
+        sections=[*across_tasks, overview],
+        footer=footer,
+        tasks=sections,
+        tasks_note=_figures_note(len(tasks)),
+    )
 
 
 def _task_section(task: TaskView, tasks: int, gallery: Gallery) -> Section:
-    kind, alone, rows = kind_of(task.record), TaskGroup([task]), max(_MOST_ROWS // tasks, _LEAST_ROWS)
+    kind, group, rows = kind_of(task.record), TaskGroup([task]), max(_MOST_ROWS // tasks, _LEAST_ROWS)
     answer, in_full = task_answer(task), tasks <= _MOST_TASKS_IN_FULL
-    main = gallery.draw if tasks <= _MOST_TASKS_WITH_FIGURES else _nothing
-    further = gallery.draw if in_full else _nothing
-    comparative = further if _compares_methods(task) else _nothing
+    draw_main = gallery.draw if tasks <= _MOST_TASKS_WITH_FIGURES else _draw_nothing
+    draw_further = gallery.draw if in_full else _draw_nothing
+    draw_comparative = draw_further if _compares_methods(task) else _draw_nothing
     predicted: list[Picture] = []
     predicted_further: list[Picture] = []
     if task.leaders and tasks <= _MOST_TASKS_WITH_FIGURES:
         predictions = task.predictions(*kind.columns(task.record))
-        predicted = main(islice(kind.main_figures(task, predictions), None if in_full else 1))
-        likeness = agreement(task, predictions.table, kind.ordering(task.record))
-        predicted_further = comparative(kind.further_figures(task, predictions), likeness)
+        predicted = draw_main(islice(kind.main_figures(task, predictions), None if in_full else 1))
+        agreement_figures = agreement(task, predictions.table, kind.ordering(task.record))
+        predicted_further = draw_comparative(kind.further_figures(task, predictions), agreement_figures)
     blocks = [
-        Block("Assays", pictures=main(assay_gains(task))),
-        Block("Signatures and random genes", signature_listing(task), main(random_genes(task))),
+        Block("Assays", pictures=draw_main(assay_gains(task))),
+        Block("Signatures and random genes", signature_listing(task), draw_main(random_genes(task))),
         Block("Each class", class_listing(task.breakdowns, task.run.read("associations", task.name), _MARKERS)),
         Block("Discrimination and calibration", pictures=predicted),
-        Block("Subgroups", pictures=main(subgroups(task.breakdowns))),
-        Block("Cohorts", pictures=main(forest_plots(task))),
-        Block("A small panel", panel_listing(task), main(size_curve(task))),
-        Block("Genes", pictures=main(genes.of_task(task))),
+        Block("Subgroups", pictures=draw_main(subgroups(task.breakdowns))),
+        Block("Cohorts", pictures=draw_main(forest_plots(task))),
+        Block("A small panel", panel_listing(task), draw_main(size_curve(task))),
+        Block("Genes", pictures=draw_main(genes.of_task(task))),
         Block("Patients", patients_listing(task.patients, task.record)),
-        Block("Models compared", listings.leaderboard(task, rows), comparative(scores.scores(task)), answer.details),
+        Block(
+            "Models compared", listings.leaderboard(task, rows), draw_comparative(scores.scores(task)), answer.details
+        ),
         Block("Permutation test", listings.permutations(task, rows)),
     ]
     of_scores = (scores.ranks(task), scores.metric_ranks(task), scores.score_against_time(task))
-    of_choices = (choices.gains(alone), choices.ranker_by_learner(alone), features.similarity(alone))
-    tuning = [*further(choices.inner_loop(task), features.stability(alone)), *comparative(*of_choices)]
+    of_choices = (choices.gains(group), choices.ranker_by_learner(group), features.similarity(group))
+    tuning = [*draw_further(choices.inner_loop(task), features.stability(group)), *draw_comparative(*of_choices)]
     steps = (sentence for analysis in task.analyses.values() for sentence in analysis.preprocessing)
     folded = [
         Block(
-            "Samples", pictures=further(components(task.run.read("components", task.name), list(task.record.classes)))
+            "Samples",
+            pictures=draw_further(components(task.run.read("components", task.name), list(task.record.classes))),
         ),
         Block("More on the predictions", pictures=predicted_further),
-        Block("Ranks and timings", pictures=comparative(*of_scores)),
+        Block("Ranks and timings", pictures=draw_comparative(*of_scores)),
         Block("Tuning and selection", pictures=tuning),
         Block("How the input was read and prepared", notes=[*task.record.notices, *dict.fromkeys(steps)]),
     ]
@@ -101,7 +120,7 @@ def _compares_methods(task: TaskView) -> bool:
     return len(rankers) > 1 or task.learners["algorithm"].nunique() > LEADERS
 
 
-def _nothing(*figures: Iterable[Figure]) -> list[Picture]:
+def _draw_nothing(*figures: Iterable[Figure]) -> list[Picture]:
     return []
 
 

@@ -31,15 +31,15 @@ class TaskView:
     @cached_property
     def board(self) -> pd.DataFrame:
         """The leaderboard, with each model's `label` and `place`, and the baseline once."""
-        summary = self._own_rows("summary")
+        summary = self._task_rows("summary")
         board = ranked(summary, self.metric.name)
-        whole = len(summary) == len(board) * summary["metric"].nunique()
+        is_intact = len(summary) == len(board) * summary["metric"].nunique()
         longest = max(self.analyses, key=lambda name: self.analyses[name].splits)
         board = board[(board["algorithm"] != BASELINE) | (board["analysis"] == longest)].reset_index(drop=True)
-        whole &= set(board["analysis"]) <= set(self.analyses) and BASELINE in set(board["algorithm"])
-        if not whole or board.duplicated(NAME).any() or board[["splits", "failed"]].isna().any(axis=None):
+        is_intact &= set(board["analysis"]) <= set(self.analyses) and BASELINE in set(board["algorithm"])
+        if not is_intact or board.duplicated(NAME).any() or board[["splits", "failed"]].isna().any(axis=None):
             raise self.run.damaged("summary.tsv", f"its rows for the task '{self.name}' do not match run.json")
-        board = with_winners_interval(board, self._own_rows("winner"))
+        board = with_winners_interval(board, self._task_rows("winner"))
         return board.assign(label=self.labels(board), place=board.index + 1)
 
     @cached_property
@@ -82,7 +82,8 @@ class TaskView:
         first = (rows if len(rows) else self.lineup).iloc[0]
         if recommended is None or recommended["place"] > LEADERS or self.predictors_of(first) == "clinical":
             return first
-        return first if winner["beats_baseline"] == "yes" != winner["recommended_beats_baseline"] else recommended
+        only_winner_beats = winner["beats_baseline"] == "yes" and winner["recommended_beats_baseline"] != "yes"
+        return first if only_winner_beats else recommended
 
     def predictors_of(self, model: pd.Series) -> str:
         return self.analyses[model["analysis"]].predictors
@@ -154,15 +155,15 @@ class TaskView:
 
     def rows(self, name: str) -> pd.DataFrame:
         """The task's rows of a shared table, labelled, in the order of the leaderboard."""
-        return self._labelled(self._own_rows(name))
+        return self._labelled(self._task_rows(name))
 
-    def own_table(self, name: str, texts: Sequence[str] = (), numbers: Sequence[str] = ()) -> pd.DataFrame:
+    def task_table(self, name: str, texts: Sequence[str] = (), numbers: Sequence[str] = ()) -> pd.DataFrame:
         """The task's own file of that kind, labelled, in the order of the leaderboard."""
         return self._labelled(self.run.read(name, self.name, texts, numbers))
 
     def predictions(self, texts: Sequence[str], numbers: Sequence[str]) -> Predictions:
         """The test predictions, with the columns of the outcome kind."""
-        table = self.own_table("predictions", texts, numbers)
+        table = self.task_table("predictions", texts, numbers)
         sizes = table.groupby("label")["split"].nunique().reindex(self.board["label"], fill_value=0).to_numpy()
         if table[["split", *numbers]].isna().any(axis=None) or (sizes < self.board["splits"]).any():
             raise self.run.damaged(f"predictions/{self.name}.tsv", "some of its rows or values are missing")
@@ -175,7 +176,7 @@ class TaskView:
         """Those of the first of the leaders."""
 
         def first_rows(name: str) -> pd.DataFrame:
-            table = self.own_table(name)
+            table = self.task_table(name)
             return table[table["label"].isin(self.leaders[:1])]
 
         return Breakdowns.read(self.record, first_rows)
@@ -183,9 +184,11 @@ class TaskView:
     def _rivals(self) -> dict[str, str]:
         is_clinical = [self.analyses[name].predictors == "clinical" for name in self.lineup["analysis"]]
         best = self.lineup.groupby(np.where(is_clinical, "clinical", "model"))["label"].first()
-        if len(best) == 2 and self.leaders[0] == best["clinical"]:
+        if len(best) < 2:
+            return {"model": self.leaders[0]}
+        if self.leaders[0] == best["clinical"]:
             return best.to_dict()
-        return {"model": self.leaders[0]} | ({"clinical": best["clinical"]} if len(best) == 2 else {})
+        return {"model": self.leaders[0], "clinical": best["clinical"]}
 
     @cached_property
     def patients(self) -> pd.DataFrame:
@@ -193,7 +196,7 @@ class TaskView:
 
     @cached_property
     def cohorts(self) -> pd.DataFrame:
-        return self.own_table("cohorts")
+        return self.task_table("cohorts")
 
     def labels(self, table: pd.DataFrame, columns: list[str] = NAME) -> list[str]:
         return _labels(table[columns], len(self.analyses) > 1)
@@ -206,7 +209,7 @@ class TaskView:
             raise self.run.damaged("comparisons.tsv", f"its rows for the task '{self.name}' do not match summary.tsv")
         return rows.assign(other=self.labels(rows, OTHER))
 
-    def _own_rows(self, name: str) -> pd.DataFrame:
+    def _task_rows(self, name: str) -> pd.DataFrame:
         table = self.run.table(name)
         rows, technical = table[table["task"] == self.name], self.record.technical
         return rows[rows["analysis"] != technical.analysis] if technical else rows  # it is on no leaderboard

@@ -53,7 +53,9 @@ def validation_page(validation: Validation, gallery: Gallery) -> Page:
     section = Section(answer=validation_answer(validation), blocks=blocks, folded=folded)
     footer = [f"omics-harness {validation.record.harness_version}, {validation.record.runtime} runtime."]
     warnings = [*validation.record.warnings, *(f"In training: {text}" for text in model.warnings)]
-    return Page("omics-harness report", title, about, warnings, [section], footer)
+    return Page(
+        genre="omics-harness report", title=title, about=about, warnings=warnings, sections=[section], footer=footer
+    )
 
 
 def _scored_blocks(validation: Validation, gallery: Gallery) -> list[Block]:

@@ -35,7 +35,7 @@ def interval(low: float, high: float) -> str:
     return MISSING if math.isnan(low) else f"{number(low)} to {number(high)}"
 
 
-def measure(value: float) -> str:
+def quantity(value: float) -> str:
     """A number in the user's own units: three significant digits, or all of its whole ones."""
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
@@ -45,7 +45,10 @@ def estimate(numbers: Iterable[float], named: bool = False) -> str:
     value, low, high = numbers
     if math.isnan(value):
         return MISSING
-    return f"{value:z.2f}" + ("" if math.isnan(low) else f" ({'95% interval ' * named}{low:z.2f} to {high:z.2f})")
+    if math.isnan(low):
+        return f"{value:z.2f}"
+    name = "95% interval " if named else ""
+    return f"{value:z.2f} ({name}{low:z.2f} to {high:z.2f})"
 
 
 def p_value(value: float) -> str:
@@ -93,7 +96,7 @@ def features_name(record: OutcomeRecord) -> str:
 def sources_name(record: OutcomeRecord, predictors: str) -> str:
     """The same for a title, as in "gene expression and clinical data"."""
     sources = [] if predictors == "clinical" else _assay_names(record)[1]
-    return series([*sources, *([] if predictors == "genes" else ["clinical data"])])
+    return series(sources if predictors == "genes" else [*sources, "clinical data"])
 
 
 def _assay_names(record: OutcomeRecord) -> tuple[str, list[str]]:
@@ -127,7 +130,9 @@ def cross_validation(folds: int, repeats: int) -> str:
 
 def libraries(versions: dict[str, dict[str, str]]) -> str:
     """Each library once, from the versions by plugin."""
-    return series(dict.fromkeys(f"{name} {version}" for own in versions.values() for name, version in own.items()))
+    return series(
+        dict.fromkeys(f"{name} {version}" for by_library in versions.values() for name, version in by_library.items())
+    )
 
 
 def counted(count: SupportsInt, noun: str) -> str:

@@ -13,7 +13,7 @@ from harness.engine.planning.plan import TaskPlan
 from harness.engine.split import Split
 from harness.engine.storing.entries import LearnerFit
 from harness.numerics import unit_rows
-from harness.outcomes import METRICS
+from harness.outcomes import discrimination_for
 from harness.outcomes.base import Outcome
 from harness.preprocessing.pipeline import Predictors
 from harness.results.columns import RUN_TABLES
@@ -104,7 +104,7 @@ def size_curve(uncertainty: Uncertainty) -> pd.DataFrame:
     ]
     if not (models := [results for results in models if results.model is not results.analysis.models[0]]):
         return RUN_TABLES["size_curve"].of_rows()
-    metric = task.metric if task.metric.higher_is_better else METRICS.get(task.metric.secondary_metric, task.metric)
+    metric = discrimination_for(task.metric)
     scores = uncertainty.scores(metric, models)
     genes = pd.array([sizes[results.analysis.name] for results in models], "Int64")
     return RUN_TABLES["size_curve"].of_columns(

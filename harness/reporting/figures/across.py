@@ -45,8 +45,11 @@ def _critical_difference(group: TaskGroup, standings: pd.DataFrame) -> Iterator[
         table = learners[["label", "dataset_rank"]].head(MOST_ROWS).assign(critical_difference=difference)
         ranks = table["dataset_rank"].to_numpy()
         last_alike = ranks.searchsorted(ranks + difference, side="right") - 1
+        # A bar joins two or more learners, and is left out if it lies within an earlier one.
         cliques = [
-            (first, last) for first, last in enumerate(last_alike) if first < last > last_alike[:first].max(initial=0)
+            (first, last)
+            for first, last in enumerate(last_alike)
+            if last > max(first, last_alike[:first].max(initial=0))
         ]
         names = ["critical difference", *[""] * len(cliques), *table["label"]]
         axes = drawing.row_panel(names, "mean rank over the datasets (1 is best)")
@@ -114,11 +117,11 @@ def _relative(group: TaskGroup, by_task: pd.DataFrame) -> Iterator[Figure]:
     if len(seconds) < 2:
         return
     seconds = seconds.clip(lower=LEAST_SECONDS)
-    measures = {"shortfall": (by_task.max() - by_task).loc[seconds.index], "time": seconds / seconds.min()}
+    relative = {"shortfall": (by_task.max() - by_task).loc[seconds.index], "time": seconds / seconds.min()}
     table = pd.DataFrame(
         {
             f"{name}_{how}": values.agg(how, axis=1)
-            for name, values in measures.items()
+            for name, values in relative.items()
             for how in ("median", "min", "max")
         }
     ).reset_index()

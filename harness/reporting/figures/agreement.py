@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from harness.numerics import unit_rows
 from harness.reporting import drawing
 from harness.reporting.drawing import MOST_ROWS, Figure, cut_note
 from harness.reporting.task import TaskView
@@ -22,10 +23,9 @@ def agreement(task: TaskView, predictions: pd.DataFrame, columns: list[str]) -> 
         ranks = by_split.rank()
         for members in by_split.indices.values():
             centred = ranks.to_numpy()[members] - (len(members) + 1) / 2
-            lengths = np.linalg.norm(centred, axis=0)
-            units = np.divide(centred, lengths, out=np.zeros_like(centred), where=lengths > 0)
-            total += units.T @ units
-            count += np.outer(lengths > 0, lengths > 0)
+            units = unit_rows(np.nan_to_num(centred.T))  # all 0 for a model that failed, or gave one value
+            total += units @ units.T
+            count += np.outer(units.any(axis=1), units.any(axis=1))
     if not count.any():
         return
     table = pd.DataFrame(total / np.where(count, count, np.nan), pd.Index(labels, name="label"), labels).round(6)

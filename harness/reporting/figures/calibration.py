@@ -20,7 +20,7 @@ def calibration(table: pd.DataFrame, x_title: str, y_title: str, caption: str) -
     axes = drawing.unit_square(x_title, y_title, top=top)
     drawing.lines(axes, table, "expected", "observed", labels, markers=True)
     if "ci_low" in table:
-        colours = [drawing.look(label, labels)["color"] for label in table["label"]]
+        colours = [drawing.line_style(label, labels)["color"] for label in table["label"]]
         axes.vlines(table["expected"], table["ci_low"], table["ci_high"], colors=colours, linewidth=0.8)
         caption += " Bars are 95% intervals."
     return Figure(

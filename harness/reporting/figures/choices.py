@@ -73,7 +73,7 @@ def inner_loop(task: TaskView) -> Iterator[Figure]:
         name for name, analysis in task.analyses.items() if analysis.nested and analysis.metric == task.metric.name
     ]
     if names:
-        rows = task.own_table("tuning")
+        rows = task.task_table("tuning")
         rows = rows[rows["analysis"].isin(names)].dropna(subset="inner_score")
         yield from _settings(task, rows)
         yield from _feature_counts(task, rows)

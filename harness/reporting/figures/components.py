@@ -11,7 +11,6 @@ from harness.reporting.drawing import Figure
 
 _SIDE, _GAP = 2.3, 0.45  # These are inches.
 _MOST_LEVELS = 18  # More cannot be told apart by colour and shape.
-_MOST_DOTS = 600  # More are drawn as an image, which keeps the page small.
 
 
 def components(table: pd.DataFrame, classes: Sequence[str] = ()) -> Iterator[Figure]:
@@ -46,9 +45,9 @@ def _scatter(axes: Axes, samples: pd.DataFrame, colouring: str, classes: Sequenc
         "markersize": 4,
         "alpha": 0.75,
         "markeredgewidth": 0,
-        "rasterized": len(samples) > _MOST_DOTS,
+        "rasterized": len(samples) > drawing.MOST_DOTS,
     }
     return {
-        str(level): axes.plot("pc1", "pc2", data=samples[levels == level], **style, **drawing.dot(place))[0]
+        str(level): axes.plot("pc1", "pc2", data=samples[levels == level], **style, **drawing.dot_style(place))[0]
         for place, level in enumerate(classes or sorted(levels.unique()))
     }

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
+from harness.model.performance import PERCENTILES
 from harness.model.record import ModelRecord
 from harness.reporting import drawing, listing
 from harness.reporting.drawing import Figure
@@ -13,6 +14,8 @@ from harness.reporting.words import capitalised
 
 
 def results_listing(results: Sequence[PatientResult]) -> listing.Listing | None:
+    if not results:
+        return None
     columns = {
         "Sample": [patient.sample for patient in results],
         "Result": [patient.result for patient in results],
@@ -22,9 +25,7 @@ def results_listing(results: Sequence[PatientResult]) -> listing.Listing | None:
     }
     filled = {heading: listing.texts(texts) for heading, texts in columns.items() if any(texts)}
     note = "A contribution is what a feature adds to the score, beside a typical training sample."
-    return (
-        listing.Listing(filled, note if "Largest contributions" in filled else "", sortable=False) if results else None
-    )
+    return listing.Listing(filled, note if "Largest contributions" in filled else "", sortable=False)
 
 
 def positions(results: Sequence[PatientResult], model: ModelRecord) -> Iterator[Figure]:
@@ -32,7 +33,7 @@ def positions(results: Sequence[PatientResult], model: ModelRecord) -> Iterator[
     if not results or not model.percentiles or (kind == "class" and not positive):
         return
     groups = [f"training: {name or 'all samples'}" for name in model.percentiles]
-    boxes = np.array([np.array(values)[[0, 4, 9, 14, 18]] for values in model.percentiles.values()])
+    boxes = np.array(list(model.percentiles.values()))[:, np.isin(PERCENTILES, (5, 25, 50, 75, 95))]
     scale = {"class": f"probability of {positive}", "survival": "risk score", "regression": "predicted value"}[kind]
     axes = drawing.row_panel([*groups, *(patient.sample for patient in results)], scale)
     rows, values = np.arange(len(groups)), [patient.value for patient in results]

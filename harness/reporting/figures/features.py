@@ -34,14 +34,14 @@ def stability(group: TaskGroup) -> Iterator[Figure]:
     rows = pd.concat(task.rows("stability") for task in group.tasks).dropna(subset="sma_count")
     if rows.empty:
         return
-    each = "split" if len(group.tasks) == 1 else "task"
-    table = rows.groupby(["ranker", each], dropna=False)["sma_count"].mean().reset_index(each)
+    unit = "split" if len(group.tasks) == 1 else "task"
+    table = rows.groupby(["ranker", unit], dropna=False)["sma_count"].mean().reset_index(unit)
     order = table.groupby("ranker")["sma_count"].mean().sort_values(ascending=False, kind="stable").index
     axes = drawing.strips(table.loc[order[:MOST_ROWS], "sma_count"], "SMA-Count (1 is stable, 0 is chance)")
     axes.set_xlim(min(table["sma_count"].min(), 0) - 0.03, 1.03)
     caption = (
         "How alike the features are that different training sets select, counting close correlates as the same. "
-        f"A tick for each {each}, and a dot at their mean.{cut_note(len(order))}"
+        f"A tick for each {unit}, and a dot at their mean.{cut_note(len(order))}"
     )
     yield Figure("stability", "Stability of the selection", caption, table.loc[order].reset_index(), axes)
 
@@ -50,7 +50,7 @@ def _has_rankers(group: TaskGroup) -> bool:
     return any(analysis.num_features for task in group.tasks for analysis in task.analyses.values())
 
 
-def _clustered(likeness: np.ndarray) -> np.ndarray:
+def _clustered(similarities: np.ndarray) -> np.ndarray:
     from scipy.cluster.hierarchy import leaves_list, linkage
 
-    return leaves_list(linkage(1 - likeness[np.triu_indices(len(likeness), 1)], "average"))
+    return leaves_list(linkage(1 - similarities[np.triu_indices(len(similarities), 1)], "average"))

@@ -83,7 +83,7 @@ def _top_features(task: TaskView) -> Iterator[Figure]:
     if rows.empty:  # every split chose all features, and no ranking succeeded
         return
     table = rows[rows["parameters"] == rows["parameters"].iloc[0]].head(_TOP_GENES)[["rank", "feature", "mean_rank"]]
-    selected = task.own_table("selected")
+    selected = task.task_table("selected")
     times = selected[selected["label"] == model["label"]].groupby("feature")["times_selected"].sum()
     table = table.assign(times_selected=times.reindex(table["feature"], fill_value=0).to_numpy())
     splits = task.analyses[model["analysis"]].splits

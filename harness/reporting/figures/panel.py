@@ -30,7 +30,9 @@ def panel_listing(task: TaskView) -> listing.Listing | None:
         "is seldom picked has rivals that do as well. The final panel is picked from all samples, by harness train RUN "
         f"-a {panel['algorithm']}."
     )
-    return listing.Listing({heading: cells for heading, cells in columns.items() if any(c.text for c in cells)}, note)
+    return listing.Listing(
+        {heading: cells for heading, cells in columns.items() if any(cell.text for cell in cells)}, note
+    )
 
 
 def size_curve(task: TaskView) -> Iterator[Figure]:

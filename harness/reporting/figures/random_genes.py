@@ -16,7 +16,7 @@ def random_genes(task: TaskView) -> Iterator[Figure]:
     tests = task.rows("random_genes")
     if tests.empty:
         return
-    shown, sets = tests.head(MOST_ROWS), task.own_table("random_sets")
+    shown, sets = tests.head(MOST_ROWS), task.task_table("random_sets")
     names = shown["analysis"].where(shown["label"].isin(task.signatures["label"]), shown["label"])
     rows = [f"{name}, {words.counted(size, 'gene')}" for name, size in zip(names, shown["genes"], strict=True)]
     axes = drawing.row_panel(rows, axis_title(task.metric))

@@ -6,18 +6,16 @@ from typing import Any
 import pandas as pd
 
 from harness.reporting import drawing
-from harness.reporting.drawing import BLUE, GREY, Figure
-
-_MOST_DOTS = 600  # More are drawn as an image, which keeps the page small.
+from harness.reporting.drawing import BLUE, Figure
 
 
 def shift(table: pd.DataFrame) -> Iterator[Figure]:
     table = table.dropna()
     if table.empty:
         return
-    means, distances, many = table[["training_mean", "cohort_mean"]], table["shift"].abs(), len(table) > _MOST_DOTS
+    distances, many = table["shift"].abs(), len(table) > drawing.MOST_DOTS
     axes = drawing.panel("mean in the training data", "mean in this cohort", 3.1, 3.1)
-    axes.plot(*[[means.min(axis=None), means.max(axis=None)]] * 2, color=GREY, linewidth=0.8)
+    drawing.diagonal(axes, table[["training_mean", "cohort_mean"]])
     style: Any = {"markersize": 2 if many else 5, "alpha": 0.3 if many else 0.8, "markeredgewidth": 0}
     axes.plot(table["training_mean"], table["cohort_mean"], "o", color=BLUE, rasterized=many, **style)
     caption = (

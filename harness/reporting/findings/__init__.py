@@ -1,7 +1,7 @@
 """What a run or a validation found, in words, for the page and the terminal alike.
 
 Verdicts come from the tables, and are only worded here. Each module answers one question, with a generator of
-`Finding`s that is listed below. Findings of equal weight keep that order. Nothing here draws.
+`Finding`s that is listed below. Equally prominent ones keep that order. Nothing here draws.
 """
 
 from harness.reporting.findings import (
@@ -23,7 +23,7 @@ from harness.reporting.findings import (
     validation,
     verdict,
 )
-from harness.reporting.findings.finding import Answer, Weight
+from harness.reporting.findings.finding import Answer, Prominence
 from harness.reporting.task import TaskGroup, TaskView
 from harness.reporting.validation import Validation
 
@@ -54,7 +54,10 @@ _OF_ANY_PREDICTION = (each_patient.findings, validation.unscored, likeness.unusu
 def task_answer(task: TaskView) -> Answer:
     found = list(verdict.no_result(task)) or [finding for ask in _OF_A_TASK for finding in ask(task)]
     if task.record.technical:  # then no other headline may claim anything
-        found = [*technical.findings(task), *(finding for finding in found if finding.weight != Weight.HEADLINE)]
+        found = [
+            *technical.findings(task),
+            *(finding for finding in found if finding.prominence != Prominence.HEADLINE),
+        ]
     return Answer.of([*signatures.headlines(task), *found, *signatures.points(task), *failures.findings(task)])
 
 
@@ -63,7 +66,8 @@ def group_answer(group: TaskGroup) -> Answer:
 
 
 def validation_answer(folder: Validation) -> Answer:
-    asked = (
-        (*_OF_A_VALIDATION, *_OF_ANY_PREDICTION) if folder.cohort.scored else (*_OF_ANY_PREDICTION, likeness.aligning)
-    )
+    if folder.cohort.scored:
+        asked = [*_OF_A_VALIDATION, *_OF_ANY_PREDICTION]
+    else:
+        asked = [*_OF_ANY_PREDICTION, likeness.aligning]
     return Answer.of(finding for ask in asked for finding in ask(folder))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from harness.options import BASELINE
-from harness.reporting.findings.finding import MOST_NAMED, Finding, Weight
+from harness.reporting.findings.finding import MOST_NAMED, Finding, Prominence
 from harness.reporting.task import TaskGroup
 from harness.reporting.words import LEVEL, counted, series
 from harness.results.across import LEAST_DATASETS
@@ -30,7 +30,7 @@ def _places(standings: pd.DataFrame) -> Iterator[Finding]:
     if first["label"] == BASELINE:
         leader = "No model has a better mean rank than the baseline."
     if first["other"] == BASELINE:
-        yield Finding(leader, Weight.HEADLINE)
+        yield Finding(leader, Prominence.HEADLINE)
         return
     # Someone who names a control wants to know how that method fared.
     control = standings[standings["label"] == standings["other"]].iloc[0]
@@ -38,7 +38,7 @@ def _places(standings: pd.DataFrame) -> Iterator[Finding]:
     yield Finding(
         f"{control['label']} comes {_ordinal(place)} of {len(standings):,} models, with a mean rank of "
         f"{control['mean_rank']:.1f} over {counted(control['tasks'], 'task')}.",
-        Weight.HEADLINE,
+        Prominence.HEADLINE,
     )
     if place > 1:
         yield Finding(leader)
@@ -61,6 +61,7 @@ def _tests(standings: pd.DataFrame, control: str) -> Iterator[str]:
         )
         return
     tests = (standings["verdict"] != "not tested").sum()
+    # The smallest two-sided p of a signed-rank test on n datasets is 2^(1 - n), which Holm multiplies by the tests.
     if tests * 2.0 ** (1 - datasets) >= LEVEL:
         yield (
             f"{datasets} datasets are too few for Wilcoxon's test to single out any of {tests} models after Holm's "
@@ -80,7 +81,8 @@ def _verdicts(by_label: pd.Series, reference: str) -> str:
     clauses = []
     for verdict in ("better", "worse"):
         if labels := [_named(label) for label in by_label.index[by_label == verdict]]:
-            clauses.append(f"{series(labels, MOST_NAMED)} {'are' if labels[1:] else 'is'} {verdict} than {reference}")
+            verb = "are" if len(labels) > 1 else "is"
+            clauses.append(f"{series(labels, MOST_NAMED)} {verb} {verdict} than {reference}")
     return "; ".join(clauses) or f"no other model is shown to differ from {reference}"
 
 
@@ -89,4 +91,6 @@ def _named(label: str) -> str:
 
 
 def _ordinal(place: int) -> str:
-    return f"{place}{'th' if place % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(place % 10, 'th')}"
+    if place % 100 in (11, 12, 13):
+        return f"{place}th"
+    return str(place) + {1: "st", 2: "nd", 3: "rd"}.get(place % 10, "th")

@@ -6,7 +6,7 @@ import pandas as pd
 
 from harness.outcomes import METRICS
 from harness.reporting import words
-from harness.reporting.findings.finding import Finding, Weight, difference
+from harness.reporting.findings.finding import Finding, Prominence, difference
 from harness.reporting.task import TaskView
 
 _ADDED = {
@@ -41,9 +41,9 @@ def findings(task: TaskView) -> Iterator[Finding]:
     yield Finding(
         f"{claim.format(genes=genes, clinical=clinical, what=what)}: {metric.title} {with_genes} against {without}, "
         f"a difference of {difference(test)}.",
-        Weight.HEADLINE,
+        Prominence.HEADLINE,
     )
-    yield Finding(f"What {genes} add was judged by {label} against {test['other']}.", Weight.DETAIL)
+    yield Finding(f"What {genes} add was judged by {label} against {test['other']}.", Prominence.DETAIL)
 
 
 def _deciding_test(task: TaskView, label: str) -> tuple[pd.Series, str]:

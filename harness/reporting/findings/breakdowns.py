@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from harness.outcomes.survival.time_points import in_words
 from harness.reporting import words
 from harness.reporting.breakdowns import Breakdowns
-from harness.reporting.findings.finding import MOST_NAMED, Finding, Weight
+from harness.reporting.findings.finding import MOST_NAMED, Finding, Prominence
 from harness.reporting.task import TaskView
 from harness.reporting.validation import Validation
 from harness.results.diagnostics.scorer import ESTIMATE
@@ -37,7 +37,7 @@ def _classes(breakdowns: Breakdowns, model: str) -> Iterator[Finding]:
     if len(poor := classes[(classes["called"] > 0) & (classes["recall"] < _POOR_RECALL)].sort_values("recall")):
         rates = (f"{recall:.0%} of '{name}'" for name, recall in zip(poor["class"], poor["recall"], strict=True))
         sentences.append(f"{'It' if sentences else model} finds only {words.series(rates, _MOST_CLASSES_NAMED)}.")
-    yield Finding(words.capitalised(" ".join(sentences)), Weight.CAUTION)
+    yield Finding(words.capitalised(" ".join(sentences)), Prominence.CAUTION)
 
 
 def _times(breakdowns: Breakdowns, model: str) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from harness.outcomes.survival.time_points import in_words
 from harness.reporting import words
-from harness.reporting.findings.finding import Finding, Weight
+from harness.reporting.findings.finding import Finding, Prominence
 from harness.reporting.task import TaskView
 from harness.reporting.validation import Validation
 from harness.results.diagnostics import classes, regression, risk_groups, survival
@@ -48,9 +48,8 @@ def _slopes(task: TaskView) -> dict[str, float]:
 
 
 def of_validation(validation: Validation) -> Iterator[Finding]:
-    return {"class": _of_classes, "survival": _of_survival, "regression": _of_numbers}[validation.cohort.outcome](
-        validation
-    )
+    by_kind = {"class": _of_classes, "survival": _of_survival, "regression": _of_numbers}
+    return by_kind[validation.cohort.outcome](validation)
 
 
 def _of_classes(validation: Validation) -> Iterator[Finding]:
@@ -69,7 +68,7 @@ def _of_classes(validation: Validation) -> Iterator[Finding]:
 
 def _of_numbers(validation: Validation) -> Iterator[Finding]:
     patients = each_patient(validation.predictions([], ["truth", "predicted"]).table, ["truth"], ["predicted"])
-    predicted, observed = (words.measure(patients[column].mean()) for column in ("predicted", "truth"))
+    predicted, observed = (words.quantity(patients[column].mean()) for column in ("predicted", "truth"))
     comparison = f"the mean prediction is {predicted}, and the observed mean is {observed}"
     yield from _calibration(regression.calibration_line(patients), comparison)
 
@@ -103,10 +102,10 @@ def _calibration(line: Mapping[str, Coefficient], comparison: str) -> Iterator[F
     intercept, slope = line["intercept"], line["slope"]
     if math.isnan(intercept.standard_error):
         return
-    text, weight = f"{words.capitalised(comparison)}.", Weight.POINT
+    text, prominence = f"{words.capitalised(comparison)}.", Prominence.POINT
     if intercept.p_value < words.LEVEL:
         text = f"The predictions are too {'low' if intercept.value > 0 else 'high'} for this cohort: {comparison}."
-        weight = Weight.CAUTION
+        prominence = Prominence.CAUTION
     if not math.isnan(slope.value):
         text += f" The calibration slope is {words.estimate(slope.with_interval, named=True)}, and 1 is ideal."
-    yield Finding(text, weight)
+    yield Finding(text, prominence)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.reporting.each_patient import PatientResult, patient_results
-from harness.reporting.findings.finding import Finding, Weight
+from harness.reporting.findings.finding import Finding, Prominence
 from harness.reporting.validation import Validation
 
 MOST_HEADLINES = 3
@@ -16,7 +16,7 @@ def findings(validation: Validation) -> Iterator[Finding]:
             yield from (Finding(_sentence(patient)) for patient in results)
         return
     for patient in results:
-        yield Finding(_sentence(patient), Weight.HEADLINE)
+        yield Finding(_sentence(patient), Prominence.HEADLINE)
         if patient.position:
             yield Finding(f"Among the training samples, {patient.sample} lies {patient.position}.")
         if patient.contributors:
@@ -24,6 +24,5 @@ def findings(validation: Validation) -> Iterator[Finding]:
 
 
 def _sentence(patient: PatientResult) -> str:
-    return f"For {patient.sample}, the model gives {patient.result}" + (
-        f": {patient.detail}." if patient.detail else "."
-    )
+    claim = f"For {patient.sample}, the model gives {patient.result}"
+    return f"{claim}: {patient.detail}." if patient.detail else f"{claim}."

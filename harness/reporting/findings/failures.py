@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness.reporting.findings.finding import MOST_NAMED, Finding, Weight
+from harness.reporting.findings.finding import MOST_NAMED, Finding, Prominence
 from harness.reporting.task import TaskView
 from harness.reporting.words import counted, series
 
@@ -13,5 +13,5 @@ def findings(task: TaskView) -> Iterator[Finding]:
         yield Finding(f"Failed on some splits or all, and so ranked last: {series(names, MOST_NAMED)}.")
     if inner := task.rows("failures")["inner_split"].count():
         yield Finding(
-            f"{counted(inner, 'candidate')} failed in an inner loop, and could not be chosen there.", Weight.DETAIL
+            f"{counted(inner, 'candidate')} failed in an inner loop, and could not be chosen there.", Prominence.DETAIL
         )

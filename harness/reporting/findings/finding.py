@@ -12,7 +12,7 @@ from harness.reporting.words import interval, number, p_clause
 MOST_NAMED = 5  # A sentence names this many models or cohorts, and counts the rest.
 
 
-class Weight(Enum):
+class Prominence(Enum):
     HEADLINE = auto()  # It answers a question that the command asked.
     CAUTION = auto()  # Without it, the headline would mislead. It stands just below.
     POINT = auto()  # A reader acts on it. It is listed in the first box.
@@ -22,7 +22,7 @@ class Weight(Enum):
 @dataclass(frozen=True)
 class Finding:
     text: str  # whole sentences
-    weight: Weight = Weight.POINT
+    prominence: Prominence = Prominence.POINT
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,16 @@ class Answer:
 
     @classmethod
     def of(cls, findings: Iterable[Finding]) -> "Answer":
-        texts: dict[Weight, list[str]] = {weight: [] for weight in Weight}
+        texts: dict[Prominence, list[str]] = {prominence: [] for prominence in Prominence}
         for finding in findings:
             if finding.text:
-                texts[finding.weight].append(finding.text)
-        return cls(*texts.values())
+                texts[finding.prominence].append(finding.text)
+        return cls(
+            headlines=texts[Prominence.HEADLINE],
+            cautions=texts[Prominence.CAUTION],
+            points=texts[Prominence.POINT],
+            details=texts[Prominence.DETAIL],
+        )
 
 
 def with_interval(value: float, low: float, high: float) -> str:
@@ -49,7 +54,9 @@ def with_interval(value: float, low: float, high: float) -> str:
 
 def difference(test: pd.Series) -> str:
     """A row of comparisons.tsv or gains.tsv, as in "+0.041 (95% interval 0.010 to 0.072, adjusted p = 0.012)"."""
-    gap = number(test["difference"], signed=True)
+    value = number(test["difference"], signed=True)
     if test["verdict"] == "not tested":
-        return f"{gap} (not tested)"
-    return f"{gap} (95% interval {interval(test['ci_low'], test['ci_high'])}, adjusted {p_clause(test['p_adjusted'])})"
+        return f"{value} (not tested)"
+    return (
+        f"{value} (95% interval {interval(test['ci_low'], test['ci_high'])}, adjusted {p_clause(test['p_adjusted'])})"
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.reporting import words
-from harness.reporting.findings.finding import MOST_NAMED, Finding, Weight
+from harness.reporting.findings.finding import MOST_NAMED, Finding, Prominence
 from harness.reporting.validation import Validation
 from harness.reporting.words import counted
 
@@ -12,7 +12,7 @@ _MANY = 0.2  # of the samples; about 2.5% of those of the training cohort are un
 
 def aligning(validation: Validation) -> Iterator[Finding]:
     if text := assumption(validation):
-        yield Finding(text, Weight.POINT if validation.cohort.class_mix else Weight.CAUTION)
+        yield Finding(text, Prominence.POINT if validation.cohort.class_mix else Prominence.CAUTION)
 
 
 def assumption(validation: Validation) -> str:
@@ -38,4 +38,4 @@ def unusual_samples(validation: Validation) -> Iterator[Finding]:
         f"{subject} {'is' if len(unusual) == 1 else 'are'} unlike the training samples{when}: "
         f"{words.series(unusual['sample'], MOST_NAMED)}. Take such predictions with more care."
     )
-    yield Finding(text, Weight.CAUTION if len(unusual) > _MANY * samples else Weight.POINT)
+    yield Finding(text, Prominence.CAUTION if len(unusual) > _MANY * samples else Prominence.POINT)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from harness.options import BASELINE
-from harness.reporting.findings.finding import MOST_NAMED, Finding, Weight, difference
+from harness.reporting.findings.finding import MOST_NAMED, Finding, Prominence, difference
 from harness.reporting.task import TaskView
 from harness.reporting.words import counted, number, series
 from harness.results.recommendation import EXPLANATIONS
@@ -21,14 +21,14 @@ def findings(task: TaskView) -> Iterator[Finding]:
     yield Finding(" ".join(_choice(task)))
     if task.best["label"] != BASELINE:
         yield from _control(task)
-        yield Finding(_others(task), Weight.DETAIL)
+        yield Finding(_others(task), Prominence.DETAIL)
         if len(task.learners) > 1:
-            yield Finding(task.best["corrected_note"], Weight.DETAIL)
+            yield Finding(task.best["corrected_note"], Prominence.DETAIL)
     if any(analysis.splits > task.best["splits"] for analysis in task.analyses.values()):
         yield Finding(
             f"The best model was chosen on the {counted(task.best['splits'], 'split')} that all analyses share. "
             "The leaderboard uses every split of each, so its scores and order can differ.",
-            Weight.DETAIL,
+            Prominence.DETAIL,
         )
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from harness.options import BASELINE
-from harness.outcomes import METRICS
+from harness.outcomes import METRICS, discrimination_for
 from harness.reporting import words
-from harness.reporting.findings.finding import Finding, Weight, difference, with_interval
+from harness.reporting.findings.finding import Finding, Prominence, difference, with_interval
 from harness.reporting.task import TaskView
 from harness.reporting.words import LEVEL, counted, p_clause
 
@@ -22,12 +22,12 @@ _VERDICTS = {
 
 def headlines(task: TaskView) -> Iterator[Finding]:
     # A signal that may be technical is claimed for no set of genes.
-    weight = Weight.POINT if task.record.technical else Weight.HEADLINE
+    prominence = Prominence.POINT if task.record.technical else Prominence.HEADLINE
     for signature in _leading(task):
-        yield Finding(f"The signature '{signature['analysis']}' {_claims(task, signature)[0]}", weight)
+        yield Finding(f"The signature '{signature['analysis']}' {_claims(task, signature)[0]}", prominence)
     for _, test in task.rows("random_genes").iterrows():
         if not task.analyses[test["analysis"]].signature:
-            yield Finding(f"The panel that {test['label']} picks {_against_random_genes(test)}", weight)
+            yield Finding(f"The panel that {test['label']} picks {_against_random_genes(test)}", prominence)
 
 
 def points(task: TaskView) -> Iterator[Finding]:
@@ -58,7 +58,7 @@ def _description(task: TaskView, signature: pd.Series) -> str:
     fitted = "With its published weights" if analysis.signature.weighted else "Refitted"
     if analysis.predictors == "both":
         fitted += f" beside {words.predictors_name(task.record, 'clinical')}"
-    metric = task.metric if task.metric.higher_is_better else METRICS.get(task.metric.secondary_metric, task.metric)
+    metric = discrimination_for(task.metric)
     score = with_interval(*task.score(signature["label"], metric)[["mean", "ci_low", "ci_high"]])
     return (
         f"The data have {analysis.signature.found:,} of the {counted(analysis.signature.listed, 'gene')} of "
@@ -71,12 +71,13 @@ def _claims(task: TaskView, signature: pd.Series) -> list[str]:
     random_tests = task.rows("random_genes")
     claims = [_against_random_genes(test) for _, test in random_tests.iterrows() if test["label"] == signature["label"]]
     tests = _deciding_tests(task, signature["label"])
-    plain, name = (
-        (tests["clinical"], "the clinical model") if "clinical" in tests else (tests["baseline"], "the baseline")
-    )
-    if "best" in tests and tests["best"]["other"] not in (plain["other"], BASELINE):
+    if "clinical" in tests:
+        reference, name = tests["clinical"], "the clinical model"
+    else:
+        reference, name = tests["baseline"], "the baseline"
+    if "best" in tests and tests["best"]["other"] not in (reference["other"], BASELINE):
         claims.append(_comparison(tests["best"], f"the best model, {tests['best']['other']}"))
-    return [*claims, _comparison(plain, name)]
+    return [*claims, _comparison(reference, name)]
 
 
 def _deciding_tests(task: TaskView, label: str) -> dict[str, pd.Series]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from harness.outcomes import METRICS
 from harness.reporting import words
-from harness.reporting.findings.finding import Finding, Weight, difference, with_interval
+from harness.reporting.findings.finding import Finding, Prominence, difference, with_interval
 from harness.reporting.task import TaskView
 
 
@@ -27,7 +27,7 @@ def findings(task: TaskView) -> Iterator[Finding]:
     yield Finding(
         f"The signal may be technical, so no win is claimed for {genes}. {opening}, with {title} {scored}, "
         "and no model is shown to beat that.",
-        Weight.HEADLINE,
+        Prominence.HEADLINE,
     )
     yield Finding(f"In {title}, {test.name} differs from that technical model by {difference(test)}.")
     yield Finding(

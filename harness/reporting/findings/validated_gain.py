@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from harness.reporting import words
-from harness.reporting.findings.finding import Finding, Weight
+from harness.reporting.findings.finding import Finding, Prominence
 from harness.reporting.validation import Validation
 from harness.reporting.words import number
 from harness.results.diagnostics.scorer import ESTIMATE
@@ -24,7 +24,7 @@ def findings(validation: Validation) -> Iterator[Finding]:
             f"Adding {genes} to {clinical} {verdict}: {metric.title} {number(test.value)} against "
             f"{number(test.clinical_value)}, a difference of {number(test.difference, signed=True)}"
             f"{'' if math.isnan(test.p_value) else spread}.",
-            Weight.HEADLINE,
+            Prominence.HEADLINE,
         )
     for _, score in validation.table("adjusted").head(1).dropna(subset="value").iterrows():
         yield Finding(

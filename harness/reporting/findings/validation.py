@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from harness.outcomes import METRICS
 from harness.reporting import words
 from harness.reporting.findings.each_patient import MOST_HEADLINES
-from harness.reporting.findings.finding import Finding, Weight, with_interval
+from harness.reporting.findings.finding import Finding, Prominence, with_interval
 from harness.reporting.validation import Validation
 from harness.reporting.words import counted
 
@@ -15,7 +15,9 @@ def discrimination(validation: Validation) -> Iterator[Finding]:
     score = validation.scores.iloc[0]
     title, chance = METRICS[score.name].title, validation.chance
     if math.isnan(score["value"]):
-        yield Finding(f"The model's {title} is undefined here, as the outcomes do not vary enough.", Weight.HEADLINE)
+        yield Finding(
+            f"The model's {title} is undefined here, as the outcomes do not vary enough.", Prominence.HEADLINE
+        )
         return
     outcome = words.outcome_name(validation.cohort)
     verdict = f"is not shown to predict {outcome} better than chance"
@@ -23,10 +25,10 @@ def discrimination(validation: Validation) -> Iterator[Finding]:
         verdict = f"predicts {outcome} {'better' if score['value'] > chance else 'worse'} than chance"
     predictors = words.predictors_name(validation.cohort, validation.predictors, brief=True)
     estimate = with_interval(*score[["value", "ci_low", "ci_high"]])
-    yield Finding(f"In this cohort, the model of {predictors} {verdict}: {title} {estimate}.", Weight.HEADLINE)
+    yield Finding(f"In this cohort, the model of {predictors} {verdict}: {title} {estimate}.", Prominence.HEADLINE)
 
 
 def unscored(validation: Validation) -> Iterator[Finding]:
     if not validation.cohort.scored and validation.cohort.samples > MOST_HEADLINES:
-        yield Finding(f"The model predicted {counted(validation.cohort.samples, 'sample')}.", Weight.HEADLINE)
+        yield Finding(f"The model predicted {counted(validation.cohort.samples, 'sample')}.", Prominence.HEADLINE)
         yield Finding("No outcomes were given, so nothing is scored. Add them with --clinical.")

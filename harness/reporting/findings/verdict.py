@@ -7,7 +7,7 @@ from harness.options import BASELINE
 from harness.outcomes import METRICS
 from harness.outcomes.metric import Metric
 from harness.reporting import words
-from harness.reporting.findings.finding import Finding, Weight, difference, with_interval
+from harness.reporting.findings.finding import Finding, Prominence, difference, with_interval
 from harness.reporting.task import TaskView
 from harness.reporting.words import LEVEL, counted, number, p_clause
 
@@ -29,12 +29,12 @@ def no_result(task: TaskView) -> Iterator[Finding]:
     if task.learners.empty and len(task.signatures):
         yield Finding(f"No learner ran beside the signatures. {_baseline_score(task)}")
     elif task.learners.empty:
-        yield Finding("Only the baseline ran, so there is nothing to compare.", Weight.HEADLINE)
+        yield Finding("Only the baseline ran, so there is nothing to compare.", Prominence.HEADLINE)
         yield Finding(_baseline_score(task))
     elif task.learners["failed"].all():
-        yield Finding("No model finished every split, so none is named the best.", Weight.HEADLINE)
+        yield Finding("No model finished every split, so none is named the best.", Prominence.HEADLINE)
     elif task.winner is None or task.lineup.empty:
-        yield Finding(f"The models cannot be ranked: their {task.metric.title} is undefined.", Weight.HEADLINE)
+        yield Finding(f"The models cannot be ranked: their {task.metric.title} is undefined.", Prominence.HEADLINE)
         yield Finding("A test set may lack a class or an event. Use larger test sets, or choose another --metric.")
 
 
@@ -45,11 +45,13 @@ def findings(task: TaskView) -> Iterator[Finding]:
         discrimination, error = metrics if task.metric.higher_is_better else reversed(metrics)
         yield _headline(task, discrimination)
         verdict = _beats_baseline(task, error)
-        is_news = verdict == "yes" != _beats_baseline(task, discrimination)
-        yield Finding(f"{_ERROR[verdict]}: {_score(task, error)}.", Weight.HEADLINE if is_news else Weight.POINT)
+        is_news = verdict == "yes" and _beats_baseline(task, discrimination) != "yes"
+        yield Finding(
+            f"{_ERROR[verdict]}: {_score(task, error)}.", Prominence.HEADLINE if is_news else Prominence.POINT
+        )
     else:
         yield _headline(task, task.metric)
-    yield Finding(task.best["baseline_note"], Weight.CAUTION)
+    yield Finding(task.best["baseline_note"], Prominence.CAUTION)
     yield from _versus_baseline(task)
     yield from _permutation_test(task)
 
@@ -61,7 +63,7 @@ def _headline(task: TaskView, metric: Metric) -> Finding:
         predictors = f"all {predictors}"  # Below a headline on a signature, "the genes" would seem to be its genes.
     claim = _HEADLINES[_beats_baseline(task, metric)]
     claim = claim.format(predictors=predictors, outcome=words.outcome_name(task.record))
-    return Finding(f"{claim}: {_score(task, metric)}.", Weight.HEADLINE)
+    return Finding(f"{claim}: {_score(task, metric)}.", Prominence.HEADLINE)
 
 
 def _beats_baseline(task: TaskView, metric: Metric) -> str:
@@ -99,7 +101,7 @@ def _versus_baseline(task: TaskView) -> Iterator[Finding]:
     label, text = task.featured["label"], _baseline_score(task)
     if not math.isnan((test := task.comparisons("baseline").loc[label])["difference"]):
         text += f" {label} differs from it by {difference(test)}."
-    yield Finding(text, Weight.DETAIL)
+    yield Finding(text, Prominence.DETAIL)
 
 
 def _permutation_test(task: TaskView) -> Iterator[Finding]:

@@ -11,7 +11,7 @@ from harness.reporting.figures.calibration import with_lines
 from harness.reporting.predictions import Predictions
 from harness.reporting.task import TaskView
 from harness.reporting.validation import Validation
-from harness.reporting.words import measure
+from harness.reporting.words import quantity
 from harness.results.diagnostics.patients import each_patient
 from harness.results.diagnostics.regression import calibration_line
 from harness.results.record import OutcomeRecord
@@ -54,7 +54,7 @@ def validation_figures(validation: Validation, predictions: Predictions) -> Iter
 
 def outcome_methods(record: OutcomeRecord, patients: pd.DataFrame) -> Iterator[str]:
     for row in patients[patients["statistic"] == "outcome"].itertuples():
-        spread = f"median {measure(row.median)}, quartiles {measure(row.quartile_1)} to {measure(row.quartile_3)}"
+        spread = f"median {quantity(row.median)}, quartiles {quantity(row.quartile_1)} to {quantity(row.quartile_3)}"
         yield f"The outcome was the number {markdown.name(subject(record))} ({spread})."
 
 
@@ -82,7 +82,7 @@ def _figures(predictions: Predictions) -> Iterator[Figure]:
     style: Any = {"color": BLUE, "markersize": 4, "alpha": 0.6, "markeredgewidth": 0}
 
     axes = drawing.panel(f"predicted {name}", f"observed {name}", 3.1, 3.1)
-    axes.plot(*[[table.min(axis=None), table.max(axis=None)]] * 2, color=GREY, linewidth=0.8)
+    drawing.diagonal(axes, table)
     axes.plot(table["predicted"], table["truth"], "o", **style)
     figure = Figure("observed", "Observed against predicted", f"{dots} On the diagonal it is exact.", table, axes)
     rows = {label: predictions.of(label) if predictions.resampled else table for label in predictions.labels}

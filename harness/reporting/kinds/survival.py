@@ -13,7 +13,7 @@ from harness.reporting.figures.risk_groups import cross_validated_groups, valida
 from harness.reporting.predictions import Predictions
 from harness.reporting.task import TaskView
 from harness.reporting.validation import Validation
-from harness.reporting.words import counted, measure
+from harness.reporting.words import counted, quantity
 from harness.results.diagnostics.risk_groups import risk_groups_at
 from harness.results.record import OutcomeRecord
 
@@ -44,12 +44,12 @@ def ordering(record: OutcomeRecord) -> list[str]:
 def main_figures(task: TaskView, predictions: Predictions) -> Iterator[Figure]:
     yield cross_validated_groups(predictions, predictions.labels[0])
     yield from time_points.roc(predictions)
-    yield from time_points.run_calibration(predictions, task.own_table("calibration"))
+    yield from time_points.run_calibration(predictions, task.task_table("calibration"))
     yield from time_points.decision_curves(predictions)
 
 
 def further_figures(task: TaskView, predictions: Predictions) -> Iterator[Figure]:
-    table = task.own_table("brier")
+    table = task.task_table("brier")
     table = table[table["label"].isin([*predictions.labels, BASELINE])][["label", "time", "brier"]]
     unit, divisor = readable_unit(table["time"].max(), task.record.time_unit)
     axes = drawing.panel(unit or "time", "Brier score (lower is better)")
@@ -95,7 +95,7 @@ def validation_methods(validation: Validation) -> Iterator[str]:
     cutpoints = validation.risk_cutpoints
     where = "at the thirds of the predicted risk in this cohort"
     if cutpoints:
-        where = f"at cut-points that were fixed on the training data ({words.series(map(measure, cutpoints))})"
+        where = f"at cut-points that were fixed on the training data ({words.series(map(quantity, cutpoints))})"
     yield from _time_methods(validation.breakdowns.at_times("auc").index, validation.cohort.time_unit)
     yield (
         "Censoring was allowed for by weights from the cohort's own censoring distribution, as it was in Uno's C and "
