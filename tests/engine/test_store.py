@@ -1,6 +1,7 @@
 from dataclasses import asdict
 
 import numpy as np
+import pytest
 
 from harness.engine.storing.entries import Failure, LearnerFit, RankerFit
 from harness.engine.storing.store import Store
@@ -29,3 +30,9 @@ def test_fits_come_back_whole_and_a_finished_partition_is_one_file(tmp_path):
     for stored, fit in zip(Store(tmp_path, Progress()).read("task/split").values(), fits, strict=True):
         assert type(stored) is type(fit)
         np.testing.assert_equal(asdict(stored), asdict(fit))
+
+
+@pytest.mark.filterwarnings("error")
+def test_curves_of_far_apart_risks_are_packed_without_an_overflow():
+    prediction = SurvivalPrediction(np.array([-20.0, 20.0]), np.array([[1, 1, 0.1], [0.5, 0, 0]]))
+    assert SurvivalPrediction.unpacked(prediction.packed()).curves == pytest.approx(prediction.curves)

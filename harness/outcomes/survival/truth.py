@@ -29,7 +29,7 @@ class SurvivalPrediction(Prediction):
     def packed(self) -> Arrays:
         """The curves of a Cox model are all powers of one curve, which takes a hundredth of the space."""
         reference = self.curves[self.curves[:, -1].argmax()]
-        with np.errstate(divide="ignore", invalid="ignore"):
+        with np.errstate(all="ignore"):  # where the reference is still 1, no power fits, and the test below fails
             # Each curve is compared where it is lowest but has not yet underflowed.
             last = np.maximum((self.curves > _SAME_CURVE).sum(axis=1) - 1, 0)
             powers = np.log(self.curves[np.arange(len(last)), last]) / np.log(reference[last])
