@@ -311,11 +311,13 @@ def with_keywords(command: str) -> Callable[[Function], Function]:
 
     def decorate(function: Function) -> Function:
         signature = inspect.signature(function)
-        own = [one for one in signature.parameters.values() if one.kind is not one.VAR_KEYWORD]
+        declared = [
+            parameter for parameter in signature.parameters.values() if parameter.kind is not parameter.VAR_KEYWORD
+        ]
         names = [field.name for field in options_of(command) if field.name not in signature.parameters]
         names += ["estimators"] if "algorithms" in names else []  # objects, which no flag or study file can hold
         keywords = [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None) for name in names]
-        function.__signature__ = signature.replace(parameters=[*own, *keywords])  # type: ignore[attr-defined]
+        function.__signature__ = signature.replace(parameters=[*declared, *keywords])  # type: ignore[attr-defined]
         return function
 
     return decorate

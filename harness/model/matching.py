@@ -62,7 +62,7 @@ def _sources(model: SavedModel, cohort: Cohort) -> tuple[Assay, ...]:
     nothing = replace(model.assays[0], start=0, stop=0)
     if not cohort.assays:
         return (nothing,) * len(model.assays)
-    if model.details.format_version < 3:  # it was trained on all files, joined
+    if model.details.is_legacy:  # it was trained on all files, joined
         return (replace(cohort.assays[0], stop=len(cohort.features)),)
     if len(model.assays) == len(cohort.assays) == 1:
         return cohort.assays

@@ -143,13 +143,14 @@ def rank(pool: WorkerPool, training: Training, depth: int) -> tuple[FeatureOrder
         with fit.checking():
             table = outputs.read_output(fit.output)
             (index, scores), p_values = outputs.ranking(table, offered), outputs.p_values(table)
-        every = np.full(offered, -np.inf)
-        every[index] = scores
+        score_by_column = np.full(offered, -np.inf)
+        score_by_column[index] = scores
         shuffled = np.random.RandomState(training.seed).permutation(offered)
-        order = shuffled[np.argsort(-every[shuffled], kind="stable")]
+        order = shuffled[np.argsort(-score_by_column[shuffled], kind="stable")]
         if p_values is not None:
-            every[index] = p_values
-            p_values = every[order[: len(index)]]
+            p_value_by_column = score_by_column.copy()
+            p_value_by_column[index] = p_values
+            p_values = p_value_by_column[order[: len(index)]]
         return FeatureOrder(order.astype(np.int32), scores, p_values), fit.usage
 
     return pool.call(training.algorithm.plugin, work)

@@ -27,12 +27,14 @@ def settings(algorithm: Algorithm, given: Axes | None = None, tune: bool = False
         for name, values in axes.items()
     ]
     base = {name: _typed(algorithm, name, value) for name, value in defaults.items()}
-    every = [{**base, **dict(zip(axes, values, strict=True))} for values in itertools.product(*unique)]
+    full_grid = [{**base, **dict(zip(axes, values, strict=True))} for values in itertools.product(*unique)]
     # An exclusion trims the grid. It does not overrule values that the user asked for by name.
     rules = [rule for rule in algorithm.exclude if tune and not set(rule) <= set(given)]
-    return [
-        s for s in every if not any(all(s[name] == value for name, value in rule.items()) for rule in rules)
-    ] or every
+
+    def is_excluded(setting: Setting) -> bool:
+        return any(all(setting[name] == value for name, value in rule.items()) for rule in rules)
+
+    return [setting for setting in full_grid if not is_excluded(setting)] or full_grid
 
 
 def check_values(algorithm: Algorithm, axes: Axes) -> None:

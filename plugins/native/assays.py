@@ -45,14 +45,14 @@ def fit_assays(null: NullModel, validation: CrossValidation) -> list[Assay]:
         used[rows] = True
     in_use[:, features.rows[null.unpenalised]] = False
     rows = np.flatnonzero(in_use.any(axis=0))
-    every = replace(features, selection=rows)
+    penalised = replace(features, selection=rows)
     assays = []
-    for number in np.unique(every.assay):
-        columns = every.assay == number
+    for number in np.unique(penalised.assay):
+        columns = penalised.assay == number
         genes = GeneMatrix(features.values, rows[columns], order)
         if genes.spreads.any():
             offered = in_use[:, genes.rows]
             members = fit_members(genes, validation.trainings, offered)
             scores = validation.pooled([np.array([weighting.scores for weighting in row]) for row in members])
-            assays.append(Assay(int(number), genes, offered, members, scores, every.relative[columns].all()))
+            assays.append(Assay(int(number), genes, offered, members, scores, penalised.relative[columns].all()))
     return assays

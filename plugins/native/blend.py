@@ -23,7 +23,7 @@ class Blend:
         self.assays = fit_assays(self.null, self.validation)
 
     def weigh(self, assays: Sequence[Assay]) -> tuple[list[np.ndarray], np.ndarray, float]:
-        """Each assay's shares for its members; the held-out scores of their sum; and that sum's weight.
+        """Each assay's shares for its members; the held-out scores of their sum; and its posterior probability.
 
         Members are averaged within their assay, where a large one cannot drown a small one. The candidates are then
         each assay alone, which suits assays that are useless or redundant, and their sum, which suits those that add.
@@ -32,18 +32,18 @@ class Blend:
         pairs = zip(averages, assays, strict=True)
         scores = np.array([np.tensordot(average.shares, assay.held_out_scores, 2) for average, assay in pairs])
         if len(assays) == 1:
-            return [averages[0].shares], scores[0], averages[0].trust
+            return [averages[0].shares], scores[0], averages[0].posterior_probability
         candidates = np.vstack([np.eye(len(assays)), np.ones(len(assays))])
         overall = self.stacking.average(np.tensordot(candidates, scores, 1), np.ones(len(candidates)))
         weights = overall.shares @ candidates
         shares = [weight * average.shares for weight, average in zip(weights, averages, strict=True)]
-        return shares, np.tensordot(weights, scores, 1), overall.trust
+        return shares, np.tensordot(weights, scores, 1), overall.posterior_probability
 
     def effects(self, assays: Sequence[Assay]) -> GeneEffects:
         if not assays:
             return self.null.no_effects
-        shares, scores, trust = self.weigh(assays)
-        factors, correction = (trust * part for part in self.stacking.corrections(scores))
+        shares, scores, posterior_probability = self.weigh(assays)
+        factors, correction = (posterior_probability * part for part in self.stacking.corrections(scores))
         pairs = list(zip(assays, shares, strict=True))
         return GeneEffects(
             coefficients=[(assay.genes, factors * assay.coefficients(0, share)) for assay, share in pairs],

@@ -34,7 +34,7 @@ def _forward_selection(likelihood: Likelihood, candidates: np.ndarray) -> list[i
     """
     width, samples = likelihood.width, candidates.shape[1]
     extra, log_count = max(width - 2, 0), np.log(len(candidates))
-    by_chance = extra + 2 * np.sqrt(extra * log_count) + 2 * log_count
+    threshold = extra + 2 * np.sqrt(extra * log_count) + 2 * log_count
 
     def refit(basis: np.ndarray, last: np.ndarray) -> np.ndarray:
         ridge = np.full(width * len(basis), 4 * WEAK_RIDGE)  # that prior is for a step of two SDs
@@ -49,7 +49,7 @@ def _forward_selection(likelihood: Likelihood, candidates: np.ndarray) -> list[i
         basis = np.vstack([basis, candidates[best]])
         coefficients = refit(basis, coefficients)
         gain = likelihood.log_likelihood((coefficients @ basis).ravel()) - likelihood.log_likelihood(predictors)
-        if 2 * gain <= by_chance or best in picked:
+        if 2 * gain <= threshold or best in picked:
             break
         picked.append(best)
     return picked
@@ -61,8 +61,8 @@ def _score_statistics(
     """Approximate, for they only put the candidates in order."""
     derivatives = likelihood.at(predictors)
     root = np.sqrt(derivatives.weights)
-    known, weighted = np.linalg.qr((basis * root).T).Q, candidates * root
-    rest = weighted - weighted @ known @ known.T
-    information = squared_norms(rest)
-    scores = rest @ (derivatives.residuals.reshape(likelihood.width, -1) / root).T
+    basis_axes, weighted = np.linalg.qr((basis * root).T).Q, candidates * root
+    residual_part = weighted - weighted @ basis_axes @ basis_axes.T
+    information = squared_norms(residual_part)
+    scores = residual_part @ (derivatives.residuals.reshape(likelihood.width, -1) / root).T
     return ratio(squared_norms(scores), information * (information > _ROUNDING * squared_norms(weighted)), 0.0)

@@ -28,7 +28,10 @@ class CrossValidation:
 
 
 def _design_effect(residuals: np.ndarray, groups: np.ndarray) -> float:
-    """How many samples carry the evidence of one: 3 for triplicates, and 1 if a group's outcomes are not alike."""
+    """The cluster-robust variance of the residuals' sum over the naive one (Kish 1965).
+
+    It is 3 for triplicates, and 1 if a group's outcomes are not alike.
+    """
     codes = np.unique(groups, return_inverse=True)[1]
     sums = np.array([np.bincount(codes, row) for row in residuals])
     return max(1.0, np.vdot(sums, sums) / (np.vdot(residuals, residuals) or 1.0))

@@ -28,23 +28,25 @@ class GeneAxes:
     @classmethod
     def of_genes(cls, training: TrainingSet, genes: np.ndarray) -> "GeneAxes":
         """From scaled genes, when they are fewer than the samples."""
-        known = training.unpenalised_axes
+        null_axes = training.unpenalised_axes
         weighted = genes.take(training.samples, axis=1) * np.sqrt(training.weights)
-        rest = weighted - weighted @ known @ known.T
-        curvature, vectors = _principal_axes(rest @ rest.T, _NEGLIGIBLE * np.vdot(weighted, weighted))
+        residual_part = weighted - weighted @ null_axes @ null_axes.T
+        curvature, vectors = _principal_axes(residual_part @ residual_part.T, _NEGLIGIBLE * np.vdot(weighted, weighted))
         return cls._apart_from_covariates(training, vectors.T, vectors.T @ genes, curvature)
 
     @classmethod
     def of_gram(cls, training: TrainingSet, gram: np.ndarray) -> "GeneAxes":
         """From the samples x samples inner products of scaled genes."""
         negligible = _NEGLIGIBLE_IN_SINGLE if gram.dtype == np.float32 else _NEGLIGIBLE
-        root, known = np.sqrt(training.weights), training.unpenalised_axes
+        root, null_axes = np.sqrt(training.weights), training.unpenalised_axes
         products = gram[training.samples].astype(np.float64, copy=False)
         weighted = products.take(training.samples, axis=1) * root * root[:, None]
-        rest = weighted - weighted @ known @ known.T
-        rest -= known @ (known.T @ rest)
-        curvature, vectors = _principal_axes(rest, negligible * np.trace(weighted))
-        vectors -= known @ (known.T @ vectors)  # rounding mixes these into the flattest axes, which would magnify them
+        residual_part = weighted - weighted @ null_axes @ null_axes.T
+        residual_part -= null_axes @ (null_axes.T @ residual_part)
+        curvature, vectors = _principal_axes(residual_part, negligible * np.trace(weighted))
+        vectors -= null_axes @ (
+            null_axes.T @ vectors
+        )  # rounding mixes these into the flattest axes, which would magnify them
         loadings = (vectors / np.sqrt(curvature)).T * root
         return cls._apart_from_covariates(training, loadings, loadings @ products, curvature)
 
@@ -61,22 +63,24 @@ class GeneAxes:
     def _apart_from_covariates(
         cls, training: TrainingSet, loadings: np.ndarray, predictors: np.ndarray, curvature: np.ndarray
     ) -> "GeneAxes":
-        free = training.unpenalised
-        weighted = free[:, training.samples] * training.weights
-        regression = np.linalg.solve(weighted @ free[:, training.samples].T, weighted)
+        unpenalised = training.unpenalised
+        weighted = unpenalised[:, training.samples] * training.weights
+        regression = np.linalg.solve(weighted @ unpenalised[:, training.samples].T, weighted)
         projection = predictors.take(training.samples, axis=1) @ regression.T
-        return cls(training, loadings, np.vstack([free, predictors - projection @ free]), projection, curvature)
+        return cls(
+            training, loadings, np.vstack([unpenalised, predictors - projection @ unpenalised]), projection, curvature
+        )
 
     @property
     def null(self) -> np.ndarray:
         """The model without genes, as width x coefficients."""
-        known = self.training.null_coefficients
-        return np.hstack([known, np.zeros((len(known), len(self.curvature)))])
+        null_coefficients = self.training.null_coefficients
+        return np.hstack([null_coefficients, np.zeros((len(null_coefficients), len(self.curvature)))])
 
     def split(self, solution: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The coefficients of the unpenalised rows, and the weights of the columns of `loadings`."""
-        unpenalised, of_axes = np.split(solution, [len(self.training.unpenalised)], axis=-1)
-        return unpenalised - of_axes @ self.covariate_projection, of_axes @ self.loadings
+        unpenalised, axis_coefficients = np.split(solution, [len(self.training.unpenalised)], axis=-1)
+        return unpenalised - axis_coefficients @ self.covariate_projection, axis_coefficients @ self.loadings
 
     def least_squares(self, ridges: np.ndarray) -> np.ndarray:
         """Ridges x width x coefficients: the null model, plus a weighted ridge regression of what it leaves."""
@@ -99,8 +103,8 @@ class GeneAxes:
         return newton(self.training.likelihood, basis, self._penalties(ridges)[0], self.cox_roughly(ridges)[0])
 
     def _penalties(self, ridges: np.ndarray) -> np.ndarray:
-        of_genes = np.repeat(ridges[:, None], len(self.curvature), axis=1)
-        return np.hstack([np.tile(self.training.null_ridge, (len(ridges), 1)), of_genes])
+        gene_ridges = np.repeat(ridges[:, None], len(self.curvature), axis=1)
+        return np.hstack([np.tile(self.training.null_ridge, (len(ridges), 1)), gene_ridges])
 
 
 def _principal_axes(products: np.ndarray, least: float) -> tuple[np.ndarray, np.ndarray]:

@@ -82,13 +82,15 @@ class _Search:
 
     def _terms(self, feature: int, start: int, stop: int, given: np.ndarray) -> np.ndarray:
         """The criterion's term for `feature` with each of a run of others. `given` is the picked one of each pair."""
-        known = self.information
-        bins = known.bins[feature].astype(np.int64)
-        pair = known.table[-1] - self.tabulator.sums(bins, self.columns, start, stop)
+        information = self.information
+        bins = information.bins[feature].astype(np.int64)
+        pair = information.table[-1] - self.tabulator.sums(bins, self.columns, start, stop)
         if self.criterion == "mrmr":
-            return known.entropy[feature] + known.entropy[self.features[start:stop]] - pair
-        triple = known.table[-1] - self.tabulator.sums(bins * known.levels + known.target, self.columns, start, stop)
-        joint = pair + known.target_entropy - triple
+            return information.entropy[feature] + information.entropy[self.features[start:stop]] - pair
+        triple = information.table[-1] - self.tabulator.sums(
+            bins * information.levels + information.target, self.columns, start, stop
+        )
+        joint = pair + information.target_entropy - triple
         if self.criterion == "cmim":
-            return joint - known.relevance[given]
+            return joint - information.relevance[given]
         return joint / triple if self.criterion in ("disr", "njmim") else joint

@@ -30,8 +30,8 @@ class Subspaces:
         roots = [training.padded(np.sqrt(training.weights)) for training in trainings]
         self._roots = np.array(roots, dtype=np.float32)[:, None]
         # Each basis starts with the unpenalised directions, so that all later vectors are orthogonal to them.
-        self._known = max(len(training.unpenalised) for training in trainings)
-        self._bases = np.zeros((len(trainings), self._known, genes.samples), dtype=np.float32)
+        self._null_rows = max(len(training.unpenalised) for training in trainings)
+        self._bases = np.zeros((len(trainings), self._null_rows, genes.samples), dtype=np.float32)
         for basis, training in zip(self._bases, trainings, strict=True):
             basis[: len(training.unpenalised)] = training.padded(training.unpenalised_axes.T)
         self._products = self._bases[:, :0]
@@ -45,11 +45,11 @@ class Subspaces:
         for start in range(filled, self._bases.shape[1], added):
             self._bases[:, start : start + added] = vectors = _orthonormalised(vectors, self._bases[:, :start])
             products = self._multiply(vectors * self._roots)
-            self._products[:, start - self._known : start - self._known + added] = products
+            self._products[:, start - self._null_rows : start - self._null_rows + added] = products
             vectors = products * self._roots
 
     def axes(self) -> list[GeneAxes]:
-        vectors = self._bases[:, self._known :] * self._roots
+        vectors = self._bases[:, self._null_rows :] * self._roots
         return [
             GeneAxes.of_subspace(training, *(array.astype(np.float64) for array in arrays))
             for training, *arrays in zip(self.trainings, vectors, self._products, strict=True)

@@ -90,7 +90,8 @@ def _fit_weightings(
         for place, weighting in enumerate(factors[number]):
             used = np.flatnonzero(weighting)
             if min(len(used), len(training.samples)) >= least_for_krylov:
-                (sparse if len(used) < SPARSE_BELOW * len(weighting) else dense).append((number, place))
+                is_sparse = len(used) < SPARSE_BELOW * len(weighting)
+                (sparse if is_sparse else dense).append((number, place))
             elif len(used) >= GRAM_FROM * genes.samples:
                 axes = GeneAxes.of_gram(training, genes.gram(weighting))
                 fitted[number, place] = Weighting.fit(axes, weighting, dual=True)
@@ -134,14 +135,14 @@ class GeneStatistics:
     @classmethod
     def of(cls, training: TrainingSet, genes: GeneMatrix, total: np.ndarray) -> "GeneStatistics":
         """`total` is each gene's weighted sum of squares."""
-        known = training.unpenalised_axes.T
-        directions = np.vstack([known, training.residual_axes]) * np.sqrt(training.weights)
+        null_axes = training.unpenalised_axes.T
+        directions = np.vstack([null_axes, training.residual_axes]) * np.sqrt(training.weights)
         projections = genes.sums(training.padded(directions)) ** 2
-        by_covariates, by_outcome = (part.sum(axis=0) for part in np.split(projections, [len(known)]))
-        left = np.where(total - by_covariates > _ROUNDING * total, total - by_covariates, 0.0)
-        spread, noise = np.sqrt(left), np.sqrt(np.maximum(left - by_outcome, _ROUNDING * left))
-        statistic = (left > 0) * ratio(by_outcome, (noise + _NOISE_FLOOR * typical(noise)) ** 2, 0.0)
-        moderated = (left > 0) * ratio(1.0, spread + _SPREAD_FLOOR * typical(spread), 0.0)
+        by_covariates, by_outcome = (part.sum(axis=0) for part in np.split(projections, [len(null_axes)]))
+        unexplained = np.where(total - by_covariates > _ROUNDING * total, total - by_covariates, 0.0)
+        spread, noise = np.sqrt(unexplained), np.sqrt(np.maximum(unexplained - by_outcome, _ROUNDING * unexplained))
+        statistic = (unexplained > 0) * ratio(by_outcome, (noise + _NOISE_FLOOR * typical(noise)) ** 2, 0.0)
+        moderated = (unexplained > 0) * ratio(1.0, spread + _SPREAD_FLOOR * typical(spread), 0.0)
         return cls(training, spread, statistic, moderated)
 
     def univariate_factors(self) -> list[np.ndarray]:
@@ -151,7 +152,7 @@ class GeneStatistics:
         best_few = np.sqrt(self.statistic) * np.exp(_SHARPNESS * (log_ratio - log_ratio.max()))
         return [
             self._with_unit_diagonal(ratio(1.0, self.spread, 0.0)),
-            self._with_unit_diagonal((self.spread > 0) * 1.0),
+            self._with_unit_diagonal((self.spread > 0).astype(float)),
             self._by_relevance(self.statistic),
             self._by_relevance(best_few),
         ]

@@ -39,14 +39,15 @@ class NullModel:
     def linear_model(self, effects: GeneEffects) -> LinearModel:
         warn_of_separation(self.whole)
         rows, outcome = self.fit.features.rows, self.fit.outcome
-        of_unpenalised = self.whole.null_coefficients + effects.unpenalised
-        coefficients, (means, spreads) = np.zeros((self.likelihood.width, len(rows))), np.zeros((2, len(rows)))
-        coefficients[:, self.unpenalised] = of_unpenalised[:, 1:] @ self.whole.covariate_loadings
+        unpenalised_coefficients = self.whole.null_coefficients + effects.unpenalised
+        coefficients = np.zeros((self.likelihood.width, len(rows)))
+        means, spreads = np.zeros((2, len(rows)))
+        coefficients[:, self.unpenalised] = unpenalised_coefficients[:, 1:] @ self.whole.covariate_loadings
         means[self.unpenalised], spreads[self.unpenalised] = self._values.mean(axis=1), self._values.std(axis=1)
-        for genes, of_genes in effects.coefficients:
+        for genes, gene_coefficients in effects.coefficients:
             selected = np.isin(genes.rows, rows, kind="table")  # the others stood in for these in the folds
             columns = np.searchsorted(rows, genes.rows[selected])
-            coefficients[:, columns] = of_genes[:, selected]
+            coefficients[:, columns] = gene_coefficients[:, selected]
             means[columns], spreads[columns] = genes.means[selected], genes.spreads[selected]
 
         at_means = coefficients @ means  # the intercepts so far are for centred columns
@@ -54,7 +55,7 @@ class NullModel:
             # Risks of held-out samples are spread as new samples' will be; those of the final fit are spread wider.
             [risk] = self.predictors + effects.held_out
             return LinearModel(coefficients, -at_means, spreads, self.likelihood.baseline(risk - risk.mean()))
-        intercepts = of_unpenalised[:, 0] - at_means
+        intercepts = unpenalised_coefficients[:, 0] - at_means
         if isinstance(outcome, Regression):
             centre, spread = outcome.values.mean(), outcome.values.std()
             return LinearModel(coefficients * spread, intercepts * spread + centre, spreads)

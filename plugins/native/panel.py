@@ -1,4 +1,4 @@
-"""A few genes that imitate the blend, with their number and their calibration from folds that repeat the picking."""
+"""The blend projected on a few genes, with their number and their calibration from folds that repeat the picking."""
 
 from dataclasses import dataclass, replace
 
@@ -45,20 +45,22 @@ def _effects(blend: Blend, size: int | None) -> GeneEffects:
     if size is not None:
         sizes = sizes[-1:]
     scores = blend.validation.pooled([path.scores(sizes) for path in paths])
-    chosen = 0 if size is not None else _fewest_that_do(stacking, scores, reference)
+    chosen = 0 if size is not None else _smallest_sufficient_size(stacking, scores, reference)
     if chosen is None:
         return without_genes
 
     calibration = stacking.average(scores[chosen, None], np.ones(1))
     slope = calibration.shares[0]
-    factors, correction = (calibration.trust * part for part in stacking.corrections(slope * scores[chosen]))
+    factors, correction = (
+        calibration.posterior_probability * part for part in stacking.corrections(slope * scores[chosen])
+    )
     factors *= slope
-    of_genes, of_unpenalised = paths[0].coefficients(sizes[chosen])
-    picked = [(assay.genes, factors * weights) for assay, weights in zip(assays, of_genes, strict=True)]
+    gene_coefficients, unpenalised_change = paths[0].coefficients(sizes[chosen])
+    picked = [(assay.genes, factors * weights) for assay, weights in zip(assays, gene_coefficients, strict=True)]
     return replace(
         without_genes,
         coefficients=[*without_genes.coefficients, *picked],
-        unpenalised=without_genes.unpenalised + factors * of_unpenalised + correction,
+        unpenalised=without_genes.unpenalised + factors * unpenalised_change + correction,
         held_out=without_genes.held_out + factors * scores[chosen] + correction @ blend.null.whole.unpenalised,
     )
 
@@ -66,7 +68,7 @@ def _effects(blend: Blend, size: int | None) -> GeneEffects:
 def _selection_paths(
     blend: Blend, stacking: Stacking, assays: list[Assay], size: int
 ) -> tuple[list[SelectionPath], np.ndarray]:
-    """Each training set's picks, which imitate its own blend; and the blend's held-out scores."""
+    """Each training set's picks, the projection of its own blend; and the blend's held-out scores."""
     shares, scores, _ = blend.weigh(assays)
     factors, _ = stacking.corrections(scores)
     paths = []
@@ -77,12 +79,14 @@ def _selection_paths(
     return paths, factors * scores
 
 
-def _fewest_that_do(stacking: Stacking, scores: np.ndarray, reference: np.ndarray) -> int | None:
+def _smallest_sufficient_size(stacking: Stacking, scores: np.ndarray, reference: np.ndarray) -> int | None:
     """The place of the smallest size that does about as well as any; None if the genes show no signal."""
     _, gains = stacking.calibrated(scores)
     if gains.mean() < _LEAST_GAIN:
         return None
     flat = scores.reshape(len(scores), -1)
     agreement = ratio(np.maximum(flat @ reference.ravel(), 0) ** 2, squared_norms(flat), 0.0)
-    will_do = (agreement >= _ENOUGH_AGREEMENT * agreement.max()) | (gains >= _ENOUGH_DEVIANCE * stacking.largest_gain)
-    return int(will_do.argmax())
+    is_sufficient = (agreement >= _ENOUGH_AGREEMENT * agreement.max()) | (
+        gains >= _ENOUGH_DEVIANCE * stacking.largest_gain
+    )
+    return int(is_sufficient.argmax())

@@ -63,7 +63,15 @@ class SelectionPath:
         scores = training.padded(_apart_from_covariates(training, scores)[0][:, training.samples])
         candidates = Candidates.joined(
             [
-                _candidates(training, assays, place, offered[place], reference[place], scores, size)
+                _candidates(
+                    training,
+                    assays,
+                    place,
+                    offered=offered[place],
+                    reference=reference[place],
+                    scores=scores,
+                    size=size,
+                )
                 for place in range(len(assays))
             ]
         )
@@ -91,13 +99,13 @@ class SelectionPath:
         panel = self.picked.take(list(range(size)))
         # Lagrange multipliers meet the constraints exactly.
         curvature, constraints = self._curvature(panel), panel.constraints[:, panel.constraints.any(axis=0)]
-        free, along = (np.linalg.solve(curvature, right) for right in (panel.targets, constraints))
-        weights = (free - along @ np.linalg.solve(constraints.T @ along, constraints.T @ free)).T
+        unconstrained, along = (np.linalg.solve(curvature, right) for right in (panel.targets, constraints))
+        weights = (unconstrained - along @ np.linalg.solve(constraints.T @ along, constraints.T @ unconstrained)).T
 
-        of_genes = [np.zeros((len(weights), count)) for count in self.genes_by_assay]
+        gene_coefficients = [np.zeros((len(weights), count)) for count in self.genes_by_assay]
         for assay, gene, column in zip(panel.assay, panel.gene, (weights * panel.scale).T, strict=True):
-            of_genes[assay][:, gene] = column
-        return of_genes, -weights @ panel.covariate_projection
+            gene_coefficients[assay][:, gene] = column
+        return gene_coefficients, -weights @ panel.covariate_projection
 
     def _curvature(self, genes: Candidates) -> np.ndarray:
         values = genes.values[:, self.training.samples]

@@ -33,7 +33,7 @@ class RidgeCox:
         covariates = features.rows[affordable(fit) if penalty == "cv" else features.covariate]
         genes = features.selection[~np.isin(features.selection, covariates)]
         order = np.argsort(-outcome.time, kind="stable")
-        everyone = RiskSets(outcome.time[order], outcome.event[order])
+        risk_sets = RiskSets(outcome.time[order], outcome.event[order])
         held_out = np.zeros((1, len(order)), dtype=bool)  # the first training set has every sample
         if penalty == "cv" and len(genes):
             masks = held_out_masks(outcome, int(fit.parameters["folds"]), fit.seed, fit.groups)
@@ -43,28 +43,30 @@ class RidgeCox:
         key = (features.source, is_large, *(array.tobytes() for array in arrays))
         if key != self._key:
             clinical = features.values[covariates][:, order]
-            self._sets = [TrainingSet(everyone, clinical, ~mask[order]) for mask in held_out]
+            self._sets = [TrainingSet(risk_sets, clinical, ~mask[order]) for mask in held_out]
             self._grams = _Grams(self._sets[:1] if is_large else self._sets)
             self._key = key
         data = _Genes(features.values, genes, order)
         from_gram = len(genes) >= GRAM_FROM * len(order)
-        each_set = self._grams.axes(data) if from_gram else _direct_axes(self._grams.sets, data)
+        axes_by_set = self._grams.axes(data) if from_gram else _direct_axes(self._grams.sets, data)
 
-        whole, steepest = next(each_set)
+        whole, steepest = next(axes_by_set)
         warn_of_separation(whole.training)
         if penalty == "cv":
             if is_large:
                 place = best_penalty_place(GeneMatrix(features.values, genes, order), self._sets)
             else:
-                folds = (fit_path(axes, gradient, len(genes)) for axes, gradient in each_set)
+                folds = (fit_path(axes, gradient, len(genes)) for axes, gradient in axes_by_set)
                 place = best_place(fit_path(whole, steepest, len(genes)), folds)
             penalty = penalty_at(place, steepest, len(order), len(genes)) if place else np.inf
         if np.isinf(penalty) and len(genes):
             warn("Cross-validation found no signal in the genes, so the model leaves them all out.")
-        of_unpenalised, weights = whole.split(whole.null[0] if np.isinf(penalty) else whole.cox(len(order) * penalty))
+        unpenalised_coefficients, weights = whole.split(
+            whole.null[0] if np.isinf(penalty) else whole.cox(len(order) * penalty)
+        )
 
         coefficients, spreads = np.zeros((2, len(features.values)))
-        coefficients[covariates] = of_unpenalised[1:] @ whole.training.covariate_loadings
+        coefficients[covariates] = unpenalised_coefficients[1:] @ whole.training.covariate_loadings
         spreads[covariates] = features.values[covariates].std(axis=1)
         for start in range(0, len(genes), BLOCK):
             scaled, scale = whole.training.standardise(data.block(start))
@@ -74,7 +76,7 @@ class RidgeCox:
 
         selected = coefficients[None, features.rows]
         [risk] = weighted_sums(features, selected)
-        hazard = everyone.baseline(risk[order] - risk.mean())
+        hazard = risk_sets.baseline(risk[order] - risk.mean())
         return LinearModel(selected, -risk.mean(keepdims=True), spreads[features.rows], hazard)
 
 

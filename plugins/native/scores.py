@@ -44,9 +44,9 @@ def _efron_shares(outcome: Survival) -> np.ndarray:
     """Events x samples: the chance that the event befalls each sample, if all have the same hazard."""
     times = np.sort(outcome.time[outcome.event])
     first, after = np.searchsorted(times, times, side="left"), np.searchsorted(times, times, side="right")
-    gone = (np.arange(len(times)) - first) / (after - first)
+    efron_fraction = (np.arange(len(times)) - first) / (after - first)
     tied = outcome.event & (outcome.time == times[:, None])
-    at_risk = (outcome.time >= times[:, None]) - gone[:, None] * tied
+    at_risk = (outcome.time >= times[:, None]) - efron_fraction[:, None] * tied
     return at_risk / at_risk.sum(axis=1, keepdims=True)
 
 

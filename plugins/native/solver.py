@@ -34,6 +34,7 @@ def newton(
         if gain < _NEWTON_TOLERANCE:
             return current + step if gain >= 0 else current
         value = objective(current)
+        # Armijo's rule: the longest step that gains a small share of what its slope promises.
         lengths = (0.5**halvings for halvings in range(_HALVINGS))
         length = next((t for t in lengths if objective(current + t * step) > value + 1e-4 * t * gain), None)
         if length is None:
@@ -64,18 +65,18 @@ def conjugate_gradients(
         direction = scaled + momentum[:, None] * direction
         last_scaled, last_gain = scaled, gain
 
-        going = gain >= tolerance
-        if not going.any():
+        unfinished = gain >= tolerance
+        if not unfinished.any():
             return solutions
-        if not going.all():
-            hazards = hazards.of(going)
+        if not unfinished.all():
+            hazards = hazards.of(unfinished)
             active, ridges, predictors, gradient, direction, last_scaled, last_gain = (
-                array[going] for array in (active, ridges, predictors, gradient, direction, last_scaled, last_gain)
+                array[unfinished] for array in (active, ridges, predictors, gradient, direction, last_scaled, last_gain)
             )
 
         move = direction @ basis
-        bend = np.maximum(hazards.curvature(move), 0) + np.vecdot(ridges * direction, direction)
-        length = np.vecdot(gradient, direction) / bend
+        second_derivative = np.maximum(hazards.curvature(move), 0) + np.vecdot(ridges * direction, direction)
+        length = np.vecdot(gradient, direction) / second_derivative
         length /= np.maximum(np.abs(length) * np.abs(move).max(axis=1) / _LONGEST_MOVE, 1)
         solutions[active] += length[:, None] * direction
         predictors += length[:, None] * move

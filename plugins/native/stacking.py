@@ -11,7 +11,9 @@ from likelihoods import Likelihood
 from solver import newton
 from training_set import TrainingSet
 
-_EVIDENCE = 0.4  # the power of a member's held-out likelihood in its weight; at 1, the best by chance would take it all
+_TEMPERING = (
+    0.4  # the power of a member's held-out likelihood in its weight; at 1, the best by chance would take it all
+)
 # A slope's log prior is POSITIVE * log(slope) - FINITE * slope, for scores of unit size.
 _POSITIVE, _FINITE = 0.1, 0.5
 _SLOPE_RANGE, _BISECTIONS = (1e-7, 1e3), 18
@@ -22,14 +24,14 @@ _CORRECTION_RIDGE = 3.0
 @dataclass(frozen=True, eq=False)
 class Average:
     shares: np.ndarray  # each member's calibration slope times its weight
-    trust: float  # the weight of all the members beside the null model's
+    posterior_probability: float  # of all the members together, against the null model
 
 
 @dataclass(frozen=True, eq=False)
 class Stacking:
     whole: TrainingSet
     null: np.ndarray  # the null model's predictors
-    design_effect: float  # the samples that carry the evidence of one
+    design_effect: float  # Kish's: the number of samples over their effective number
 
     @property
     def likelihood(self) -> Likelihood:
@@ -52,6 +54,7 @@ class Stacking:
         null, flat = self.null.ravel(), scores.reshape(*scores.shape[:-2], -1)
         scale = ratio(1.0, np.sqrt((flat**2).mean(axis=-1, keepdims=True)), 0.0)
         unit = flat * scale
+        # Bisect, on a log scale, for the root of the log posterior's derivative.
         low, high = (np.full(scale.shape, end) for end in _SLOPE_RANGE)
         for _ in range(_BISECTIONS):
             middle = np.sqrt(low * high)
@@ -65,9 +68,9 @@ class Stacking:
     def average(self, scores: np.ndarray, priors: np.ndarray) -> Average:
         """Bayesian model averaging (Hoeting et al. 1999), with a tempered likelihood."""
         slopes, gains = self.calibrated(scores)
-        weights = priors * np.exp(_EVIDENCE * (gains - gains.max()))
-        of_null = _NULL_PRIOR * priors.sum() * np.exp(-_EVIDENCE * gains.max())
-        return Average(weights / weights.sum() * slopes, weights.sum() / (weights.sum() + of_null))
+        weights = priors * np.exp(_TEMPERING * (gains - gains.max()))
+        null_weight = _NULL_PRIOR * priors.sum() * np.exp(-_TEMPERING * gains.max())
+        return Average(weights / weights.sum() * slopes, weights.sum() / (weights.sum() + null_weight))
 
     def corrections(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A factor for each row of one model's scores, and a change to the null model's coefficients.
@@ -76,6 +79,6 @@ class Stacking:
         """
         basis = np.array([np.vstack([row, self.whole.unpenalised]) for row in scores])
         ridge = np.full(basis.shape[0] * basis.shape[1], _CORRECTION_RIDGE)
-        found = newton(self.likelihood, basis, ridge, np.zeros(len(ridge)), (self.null + scores).ravel())
-        found = found.reshape(len(scores), -1)
-        return 1 + found[:, :1], found[:, 1:]
+        solution = newton(self.likelihood, basis, ridge, np.zeros(len(ridge)), (self.null + scores).ravel())
+        solution = solution.reshape(len(scores), -1)
+        return 1 + solution[:, :1], solution[:, 1:]

@@ -21,11 +21,11 @@ class TrainingSet:
     """The training samples, with the null model: the one that has covariates and no genes."""
 
     def __init__(
-        self, everyone: Likelihood, covariates: np.ndarray, training: np.ndarray, known_separated: bool = False
+        self, whole_likelihood: Likelihood, covariates: np.ndarray, training: np.ndarray, known_separated: bool = False
     ) -> None:
         """`training` marks its samples. Covariates that separate all the samples' outcomes do so in any fold too."""
         self.samples = np.flatnonzero(training)
-        self.likelihood = everyone.take(self.samples)
+        self.likelihood = whole_likelihood.take(self.samples)
         self._shares = training / len(self.samples)
 
         # Uncorrelated combinations of the covariates, of unit variance: collinear and constant columns drop out.
@@ -42,7 +42,7 @@ class TrainingSet:
         self.separated, self.null_coefficients = self._fit_null(weak_ridge, known_separated)
         self.null_ridge = weak_ridge if self.separated else np.full(len(weak_ridge), _NO_RIDGE)
         null = self.likelihood.at((self.null_coefficients @ self.unpenalised[:, self.samples]).ravel())
-        self.residuals = self.padded(null.residuals.reshape(everyone.width, -1))
+        self.residuals = self.padded(null.residuals.reshape(whole_likelihood.width, -1))
         self.weights = null.weights  # for each training sample, roughly the Hessian's diagonal
         # An orthonormal basis of the unpenalised directions, once samples are scaled by their weights' roots.
         self.unpenalised_axes = np.linalg.qr((self.unpenalised[:, self.samples] * np.sqrt(self.weights)).T).Q
@@ -50,8 +50,8 @@ class TrainingSet:
     @property
     def residual_axes(self) -> np.ndarray:
         """Orthonormal rows that span what the null model leaves of the outcome, on the scale of `unpenalised_axes`."""
-        response, known = self.residuals[:, self.samples] / np.sqrt(self.weights), self.unpenalised_axes
-        _, sizes, directions = np.linalg.svd(response - response @ known @ known.T, full_matrices=False)
+        response, null_axes = self.residuals[:, self.samples] / np.sqrt(self.weights), self.unpenalised_axes
+        _, sizes, directions = np.linalg.svd(response - response @ null_axes @ null_axes.T, full_matrices=False)
         return directions[sizes**2 > _NEGLIGIBLE * np.vdot(response, response)]
 
     def residuals_with(self, scores: np.ndarray) -> np.ndarray:
@@ -75,13 +75,15 @@ class TrainingSet:
 
     def _fit_null(self, weak_ridge: np.ndarray, known_separated: bool) -> tuple[bool, np.ndarray]:
         width, basis = self.likelihood.width, self.unpenalised[:, self.samples]
-        held = newton(self.likelihood, basis, np.tile(weak_ridge, width), np.zeros(width * len(basis)))
+        regularised = newton(self.likelihood, basis, np.tile(weak_ridge, width), np.zeros(width * len(basis)))
         if known_separated:
-            return True, held.reshape(width, -1)
-        nearly_free = newton(self.likelihood, basis, np.full(len(held), 10 * _NO_RIDGE), held)
-        free = newton(self.likelihood, basis, np.full(len(held), _NO_RIDGE), nearly_free)
-        separated = bool(np.abs((free - nearly_free).reshape(width, -1) @ basis).max() > _SEPARATING_SHIFT)
-        return separated, (held if separated else free).reshape(width, -1)
+            return True, regularised.reshape(width, -1)
+        nearly_unpenalised = newton(self.likelihood, basis, np.full(len(regularised), 10 * _NO_RIDGE), regularised)
+        unpenalised = newton(self.likelihood, basis, np.full(len(regularised), _NO_RIDGE), nearly_unpenalised)
+        separated = bool(
+            np.abs((unpenalised - nearly_unpenalised).reshape(width, -1) @ basis).max() > _SEPARATING_SHIFT
+        )
+        return separated, (regularised if separated else unpenalised).reshape(width, -1)
 
 
 def _prior_units(standardised: np.ndarray) -> np.ndarray:

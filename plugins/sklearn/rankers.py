@@ -84,7 +84,9 @@ def _forward(fit: Fit, codes: np.ndarray, varies: np.ndarray) -> np.ndarray:
     values = fit.features.matrix[:, columns[:shortlist]]
     values = (values - values.mean(axis=0)) / values.std(axis=0)
     # A rare class can leave a fold with too few classes to score.
-    folds = [(a, b) for a, b in fold_pairs(fit, count) if len(np.intersect1d(codes[a], codes[b])) > 1]
+    folds = [
+        (train, test) for train, test in fold_pairs(fit, count) if len(np.intersect1d(codes[train], codes[test])) > 1
+    ]
     picked = _pick(estimator, values, codes, folds, min(most, depth, values.shape[1]))
 
     places = np.full(len(varies), np.nan)
@@ -101,7 +103,9 @@ def _pick(estimator: Any, values: np.ndarray, codes: np.ndarray, folds: Folds, c
 
     def total_auroc(columns: list[int]) -> float:
         subset = values[:, columns]
-        total = sum(_auroc(estimator.fit(subset[a], codes[a]), subset[b], codes[b]) for a, b in folds)
+        total = sum(
+            _auroc(estimator.fit(subset[train], codes[train]), subset[test], codes[test]) for train, test in folds
+        )
         return round(total, 10)
 
     picked: list[int] = []

@@ -29,10 +29,10 @@ def describe(wanted: str | None) -> list[dict[str, Any]]:
             "it scores sets of features, not each one. Use it as weka/AttributeSelectedClassifier's evaluator."
         )
     return [
-        _entry(own_name, role, java_type.newInstance())
+        _entry(class_name, role, java_type.newInstance())
         for role, base in _ROLES.items()
-        for own_name, java_type in subclasses(java_class(base).class_).items()
-        if wanted is None or name == own_name
+        for class_name, java_type in subclasses(java_class(base).class_).items()
+        if wanted is None or name == class_name
     ]
 
 

@@ -53,7 +53,7 @@ function cells(line, separator) {
 
 function paste(text) {
   const lines = text.split(/\r?\n/).filter((line) => line.trim());
-  const separator = ["\t", ";", ","].find((one) => lines[0]?.includes(one)) ?? " ";
+  const separator = ["\t", ";", ","].find((mark) => lines[0]?.includes(mark)) ?? " ";
   const rows = lines.map((line) => cells(separator === " " ? line.trim().replace(/ +/g, " ") : line, separator));
   const [header = [], values = []] = rows;
   const named = (name) => inputs.find((input) => input.name === name) ?? inputs.find((input) => folded(input.name) === folded(name));
@@ -93,7 +93,7 @@ function terms(input, values) {
 function probabilities(scores) {
   const logits = scores.length > 1 ? scores : [0, scores[0]];
   const odds = logits.map((logit) => Math.exp(logit - Math.max(...logits)));
-  return odds.map((one) => one / sum(odds));
+  return odds.map((value) => value / sum(odds));
 }
 
 // Showing

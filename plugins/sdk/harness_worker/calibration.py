@@ -6,6 +6,7 @@ onto the final model's scale, since an SVM's offset jumps with the class sizes o
 """
 
 import itertools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -80,7 +81,7 @@ def _held_out(fit: Fit, codes: np.ndarray, final: np.ndarray, decide: FoldDecisi
     for training, rows in zip(trainings, rows_for_folds(fit, trainings), strict=True):
         train, test = np.flatnonzero(training), np.flatnonzero(~training)
         present = set(codes[train].tolist())
-        anchors = train[:: -(-len(train) // _ANCHORS)]
+        anchors = train[:: math.ceil(len(train) / _ANCHORS)]
         features = replace(fit.features, selection=rows)
         values = decide(replace(fit, features=features).take(train), features.take(np.concatenate([anchors, test])))
         if values is not None:

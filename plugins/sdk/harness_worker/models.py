@@ -82,8 +82,10 @@ def load(plugin: Any, folder: Path, algorithm: Algorithm) -> Model:
 
 
 def _shortened(fit: Fit, shortcut: dict[str, Any] | None) -> tuple[Fit, tuple[Basis, Features] | None]:
-    short = shorten(fit, shortcut)
-    return (fit, None) if short is None else (short[0], (short[1], fit.features))
+    if (shortened := shorten(fit, shortcut)) is None:
+        return fit, None
+    fit_in_basis, basis = shortened
+    return fit_in_basis, (basis, fit.features)
 
 
 def _projected(features: Features, projection: tuple[Basis, Features] | None) -> Features:

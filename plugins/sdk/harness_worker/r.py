@@ -181,9 +181,8 @@ class RPlugin:
 
     def _array(self, values: np.ndarray) -> Any:
         r = self._r
-        vector, dtype = {"f": (r.FloatSexpVector, "d"), "i": (r.IntSexpVector, "i"), "b": (r.BoolSexpVector, "i")}[
-            values.dtype.kind
-        ]
+        by_kind = {"f": (r.FloatSexpVector, "d"), "i": (r.IntSexpVector, "i"), "b": (r.BoolSexpVector, "i")}
+        vector, dtype = by_kind[values.dtype.kind]
         array = vector.from_memoryview(values.ravel(order="F").astype(dtype, copy=False).data)
         if values.ndim == 2:
             array.do_slot_assign("dim", r.IntSexpVector(values.shape))
