@@ -101,8 +101,17 @@ def test_each_assay_keeps_its_kind_and_its_genes_from_the_run_to_new_patients(tm
     named = model.predict(new, runtime="local").predictions
     assert (named["predicted"] == CLINICAL["Class"].to_numpy()).mean() > 0.85
     pd.testing.assert_frame_equal(model.predict([new["dna"], new["expression"]], runtime="local").predictions, named)
-    with pytest.raises(harness.InputError, match="own file"):
+    # The ten genes have no name in common between the assays, so it is the values that give the missing file away.
+    with pytest.raises(harness.InputError, match="median distance in 'dna'"):
         model.predict(new["expression"], runtime="local")
+
+
+def test_one_file_cannot_stand_for_two_assays_whose_genes_have_the_same_names(tmp_path):
+    data = {"expression": table(counts()), "dna": methylation()}
+    options = {"algorithms": "native/blend", "runtime": "local", "output_dir": tmp_path / "model"}
+    model = harness.train(data=data, clinical=CLINICAL, **options)
+    with pytest.raises(harness.InputError, match="own file"):
+        model.predict(data["expression"], runtime="local")
 
 
 def test_normalize_and_impute_overrule_the_guess_for_one_assay(run):
