@@ -10,7 +10,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from tests.report.studies import LEARNERS, run_study, write_dataset
+from tests.reporting.studies import LEARNERS, run_study, write_dataset
 
 # In a new process that has imported what a run has, so that matplotlib's import counts.
 TIMER = """

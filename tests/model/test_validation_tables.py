@@ -8,7 +8,7 @@ from sksurv.metrics import concordance_index_censored
 import harness
 from harness.errors import InputError
 from harness.results.tables import read_table
-from tests.report.studies import answer, figures
+from tests.reporting.studies import answer, figures
 from tests.support import make_data
 
 LOCAL = {"runtime": "local", "jobs": 1}

@@ -18,7 +18,7 @@ from harness.workers.registry import Registry
 from harness.workers.runtimes import archives, images
 from harness.workers.runtimes.podman import PodmanRuntime
 from harness.workers.startup import build_missing, open_pool
-from tests.cluster.support import assert_same_results, finish, record, run, start, write_study
+from tests.engine.cluster.support import assert_same_results, finish, record, run, start, write_study
 
 pytestmark = pytest.mark.docker
 

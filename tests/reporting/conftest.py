@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.report.studies import HTML, LEARNERS, RANKERS, SURVIVAL, run_study, write_dataset
+from tests.reporting.studies import HTML, LEARNERS, RANKERS, SURVIVAL, run_study, write_dataset
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ import pytest
 
 import harness
 from harness.errors import InputError
-from tests.cluster.support import LOCAL_PROVIDER, assert_same_results, record, run, write_study
+from tests.engine.cluster.support import LOCAL_PROVIDER, assert_same_results, record, run, write_study
 
 CLUSTER = {"config": "parsl_config.py", "address": "127.0.0.1"}
 BASELINE = {"algorithms": "baseline"}

@@ -7,7 +7,7 @@ import sysconfig
 
 import pytest
 
-from tests.cluster.support import (
+from tests.engine.cluster.support import (
     ANALYSIS,
     assert_same_results,
     finish,

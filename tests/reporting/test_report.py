@@ -18,7 +18,7 @@ from harness.documents import schema_problem
 from harness.errors import InputError
 from harness.results.columns import NAME
 from harness.results.tables import read_table
-from tests.report.studies import HTML, LEARNERS, RANKERS, SURVIVAL, answer, figures, run_study, write_dataset
+from tests.reporting.studies import HTML, LEARNERS, RANKERS, SURVIVAL, answer, figures, run_study, write_dataset
 
 SURVIVAL_TASK = "выживание $1"
 OF_ANY_TASK = {

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.cluster.support import run, write_study
+from tests.engine.cluster.support import run, write_study
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from harness.engine.planning.plan import plan_study
 from harness.engine.split import Split
 from harness.errors import InputError
 from harness.progress import Progress
-from tests.cluster.support import (
+from tests.engine.cluster.support import (
     ANALYSIS,
     assert_same_results,
     finish,

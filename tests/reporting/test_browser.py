@@ -1,4 +1,4 @@
-from tests.report.studies import HTML
+from tests.reporting.studies import HTML
 
 
 def test_names_that_look_like_html_or_formulas_stay_text(visit, full_run):

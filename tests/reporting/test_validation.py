@@ -11,7 +11,7 @@ from scipy import stats
 import harness
 from harness.errors import InputError
 from harness.results.tables import read_table
-from tests.report.studies import SURVIVAL, answer, figures, write_dataset
+from tests.reporting.studies import SURVIVAL, answer, figures, write_dataset
 
 TASKS = {
     "class": {"target": "status", "algorithms": "sklearn/logistic_regression", "covariates": "site"},
