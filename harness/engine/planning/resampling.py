@@ -104,7 +104,7 @@ def check_outer_splits(resampler: Resampler, task: str) -> list[str]:
     if spans[rarest] < 2:
         raise InputError(
             f"In task '{task}', {rarest} occurs in only 1 of the {noun}, so it cannot be both trained on and tested.",
-            "Choose a finer --group, or leave those samples out with --keep.",
+            "Choose a finer --group or --group none, or leave those samples out with --keep.",
         )
     if resampler.folds and resampler.folds > len(set(units)):
         raise InputError(
