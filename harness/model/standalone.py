@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from harness.model.formula import MOST_INPUTS
 from harness.model.record import SparseRecord
 from harness.preprocessing.basic import Select
 from harness.preprocessing.normalizing import Normalize, NormalizePanel
@@ -37,12 +38,16 @@ def standalone(fitted: FittedPipeline, raw: Predictors, used: Predictors, slopes
                 state = step.state_for(panel, given.values, sizes, state["offset"])
             elif not len(panel):  # an assay that the model ignores need not be given at all
                 state = {**state, "reference_rows": panel, "reference": np.empty(0)}
-            if np.isin(state["reference_rows"], panel).all():
+            if np.isin(state["reference_rows"], panel).all() and len(genes) <= MOST_INPUTS:
                 needs_no_depth.add(step.span)
         steps.append((step, state))
         if not isinstance(step, Thin | Normalize):
             data = apply_step(step, state, data)
-    kept = [(step, state) for step, state in steps if not (isinstance(step, Thin) and step.span in needs_no_depth)]
+    # A library's total needs all its genes, so a model that does without them leaves new samples unthinned.
+    kept = [
+        (step, {"depth": None} if isinstance(step, Thin) and step.span in needs_no_depth else state)
+        for step, state in steps
+    ]
     pipeline = FittedPipeline((*kept, *fitted.steps[len(steps) :]))
     if is_used.all():
         return Standalone(pipeline, rows, None)

@@ -12,4 +12,5 @@ def test_the_panels_genes_are_stored_by_their_place_even_behind_a_ranker(run, tm
     run((expression, clinical), target="dose", **options)
     stored = [row for path in tmp_path.rglob("*.parquet") for row in pq.read_table(path).to_pylist()]
     picked = [row["selected"] for row in stored if row.get("selected") is not None]
-    assert picked == [[expression.columns.get_loc("g7")]] * 2
+    assert picked and all(expression.columns.get_loc("g7") in places for places in picked)
+    assert picked.count([expression.columns.get_loc("g7")]) >= 2

@@ -153,6 +153,6 @@ def test_survival_has_all_of_it_too(run):
     best = tuning.groupby(["ranker", "split"])["inner_score"].transform("min")
     assert tuning["inner_score"][tuning["chosen"]].tolist() == best[tuning["chosen"]].tolist()
     assert set(results.summary["metric"]) == {"ibs", "c_index", "uno_c"}
-    assert list(results.predictions().columns[-3:]) == ["time", "event", "risk"]
+    assert list(results.predictions().columns[-6:-2]) == ["time", "event", "risk", "risk_at_20"]
     assert results.table("similarity")["ordered_list"].tolist() == pytest.approx([1])
     assert len(results.table("stability").dropna()) == 6

@@ -24,11 +24,16 @@ from tests.workers.stand_ins import relay_to_engine
 class Study:
     """A nested study of 72 fits, most of which sleep for `seconds`."""
 
-    def __init__(self, folder, plugin, runtime, seconds=0.03):
+    def __init__(self, folder, plugin, runtime, seconds=0.03, iterations=8):
         self.folder, self.scratch, self.runtime = folder, folder / "scratch", runtime
         options = {**save_data(folder, *make_data()), "plugin": plugin, "runtime": runtime, "scratch": self.scratch}
         options |= {"algorithm": "debug/centroid", "param": f"debug/centroid:seconds={seconds}", "jobs": 2}
-        options |= {"ranker": "debug/difference", "num_features": "2,5", "iterations": 8, "inner_iterations": 2}
+        options |= {
+            "ranker": "debug/difference",
+            "num_features": "2,5",
+            "iterations": iterations,
+            "inner_iterations": 2,
+        }
         self.arguments = ["run", "--no-report", *flags(options)]
         build_plugins([str(plugin)], runtime)
 
@@ -73,13 +78,13 @@ def test_a_rerun_after_kill_9_gives_identical_tables(runtime, moments, tmp_path,
 @pytest.mark.parametrize("runtime", RUNTIMES)
 def test_kill_9_ends_a_hung_worker_and_keeps_what_had_finished(runtime, tmp_path, debug_plugin):
     """The split never completes, so only the timed flush can have stored its fits."""
-    study = Study(tmp_path, debug_plugin, runtime)
+    study = Study(tmp_path, debug_plugin, runtime, iterations=1)
     assert FLUSH_SECONDS <= 30
-    with study.start("out", "-a", "fault/children", "-a", "fault/hang", "--iterations", "1") as process:
+    with study.start("out", "-a", "fault/children", "-a", "fault/hang") as process:
         study.wait_for_stored_fits("out")
         process.kill()
     study.assert_clean()
-    assert study.finish("out", "--iterations", "1")["reused"] >= 3
+    assert study.finish("out")["reused"] >= 3
 
 
 @pytest.mark.parametrize("runtime", RUNTIMES)

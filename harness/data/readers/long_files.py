@@ -49,7 +49,7 @@ def from_frame(label: str, frame: pd.DataFrame, flags: LayoutFlags) -> Contents 
     if frame.empty or frame.shape[1] > MOST_COLUMNS or not may_be_long(flags):
         return None
     if any(name is not None and name not in frame for name in frame.index.names):
-        frame = frame.reset_index()
+        frame = frame.copy().reset_index()  # the copy spares a fragmented frame pandas's warning
 
     def load_column(column: int) -> pa.ChunkedArray:
         cells = frame.iloc[:, column]

@@ -22,6 +22,8 @@ from harness.workers.pool import WorkerPool
 
 CONSTANT = "it gave every sample the same prediction"
 _FEWEST_FOR_CONSTANT = 6  # fewer samples often get the same prediction by chance
+# Blends of some of the assays, and panels of each size, reuse one worker's fit of all genes.
+_IN_SERIES = (Role.ASSAYS, Role.PANEL_SIZES)
 
 
 @dataclass(frozen=True)
@@ -54,9 +56,8 @@ class SplitRunner:
             while missing := split.missing_rankings(fold, rankings):  # again only if a deep one failed
                 self._compute(ranker_fit(pool, split, fold, key, job, inputs) for key, job in missing.items())
             missing_fits = split.missing_fits(fold, learners)
-            # The blends of some of the assays reuse the worker's fit of all.
             series = [
-                key for key, job in missing_fits.items() if job.analysis.role == Role.ASSAYS and job.candidate.learner
+                key for key, job in missing_fits.items() if job.analysis.role in _IN_SERIES and job.candidate.learner
             ]
             in_series = [learner_fit(pool, split, fold, key, missing_fits.pop(key), inputs) for key in series]
             apart = (learner_fit(pool, split, fold, key, job, inputs) for key, job in missing_fits.items())
