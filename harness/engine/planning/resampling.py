@@ -13,7 +13,8 @@ from harness.outcomes.base import Outcome
 from harness.outcomes.metric import Metric
 
 ALL_SAMPLES = 0  # the number of the split that trains on everything, as a final model does
-_NEAR_FINAL_FOLDS = 10
+# With this many samples, four fifths of them already give nearly the final model, so half of the folds will do.
+_NEAR_FINAL_FOLDS, _MANY_SAMPLES = 10, 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +77,8 @@ class Resampler:
 
     def near_final_design(self) -> Design:
         """Folds that train on nearly all samples, so that their held-out predictions spread as a final model's do."""
-        return Design(1, max(min(_NEAR_FINAL_FOLDS, *self.spans().values()), 2))
+        folds = _NEAR_FINAL_FOLDS if len(self.outcome) < _MANY_SAMPLES else _NEAR_FINAL_FOLDS // 2
+        return Design(1, max(min(folds, *self.spans().values()), 2))
 
     def spans(self) -> dict[str, int]:
         """In how many samples, or groups, each part of the outcome occurs that must be trained on and tested."""
