@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from harness import __version__
 from harness.api.results import Results
 from harness.engine.planning.candidates import COMBINED
 from harness.engine.planning.resolved import IN_MEMORY
@@ -32,6 +33,11 @@ def study_of_winner(
     best, study = _best(run, task, winner, options), read_study(run.file("study.yaml"))
     analyses = run.details.tasks[task].analyses
     _explain(best, winner, with_analysis=len(analyses) > 1, progress=progress)
+    if (release := run.details.harness_version) != __version__:
+        progress.warning(
+            f"The run was made by release {release}, and this is {__version__}. Defaults and methods have changed, so "
+            "the run's scores are not this model's. Repeat the run to get those."
+        )
     spec = study["tasks"][task]
     if "normalize" not in spec:  # release 0.1.0 neither normalised nor aligned, and its scores are for that
         spec |= {"normalize": "none", "batch": "none"}

@@ -1,6 +1,8 @@
 """Finding a saved model's genes in a new cohort, and checking that the cohort has what the model needs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -30,7 +32,7 @@ def matched_genes(model: SavedModel, cohort: Cohort, allow_missing: bool, progre
     values, listed = np.full((len(model.genes), len(cohort.samples)), np.nan), np.zeros(len(model.genes), bool)
     if not len(values):
         return MatchedGenes(values, ())
-    names, used, sources = model.genes["feature"].to_numpy(), model.used_genes, _sources(model, cohort)
+    names, used, sources = model.genes["feature"].to_numpy(), model.used_genes, _sources(model, cohort, allow_missing)
     for assay, source in zip(model.assays, sources, strict=True):
         found = cohort.expression[source.rows]
         means = model.genes["mean"].to_numpy()[assay.rows], gene_means(found)
@@ -57,7 +59,7 @@ def matched_genes(model: SavedModel, cohort: Cohort, allow_missing: bool, progre
     return MatchedGenes(values, sources)
 
 
-def _sources(model: SavedModel, cohort: Cohort) -> tuple[Assay, ...]:
+def _sources(model: SavedModel, cohort: Cohort, allow_missing: bool) -> tuple[Assay, ...]:
     """An assay is found by its name, else by its genes. One that the cohort lacks gets a source without features."""
     nothing = replace(model.assays[0], start=0, stop=0)
     if not cohort.assays:
@@ -75,15 +77,35 @@ def _sources(model: SavedModel, cohort: Cohort) -> tuple[Assay, ...]:
         by_name.get(assay.name) or _best_source(model, assay, cohort, free) if needed else None
         for assay, needed in zip(model.assays, genes, strict=True)
     ]
-    for first, second in ((a, b) for a in range(len(genes)) for b in range(a) if sources[a] is sources[b] is not None):
-        if shared := genes[first] & genes[second]:
-            names = model.assays[second].name, model.assays[first].name
-            raise InputError(
-                f"The model's assays {listing(names)} both have {listing(sorted(shared), 3)}, so one file cannot "
-                "stand for both.",
-                f"Give each assay its own file: --data {names[0]}=FILE --data {names[1]}=FILE.",
-            )
+    for first, second in combinations(range(len(sources)), 2):
+        if (source := sources[first]) and source is sources[second]:
+            pair, listed = (model.assays[first], model.assays[second]), cohort.features[source.rows]
+            _require_distinct_genes(model, pair, (genes[first], genes[second]), listed)
+    lacking = [
+        assay.name for assay, needed, source in zip(model.assays, genes, sources, strict=True) if needed and not source
+    ]
+    if lacking and any(sources) and not allow_missing:
+        flags = " ".join(f"--data {name}=FILE" for name in lacking)
+        raise InputError(
+            f"Of the model's assays, the data lack {listing(lacking)}.",
+            f"Add {flags}. If the features have other names, rename them with --feature-map. --allow-missing-genes "
+            "fills in training's values.",
+        )
     return tuple(source or nothing for source in sources)
+
+
+def _require_distinct_genes(
+    model: SavedModel, assays: tuple[Assay, Assay], used: tuple[set[str], set[str]], listed: Sequence[str]
+) -> None:
+    """One file can hold what a model uses of two assays, unless it has genes that could be of either."""
+    first, second = (set(model.genes["feature"][assay.rows]) for assay in assays)
+    if shared := (used[0] & used[1]) or first.intersection(second, listed) - used[0] - used[1]:
+        names = [assay.name for assay in assays]
+        raise InputError(
+            f"The model's assays {listing(names)} both have {listing(sorted(shared), 3)}, so one file cannot "
+            "stand for both.",
+            f"Give each assay its own file: --data {names[0]}=FILE --data {names[1]}=FILE.",
+        )
 
 
 def _best_source(model: SavedModel, assay: Assay, cohort: Cohort, candidates: list[Assay]) -> Assay | None:

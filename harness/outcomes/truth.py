@@ -94,6 +94,11 @@ class Truth(ABC):
         return len(self) / 5
 
     @property
+    def effective_sample_size(self) -> float:
+        """What limits the number of predictors of a regression (Harrell 2015, section 4.4)."""
+        return len(self)
+
+    @property
     def continuous_part(self) -> np.ndarray | None:
         """The continuous part of the outcome, if it has one, which a predictor might copy in other units."""
         return None

@@ -37,6 +37,11 @@ class AssayRecipe:
         return any(isinstance(step, Normalize) for step in self.steps)
 
     @property
+    def may_hide_depth(self) -> bool:
+        """Values such as TPM keep the noise and the zeros of a shallow library, but cannot be thinned."""
+        return self.assay.kind in (LINEAR, COMPOSITION) and not any(isinstance(step, Thin) for step in self.steps)
+
+    @property
     def notice(self) -> str:
         assay, treatment = self.assay, "They are used as they are"
         if assay.kind.is_linear:

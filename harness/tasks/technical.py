@@ -57,9 +57,10 @@ def technical_variables(
     *,
     assays: Sequence[Assay],
     with_depth: Collection[str],
+    rescaled: Collection[str],
     batches: Mapping[str, np.ndarray],
 ) -> list[Variable]:
-    """Those that go with the outcome. `with_depth` names the assays that keep their depth."""
+    """Those that go with the outcome. `with_depth` names the assays that keep their depth; `rescaled`, its noise."""
     variables = []
     for name, labels in batches.items():
         if _is_associated(labels, outcome):
@@ -67,7 +68,10 @@ def technical_variables(
             variables.append(Variable(f"the column {name!r}", labels, marked))
     for assay in assays:
         subsample = expression[assay.rows][:: assay.size // _SAMPLED_FEATURES + 1]
-        for name, values in _assay_variables(assay, subsample, outcome, assay.name in with_depth):
+        candidates = dict(_assay_variables(assay, subsample, outcome, assay.name in with_depth))
+        if assay.is_wide and assay.name in rescaled:
+            candidates["depth"] = _implied_depth(expression[assay.rows])
+        for name, values in candidates.items():
             if _is_associated(values, outcome):
                 variables.append(Variable(f"the {name} of {assay.name!r}", values, (assay.name,)))
     return [variable for variable in variables if variable.assays]
@@ -80,7 +84,8 @@ def _assay_variables(
     if not assay.is_wide:
         return
     gaps = assay.gaps(values)  # not the zeros of counts, as the Y chromosome's would give sex away
-    yield "share of missing values", gaps.mean(axis=0)
+    if not _are_gaps_of_markers(gaps, outcome):
+        yield "share of missing values", gaps.mean(axis=0)
     if with_depth:
         centred = centred_rows(np.where(gaps, np.nan, values))
         directions = np.sign(outcome.correlations(centred))
@@ -88,6 +93,31 @@ def _assay_variables(
         if (agreeing > _SHARE_THAT_DEPTH_MOVES * (directions != 0).sum(axis=0)).any():
             spreads = centred.std(axis=1, keepdims=True)
             yield "overall level", (centred / np.where(spreads > 0, spreads, 1)).mean(axis=0)
+
+
+def _are_gaps_of_markers(gaps: np.ndarray, outcome: Outcome) -> bool:
+    """Whether only a few features' gaps go with the outcome, as when a protein is absent from one class.
+
+    A poor sample loses faint features of every sort, so then the gaps of the others go with the outcome too.
+    """
+    gaps = gaps[gaps.any(axis=1)].astype(float)
+    if not len(gaps):
+        return False
+    p_values = chdtrc(1, len(outcome) * (outcome.correlations(gaps) ** 2).max(axis=1))
+    is_marker = p_values < _SCREENING_P_VALUE / len(gaps)  # Bonferroni's correction
+    is_minority = 0 < is_marker.mean() < 1 - _SHARE_THAT_DEPTH_MOVES
+    return bool(is_minority) and not _is_associated(gaps[~is_marker].mean(axis=0), outcome)
+
+
+def _implied_depth(values: np.ndarray) -> np.ndarray:
+    """Each sample's log(total / smallest value). Where some features got no read, the smallest value is one read."""
+    is_positive = values > 0
+    is_counted = (values == 0).any(axis=0) & is_positive.any(axis=0)
+    if is_counted.mean() <= 0.5:
+        return np.zeros(values.shape[1])
+    totals, smallest = values.sum(axis=0, where=is_positive), values.min(axis=0, where=is_positive, initial=np.inf)
+    depths = np.log(totals / smallest, where=is_positive.any(axis=0), out=np.full(len(totals), np.nan))
+    return np.nan_to_num(depths, nan=np.nanmin(depths))
 
 
 def _is_associated(variable: np.ndarray, outcome: Outcome) -> bool:

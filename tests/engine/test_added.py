@@ -24,12 +24,17 @@ def confounded(by, signal=0.0):
     marked = ((clinical["Class"] == "b") ^ (random.uniform(size=120) < 0.2)).to_numpy()[:, None]
     if by == "batch":
         return expression + marked * random.normal(size=200), clinical.assign(batch=marked.astype(int))
+    if by == "depth":
+        counts = random.poisson(np.exp(random.normal(1, 2, 200) + 0.3 * expression.to_numpy() + 1.2 * marked))
+        return expression * 0 + 1e6 * counts / counts.sum(axis=1, keepdims=True), clinical
     if by == "gaps":
         return expression.mask(marked & (random.uniform(size=(120, 200)) < 0.3)), clinical
     return expression + marked, clinical
 
 
-@pytest.mark.parametrize(("by", "named"), [("batch", "'batch'"), ("gaps", "missing values"), ("level", "level")])
+@pytest.mark.parametrize(
+    ("by", "named"), [("batch", "'batch'"), ("gaps", "missing values"), ("level", "level"), ("depth", "depth")]
+)
 def test_no_win_is_claimed_for_what_technique_alone_predicts(run, by, named):
     results = run(confounded(by), **BLEND)
     [winner] = results.table("winner").itertuples()
@@ -58,6 +63,26 @@ def test_neither_removed_depth_nor_a_signal_in_some_genes_is_technical(tmp_path)
     expression, clinical = make_data(samples=120, genes=200, signal=0)
     expression.iloc[:, :20] += (clinical["Class"] == "b").to_numpy()[:, None]
     assert fits(expression, clinical) == 2
+
+
+def test_proteins_that_are_absent_from_one_class_are_a_signal_and_not_technical(run):
+    expression, clinical = make_data(samples=60, genes=150, signal=0)
+    gaps = np.random.RandomState(0).uniform(size=(60, 150)) < 0.2 * (np.arange(150) < 40)
+    gaps[:, -8:] = (clinical["Class"] == "b").to_numpy()[:, None]
+    expression.iloc[:, -8:] += 3 * ~gaps[:, -8:]
+    assert "technical" not in run((expression.mask(gaps), clinical), **BLEND).record["tasks"]["main"]["analyses"]
+
+
+def test_genes_of_noise_gain_nothing_over_many_useless_covariates(run, tmp_path):
+    expression, _ = make_data(samples=100, genes=30, signal=0)
+    random = np.random.RandomState(3)
+    clinical = pd.DataFrame(random.normal(size=(100, 31)), expression.index).add_prefix("c")
+    clinical["size"] = clinical["c0"] + random.normal(0, 0.7, 100)
+    results = run((expression, clinical), target="size", covariates="c*", **BLEND)
+    assert "is not shown to improve" in headlines(results)
+    given = {"data": expression, "clinical": clinical, "predictors": "both", "runtime": "local"}
+    model = harness.train(results, **given, output_dir=tmp_path / "model")
+    assert model.companion.record["algorithm"] == "native/blend"
 
 
 def test_each_assay_is_credited_with_what_it_adds(run):

@@ -53,6 +53,7 @@ def test_the_winner_of_a_run_can_be_trained(stored):
     given = {"data": stored / "train_expression.tsv", "clinical": stored / "train_clinical.tsv"}
     model = harness.train(stored / "runs" / "class", **given, runtime="local", output_dir=stored / "model")
     assert model.record["algorithm"] == harness.Results(stored / "runs" / "class").table("winner")["algorithm"][0]
+    assert any("the run's scores are not this model's" in warning for warning in model.record["warnings"])
 
 
 def test_a_plugin_from_the_template_works_untouched(tmp_path):

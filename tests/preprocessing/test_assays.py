@@ -101,8 +101,7 @@ def test_each_assay_keeps_its_kind_and_its_genes_from_the_run_to_new_patients(tm
     named = model.predict(new, runtime="local").predictions
     assert (named["predicted"] == CLINICAL["Class"].to_numpy()).mean() > 0.85
     pd.testing.assert_frame_equal(model.predict([new["dna"], new["expression"]], runtime="local").predictions, named)
-    # The ten genes have no name in common between the assays, so it is the values that give the missing file away.
-    with pytest.raises(harness.InputError, match="median distance in 'dna'"):
+    with pytest.raises(harness.InputError, match="own file"):
         model.predict(new["expression"], runtime="local")
 
 
@@ -112,6 +111,20 @@ def test_one_file_cannot_stand_for_two_assays_whose_genes_have_the_same_names(tm
     model = harness.train(data=data, clinical=CLINICAL, **options)
     with pytest.raises(harness.InputError, match="own file"):
         model.predict(data["expression"], runtime="local")
+
+
+def test_one_patient_has_a_file_for_each_assay_and_a_missing_one_is_named(tmp_path):
+    data = {"rna": table(counts()), "dna": methylation().add_prefix("cg_")}
+    model = harness.train(data=data, clinical=CLINICAL, runtime="local", output_dir=tmp_path / "model")
+    files = [tmp_path / f"{name}_of_patient.tsv" for name in data]
+    for file, values in zip(files, data.values(), strict=True):
+        values[:1].T.rename_axis("gene").to_csv(file, sep="\t")
+    among_all = model.predict(data, runtime="local").predictions
+    alone = model.predict(files, runtime="local").predictions
+    assert alone["sample"].tolist() == ["s000"]
+    assert alone["prob_case"][0] == pytest.approx(among_all["prob_case"][0])
+    with pytest.raises(harness.InputError, match="the data lack 'dna'"):
+        model.predict(files[0], runtime="local")
 
 
 def test_normalize_and_impute_overrule_the_guess_for_one_assay(run):

@@ -78,8 +78,23 @@ def find_sample_files(paths: Sequence[Path], flags: LayoutFlags) -> dict[Path, S
         return {}
     texts = [path for path in paths if not is_like(suffix_of(path), _NOT_TEXT)]
     found = {path: file for path in texts if (file := _sample_file(path, flags))}
-    # A lone file with one column headed by its sample is an ordinary matrix.
-    return found if len(found) > 1 or any(file.layout.measures for file in found.values()) else {}
+    if any(file.layout.measures for file in found.values()):
+        return found
+    # A lone file with one column headed by its sample is an ordinary matrix, and so is each assay of one sample.
+    return found if len(found) > 1 and not _are_assays_of_one_sample(found) else {}
+
+
+def _are_assays_of_one_sample(files: Mapping[Path, SampleFile]) -> bool:
+    """Whether the files' values have one heading, and no two of the files list the same genes."""
+    headings = {file.header[file.value_column] for file in files.values()}
+    if len(headings) > 1 or not all(file.layout.header_row for file in files.values()):
+        return False
+    seen = set()
+    for path, file in files.items():
+        if (genes := frozenset(_read_columns(path, file)[0].to_pylist())) in seen:
+            return False
+        seen.add(genes)
+    return True
 
 
 def _sample_file(path: Path, flags: LayoutFlags) -> SampleFile | None:

@@ -25,6 +25,8 @@ from harness.tasks.technical import technical_variables
 BLEND = "native/blend"
 # A plain logistic, Cox or linear model, which is what a clinician would fit.
 _CLINICAL = Analysis(name="clinical", predictors=("clinical",), algorithms=("native/glm",))
+# The blend leaves three covariates unpenalised, or one for ten events. A training set has about half of those or more.
+_FEW_COVARIATES, _EVENTS_PER_COVARIATE = 3, 20
 _TECHNICAL = Analysis(name="technical", predictors=("clinical",), algorithms=(BLEND,))
 ALL_ASSAYS, NO_ASSAY, ONLY, WITHOUT = "all_assays", "no_assay", "only:{}", "without:{}"
 PANEL, ALL_GENES = "native/panel", "all_genes"
@@ -45,7 +47,18 @@ def _clinical(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> Iter
     """Naming covariates asks whether the genes add anything to them, unless the user has chosen the predictors."""
     asking = [plan for plan in _with_genes(planned) if plan.predictors == "both" and not plan.options.predictors]
     if asking and not _is_taken(_CLINICAL.name, study) and not _has_clinical(planned):
-        yield Added(_comparable(_CLINICAL, planned), Role.CONTENDER, planned[0].recipe)
+        yield Added(_comparable(_clinical_analysis(task), planned), Role.CONTENDER, planned[0].recipe)
+
+
+def _clinical_analysis(task: Task) -> Analysis:
+    """A plain model of too many covariates overfits, and any model that shrinks them would seem to gain from its genes.
+
+    The blend is the plain model as long as the training set can afford that, and otherwise shrinks the covariates.
+    """
+    terms = sum(1 if column.dtype.kind == "f" else column.nunique() - 1 for _, column in task.covariates.items())
+    if terms <= max(_FEW_COVARIATES, task.outcome.effective_sample_size / _EVENTS_PER_COVARIATE):
+        return _CLINICAL
+    return replace(_CLINICAL, algorithms=(BLEND,))
 
 
 def _technical(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> Iterator[Added]:
@@ -58,6 +71,7 @@ def _technical(study: Study, task: Task, planned: Sequence[AnalysisPlan]) -> Ite
         task.outcome,
         assays=[assay.assay for assay in asking[0].recipe.assays],
         with_depth={assay.assay.name for assay in unranked if not assay.has_size_factors},
+        rescaled={assay.assay.name for plan in asking for assay in plan.recipe.assays if assay.may_hide_depth},
         batches=task.batch_columns,
     )
     if not variables:
@@ -157,9 +171,9 @@ def added_analyses(study: Study, task: Task, planned: Sequence[AnalysisPlan]) ->
         yield from list(adder(study, task, planned))
 
 
-def companion_analysis(analysis: Analysis) -> Analysis:
+def companion_analysis(analysis: Analysis, task: Task) -> Analysis:
     """The clinical-only model that is saved beside a final model. It sets its threshold by the same rule."""
-    return replace(_CLINICAL, sensitivity=analysis.sensitivity, specificity=analysis.specificity)
+    return replace(_clinical_analysis(task), sensitivity=analysis.sensitivity, specificity=analysis.specificity)
 
 
 def with_added(study: Study, planned: Iterable[AnalysisPlan]) -> Study:

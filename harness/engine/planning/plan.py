@@ -176,5 +176,6 @@ def plan_companion(final: Plan, registry: Registry) -> Plan | None:
     if (analysis := task.analyses[-1]).predictors != "both":
         return None
     planner = Planner(final.study, registry, final=True)
-    companion = planner.analysis(companion_analysis(analysis.options), task.data, task.resampler, analysis.recipe)
+    options = companion_analysis(analysis.options, task.data.task)
+    companion = planner.analysis(options, task.data, task.resampler, analysis.recipe)
     return replace(final, tasks=(replace(task, analyses=(companion,)),), algorithms=planner.algorithms())

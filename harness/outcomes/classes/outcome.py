@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from harness.data.clinical import find_level
+from harness.data.read_log import counted
 from harness.errors import InputError, listing
 from harness.options import Analysis
 from harness.outcomes.base import Outcome
@@ -127,7 +128,7 @@ class ClassOutcome(ClassTruth, Outcome):
         codes = np.array([-1 if match is None else self.labels.index(match) for match in matches])[observed.codes]
         if unknown := [label for label, match in zip(observed.labels, matches, strict=True) if match is None]:
             progress.warning(
-                f"{(codes < 0).sum():,} samples are not scored: "
+                f"{counted(int((codes < 0).sum()), 'sample')} cannot be scored: "
                 f"the model knows {listing(self.labels)}, not {listing(unknown)}."
             )
         known = np.flatnonzero(codes >= 0)

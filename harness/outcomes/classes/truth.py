@@ -65,6 +65,11 @@ class ClassTruth(Truth):
     def smallest_group(self) -> float:
         return float(self.indicators.sum(axis=0)[self._present].min())
 
+    @property
+    def effective_sample_size(self) -> float:
+        """The samples outside the largest class, for each other class."""
+        return float(len(self) - self.indicators.sum(axis=0).max()) / max(len(self._present) - 1, 1)
+
     @cached_property
     def _present(self) -> np.ndarray:
         return np.unique(self.codes)

@@ -75,6 +75,10 @@ class SurvivalTruth(Truth):
         return {1: "the event"}
 
     @property
+    def effective_sample_size(self) -> float:
+        return float(self.event.sum())
+
+    @property
     def is_informative(self) -> bool:
         return bool(self.event.any())
 
