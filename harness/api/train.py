@@ -138,8 +138,9 @@ def _write_documents(folder: Path, plan: Plan, formula: Formula | None, held_out
 def _train_companion(job: Job, plan: Plan, store: Store, folder: Path) -> None:
     """The model itself is kept even if the covariates alone give none."""
     if companion := plan_companion(plan, job.setup.registry):
+        quiet = Recorder(Progress())
         try:
-            _train(job, companion, store, folder, Recorder(Progress()))
+            _train(Job(job.setup, quiet, retry_failed=True), companion, store, folder, quiet)
         except FitError as error:
             shutil.rmtree(folder, ignore_errors=True)
             cause = str(error).partition("\n")[0]

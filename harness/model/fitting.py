@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from harness.engine.planning.added import PANEL
 from harness.engine.planning.candidates import Model
 from harness.engine.planning.plan import AnalysisPlan
 from harness.engine.split import Choice, LearnerJob, Split
@@ -40,11 +41,15 @@ def fit_final_model(split: Split, pool: WorkerPool, folder: Path, progress: Reco
     ]
     final = _average(fits, list(choice.values()), model.algorithm, folder) if is_average else fits[0]
     if final.prediction.is_constant:
+        remedy = "Try another learner or a lighter penalty."
+        if model.algorithm == PANEL:
+            remedy = f"No feature showed a signal; --param {PANEL}:size=10 picks ten regardless."
         raise FitError(
             f"{model.algorithm} gives all {len(split.outcome):,} training samples the same prediction, so the model "
-            "ignores its input and was not saved.\nTry another learner or a lighter penalty; `harness run` shows "
-            "whether any model beats the baseline."
+            f"ignores its input and was not saved.\n{remedy} `harness run` shows whether any model beats the baseline."
         )
+    if analysis.predictors == "both" and not any(len(fit.model.used_genes) for fit in fits):
+        progress.warning(f"{model.algorithm} kept no molecular feature, so the model uses the covariates alone.")
     fitted = pd.DataFrame(split.outcome.truth_columns() | split.outcome.prediction_columns(final.prediction))
     final_fields = {
         "percentiles": result_percentiles(fitted, final.model.details.outcome),

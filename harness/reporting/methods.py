@@ -184,7 +184,13 @@ def _further_analyses(task: TaskView) -> Iterator[str]:
     if len(task.run.read("assays", task.name)):
         yield (
             "To see what each assay adds, `native/blend` was also fitted to each assay alone and to all but each, with "
-            "any clinical predictors, and compared by one-sided paired tests on the same splits."
+            "any clinical predictors, and compared on the same splits by one-sided paired tests at the 5% level, "
+            "with 90% intervals and no adjustment for the number of assays."
+        )
+    if len(curve := task.run.read("size_curve", task.name).dropna(subset="genes")):
+        yield (
+            f"To see how many features are needed, `native/panel` was also fitted on the same splits with its size "
+            f"fixed at {series(curve['genes'].astype(int))}, beside `native/blend` on all features."
         )
     if technical := task.record.technical:
         yield (

@@ -29,6 +29,13 @@ class Predictions:
             return ""
         return f" It holds {tested:,} of the {samples:,} samples, as the others were in no test set."
 
+    def until_max_time(self, label: str) -> pd.DataFrame:
+        """Survival: with everyone censored at --max-time, as the scores have it."""
+        rows, end = self.of(label), self.record.max_time
+        if end is None:
+            return rows
+        return rows.assign(time=rows["time"].clip(upper=end), event=rows["event"].where(rows["time"] <= end, 0))
+
     def followed_times(self) -> list[float]:
         """Survival: the reported times by which someone had the event, and past which someone was followed."""
         rows = self.of(self.labels[0])

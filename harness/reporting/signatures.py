@@ -40,7 +40,11 @@ def signature_listing(task: TaskView) -> Listing | None:
 def signature_methods(task: TaskView) -> Iterator[str]:
     for title, analysis in task.analyses.items():
         if signature := analysis.signature:
-            use = "only its score was calibrated" if signature.weighted else "their weights were fitted"
+            use = (
+                "only the slope and sign of its score were fitted"
+                if signature.weighted
+                else "their weights were fitted"
+            )
             yield (
                 f"Of the {counted(signature.listed, 'gene')} of the signature {name(title)}, {signature.found:,} were "
                 f"measured, and {use} on each training set. It could not be named the best model."

@@ -25,18 +25,21 @@ class AssayGains:
         self.assays = [assay.name for assay in uncertainty.task.plan.data.task.assays] if self._blends else []
 
     def gains(self) -> pd.DataFrame:
-        """Rows of gains.tsv."""
+        """Rows of gains.tsv, for each of the metrics that get a verdict."""
         pairs = [(self._blend_of_all(), self._blends[WITHOUT.format(assay)]) for assay in self.assays]
         names = pd.DataFrame([(*model.name, *other.name[1:]) for model, other in pairs], columns=[*MODEL, *OTHER])
-        table = names.join(self._tests(pairs, self._uncertainty.task.metric))
-        return table.assign(gain=[f"assay:{assay}" for assay in self.assays])[list(RUN_TABLES["gains"].columns)]
+        names["gain"] = [f"assay:{assay}" for assay in self.assays]
+        table = pd.concat([names.join(self._tests(pairs, metric)) for metric in self._metrics()], ignore_index=True)
+        return table[list(RUN_TABLES["gains"].columns)]
 
     def table(self) -> pd.DataFrame:
         """The task's file in assays/."""
-        task = self._uncertainty.task
-        names = filter(None, (task.metric.name, task.metric.secondary_metric))
-        table = pd.concat([self._rows(task.plan.outcome.metrics[name]) for name in names], ignore_index=True)
+        table = pd.concat([self._rows(metric) for metric in self._metrics()], ignore_index=True)
         return table[list(RUN_TABLES["assays"].columns)]
+
+    def _metrics(self) -> list[Metric]:
+        task = self._uncertainty.task
+        return [task.plan.outcome.metrics[name] for name in (task.metric.name, task.metric.secondary_metric) if name]
 
     def _rows(self, metric: Metric) -> pd.DataFrame:
         no_assay, all_assays = self._blends.get(NO_ASSAY, self._baseline), self._blends[ALL_ASSAYS]

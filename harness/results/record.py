@@ -57,6 +57,8 @@ class OutcomeRecord(Record):
     """Survival: the number of events."""
     cutoffs: list[float] = []
     """Survival: for each split, the time up to which predictions are scored."""
+    max_time: float | None = None
+    """Survival: where --max-time ends the follow-up."""
     reported_times: list[float] = []
     """Survival: the times at which risks are given and scored."""
     time_unit: str | None = None

@@ -17,10 +17,11 @@ algorithms:
       by a sharper function of it, which leaves the best few; and by their coefficient in the standardised fit). Within
       the training set, 5-fold cross-validation (repeated twice below 150 samples) gave each member a calibration slope
       and a held-out likelihood. Members were averaged with weights proportional to a fixed prior weight times that
-      likelihood to the power 0.4, and the average was shrunk toward the model without molecular features by the same
-      rule. Where there were several assays, each assay's average and their sum were weighted likewise. Any clinical
-      predictors were left unpenalised, up to one for every 10 events (at least 3); of more, those chosen by forward
-      selection were, and the others were penalised as a further assay.
+      likelihood to the power 0.4, and where there were several assays, each assay's average and their sum were weighted
+      likewise. The result was recalibrated on its held-out scores, beside any clinical predictors, and shrunk toward
+      the model without molecular features by the same rule of weighting. Clinical predictors were left unpenalised if
+      there was at most one for every 10 events, or at most 3. Of more, those chosen by forward selection were
+      unpenalised, and the others were penalised as a further assay.
     implementation: blend
     explains: true
     parameters:
@@ -41,11 +42,14 @@ algorithms:
       A linear model of a few features, chosen by projection predictive selection. On each training set, a reference
       model was fitted first (native/blend, an average of ridge regressions that are weighted by their cross-validated
       likelihood). Features were then added one at a time, each time the one that brought a ridge regression on the
-      chosen features closest to the reference model's scores, given any clinical predictors. The reference fit and the
-      selection were both repeated in 5-fold cross-validation within the training set, and the held-out scores
-      calibrated the panel. Unless a size was given, the panel was the smallest, of at most 20 features, whose held-out
-      scores had 99% of the best size's squared agreement with the reference model's, or explained 90% of the deviance.
-      It then had no features if the held-out likelihood showed no gain from them.
+      chosen features closest to the reference model's scores, given any clinical predictors; its penalty drew each
+      weight toward 0.6 times the reference model's. In an assay whose samples differ in depth, the weights of two or
+      more features were constrained to sum to 0. The reference's ridge regressions and the selection were repeated in
+      5-fold cross-validation within the training set (twice below 150 samples), and the held-out scores calibrated the
+      panel and shrank it toward the model without molecular features. Unless a size was given, the panel was the
+      smallest, of at most 20 features, whose held-out scores had 99% of the best size's squared agreement with the
+      reference model's, or explained 90% of the deviance; and it was empty if the held-out log likelihood, averaged
+      over the sizes, gained less than 0.75.
     implementation: panel
     explains: true
     parameters:

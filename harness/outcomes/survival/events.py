@@ -32,9 +32,11 @@ def read_events(column: Column, given: Sequence[str], selection: Selection, must
     keys = set(map(spelling_key, given))
     events = [level for level in levels if spelling_key(level) in keys] if given else _guess(column, selection)
     censored = [level for level in levels if level not in events]
-    yes, no = (listing(values) or "no value" for values in (events, censored))
     others = "none" if any(map(is_death_of_known_cause, censored)) else "censored"
-    coding = f"In {column.name!r}, {yes} means an event, and {no} means {others}."
+    meanings = [
+        f"{listing(values)} means {word}" for values, word in ((events, "an event"), (censored, others)) if values
+    ]
+    coding = f"In {column.name!r}, {', and '.join(meanings) or 'there are no values'}."
     selection.log.notice(coding)
     if any(_reads_as(level, _LIFE) for level in events) and any(_reads_as(level, _DEATH) for level in censored):
         selection.log.warnings.append(f"{coding} That looks reversed: check --event-value.")

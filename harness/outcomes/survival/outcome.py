@@ -96,11 +96,10 @@ class SurvivalOutcome(SurvivalTruth, Outcome):
         return {"events": int(self.event.sum()), "cutoffs": cutoffs, **self._reporting()}
 
     def saved(self) -> dict[str, Any]:
-        grid = {"times": self.times.tolist(), "max_time": self.max_time}
-        return {"events": int(self.event.sum()), **grid, **self._reporting()}
+        return {"events": int(self.event.sum()), "times": self.times.tolist(), **self._reporting()}
 
     def _reporting(self) -> dict[str, Any]:
-        return {"reported_times": list(self.reported_times), "time_unit": self.time_unit}
+        return {"max_time": self.max_time, "reported_times": list(self.reported_times), "time_unit": self.time_unit}
 
     @classmethod
     def from_saved(cls, saved: dict[str, Any]) -> Self:

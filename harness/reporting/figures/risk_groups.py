@@ -13,7 +13,7 @@ from harness.results.diagnostics import risk_groups as statistics
 
 
 def cross_validated_groups(predictions: Predictions, label: str) -> Figure:
-    patients = statistics.cross_validated_risk_groups(predictions.of(label))
+    patients = statistics.cross_validated_risk_groups(predictions.until_max_time(label))
     caption = (
         f"Patients in thirds by the risk that {label} gave them in the test sets. Each counts once, and a tick marks "
         f"censoring.{predictions.untested_note(label)} The log-rank test does not hold for cross-validated groups, so "
@@ -28,7 +28,7 @@ def validated_groups(predictions: Predictions, cutpoints: list[float] | None) ->
     if not cutpoints:
         caption = "The model has no saved cut-points, so patients are divided at the thirds of this cohort's risks."
     unit = predictions.record.time_unit
-    patients, names = statistics.risk_groups_at(predictions.of(predictions.labels[0]), cutpoints)
+    patients, names = statistics.risk_groups_at(predictions.until_max_time(predictions.labels[0]), cutpoints)
     ratios, log_rank = statistics.hazard_ratios(patients), statistics.log_rank(patients)
     ratios = ratios.assign(risk_group=[names[group] for group in ratios["risk_group"]], log_rank_p=log_rank)
     columns = {

@@ -24,7 +24,7 @@ def findings(task: TaskView) -> Iterator[Finding]:
         return
     clinical = words.predictors_name(task.record, "clinical") if "clinical" in set(alone["added_to"]) else ""
     rest = "the other assays" if len(to_others) > 2 else "the other assay"
-    rest += f" and {clinical}" if clinical else ""
+    rest += f" with {clinical}" if clinical else ""
     adding, idle = _by_verdict(to_others)
     if not adding:
         claim = f"No single assay is shown to add to {rest}"
@@ -35,7 +35,8 @@ def findings(task: TaskView) -> Iterator[Finding]:
         are = "are" if len(idle) > 1 else "is"
         claim = f"Of the assays, {series(adding)} {adds} to {rest}; {series(idle)} {are} not shown to"
     changes = (f"{words.number(test.difference, signed=True)} with {test.assay}" for test in to_others.itertuples())
-    text = f"{claim}: the {METRICS[to_others['metric'].iloc[0]].title} changes by {series(changes, MOST_NAMED)}."
+    title = METRICS[to_others["metric"].iloc[0]].title
+    text = f"{claim}: the {title} changes by {series(changes, MOST_NAMED)} (one-sided tests)."
     # Assays that overlap add nothing to each other, which must not be read as their being useless.
     if useful := _by_verdict(alone)[0]:
         verb = f"improves on {clinical}" if clinical else "predicts better than chance"

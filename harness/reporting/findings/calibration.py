@@ -83,9 +83,10 @@ def _of_survival(validation: Validation) -> Iterator[Finding]:
         )
         yield from _calibration(survival.calibration_line(patients, time), comparison)
 
-    patients, names = risk_groups.risk_groups_at(predictions.table, validation.risk_cutpoints)
+    rows = predictions.until_max_time(validation.label)
+    patients, names = risk_groups.risk_groups_at(rows, validation.risk_cutpoints)
     ratios, log_rank = risk_groups.hazard_ratios(patients), risk_groups.log_rank(patients)
-    if len(ratios) == 1:
+    if len(ratios) == 1 < len(patients):
         yield Finding(f"All patients fall in the {names[ratios['risk_group'][0]]} group, so no groups can be compared.")
     elif not math.isnan(log_rank):
         verdict = "differ" if log_rank < words.LEVEL else "are not shown to differ"

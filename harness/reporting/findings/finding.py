@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 import pandas as pd
 
-from harness.reporting.words import interval, number, p_clause
+from harness.reporting.words import LEVEL, interval, number, p_clause
 
 MOST_NAMED = 5  # A sentence names this many models or cohorts, and counts the rest.
 
@@ -57,6 +57,12 @@ def difference(test: pd.Series) -> str:
     value = number(test["difference"], signed=True)
     if test["verdict"] == "not tested":
         return f"{value} (not tested)"
-    return (
-        f"{value} (95% interval {interval(test['ci_low'], test['ci_high'])}, adjusted {p_clause(test['p_adjusted'])})"
-    )
+    spread, p_value = interval(test["ci_low"], test["ci_high"]), p_clause(test["p_adjusted"])
+    if is_lost_to_adjustment(test):
+        return f"{value} (95% interval {spread} for this pair alone, but {p_value} allowing for the other comparisons)"
+    return f"{value} (95% interval {spread}, adjusted {p_value})"
+
+
+def is_lost_to_adjustment(test: pd.Series) -> bool:
+    """Only p-values are adjusted, so the interval of such a test excludes 0 beside the verdict "not shown"."""
+    return bool(test["p_value"] < LEVEL <= test["p_adjusted"])

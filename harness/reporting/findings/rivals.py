@@ -64,7 +64,10 @@ def _control(task: TaskView) -> Iterator[Finding]:
         text = f"{label} {_VERDICTS[test['verdict']]} the control, {test['other']}: {difference(test)}."
         yield Finding(f"{text} The control failed on some splits, which are left out." if test["failed"] else text)
     elif task.run.record.control in (task.best["algorithm"], task.best["ranker"]):
-        yield Finding("The best model is the control itself.")
+        text = "The best model is the control itself."
+        for rival, test in tests[(tests["other"] == label) & (tests["failed"] == 0)].head(1).iterrows():
+            text += f" Its closest rival, {rival}, {_VERDICTS[test['verdict']]} it: {difference(test)}."
+        yield Finding(text)
 
 
 def _others(task: TaskView) -> str:

@@ -11,6 +11,8 @@ from harness.results.diagnostics.scorer import ESTIMATE
 
 
 def findings(validation: Validation) -> Iterator[Finding]:
+    if validation.predictors == "clinical":  # an empty panel has a companion too
+        return
     metric, comparisons = validation.breakdowns.discrimination, validation.table("comparisons")
     genes, clinical = (words.predictors_name(validation.cohort, used) for used in ("genes", "clinical"))
     for test in comparisons[comparisons["metric"] == metric.name].dropna(subset="difference").itertuples():

@@ -7,7 +7,7 @@ from harness.options import BASELINE
 from harness.outcomes import METRICS
 from harness.outcomes.metric import Metric
 from harness.reporting import words
-from harness.reporting.findings.finding import Finding, Prominence, difference, with_interval
+from harness.reporting.findings.finding import Finding, Prominence, difference, is_lost_to_adjustment, with_interval
 from harness.reporting.task import TaskView
 from harness.reporting.words import LEVEL, counted, number, p_clause
 
@@ -58,12 +58,23 @@ def findings(task: TaskView) -> Iterator[Finding]:
 
 def _headline(task: TaskView, metric: Metric) -> Finding:
     predictors = words.predictors_name(task.record, task.predictors_of(task.featured), brief=True)
-    analysis = task.analyses[task.featured["analysis"]]
-    if len(task.signatures) and analysis.predictors != "clinical" and analysis.genes == task.record.features:
+    if len(task.signatures) and len(task.record.assays) < 2 and _uses_all_genes(task):
         predictors = f"all {predictors}"  # Below a headline on a signature, "the genes" would seem to be its genes.
     claim = _HEADLINES[_beats_baseline(task, metric)]
     claim = claim.format(predictors=predictors, outcome=words.outcome_name(task.record))
-    return Finding(f"{claim}: {_score(task, metric)}.", Prominence.HEADLINE)
+    text = f"{claim}: {_score(task, metric)}."
+    tests = task.comparisons("baseline") if metric is task.metric else task.secondary_comparisons("baseline")
+    test = tests.loc[task.featured["label"]]
+    if is_lost_to_adjustment(test) and metric.sign * test["difference"] > 0:
+        text += f" Its lead could be chance, given that {len(task.learners):,} models were tried."
+    return Finding(text, Prominence.HEADLINE)
+
+
+def _uses_all_genes(task: TaskView) -> bool:
+    model = task.featured
+    analysis, panels = task.analyses[model["analysis"]], set(task.rows("panel_sizes")["label"])
+    picks = model["ranker"] or model["label"] in panels
+    return analysis.predictors != "clinical" and analysis.genes == task.record.features and not picks
 
 
 def _beats_baseline(task: TaskView, metric: Metric) -> str:

@@ -79,6 +79,8 @@ def outcome_methods(record: OutcomeRecord, patients: pd.DataFrame) -> Iterator[s
         first, last = (duration_in_words(pick(record.cutoffs), record.time_unit) for pick in (min, max))
         ends = first if first == last else f"{first} to {last}, depending on the split"
         yield f"Predictions were scored up to a time of {ends}."
+    if record.max_time:
+        yield f"In the risk groups, follow-up was censored at {duration_in_words(record.max_time, record.time_unit)}."
 
 
 def run_methods(record: OutcomeRecord) -> Iterator[str]:
