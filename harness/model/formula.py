@@ -55,6 +55,8 @@ class Formula(Record):
     kind: Literal["class", "survival", "regression"]
     log2_first: bool
     """Whether each value becomes log2(x + 1) before all else."""
+    has_several_assays: bool
+    """In training. Two of them may measure one gene, so each gene is then shown with its assay."""
     genes: list[Gene]
     covariates: list[Covariate]
     intercepts: list[float]
@@ -85,6 +87,7 @@ def formula_of(model: SavedModel, raw: Predictors, predicted: pd.DataFrame) -> F
     formula = Formula(
         kind=details.outcome["kind"],
         log2_first=details.input.log2,
+        has_several_assays=len(model.assays) > 1,
         genes=_genes(model, slopes, shares, raw),
         covariates=_covariates(model, coded, len(intercepts), raw),
         intercepts=intercepts.tolist(),

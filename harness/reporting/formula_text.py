@@ -30,7 +30,8 @@ def formula_text(formula: Formula) -> str:
     for gene, value in zip(formula.genes, prepared, strict=True):
         scores += np.array(gene.coefficients) * value
         constants = _numbers([gene.offset, gene.reference, gene.weight, gene.fill, gene.example, value])
-        rows.append([plain(gene.name), *constants, *_numbers(gene.coefficients)])
+        label = f"{gene.name} (in {gene.assay})" if formula.has_several_assays else gene.name
+        rows.append([plain(label), *constants, *_numbers(gene.coefficients)])
     for covariate in formula.covariates:
         name, fill = plain(covariate.name), covariate.fill
         for level, added in (covariate.levels or {}).items():

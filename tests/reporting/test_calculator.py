@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import harness
@@ -74,3 +75,24 @@ def test_it_says_what_is_wrong_with_a_value(visit, tmp_path):
     assert "Too much" in paste(page, row[["g7"]])
     page.get_by_label(NAMES["g0"]).fill("x")
     assert f'{NAMES["g0"]}: "x" is not a number' in page.locator("output").inner_text()
+
+
+def test_a_gene_that_two_assays_measure_is_taken_from_the_right_one(visit, tmp_path):
+    expression, clinical = make_data(samples=80, genes=12, signal=2)
+    assays = {"rna": expression, "protein": make_data(samples=80, genes=12, signal=0, seed=1)[0]}
+    model = harness.train(
+        data=assays,
+        clinical=clinical,
+        algorithms="native/panel",
+        param="native/panel:size=2",
+        **LOCAL,
+        output_dir=tmp_path,
+    )
+    assert "(in rna)" in (tmp_path / "formula.md").read_text()
+    page, rows = visit(tmp_path, "calculator.html"), [table[:1] for table in assays.values()]
+    assert "in rna, " in page.locator("#inputs").inner_text()
+    shown = paste(page, pd.concat(rows, axis="columns"))
+    assert "No result" in shown and "takes the one of rna" in shown
+    named = pd.concat([row.add_prefix(f"{assay}:") for assay, row in zip(assays, rows, strict=True)], axis="columns")
+    expected = model.predict(assays, **LOCAL).predictions.iloc[0]
+    assert f"{expected['prob_' + model.details.outcome['positive']]:.7f}" in paste(page, named)

@@ -66,6 +66,10 @@ def test_risk_groups_end_at_max_time(tmp_path):
     assert read_table(tmp_path / "new/figures/risk_groups.tsv")["time"].max() == pytest.approx(end)
     groups = read_table(tmp_path / "new/figures/risk_groups_statistics.tsv")
     assert groups["events"].sum() == new["event"][new["time"] <= end].sum() < new["event"].sum()
+    with pytest.raises(harness.InputError, match="past --max-time"):
+        harness.predict(model, data=expression[70:], max_time=end / 2, times=[end], **given)
+    harness.predict(model, data=expression[70:], max_time=1e-3, progress=progress, **given)
+    assert "before the first event" in " ".join(progress.warnings)
 
 
 def test_an_empty_panel_says_so(tmp_path):

@@ -127,4 +127,6 @@ class SurvivalOutcome(SurvivalTruth, Outcome):
         end = self.times[self.times <= cohort_end][-1]
         if np.isfinite(self.scored_until):
             end = min(self.scored_until, observed.time.max())
+            if observed.event.any() and end < (first := observed.time[observed.event].min()):
+                progress.warning(f"--max-time {end:g} is before the first event, at {first:g}. Is it in the same unit?")
         return replace(self, time=observed.time, event=observed.event, scored_until=end), np.arange(len(observed))

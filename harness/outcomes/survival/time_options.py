@@ -23,7 +23,8 @@ def read(flags: OutcomeFlags, selection: Selection) -> SurvivalOutcome:
         outcome.time, outcome.event, unit, flags.max_time
     )
     if flags.times:
-        _check_times(times, outcome, flags.max_time)
+        _check_times(times, outcome)
+        _require_within_max_time(times, flags.max_time)
     if times:
         hint = "--times chooses others" if unit else "--time-unit names the unit, and --times chooses others"
         named = " and ".join(", ".join(time_points.in_words(time, unit) for time in times).rsplit(", ", 1))
@@ -32,14 +33,17 @@ def read(flags: OutcomeFlags, selection: Selection) -> SurvivalOutcome:
     return replace(outcome, reported_times=times, time_unit=unit, earliest_end=times[-1] if is_late else 0.0)
 
 
-def _check_times(times: tuple[float, ...], outcome: SurvivalOutcome, max_time: float | None) -> None:
+def _check_times(times: tuple[float, ...], outcome: SurvivalOutcome) -> None:
     first, last = outcome.time[outcome.event].min(), outcome.time.max()
     if outside := [time for time in times if not first <= time < last]:
         raise InputError(
             f"--times has {outside[0]:g}, but the first event is at {first:g} and the follow-up ends at {last:g}.",
             "Give times between them, in the unit of the --time column: 1825 for five years in days.",
         )
-    if max_time and times[-1] > max_time:
+
+
+def _require_within_max_time(times: tuple[float, ...], max_time: float | None) -> None:
+    if max_time and times and times[-1] > max_time:
         raise InputError(f"--times has {times[-1]:g}, which is past --max-time {max_time:g}.", "Change one of them.")
 
 
@@ -55,6 +59,7 @@ def for_cohort(trained: SurvivalOutcome, flags: OutcomeFlags, log: ReadLog) -> S
             reported_times=tuple(float(f"{time * factor:.4g}") for time in trained.reported_times),
         )
     grid, times = trained.times, tuple(sorted(set(flags.times)))
+    _require_within_max_time(times, flags.max_time)
     end = f"{grid[-1]:g} {unit or 'in its unit of time'}"
     if times and times[-1] > grid[-1] and not np.isclose(times[-1], grid[-1]):
         raise InputError(

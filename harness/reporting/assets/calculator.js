@@ -51,20 +51,35 @@ function cells(line, separator) {
   return [...(start + line).matchAll(cell)].map((match) => (match[1]?.replaceAll('""', '"') ?? match[2]).trim());
 }
 
+// The distinct values under the best spelling of an input's name: with its assay, as it is, or in any case.
+function valuesFor(input, pairs) {
+  const spellings = [
+    (name) => name === `${input.assay}:${input.name}`,
+    (name) => name === input.name,
+    (name) => folded(name) === folded(input.name) && !inputs.some((other) => other.name === name),
+  ];
+  const matches = spellings.map((isSpelled) => pairs.filter(([name]) => isSpelled(name))).find((found) => found.length);
+  return [...new Set(matches?.map(([, value]) => value ?? ""))];
+}
+
 function paste(text) {
   const lines = text.split(/\r?\n/).filter((line) => line.trim());
   const separator = ["\t", ";", ","].find((mark) => lines[0]?.includes(mark)) ?? " ";
   const rows = lines.map((line) => cells(separator === " " ? line.trim().replace(/ +/g, " ") : line, separator));
   const [header = [], values = []] = rows;
-  const named = (name) => inputs.find((input) => input.name === name) ?? inputs.find((input) => folded(input.name) === folded(name));
+  const named = (name) => inputs.some((input) => valuesFor(input, [[name]]).length);
   // Names may run along the first row, or down the first column.
   const isAcross = header.filter(named).length >= rows.filter((row) => named(row[0])).length;
   const shift = isAcross && values.length === header.length + 1 ? 1 : 0; // R gives row names no heading
   const pairs = isAcross ? header.map((name, column) => [name, values[column + shift]]) : rows;
-  const found = new Map(pairs.filter(([name]) => named(name)).map(([name, value]) => [named(name), value ?? ""]));
-  for (const input of inputs) input.field.value = found.get(input) ?? "";
   pastedNotices = [];
-  if (lines.length && !found.size) pastedNotices.push("None of the model's names is in what was pasted.");
+  for (const input of inputs) {
+    const found = valuesFor(input, pairs);
+    input.field.value = found.join(" or "); // Two values are no number, so there is no result until one is chosen.
+    const hint = formula.has_several_assays && input.assay ? ` The model takes the one of ${input.assay}.` : "";
+    if (found.length > 1) pastedNotices.push(`${input.name} was pasted more than once.${hint}`);
+  }
+  if (lines.length && !pairs.some(([name]) => named(name))) pastedNotices.push("None of the model's names is in what was pasted.");
   if (isAcross ? rows.length > 2 : header.length > 2) pastedNotices.push("Several patients were pasted. This is the first.");
 }
 
@@ -171,7 +186,8 @@ function update() {
 inputs.forEach((input, number) => {
   const row = add(document.getElementById("inputs"), "div", "", "row");
   const label = Object.assign(add(row, "label", input.name), { htmlFor: `input${number}` });
-  add(label, "small", input.levels ? Object.keys(input.levels).join(", ") : `${input.low} to ${input.high}`);
+  const source = formula.has_several_assays && input.assay ? `in ${input.assay}, ` : "";
+  add(label, "small", input.levels ? Object.keys(input.levels).join(", ") : `${source}${input.low} to ${input.high}`);
   input.field = Object.assign(add(row, "input"), { id: `input${number}`, autocomplete: "off" });
   if (input.levels) {
     const options = Object.assign(add(label, "datalist"), { id: `levels${number}` });
