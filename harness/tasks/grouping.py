@@ -19,6 +19,7 @@ from harness.data.names import is_like
 from harness.data.read_log import ReadLog, counted
 from harness.data.selection import Selection
 from harness.tasks.duplicates import Pair, duplicate_pairs, find_neighbours, sample_profiles
+from harness.tasks.kinds import WIDE_FROM
 
 NO_GROUP = "none"
 
@@ -58,17 +59,21 @@ def find_groups(
         grouping = Grouping(labels, (f"the column {column!r}",))
     grouping = _joined(grouping, np.array([*map(tcga_patient, samples)], object), "the TCGA barcodes", selection)
 
-    profiles = sample_profiles(assays) if assays else np.empty((len(samples), 0))
-    neighbours = find_neighbours(profiles, np.zeros(len(samples)) if strata is None else strata)
+    views = [sample_profiles(assays)] if assays else []
+    if len(assays) > 1:  # replicates in one assay leak, however much the others differ and hide them
+        views += [sample_profiles([values]) for values in assays if len(values) >= WIDE_FROM]
+    strata = np.zeros(len(samples)) if strata is None else strata
+    found = [neighbours for profiles in views if (neighbours := find_neighbours(profiles, strata))]
     for name, values in _candidate_columns(selection.clinical, outcome_columns):
         labels = _within_cohorts(_labels(values, samples), cohorts)
-        if is_like(name, _SUBJECT_ID) or (neighbours and _holds_neighbours(labels, neighbours.nearest)):
+        if is_like(name, _SUBJECT_ID) or any(_holds_neighbours(labels, neighbours.nearest) for neighbours in found):
             grouping = _joined(grouping, labels, f"the column {name!r}", selection)
 
-    pairs = duplicate_pairs(profiles)
-    # Where the groups so far hold most of the replicates, the rest are look-alikes.
-    if neighbours and 2 * len(_pairs_across_groups(neighbours.replicates, grouping)) > len(neighbours.replicates):
-        pairs += neighbours.replicates
+    pairs = [pair for profiles in views for pair in duplicate_pairs(profiles)]
+    for neighbours in found:
+        # Where the groups so far hold most of the replicates, the rest are look-alikes.
+        if 2 * len(_pairs_across_groups(neighbours.replicates, grouping)) > len(neighbours.replicates):
+            pairs += neighbours.replicates
     return _joined(grouping, _components(pairs, samples), "their nearly equal values", selection)
 
 

@@ -54,6 +54,15 @@ def test_a_column_shows_them_by_its_name_or_by_its_samples_being_alike(name, sha
     assert task.grouped_by == (f"the column {name!r}",)
 
 
+def test_replicates_in_one_assay_are_found_beside_assays_that_do_not_show_them():
+    random, ids = np.random.default_rng(0), [f"S{row:03}" for row in ROWS]
+    replicated = random.normal(size=(24, 300))[ROWS // 2] + random.normal(size=(48, 300))
+    assays = [replicated, *random.normal(size=(3, 48, 300))]
+    data = tuple(pd.DataFrame(values, ids).add_prefix(f"a{at}_") for at, values in enumerate(assays))
+    task = load_task(TaskSpec(data=data, clinical=(pd.DataFrame({"y": ROWS // 2 % 2}, ids),), target="y"))
+    assert partition(task.groups) == (ROWS // 2).tolist()
+
+
 def test_ages_sites_and_small_classes_are_no_groups():
     columns = {"age_of_donor": ROWS % 20, "site": ROWS // 8, "donor": ROWS % 2}
     assert task_of(ROWS // 8, 0.5, ROWS % 2, columns).groups is None

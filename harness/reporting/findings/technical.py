@@ -31,6 +31,6 @@ def findings(task: TaskView) -> Iterator[Finding]:
     )
     yield Finding(f"In {title}, {test.name} differs from that technical model by {difference(test)}.")
     yield Finding(
-        "To tell biology from technique, correct for it with --batch or --normalize, test on each batch in turn with "
-        "--test-by, or use --keep for samples that were measured alike."
+        "To tell biology from technique, use --keep for samples that were measured alike, or test on each batch in "
+        "turn with --test-by. Any batch or depth that is still uncorrected needs --batch or --normalize."
     )
