@@ -6,7 +6,7 @@ import math
 from harness.model.formula import Formula
 from harness.model.record import ModelRecord
 from harness.outcomes import METRICS
-from harness.outcomes.survival.time_points import in_words
+from harness.outcomes.survival.time_points import in_words, unit_in_names
 from harness.reporting import words
 from harness.reporting.findings.finding import with_interval
 from harness.reporting.page import rendered
@@ -36,7 +36,7 @@ def calculator_page(formula: Formula, record: ModelRecord, trained_on: str) -> s
 def _subject(record: ModelRecord) -> str:
     given, classes = record.input, record.outcome.get("classes", ())
     if given.horizon:
-        return f"{given.event} by {in_words(given.horizon, given.time_unit)}"
+        return f"{given.event} by {in_words(given.horizon, given.time_unit or unit_in_names(given.time))}"
     if given.event:
         return f"the time to the event ({given.event})"
     return f"{given.target or 'the class'}" + (f" ({words.series(classes, 5, 'or')})" if classes else "")

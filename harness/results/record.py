@@ -96,6 +96,8 @@ class SignatureRecord(Record):
     found: int
     weighted: bool
     """Whether it came with weights, so that only its score is calibrated."""
+    direction: str = ""
+    """With weights: how its score goes with the outcome over all samples, in the words of importance.tsv."""
     absent: list[str]
     """Its genes that the data lack, or that preprocessing leaves out."""
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from harness.engine.planning.plan import AnalysisPlan, Plan
+from harness.engine.planning.plan import AnalysisPlan, Plan, TaskPlan
 from harness.engine.planning.signatures import Signature
 from harness.outcomes.flags import OutcomeFlags
 from harness.outcomes.survival.time_options import unit_of
+from harness.preprocessing.pipeline import Pipeline, fit_step
 from harness.results.assays import assay_records
 from harness.results.record import (
     AlgorithmRecord,
@@ -129,17 +130,28 @@ def _analysis_record(results: TaskResults, analysis: AnalysisPlan) -> AnalysisRe
         inner_folds=analysis.inner.folds,
         num_features=sorted({candidate.count or analysis.rankable for candidate in ranked}),
         rank_covariates=analysis.options.rank_covariates and analysis.predictors != "genes",
-        signature=_signature_record(analysis.signature) if analysis.signature else None,
+        signature=_signature_record(analysis.signature, analysis.pipeline, results.plan)
+        if analysis.signature
+        else None,
     )
 
 
-def _signature_record(signature: Signature) -> SignatureRecord:
+def _signature_record(signature: Signature, pipeline: Pipeline, task: TaskPlan) -> SignatureRecord:
     return SignatureRecord(
         listed=len(signature.listed.names),
         found=signature.found,
         weighted=bool(signature.listed.weights),
+        direction=_score_direction(pipeline, task) if signature.listed.weights else "",
         absent=list(signature.absent),
     )
+
+
+def _score_direction(pipeline: Pipeline, task: TaskPlan) -> str:
+    """Calibration flips a score that runs against its published direction, so only this shows that it does."""
+    data = task.data.load().predictors
+    for step in pipeline.steps:
+        data = fit_step(step, data, task.outcome)[1]
+    return str(task.outcome.directions(task.outcome.correlations(data.values[:1]))[0])
 
 
 def _preprocessing(analysis: AnalysisPlan) -> list[str]:

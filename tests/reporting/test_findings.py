@@ -54,6 +54,15 @@ def test_a_panel_beside_a_signature_is_not_called_a_model_of_all_genes(run):
     assert "model of all" not in first_box(results)
 
 
+def test_a_signature_that_runs_against_its_weights_is_not_flipped_in_silence(run):
+    signatures = {"right": {"g0": 1, "g1": 1}, "reversed": {"g0": -1, "g1": -1}}
+    results = run(make_data(signal=2), algorithms="baseline", signature=signatures, positive="b", iterations=2, jobs=1)
+    points = task_answer(TaskView(RunFolder(results.folder), "main")).points
+    for name, side in (("right", "higher"), ("reversed", "lower")):
+        [text] = (point for point in points if f"genes of '{name}'" in point)
+        assert f"Its weighted sum is {side} in 'b'" in text
+
+
 def test_risk_groups_end_at_max_time(tmp_path):
     expression, clinical = make_data(samples=120, genes=120)
     given, progress = {"clinical": clinical, **LOCAL}, Recorder(None)

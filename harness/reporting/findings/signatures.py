@@ -8,8 +8,10 @@ from harness.options import BASELINE
 from harness.outcomes import METRICS, discrimination_for
 from harness.reporting import words
 from harness.reporting.findings.finding import Finding, Prominence, difference, with_interval
+from harness.reporting.kinds import kind_of
 from harness.reporting.task import TaskView
 from harness.reporting.words import LEVEL, counted, p_clause
+from harness.results.record import SignatureRecord
 
 _MOST_SIGNATURES = 3  # The page has a table of all.
 _VERDICTS = {
@@ -62,8 +64,15 @@ def _description(task: TaskView, signature: pd.Series) -> str:
     score = with_interval(*task.score(signature["label"], metric)[["mean", "ci_low", "ci_high"]])
     return (
         f"The data have {analysis.signature.found:,} of the {counted(analysis.signature.listed, 'gene')} of "
-        f"'{signature['analysis']}'. {fitted}, its {metric.title} is {score}."
+        f"'{signature['analysis']}'. {fitted}, its {metric.title} is {score}.{_direction(task, analysis.signature)}"
     )
+
+
+def _direction(task: TaskView, signature: SignatureRecord) -> str:
+    raised = kind_of(task.record).raised(task.record)
+    if not raised or not (side := {"up": "higher", "down": "lower"}.get(signature.direction)):
+        return ""
+    return f" Its weighted sum is {side} {raised}, which the fit allows for; check that this is as published."
 
 
 def _claims(task: TaskView, signature: pd.Series) -> list[str]:
