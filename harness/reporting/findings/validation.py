@@ -15,9 +15,9 @@ def discrimination(validation: Validation) -> Iterator[Finding]:
     score = validation.scores.iloc[0]
     title, chance = METRICS[score.name].title, validation.chance
     if math.isnan(score["value"]):
-        yield Finding(
-            f"The model's {title} is undefined here, as the outcomes do not vary enough.", Prominence.HEADLINE
-        )
+        # With so few samples, their own results lead.
+        prominence = Prominence.POINT if validation.cohort.samples <= MOST_HEADLINES else Prominence.HEADLINE
+        yield Finding(f"The model's {title} is undefined here, as the outcomes do not vary enough.", prominence)
         return
     outcome = words.outcome_name(validation.cohort)
     verdict = f"is not shown to predict {outcome} better than chance"
