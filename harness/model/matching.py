@@ -48,6 +48,14 @@ def matched_genes(model: SavedModel, cohort: Cohort, allow_missing: bool, progre
                 f"{source.name!r} lists only what was found, so the {unlisted:,} of the model's {assay.size:,} "
                 "features that it does not list were taken as 0."
             )
+        if assay.kind.is_linear and source.is_wide and not model.details.is_legacy:
+            values[assay.rows, ~(found > 0).any(axis=0)] = np.nan  # a library without a single read measured nothing
+        unmeasured = np.array(cohort.samples)[np.isnan(values[assay.rows]).all(axis=0)]
+        if len(unmeasured) and source.size and len(model.assays) > 1:
+            progress.warning(
+                f"The assay {assay.name!r} has no values for {listing(unmeasured, 20)}, so any prediction for them is "
+                "less sure."
+            )
     blank = np.isnan(values).all(axis=1)
     absent = blank.copy() if len(cohort.samples) >= _FEWEST_SAMPLES_FOR_ABSENCE else ~listed
     for assay, trained in zip(model.assays, model.details.assays, strict=True):

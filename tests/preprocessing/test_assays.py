@@ -125,6 +125,17 @@ def test_one_patient_has_a_file_for_each_assay_and_a_missing_one_is_named(tmp_pa
     assert alone["prob_case"][0] == pytest.approx(among_all["prob_case"][0])
     with pytest.raises(harness.InputError, match="the data lack 'dna'"):
         model.predict(files[0], runtime="local")
+    data["rna"].iloc[3] = 0
+    model.predict(data, runtime="local", report=False, output_dir=tmp_path / "failed")
+    assert "'rna' has no values for 's003'" in (tmp_path / "failed" / "prediction.json").read_text()
+
+
+def test_a_library_without_reads_gets_no_call(tmp_path):
+    values = table(counts(depth=2, signal=2))
+    model = harness.train(data=values, clinical=CLINICAL, runtime="local", output_dir=tmp_path / "model")
+    values.iloc[3] = 0
+    called = model.predict(values, runtime="local").predictions["predicted"].notna()
+    assert np.flatnonzero(~called).tolist() == [3]
 
 
 def test_normalize_and_impute_overrule_the_guess_for_one_assay(run):
