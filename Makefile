@@ -5,7 +5,7 @@ DEMO := -a native/blend -a sklearn/logistic_regression -a sklearn/svm -a sklearn
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 PYTEST := pytest --numprocesses logical --maxprocesses 4 --dist loadfile --durations 15
 USES_EVERY_DEPENDENCY := tests/cli/test_cli.py tests/data tests/engine/test_golden.py \
-	tests/formats/test_store_and_model.py tests/reporting/test_report.py tests/reporting/test_validation.py \
+	tests/model tests/formats/test_store_and_model.py tests/reporting/test_report.py tests/reporting/test_validation.py \
 	tests/engine/cluster/test_parsl.py tests/workers/test_engines.py::test_doctor_tries_the_engine_itself \
 	tests/workers/test_interruptions.py::test_a_build_that_is_killed_is_never_used
 

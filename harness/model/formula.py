@@ -101,7 +101,7 @@ def _genes(model: SavedModel, slopes: np.ndarray, shares: np.ndarray, raw: Predi
     blank.values[:] = np.nan
     fills = model.unscaled(model.pipeline.apply(blank).values)[: len(used), 0]
     values = np.exp2(raw.values[used]) - 1 if model.details.input.log2 else raw.values[used]
-    ranges = pd.DataFrame(values.T).agg(["min", "median", "max"]).fillna(0).to_numpy().T
+    ranges = pd.DataFrame(values).quantile([0, 0.5, 1], axis=1).fillna(0).to_numpy().T if len(used) else values
     transforms, names = _transforms(model), unique_labels(model.genes.iloc[used])
     return [
         Gene(
