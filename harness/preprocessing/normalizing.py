@@ -12,6 +12,7 @@ from harness.tasks.kinds import spaced_columns
 
 _LEAST_PRESENT = 0.05  # of the training samples
 _FEWEST_REFERENCE_GENES, _MOST_REFERENCE_GENES = 50, 2000
+_CELLS_AT_ONCE = 32_000  # so that each pass over a block stays in the processor's cache
 _OFFSET_QUANTILE = 0.05
 _LEAST_VARIANCE = 0.01  # of a gene over its mean, so that no single gene decides a panel's size factor
 _NOISE_QUANTILE = 0.1  # where background was subtracted, values this far below 0 show how large the noise is
@@ -62,7 +63,7 @@ class Normalize(Step):
         return {**state, "offset": float(max(np.quantile(subsample[subsample > 0], _OFFSET_QUANTILE), noise))}
 
     def apply(self, state: State, data: Predictors) -> Predictors:
-        values = signed_log(data.values / (self.sizes(state, data.values) * state["offset"]))
+        values = signed_log(data.values, self.sizes(state, data.values) * state["offset"])
         if self.zeros_are_gaps:
             values[values == 0] = np.nan
         span = self.span or (0, len(data.may_be_missing))
@@ -139,11 +140,16 @@ class LogEachFeature(Step):
         return _with_gaps(replace(data, values=values), self.zeros_are_gaps)
 
 
-def signed_log(values: np.ndarray) -> np.ndarray:
-    """sign(x) log2(1 + |x|)."""
-    logs = np.abs(values)
-    logs += 1
-    return np.copysign(np.log2(logs, out=logs), values, out=logs)
+def signed_log(values: np.ndarray, units: np.ndarray | float = 1.0) -> np.ndarray:
+    """sign(x) log2(1 + |x| / unit), for features x samples, with one unit or one for each sample."""
+    logs, rows = np.empty(values.shape), max(_CELLS_AT_ONCE // max(values.shape[1], 1), 1)
+    for start in range(0, len(values), rows):
+        given, block = values[start : start + rows], logs[start : start + rows]
+        np.abs(given, out=block)
+        block /= units
+        block += 1
+        np.copysign(np.log2(block, out=block), given, out=block)
+    return logs
 
 
 def size_factors(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
