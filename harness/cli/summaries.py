@@ -36,6 +36,8 @@ def print_model(model: SavedModel) -> None:
     ranked = f", selected by {record['ranker']['id']}" if record["ranker"] else ""
     say(f"Trained {record['algorithm']}{f' ({chosen})' if chosen else ''} on {record['samples']:,} samples.")
     say(f"Features: {record['features']:,}{ranked}. The most important:")
+    if "assay" in importance:  # a covariate has none
+        importance["feature"] += importance["assay"].map(lambda assay: f" ({assay})" if assay else "")
     top = importance.head(_SHOWN_FEATURES).itertuples()
     rows = [[f"  {row.feature}", f"{row.importance:.3g}", row.direction] for row in top]
     say(columns([["  feature", "importance", f"direction{model.outcome.direction_note}"], *rows]))

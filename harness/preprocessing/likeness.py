@@ -32,17 +32,20 @@ class Probe:
     scale: np.ndarray
 
     @classmethod
-    def of(cls, mean: np.ndarray, sd: np.ndarray) -> "Probe":
+    def of(cls, mean: np.ndarray, sd: np.ndarray, keep_constant: bool = False) -> "Probe":
         varying = np.flatnonzero(sd > 0)
         rows = np.sort(varying[np.argsort(-sd[varying], kind="stable")[:_MOST_GENES]])
         # The added constant keeps a gene that hardly varied in training from deciding alone, as in SAM (Tusher 2001).
         floor = np.median(sd[rows]) / 2 if len(rows) else 0.0
+        if keep_constant and floor:
+            rows = np.union1d(rows, np.flatnonzero((sd == 0) & ~np.isnan(mean)))
+            sd = np.maximum(sd, sd[varying].min())
         return cls(rows, mean[rows], sd[rows] + floor)
 
     @classmethod
-    def fit(cls, values: np.ndarray) -> "Probe":
+    def fit(cls, values: np.ndarray, keep_constant: bool = False) -> "Probe":
         _, mean, variance = moments(values)
-        return cls.of(mean, np.sqrt(variance))
+        return cls.of(mean, np.sqrt(variance), keep_constant)
 
     def standardized(self, values: np.ndarray) -> np.ndarray:
         return (values[self.rows] - self.mean[:, None]) / self.scale[:, None]
@@ -58,8 +61,8 @@ class ProbabilisticPCA:
     noise: float
 
     @classmethod
-    def fit(cls, values: np.ndarray) -> "ProbabilisticPCA":
-        probe = Probe.fit(values)
+    def fit(cls, values: np.ndarray, keep_constant: bool = False) -> "ProbabilisticPCA":
+        probe = Probe.fit(values, keep_constant)
         standard = np.nan_to_num(probe.standardized(values))
         genes, samples = standard.shape
         count = min(_MOST_COMPONENTS, samples // _SAMPLES_PER_COMPONENT, genes // _GENES_PER_COMPONENT)
@@ -123,7 +126,9 @@ class Likeness:
 
     def is_unlike(self, values: np.ndarray) -> bool:
         """Whether a cohort is far outside, has shrunk, or strays in a common direction by more than a class does."""
-        residuals = self.spread.residuals(values)
+        # Equal profiles count once, or patients without any mutation would seem to stray in a common direction.
+        _, distinct = np.unique(np.nan_to_num(values[self.spread.probe.rows]), axis=1, return_index=True)
+        residuals = self.spread.residuals(values[:, np.sort(distinct)])
         if not (residuals := residuals[:, residuals.any(axis=0)]).size:
             return False
         has_shrunk = np.median(np.square(residuals).sum(axis=0)) / self.typical < 1 / (_FAR_ALONE * self.limit)
@@ -156,6 +161,7 @@ def _held_out_residuals(values: np.ndarray) -> np.ndarray:
     """Each sample's residuals from a distribution that was fitted without its fold."""
     residuals = np.zeros(values.shape)
     for held_out in folds(values.shape[1]):
-        fitted = ProbabilisticPCA.fit(values[:, ~held_out])
+        # A rare mutation is constant without its carrier. Leaving it out would make every held-out sample look typical.
+        fitted = ProbabilisticPCA.fit(values[:, ~held_out], keep_constant=True)
         residuals[np.ix_(fitted.probe.rows, held_out)] = fitted.residuals(values[:, held_out])
     return residuals

@@ -51,3 +51,12 @@ def test_no_training_sample_can_be_rebuilt_from_what_is_saved():
 def test_genes_that_never_vary_make_nothing_unusual():
     likeness = Likeness.fit(np.ones((3, 20)), np.arange(20) % 2)
     assert not likeness.is_unlike(np.ones((3, 10)))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_carriers_of_rare_mutations_are_not_unusual(seed):
+    mutations = (np.random.RandomState(seed).rand(100, 340) < 0.008).astype(float)
+    likeness = Likeness.fit(mutations[:, :40], np.arange(40) % 2)
+    for samples in (mutations[:, :40], mutations[:, 40:]):
+        assert (likeness.distances(samples) > likeness.limit).mean() <= 0.05
+        assert not likeness.is_unlike(samples)
