@@ -127,7 +127,8 @@ def _results(formula: Formula, scores: np.ndarray) -> Iterable[str]:
     if formula.classes:
         logits = scores if len(scores) > 1 else np.r_[0, scores]
         odds = np.exp(logits - logits.max())
-        for label, probability in list(zip(formula.classes, odds / odds.sum(), strict=True))[-len(scores) :]:
+        probabilities = list(zip(formula.classes, odds / odds.sum(), strict=True))
+        for label, probability in probabilities if len(scores) > 1 else probabilities[1:]:  # the positive class alone
             yield f"a probability of {probability:.6f} for {plain(label)}"
     for time, log_hazard in formula.log_hazards.items():
         risk = -math.expm1(-math.exp(scores[0] + log_hazard))
