@@ -1,21 +1,21 @@
 """ComBat's empirical Bayes estimate of one batch's effect (Johnson, Li and Rabinovic 2007)."""
 
-import warnings
-
 import numpy as np
+
+from harness.numerics import defined_mean
 
 _CONVERGED, _MOST_ROUNDS = 1e-8, 200
 
 
 def moments(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each gene's number of values, mean and variance. Without values the mean is NaN and the variance 0."""
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        if not np.isnan(means := values.mean(axis=1)).any():  # several times quicker than the way round gaps
-            variances = np.where(np.ptp(values, axis=1) > 0, values.var(axis=1, ddof=1), 0)
-            return np.full(len(values), values.shape[1]), means, variances
-        varies = np.nanmax(values, axis=1) > np.nanmin(values, axis=1)
-        variances = np.where(varies, np.nanvar(values, axis=1, ddof=1), 0)
-        return np.count_nonzero(~np.isnan(values), axis=1), np.nanmean(values, axis=1), variances
+    # NumPy's own functions warn of genes with too few values, and threads cannot silence warnings safely.
+    counts = np.count_nonzero(~np.isnan(values), axis=1)
+    has_gaps = (counts < values.shape[1]).any()
+    means = defined_mean(values, axis=1) if has_gaps else values.mean(axis=1)
+    squares = (np.nansum if has_gaps else np.sum)(np.square(values - means[:, None]), axis=1)
+    varies = np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
+    return counts, means, np.where(varies, squares / np.maximum(counts - 1, 1), 0)
 
 
 def batch_effect(values: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

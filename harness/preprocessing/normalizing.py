@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from harness.numerics import defined_mean
 from harness.outcomes.base import Outcome
 from harness.preprocessing.basic import medians
 from harness.preprocessing.pipeline import Predictors, Profile, State, Step
@@ -172,9 +173,9 @@ def _abundant_rows(values: np.ndarray) -> np.ndarray:
 def _geometric_means(values: np.ndarray) -> np.ndarray:
     """Of each gene's positive values, at the typical total. Dividing by the totals keeps zeros from biasing them."""
     totals = np.fmax(values, 0).sum(axis=0)
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        log_shares = np.log(np.where(values > 0, values / totals, np.nan))
-        return np.exp(np.nanmean(log_shares, axis=1) + np.log(totals[totals > 0]).mean())
+    totals = np.where(totals > 0, totals, np.nan)
+    log_shares = np.log(np.where(values > 0, values / totals, np.nan))
+    return np.exp(defined_mean(log_shares, axis=1) + defined_mean(np.log(totals)))
 
 
 def _with_gaps(data: Predictors, anywhere: bool) -> Predictors:
