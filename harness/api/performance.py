@@ -14,7 +14,7 @@ from harness.model.performance import result_percentiles
 from harness.model.record import ModelRecord, ScoreRecord
 from harness.results import scores
 from harness.results.columns import NAME
-from harness.results.task_results import TaskResults, stored_split
+from harness.results.task_results import stored_results
 from harness.results.uncertainty import Uncertainty
 
 _SPLITS = 10
@@ -50,9 +50,7 @@ class HeldOut:
         plan = replace(plan, tasks=(task,))
         job.progress.notice("Scoring the model on held-out samples, for its calculator.")
         job.compute(plan, store, job.work(plan, store))
-        results = TaskResults(task)
-        for number in task.splits:
-            results.add(stored_split(task, number, store))
+        results = stored_results(task, store)
         if not any(fitted.packed for fitted in results.models.values()):
             return None
         return cls(scores.summary_table(Uncertainty(results)), scores.predictions_table(results))

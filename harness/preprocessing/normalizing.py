@@ -65,8 +65,6 @@ class Normalize(Step):
 
     def apply(self, state: State, data: Predictors) -> Predictors:
         values = signed_log(data.values, self.sizes(state, data.values) * state["offset"])
-        if self.zeros_are_gaps:
-            values[values == 0] = np.nan
         span = self.span or (0, len(data.may_be_missing))
         return _with_gaps(replace(data, values=values, relative=(*data.relative, span)), self.zeros_are_gaps)
 
@@ -136,8 +134,6 @@ class LogEachFeature(Step):
 
     def apply(self, state: State, data: Predictors) -> Predictors:
         values = signed_log(data.values / state["offsets"][:, None])
-        if self.zeros_are_gaps:
-            values[values == 0] = np.nan
         return _with_gaps(replace(data, values=values), self.zeros_are_gaps)
 
 
@@ -178,9 +174,11 @@ def _geometric_means(values: np.ndarray) -> np.ndarray:
     return np.exp(defined_mean(log_shares, axis=1) + defined_mean(np.log(totals)))
 
 
-def _with_gaps(data: Predictors, anywhere: bool) -> Predictors:
-    if not anywhere:
+def _with_gaps(data: Predictors, zeros_are_gaps: bool) -> Predictors:
+    """Turns zeros into gaps in place, so `data` must hold the step's own new values."""
+    if not zeros_are_gaps:
         return data
+    data.values[data.values == 0] = np.nan
     may_be_missing = data.may_be_missing.copy()
     may_be_missing[data.genes] = True
     return replace(data, may_be_missing=may_be_missing)

@@ -9,7 +9,6 @@ from harness.data import read_log
 from harness.outcomes.survival.time_points import in_words
 from harness.results.record import AnalysisRecord, OutcomeRecord, TaskRecord
 
-LEVEL = 0.05
 _ROUNDING = 1e-12
 MISSING = "\N{EN DASH}"
 # By a pattern in an assay's name: its features, and its kind of data. The first that matches counts.

@@ -83,8 +83,9 @@ def _described(data: Predictors, places: np.ndarray, names: np.ndarray, outcome:
     [picked] = map(unit_rows, centred_blocks(data.values[rows]))
     correlations = np.vstack([unit_rows(block) @ picked.T for block in centred_blocks(data.values)])
     directions, described = outcome.directions(outcome.correlations(picked)), {}
+    assays = data.assay_numbers
     for column, (position, row) in enumerate(zip(positions.tolist(), rows, strict=True)):
-        closeness = np.where(data.assay_numbers == data.assay_numbers[row], correlations[:, column].round(6), 0)
+        closeness = np.where(assays == assays[row], correlations[:, column].round(6), 0)
         closeness[row] = 0
         closest = np.argsort(-closeness, kind="stable")[:_STAND_INS]
         found = (

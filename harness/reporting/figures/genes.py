@@ -10,6 +10,7 @@ from harness.reporting import drawing, words
 from harness.reporting.drawing import BLUE, COLOURS, GREY, RED, Figure
 from harness.reporting.kinds import kind_of
 from harness.reporting.task import TaskView
+from harness.results.intervals import LEVEL
 from harness.results.record import OutcomeRecord
 
 _TOP_GENES, _TOP_SETS = 20, 15
@@ -58,13 +59,13 @@ def gene_sets(overlaps: pd.DataFrame, top_genes: int) -> Iterator[Figure]:
     table = overlaps[overlaps["overlap"] > 0].head(_TOP_SETS)
     if table.empty:
         return
-    evidence, line = -np.log10(table["fdr"].clip(lower=_LEAST_FDR)), -np.log10(words.LEVEL)
+    evidence, line = -np.log10(table["fdr"].clip(lower=_LEAST_FDR)), -np.log10(LEVEL)
     axes = drawing.row_panel(table["gene_set"], "\N{MINUS SIGN}log10 of the FDR")
     axes.barh(range(len(table)), evidence, height=0.7, color=np.where(evidence > line, BLUE, GREY))
     axes.axvline(line, color=drawing.INK, linestyle="--", linewidth=0.8)
     axes.set_xlim(0, 1.1 * max(evidence.max(), line))
     drawing.annotate_rows(axes, (f"{row.overlap} of {row.size}" for row in table.itertuples()))
-    passing = int((overlaps["fdr"] < words.LEVEL).sum())
+    passing = int((overlaps["fdr"] < LEVEL).sum())
     caption = (
         f"The overlap of the top {top_genes} genes with {words.counted(len(overlaps), 'gene set')}, of which "
         f"{passing or 'none'} {'passes' if passing < 2 else 'pass'} the dashed line, a false discovery rate of 5%. "

@@ -7,8 +7,9 @@ import pandas as pd
 from harness.options import BASELINE
 from harness.reporting.findings.finding import MOST_NAMED, Finding, Prominence
 from harness.reporting.task import TaskGroup
-from harness.reporting.words import LEVEL, counted, series
+from harness.reporting.words import counted, series
 from harness.results.across import LEAST_DATASETS
+from harness.results.intervals import LEVEL
 
 
 def findings(group: TaskGroup) -> Iterator[Finding]:

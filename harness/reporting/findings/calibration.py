@@ -11,6 +11,7 @@ from harness.reporting.validation import Validation
 from harness.results.diagnostics import classes, regression, risk_groups, survival
 from harness.results.diagnostics.models import Coefficient
 from harness.results.diagnostics.patients import each_patient
+from harness.results.intervals import LEVEL
 from harness.results.overview import MOST_TASKS
 
 # In a run, predictions overlap and the slope has no interval. Beyond these, it is plainly not 1.
@@ -89,7 +90,7 @@ def _of_survival(validation: Validation) -> Iterator[Finding]:
     if len(ratios) == 1 < len(patients):
         yield Finding(f"All patients fall in the {names[ratios['risk_group'][0]]} group, so no groups can be compared.")
     elif not math.isnan(log_rank):
-        verdict = "differ" if log_rank < words.LEVEL else "are not shown to differ"
+        verdict = "differ" if log_rank < LEVEL else "are not shown to differ"
         text = f"The risk groups {verdict} (log-rank {words.p_clause(log_rank)})."
         for row in ratios.dropna(subset="ci_low").tail(1).itertuples():
             reference = names[ratios.dropna(subset="hazard_ratio")["risk_group"].iloc[0]]
@@ -104,7 +105,7 @@ def _calibration(line: Mapping[str, Coefficient], comparison: str) -> Iterator[F
     if math.isnan(intercept.standard_error):
         return
     text, prominence = f"{words.capitalised(comparison)}.", Prominence.POINT
-    if intercept.p_value < words.LEVEL:
+    if intercept.p_value < LEVEL:
         text = f"The predictions are too {'low' if intercept.value > 0 else 'high'} for this cohort: {comparison}."
         prominence = Prominence.CAUTION
     if not math.isnan(slope.value):

@@ -7,7 +7,8 @@ from enum import Enum, auto
 
 import pandas as pd
 
-from harness.reporting.words import LEVEL, interval, number, p_clause
+from harness.reporting.words import interval, number, p_clause
+from harness.results.intervals import LEVEL
 
 MOST_NAMED = 5  # A sentence names this many models or cohorts, and counts the rest.
 

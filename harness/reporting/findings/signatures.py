@@ -10,7 +10,8 @@ from harness.reporting import words
 from harness.reporting.findings.finding import Finding, Prominence, difference, with_interval
 from harness.reporting.kinds import kind_of
 from harness.reporting.task import TaskView
-from harness.reporting.words import LEVEL, counted, p_clause
+from harness.reporting.words import counted, p_clause
+from harness.results.intervals import LEVEL
 from harness.results.record import SignatureRecord
 
 _MOST_SIGNATURES = 3  # The page has a table of all.

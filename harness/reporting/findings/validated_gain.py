@@ -8,6 +8,7 @@ from harness.reporting.findings.finding import Finding, Prominence
 from harness.reporting.validation import Validation
 from harness.reporting.words import number
 from harness.results.diagnostics.scorer import ESTIMATE
+from harness.results.intervals import LEVEL
 
 
 def findings(validation: Validation) -> Iterator[Finding]:
@@ -17,7 +18,7 @@ def findings(validation: Validation) -> Iterator[Finding]:
     genes, clinical = (words.predictors_name(validation.cohort, used) for used in ("genes", "clinical"))
     for test in comparisons[comparisons["metric"] == metric.name].dropna(subset="difference").itertuples():
         verdict = "is not shown to improve discrimination"
-        if test.p_value < words.LEVEL:
+        if test.p_value < LEVEL:
             verdict = "improves discrimination" if test.difference > 0 else "makes discrimination worse"
         elif test.difference == 0 and math.isnan(test.p_value):
             verdict = "changes nothing in how well the patients are ranked"

@@ -9,7 +9,8 @@ from harness.outcomes.metric import Metric
 from harness.reporting import words
 from harness.reporting.findings.finding import Finding, Prominence, difference, is_lost_to_adjustment, with_interval
 from harness.reporting.task import TaskView
-from harness.reporting.words import LEVEL, counted, number, p_clause
+from harness.reporting.words import counted, number, p_clause
+from harness.results.intervals import LEVEL
 
 # By whether the model beats the baseline.
 _HEADLINES = {
